@@ -1,0 +1,42 @@
+"""Verified, fairly timed FFT and complex-array benchmarks for OpenCL.
+
+The public interface is the names in `__all__` here and in the subpackages that it lists.
+Everything else is private and may change.
+"""
+
+from typing import TYPE_CHECKING
+
+from clbench._errors import ClbenchError, DeviceError, InputError, UnsupportedError
+from clbench._lazy import lazy_names
+from clbench._version import __version__
+
+if TYPE_CHECKING:
+    from clbench import fft
+    from clbench.opencl._array import DeviceArray, empty, to_device
+    from clbench.opencl._device import Device, open_device
+
+__all__ = [
+    "ClbenchError",
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "InputError",
+    "UnsupportedError",
+    "__version__",
+    "empty",
+    "fft",
+    "open_device",
+    "to_device",
+]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "Device": "clbench.opencl._device",
+        "DeviceArray": "clbench.opencl._array",
+        "empty": "clbench.opencl._array",
+        "fft": "clbench.fft",
+        "open_device": "clbench.opencl._device",
+        "to_device": "clbench.opencl._array",
+    },
+)

@@ -1,0 +1,1 @@
+"""Private: devices, programs, and complex arrays in three layouts."""

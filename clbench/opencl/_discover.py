@@ -1,0 +1,85 @@
+"""Find the OpenCL devices. No context is made here."""
+
+import sys
+
+import pyopencl as cl
+
+from clbench.opencl import _quirks
+from clbench.opencl._info import DeviceInfo, DeviceKind
+
+
+def platform_devices() -> list[list[cl.Device]]:
+    """The devices of each platform, in the loader's order, which `PYOPENCL_CTX` counts in."""
+    try:
+        platforms = cl.get_platforms()
+    except cl.Error:  # the loader reports "no platform" as an error
+        return []
+    return [_devices_of(platform) for platform in platforms]
+
+
+def _devices_of(platform: cl.Platform) -> list[cl.Device]:
+    try:
+        return list(platform.get_devices())
+    except cl.Error:  # a driver whose hardware is absent
+        return []
+
+
+def cl_devices() -> list[cl.Device]:
+    """Each device once, though the loader may list a platform twice."""
+    unique = {device.int_ptr: device for devices in platform_devices() for device in devices}
+    return list(unique.values())
+
+
+def discover() -> list[DeviceInfo]:
+    """Every OpenCL device, in the order of `clbench devices`."""
+    return [describe(device, index) for index, device in enumerate(cl_devices())]
+
+
+def describe(device: cl.Device, index: int) -> DeviceInfo:
+    return DeviceInfo(
+        index=index,
+        name=device.name.strip(),
+        kind=_kind(device),
+        platform=device.platform.name.strip(),
+        vendor=device.vendor.strip(),
+        driver=device.driver_version.strip(),
+        opencl_version=" ".join(device.version.split()[:2]),
+        compute_units=device.max_compute_units,
+        clock_mhz=device.max_clock_frequency,
+        global_memory=device.global_mem_size,
+        local_memory=device.local_mem_size,
+        max_allocation=device.max_mem_alloc_size,
+        cache_memory=_quirks.cache_bytes(device),
+        max_work_group=min(device.max_work_group_size, device.max_work_item_sizes[0]),
+        vector_width=device.native_vector_width_float,
+        fp64="cl_khr_fp64" in device.extensions,
+        unified_memory=_quirks.has_unified_memory(device),
+        timer_resolution_ns=device.profiling_timer_resolution,
+        pci_address=_quirks.pci_address(device),
+    )
+
+
+def _kind(device: cl.Device) -> DeviceKind:
+    if device.type & cl.device_type.GPU:
+        return "gpu"
+    return "cpu" if device.type & cl.device_type.CPU else "accelerator"
+
+
+def no_device_message() -> str:
+    """Why there is no device, and what to install on this system."""
+    cause = (
+        "an OpenCL driver is installed, but it offers no device"
+        if platform_devices()
+        else "no OpenCL driver was found"
+    )
+    if sys.platform == "darwin":
+        fix = "macOS has one for its GPU; for the CPU, run `conda install -c conda-forge pocl`"
+    elif sys.platform == "win32":
+        fix = "install your GPU vendor's driver, or Intel's CPU Runtime for OpenCL"
+    else:
+        fix = (
+            "install your GPU vendor's driver, or for the CPU `pip install "
+            "pocl-binary-distribution` (x86-64) or `apt-get install pocl-opencl-icd`, "
+            "and check that OCL_ICD_VENDORS is unset or names a folder that exists"
+        )
+    return f"{cause}: {fix}"

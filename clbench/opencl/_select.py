@@ -1,0 +1,60 @@
+"""Turn what a person typed into devices. Never prompts."""
+
+import os
+from collections.abc import Sequence
+
+from clbench._errors import DeviceError, InputError
+from clbench.opencl._discover import cl_devices, no_device_message, platform_devices
+from clbench.opencl._info import DeviceInfo
+
+
+def select(selector: str | int | None, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+    """The devices that a comma-separated selector names, each once.
+
+    Each part is an index, a part of a name, `gpu`, `cpu` or `all`. With no selector:
+    `CLBENCH_DEVICE`, then `PYOPENCL_CTX`, then the first GPU, then the first CPU.
+    """
+    if not devices:
+        raise DeviceError(no_device_message())
+    if selector is None:
+        selector = os.environ.get("CLBENCH_DEVICE") or _pyopencl_choice()
+    if selector is None:
+        return [min(devices, key=lambda d: ("gpu", "cpu", "accelerator").index(d.kind))]
+    parts = (part.strip() for part in str(selector).split(","))
+    return list(dict.fromkeys(device for part in parts for device in _match(part, devices)))
+
+
+def _match(part: str, devices: Sequence[DeviceInfo]) -> Sequence[DeviceInfo]:
+    word = part.casefold()
+    if word == "all":
+        return devices
+    if word in ("gpu", "cpu"):
+        found = [d for d in devices if d.kind == word]
+    elif word.isdecimal() and len(word) < 3:  # longer numbers are models, such as 4090
+        found = [d for d in devices if d.index == int(word)]
+    else:
+        found = [d for d in devices if word and word in f"{d.name}\n{d.platform}".casefold()]
+    if not found:
+        choices = "; ".join(f"{d.index} ({d.kind}, {d.name})" for d in devices)
+        raise InputError(f"no device matches {part!r}: choose from {choices}")
+    return found[:1]
+
+
+def _pyopencl_choice() -> int | None:
+    """The index of the device that `PYOPENCL_CTX` (`platform[:device]`) names, if it is set."""
+    setting = os.environ.get("PYOPENCL_CTX")
+    if not setting:
+        return None
+    platform_part, _, device_part = setting.partition(":")
+    platforms = platform_devices()
+    names = [devices[0].platform.name if devices else "" for devices in platforms]
+    devices = platforms[_position(platform_part, names, setting)]
+    device = devices[_position(device_part.split(",")[0], [d.name for d in devices], setting)]
+    return cl_devices().index(device)
+
+
+def _position(part: str, names: Sequence[str], setting: str) -> int:
+    for position, name in enumerate(names):
+        if part == str(position) or (not part.isdecimal() and part.casefold() in name.casefold()):
+            return position
+    raise InputError(f"PYOPENCL_CTX={setting!r} names no device: correct it, or choose a device")

@@ -1,0 +1,1 @@
+"""Private: the record, the result file, DataFrames, statistics and comparison."""
