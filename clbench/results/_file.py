@@ -1,0 +1,177 @@
+"""The result file: JSON Lines, with the run on the first line and then one entry a line.
+
+Files must open forever. To change the format, raise `FORMAT_VERSION`, add a step to
+`_MIGRATIONS`, and add a file of the new version beside the old ones in `tests/sweep/formats`.
+"""
+
+import codecs
+import json
+import math
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, BinaryIO, get_args
+
+from clbench._errors import InputError
+from clbench.results._case import Case
+from clbench.results._record import KernelTime, Peaks, Record, Run, Status
+
+FORMAT_VERSION = 1
+
+Entry = Run | Record | Peaks
+_Json = dict[str, Any]
+
+# Version N -> the function that turns one line of version N into a line of version N + 1.
+_MIGRATIONS: dict[int, Callable[[_Json], _Json]] = {}
+
+_TYPE_NAMES = {Run: "run", Record: "record", Peaks: "peaks"}
+_FIELDS = {kind: {f.name for f in fields(kind)} for kind in (*_TYPE_NAMES, Case, KernelTime)}
+_STATUSES = get_args(Status)
+# What marks a result file. It is also how a file that was cut off in its first line is known.
+MAGIC = b'{"clbench_format":'
+
+
+@dataclass(frozen=True)
+class ResultFile:
+    run: Run
+    records: list[Record]
+    peaks: list[Peaks]
+
+
+def read(path: str | os.PathLike[str]) -> ResultFile:
+    """The whole file. A last line that a crash cut short is left out."""
+    run, *rest = entries(path)
+    assert isinstance(run, Run)
+    records = [entry for entry in rest if isinstance(entry, Record)]
+    return ResultFile(run, records, [entry for entry in rest if isinstance(entry, Peaks)])
+
+
+def entries(path: str | os.PathLike[str]) -> Iterator[Entry]:
+    """The `Run`, then each `Record` and `Peaks`, without holding the file in memory."""
+    try:
+        with Path(path).open("rb") as stream:
+            yield from _entries(_lines(stream), os.fspath(path))
+    except OSError as error:
+        raise InputError(
+            f"cannot read {os.fspath(path)!r} ({error.strerror}): name a result file"
+        ) from None
+
+
+def _lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(stream, 1):
+        if number == 1:
+            line = line.removeprefix(codecs.BOM_UTF8)
+        if line.strip():
+            yield number, line
+
+
+def _entries(lines: Iterator[tuple[int, bytes]], name: str) -> Iterator[Entry]:
+    first = next(lines, None)
+    if first is None:
+        raise InputError(f"{name!r} is empty: name a result file that clbench wrote")
+    version = _version(first[1], name)
+    yield _decode(*first, version, name)
+    for number, line in lines:
+        if not line.endswith(b"\n") and is_torn(line):
+            return
+        entry = _decode(number, line, version, name)
+        if isinstance(entry, Run):
+            raise InputError(
+                f"{name!r} starts a second run on line {number}: keep each run in its own file"
+            )
+        yield entry
+
+
+def is_torn(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
+def _version(line: bytes, name: str) -> int:
+    if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{name!r} is UTF-16 text: save result files as UTF-8")
+    header = None if is_torn(line) else json.loads(line)
+    version = header.get("clbench_format") if isinstance(header, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise InputError(f"{name!r} is not a clbench result file: name one that clbench wrote")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{name!r} has format {version}, and this clbench reads up to {FORMAT_VERSION}: "
+            "upgrade clbench"
+        )
+    return version
+
+
+def _decode(number: int, line: bytes, version: int, name: str) -> Entry:
+    try:
+        data = json.loads(line)
+        for step in range(version, FORMAT_VERSION):
+            data = _MIGRATIONS[step](data)
+        if data["type"] == "record":
+            return _record(data)
+        entry: Entry = _build({"run": Run, "peaks": Peaks}[data["type"]], data)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        cause = "it is not JSON" if is_torn(line) else f"{type(error).__name__}: {error}"
+        raise InputError(
+            f"line {number} of {name!r} is damaged ({cause}): restore or delete that line"
+        ) from None
+    return entry
+
+
+def _record(data: _Json) -> Record:
+    case = data["case"]
+    case["shape"] = tuple(map(int, case["shape"]))
+    case["params"] = tuple(case.get("params", {}).items())
+    data["case"] = _build(Case, case)
+    if data["status"] not in _STATUSES:
+        raise ValueError(f"unknown status {data['status']!r}")
+    data["notes"] = tuple(data.get("notes", ()))
+    for key in ("samples", "total_samples"):
+        data[key] = tuple(map(float, data.get(key, ())))
+    data["kernels"] = tuple(_build(KernelTime, kernel) for kernel in data.get("kernels", ()))
+    record: Record = _build(Record, data)
+    return record
+
+
+def _build(kind: Any, data: _Json) -> Any:
+    """Unknown keys are ignored, so that a field can be added without a new format."""
+    return kind(**{key: data[key] for key in data.keys() & _FIELDS[kind]})
+
+
+def encode(entry: Entry) -> bytes:
+    """One line of strict JSON. A number that is not finite becomes null."""
+    data: _Json = {"clbench_format": FORMAT_VERSION} if isinstance(entry, Run) else {}
+    data["type"] = _TYPE_NAMES[type(entry)]
+    data.update(vars(entry))
+    if isinstance(entry, Record):
+        data["case"] = _without_empty({**vars(entry.case), "params": dict(entry.case.params)})
+        data["kernels"] = [vars(kernel) for kernel in entry.kernels]
+        data = _without_empty(data)
+    return json.dumps(_plain(data), allow_nan=False, separators=(",", ":")).encode() + b"\n"
+
+
+def _without_empty(data: _Json) -> _Json:
+    needed = ("operation", "backend", "shape")
+    return {
+        key: value
+        for key, value in data.items()
+        if key in needed
+        or (value is not None and (value or not isinstance(value, str | tuple | list | dict)))
+    }
+
+
+def _plain(value: Any) -> Any:
+    """A plug-in may put anything in `details`, and that must not cost the record."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return _plain(value.tolist()) if hasattr(value, "tolist") else str(value)

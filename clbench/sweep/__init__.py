@@ -1,0 +1,1 @@
+"""Private: options become cases, and workers measure them into a result file."""
