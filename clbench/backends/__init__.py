@@ -1,0 +1,1 @@
+"""Private: one small adapter for each FFT library, behind one protocol."""

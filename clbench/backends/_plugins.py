@@ -1,0 +1,90 @@
+"""Users' own backends. A plug-in is a module with a `plan` function and a few optional names."""
+
+import contextlib
+import importlib.machinery
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any, get_args
+
+from clbench._errors import InputError
+from clbench.backends._protocol import Backend, Memory, Planned, Problem
+from clbench.opencl._layout import LAYOUTS
+
+_GROUP = "clbench.backends"
+
+
+@cache
+def entry_points() -> dict[str, importlib.metadata.EntryPoint]:
+    return {e.name.casefold(): e for e in importlib.metadata.entry_points(group=_GROUP)}
+
+
+def from_entry_point(name: str) -> Backend:
+    entry = entry_points()[name]
+    return _adapt(name, f"plug-in {name!r}", entry.load, entry.dist.version if entry.dist else "")
+
+
+def identify(word: str) -> tuple[str, str]:
+    """The name of the backend in a file, which is the file's stem, and the file's full path."""
+    path = Path(word).expanduser()
+    if not path.is_file():
+        raise InputError(f"backend file {word!r} does not exist: correct the path")
+    return path.stem.casefold(), str(path.absolute())
+
+
+def from_file(file: str) -> Backend:
+    name, path = identify(file)
+    return _adapt(name, f"backend file {Path(file).name!r}", partial(_import, name, path), "")
+
+
+def _import(name: str, path: str) -> ModuleType:
+    # The loader is named because the suffix may be in any letter case.
+    loader = importlib.machinery.SourceFileLoader(f"_clbench_plugin_{name}", path)
+    spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> Backend:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            module = load()
+    except (Exception, SystemExit) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"{origin} cannot be imported ({type(error).__name__}: {cause}): correct it"
+        ) from error
+
+    plan = getattr(module, "plan", None)
+    if not callable(plan):
+        raise InputError(f"{origin} has no function plan(problem, source, target): add one")
+    memory: Any = getattr(module, "memory", "opencl")
+    if memory not in get_args(Memory):
+        raise InputError(f"{origin} has memory = {memory!r}: choose from opencl, cuda, host")
+    layouts = getattr(module, "layouts", ["interleaved"])
+    allowed = LAYOUTS if memory == "opencl" else LAYOUTS[:1]
+    if not isinstance(layouts, list | tuple) or any(one not in allowed for one in layouts):
+        raise InputError(f"{origin} has layouts = {layouts!r}: list some of {', '.join(allowed)}")
+    version = str(getattr(module, "version", version))
+    return Backend(
+        name,
+        partial(_plan, plan),
+        memory,
+        tuple(layouts),
+        versions=lambda: {name: version} if version else {},
+    )
+
+
+def _plan(plan: Callable[..., Any], problem: Problem, source: Any, target: Any) -> Planned:
+    made = plan(problem, source, target)
+    execute = getattr(made, "execute", made)
+    if not callable(execute):
+        raise TypeError(f"plan() must return a function or an object with execute(), not {made!r}")
+    optional = ("details", "notes", "destroys_input", "kernels", "release")
+    return Planned(execute, **{key: getattr(made, key) for key in optional if hasattr(made, key)})

@@ -1,0 +1,93 @@
+"""The FFT backends by name: ours, those of installed plug-ins, and those in users' files."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import import_module
+
+from clbench._errors import InputError
+from clbench.backends import _plugins
+from clbench.backends._protocol import Backend
+from clbench.measure._host import is_host
+from clbench.opencl._info import DeviceInfo
+
+# In the order of tables. Each module has a `BACKEND`.
+_OURS = {
+    "builtin": "clbench.backends._builtin",
+    "vkfft": "clbench.backends._vkfft",
+    "cufft": "clbench.backends._cufft",
+    "fftw": "clbench.backends._fftw",
+    "scipy": "clbench.backends._scipy",
+}
+
+
+def names() -> list[str]:
+    """Every backend that can be named, installed or not."""
+    return list(dict.fromkeys([*_OURS, *_plugins.entry_points()]))
+
+
+def get(name: str, plugins: Mapping[str, str] | None = None) -> Backend:
+    """`plugins` maps names to files, as `resolve` returns it."""
+    return _load(name, (plugins or {}).get(name))
+
+
+@cache
+def _load(name: str, file: str | None) -> Backend:
+    if file is not None:
+        return _plugins.from_file(file)
+    if name in _OURS:
+        backend: Backend = import_module(_OURS[name]).BACKEND
+        return backend
+    if name in _plugins.entry_points():
+        return _plugins.from_entry_point(name)
+    raise InputError(
+        f"unknown backend {name!r}: choose from {', '.join(names())}, or name a .py file"
+    )
+
+
+def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
+    """The backends that a person named, and the files among them for `Settings.plugins`."""
+    chosen: dict[str, Backend] = {}
+    files: dict[str, str] = {}
+    for word in map(str.strip, words):
+        if word.casefold().endswith(".py"):
+            name, file = _plugins.identify(word)
+            if name in names() or files.setdefault(name, file) != file:
+                raise InputError(f"there is a backend named {name!r} already: rename {word!r}")
+        else:
+            name = word.casefold()
+        backend = get(name, files)
+        if hint := backend.missing():
+            raise InputError(f"backend {name!r} is not available: {hint}")
+        chosen[name] = backend
+    return list(chosen.values()), files
+
+
+def runs_on(backend: Backend, info: DeviceInfo) -> bool:
+    if backend.memory == "host":
+        suits = info.kind == "cpu"
+    elif backend.memory == "cuda":
+        suits = info.kind == "gpu" and "nvidia" in info.vendor.casefold()
+    else:
+        suits = not is_host(info)
+    return suits and backend.runs_on(info)
+
+
+def missing() -> dict[str, str]:
+    """Why each backend that is not available is not, and what to install."""
+    return {name: hint for name in names() if (hint := _hint(name))}
+
+
+def _hint(name: str) -> str:
+    try:
+        return get(name).missing()
+    except InputError as broken:  # one broken plug-in must not stop runs that do not name it
+        return str(broken)
+
+
+def available(info: DeviceInfo) -> list[Backend]:
+    """The installed backends that run on a device: the default for `--backend`."""
+    return [get(name) for name in names() if not _hint(name) and runs_on(get(name), info)]
+
+
+def versions(backends: Iterable[Backend]) -> dict[str, str]:
+    return {name: v for backend in backends for name, v in backend.versions().items()}

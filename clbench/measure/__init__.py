@@ -1,0 +1,1 @@
+"""Private: timers, sampling and verification. One loop measures every case."""

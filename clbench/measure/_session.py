@@ -1,0 +1,42 @@
+"""What the cases of one worker share."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from clbench._errors import UnsupportedError
+from clbench.measure._host import is_host
+from clbench.measure._settings import Settings
+from clbench.opencl._device import Device, open_device
+from clbench.opencl._info import DeviceInfo
+
+T = TypeVar("T")
+
+
+class Session:
+    """One device, opened on first use, and whatever is worth keeping from case to case."""
+
+    def __init__(self, info: DeviceInfo, settings: Settings, device: Device | None = None) -> None:
+        self.info = info
+        self.settings = settings
+        self._kept: dict[Hashable, Any] = {}
+        if device is not None:
+            self.device = device
+
+    @cached_property
+    def device(self) -> Device:
+        if is_host(self.info):
+            raise UnsupportedError("the host entry is not an OpenCL device")
+        return open_device(self.info.index)
+
+    def keep(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` returned the first time that this key was asked for."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: T = self._kept[key]
+        return kept
+
+    def finish(self) -> None:
+        """Wait for the OpenCL queue, if there is one."""
+        if "device" in vars(self):
+            self.device.queue.finish()

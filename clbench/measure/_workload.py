@@ -1,0 +1,111 @@
+"""What a benchmark gives the measuring loop."""
+
+# ruff: noqa: B027 (most steps are optional)
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pyopencl as cl
+
+TimerName = Literal["opencl", "cuda", "host"]
+
+
+class WrongResultError(Exception):
+    """Raised by `Workload.error` for a fault that no error figure expresses."""
+
+
+class Launch(NamedTuple):
+    """One kernel of an execution."""
+
+    name: str
+    event: cl.Event
+    flops: float = 0.0
+    bytes: float = 0.0
+
+
+class Schedule(NamedTuple):
+    """A set number of executions, for work that several processes must do in step."""
+
+    repeats: int
+    samples: int
+
+
+class Workload(ABC):
+    """One case, ready to run. Only `execute` and `error` must be written.
+
+    The loop calls, in this order:
+
+        allocate, plan, upload
+        poison, execute, error          the first verification
+        download
+        ([restore], execute * K) * n    the samples
+        [restore], launches, round_trip
+        [restore], poison, execute, error
+        release                         always, even if `allocate` failed
+
+    Any method may leave work queued: the loop calls `finish` before it reads the host clock.
+    Any may raise `UnsupportedError`. The attributes are read after `plan`.
+    """
+
+    timer: TimerName = "opencl"
+    flops: float | None = None  # nominal, of one execution
+    bytes: float | None = None  # input plus output, of one execution
+    resident_bytes: int | None = None  # the memory touched, for the `fits in cache` note
+    tolerance: float | None = None  # in place of the precision's, such as 0 for a copy
+    # Set if executing changes the input: how often it may run before `restore` is due.
+    max_repeats: int | None = None
+    schedule: Schedule | None = None
+    # Whether to note a case that mostly times its launch. Not where that is the point.
+    notes_launch_cost: bool = True
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self.details: dict[str, Any] = {}
+        # The loop times each of `allocate`, `plan`, `upload` and `download` that is overridden.
+        # A figure put here (`alloc`, `plan`, `upload`, `download`) replaces the loop's, and
+        # None leaves the phase out.
+        self.phases: dict[str, float | None] = {}
+
+    def allocate(self) -> None:
+        """Make the buffers."""
+
+    def plan(self) -> None:
+        """Build programs and plans. The first execution counts towards this phase."""
+
+    def upload(self) -> None:
+        """Put the input in place."""
+
+    def download(self) -> None:
+        """Bring the output to the host."""
+
+    def poison(self) -> None:
+        """Fill the output with NaN, so that an element left unwritten shows."""
+
+    @abstractmethod
+    def execute(self) -> object:
+        """Start one execution. This alone is timed."""
+
+    @abstractmethod
+    def error(self) -> float | None:
+        """The output's relative L2 error, NaN if a value is not finite; None if unverifiable."""
+
+    def restore(self) -> None:
+        """Put the input back. Called only if `max_repeats` is set."""
+
+    def finish(self) -> None:
+        """Wait for work that is not on the device's OpenCL queue."""
+
+    def launches(self) -> Sequence[Launch]:
+        """Execute once and return each kernel's event, or do nothing if there are none."""
+        return ()
+
+    def round_trip(self) -> Callable[[], object] | None:
+        """A function that uploads, executes once and downloads, if that is to be sampled."""
+        return None
+
+    def release(self) -> None:
+        """Free the buffers and plans."""
