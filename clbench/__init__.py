@@ -11,7 +11,7 @@ from clbench._lazy import lazy_names
 from clbench._version import __version__
 
 if TYPE_CHECKING:
-    from clbench import fft
+    from clbench import fft, ops
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
 
@@ -26,6 +26,7 @@ __all__ = [
     "empty",
     "fft",
     "open_device",
+    "ops",
     "to_device",
 ]
 
@@ -37,6 +38,7 @@ __getattr__ = lazy_names(
         "empty": "clbench.opencl._array",
         "fft": "clbench.fft",
         "open_device": "clbench.opencl._device",
+        "ops": "clbench.ops",
         "to_device": "clbench.opencl._array",
     },
 )

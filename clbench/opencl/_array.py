@@ -2,18 +2,25 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyopencl as cl
 from numpy.typing import DTypeLike, NDArray
 
-from clbench._errors import InputError
-from clbench.opencl import _layout
+from clbench._errors import InputError, UnsupportedError
+from clbench.opencl import _layout, _region_copy
 from clbench.opencl._device import Device
+from clbench.opencl._host_memory import Staging, mapped_buffers, view_of
+from clbench.opencl._region import Index, Region, region_of
 
 HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
+
+# A rectangular copy pays for each row. Past this many, packing with a kernel is quicker.
+_MOST_ROWS_IN_A_COPY = 4096
 
 
 class DeviceArray:
@@ -37,7 +44,7 @@ class DeviceArray:
         self.layout = layout
         self._buffers = tuple(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
-        self._uploads: list[cl.Event] = []
+        self._transfers: deque[cl.Event] = deque()
 
     @property
     def buffers(self) -> tuple[cl.Buffer, ...]:
@@ -71,24 +78,11 @@ class DeviceArray:
 
         If not `blocking`, leave `data` unchanged until the returned event completes.
         """
-        shape, dtype = _describe(data)
-        if (shape, dtype) != (self.shape, self.dtype):
-            raise InputError(
-                f"the data is {shape} {dtype}, and the array is {self.shape} {self.dtype}"
-            )
-        self._uploads = [e for e in self._uploads if e.command_execution_status > 0]
-        for buffer, content in zip(self.buffers, self._pack(data), strict=True):
-            copy = cl.enqueue_copy(self.device.queue, buffer, content, is_blocking=blocking)
-            self._uploads.append(copy)
-        return self._uploads[-1]
+        return self._transfer(self.buffers, self._pack(data), blocking)
 
     def get(self) -> NDArray[Any]:
         """The contents as a NumPy array."""
-        if self._stored_as_numpy:
-            return self._download()[0].view(self.dtype).reshape(self.shape)
-        result = np.empty(self.shape, self.dtype)
-        result.real, result.imag = self.get_planes()
-        return result
+        return self._unpack(self._download())
 
     def get_planes(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The real and the imaginary parts, as two NumPy arrays."""
@@ -97,9 +91,50 @@ class DeviceArray:
         real, imag = _layout.unpack(self._download(), self.size, self.layout)
         return real.reshape(self.shape), imag.reshape(self.shape)
 
+    def get_region(self, index: Index) -> NDArray[Any]:
+        """`get()[index]`, moving only that part. Write the index as `numpy.s_[:, 0, 2:5]`."""
+        region = region_of(self.shape, index)
+        if not self._copies_directly(region):
+            packed = empty(self.device, region.shape, self.dtype, self.layout)
+            _region_copy.pack(self, region, packed)()
+            return packed.get()
+        part = self._describing(region)
+        contents = part._host_buffers()
+        cl.wait_for_events(_region_copy.copy_rectangle(self, region, contents, upload=False))
+        return part._unpack(contents)
+
+    def set_region(self, index: Index, data: HostData) -> None:
+        """Write the part that `index` selects, from an array or `(real, imag)` of its shape."""
+        region = region_of(self.shape, index)
+        contents = self._describing(region)._pack(data, "the region")
+        if self._copies_directly(region):
+            cl.wait_for_events(_region_copy.copy_rectangle(self, region, contents, upload=True))
+        else:
+            packed = empty(self.device, region.shape, self.dtype, self.layout)
+            packed._transfer(packed.buffers, contents, blocking=True)
+            _region_copy.unpack(self, region, packed)().wait()
+
+    def staging(self, *, pinned: bool = True) -> Staging:
+        """Host memory in this array's layout, for repeated transfers at full speed."""
+        return Staging(self, pinned)
+
+    @contextmanager
+    def mapped(self) -> Iterator[HostData]:
+        """On unified memory, a NumPy view of the array itself, valid inside the `with` block.
+
+        A planar array gives `(real, imag)`, and a blocked one reals of shape `(blocks, 2, 32)`.
+        Enqueue no work on the array inside the block.
+        """
+        if not self.device._info.unified_memory:
+            raise UnsupportedError(
+                f"{self.device.name} does not share memory with the host: use staging()"
+            )
+        with mapped_buffers(self, cl.map_flags.READ | cl.map_flags.WRITE) as contents:
+            yield view_of(self, contents)
+
     def release(self) -> None:
         """Free the device memory now, without waiting for the garbage collector."""
-        self._uploads.clear()
+        self._transfers.clear()
         for buffer in self._buffers:
             buffer.release()
         self._buffers = ()
@@ -108,20 +143,65 @@ class DeviceArray:
     def _stored_as_numpy(self) -> bool:
         return self.dtype.kind != "c" or self.layout == "interleaved"
 
-    def _pack(self, data: HostData) -> list[NDArray[Any]]:
+    @property
+    def _buffer_sizes(self) -> tuple[int, ...]:
+        return _layout.buffer_sizes(self.size, self.dtype, self.layout)
+
+    def _describing(self, region: Region) -> "DeviceArray":
+        """An array with no buffers, to pack and unpack the region's data on the host."""
+        return DeviceArray(self.device, region.shape, self.dtype, self.layout, ())
+
+    def _copies_directly(self, region: Region) -> bool:
+        rectangle = region.rectangle()
+        if rectangle is None or not (self._stored_as_numpy or self.layout == "planar"):
+            return False
+        return region.size // rectangle[0][0] <= _MOST_ROWS_IN_A_COPY
+
+    def _pack(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
+        """What each buffer holds for this data, as flat real arrays."""
+        shape, dtype = _describe(data)
+        if (shape, dtype) != (self.shape, self.dtype):
+            raise InputError(
+                f"the data is {shape} {dtype}, and {what} is {self.shape} {self.dtype}"
+            )
         if isinstance(data, tuple):
             return _layout.pack(data[0], data[1], self.layout)
         if self._stored_as_numpy:
-            return [np.ascontiguousarray(data)]
+            real = _layout.REAL_DTYPES[self._precision]
+            return [np.ascontiguousarray(data).reshape(-1).view(real)]
         return _layout.pack(data.real, data.imag, self.layout)
 
-    def _download(self) -> list[NDArray[Any]]:
+    def _unpack(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        if self._stored_as_numpy:
+            return contents[0].view(self.dtype).reshape(self.shape)
+        result = np.empty(self.size, self.dtype)
+        result.real, result.imag = _layout.unpack(contents, self.size, self.layout)
+        return result.reshape(self.shape)
+
+    def _host_buffers(self) -> list[NDArray[Any]]:
         real = _layout.REAL_DTYPES[self._precision]
-        sizes = _layout.buffer_sizes(self.size, self.dtype, self.layout)
-        contents = [np.empty(nbytes // real.itemsize, real) for nbytes in sizes]
-        for content, buffer in zip(contents, self.buffers, strict=True):
-            cl.enqueue_copy(self.device.queue, content, buffer)
+        return [np.empty(nbytes // real.itemsize, real) for nbytes in self._buffer_sizes]
+
+    def _download(self) -> list[NDArray[Any]]:
+        contents = self._host_buffers()
+        self._transfer(contents, self.buffers, blocking=True)
         return contents
+
+    def _transfer(self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool) -> cl.Event:
+        """Copy buffer by buffer between host and device. The event is the last copy's."""
+        copies = [
+            cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)
+            for target, source in zip(targets, sources, strict=True)
+        ]
+        if blocking:
+            for copy in copies:
+                copy.wait()
+            self._transfers.clear()
+        else:
+            while self._transfers and self._transfers[0].command_execution_status <= 0:
+                self._transfers.popleft()
+            self._transfers.extend(copies)
+        return copies[-1]
 
 
 def _describe(data: HostData) -> tuple[tuple[int, ...], np.dtype[Any]]:

@@ -58,13 +58,13 @@ class Device:
             raise DeviceError(f"the build failed on {self.name}: {error}") from error
         return program
 
-    def _allocate(self, nbytes: int) -> cl.Buffer:
+    def _allocate(self, nbytes: int, flags: int = 0) -> cl.Buffer:
         if nbytes > self._info.max_allocation:
             raise UnsupportedError(
                 f"a buffer of {format_bytes(nbytes)} is needed, and {self.name} allows "
                 f"{format_bytes(self._info.max_allocation)}"
             )
-        return cl.Buffer(self.context, cl.mem_flags.READ_WRITE, nbytes)
+        return cl.Buffer(self.context, cl.mem_flags.READ_WRITE | flags, nbytes)
 
     def _require(self, precision: str) -> None:
         if precision == "double" and not self._info.fp64:
