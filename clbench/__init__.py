@@ -12,6 +12,8 @@ from clbench._version import __version__
 
 if TYPE_CHECKING:
     from clbench import fft, ops
+    from clbench.cli._devices import devices
+    from clbench.cli._python import run
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
 
@@ -23,10 +25,12 @@ __all__ = [
     "InputError",
     "UnsupportedError",
     "__version__",
+    "devices",
     "empty",
     "fft",
     "open_device",
     "ops",
+    "run",
     "to_device",
 ]
 
@@ -35,6 +39,8 @@ __getattr__ = lazy_names(
     {
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
+        "devices": "clbench.cli._devices",
+        "run": "clbench.cli._python",
         "empty": "clbench.opencl._array",
         "fft": "clbench.fft",
         "open_device": "clbench.opencl._device",

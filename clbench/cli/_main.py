@@ -10,12 +10,14 @@ import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
 from clbench._errors import ClbenchError, InputError
 from clbench._version import __version__
+from clbench.cli._ranks import with_crew
+from clbench.cli._signals import exit_status
 from clbench.cli._terminal import say
 
 COMMANDS = {
@@ -36,7 +38,6 @@ COMMANDS = {
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
-EXIT_INTERRUPTED = 130
 _EXIT_BROKEN_PIPE = 141
 
 
@@ -65,9 +66,23 @@ def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
         raise InputError(f"unknown command {command!r}: {hint} {', '.join(COMMANDS)}")
     parser = Parser(prog=f"clbench {command}", description=COMMANDS[command])
     command_module(command).add_arguments(parser)
-    args = parser.parse_intermixed_args(arguments)
+    args = parser.parse_intermixed_args(_as_meant(arguments))
     args.command, args.argv = command, list(arguments)
     return args
+
+
+def _as_meant(arguments: Sequence[str]) -> list[str]:
+    """Flags in any letter case, and lists that the shell split at a space after a comma."""
+    words: list[str] = []
+    for word in arguments:
+        if word.startswith("--"):
+            flag, equals, value = word.partition("=")
+            words.append(flag.lower() + equals + value)
+        elif words and (words[-1].endswith(",") or word == ",") and not re.match(r"-\D", word):
+            words[-1] += word
+        else:
+            words.append(word)
+    return words
 
 
 def _help() -> str:
@@ -89,8 +104,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         print(f"clbench {__version__}" if argv[0] == "--version" else _help())
         return 0
     args = parse(argv[0].lower(), argv[1:])
-    status: int = command_module(args.command).run(args)
-    return status
+    run: Callable[[argparse.Namespace], int] = command_module(args.command).run
+    return with_crew(args, run) or 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -103,8 +118,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ClbenchError as error:
         say(f"clbench: {error}")
         return EXIT_USAGE if isinstance(error, InputError) else EXIT_FAILED
-    except KeyboardInterrupt:
-        return EXIT_INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
     except OSError as error:
         # Python flushes standard output once more at exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

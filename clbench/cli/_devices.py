@@ -1,0 +1,71 @@
+"""`clbench devices`."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from clbench._units import format_bytes
+from clbench.cli._terminal import printable, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print a list of objects")
+
+
+def devices() -> list[dict[str, Any]]:
+    """What `clbench devices --json` prints: each device once, with the backends that run on it."""
+    from dataclasses import asdict
+
+    from clbench.backends import _registry
+    from clbench.sweep._targets import available
+
+    return [
+        {**asdict(info), "backends": [backend.name for backend in _registry.available(info)]}
+        for info in available()
+    ]
+
+
+def run(args: argparse.Namespace) -> int:
+    from clbench.backends import _registry
+    from clbench.opencl._discover import no_device_message
+
+    found = devices()
+    missing = [f"{name} is not available: {hint}" for name, hint in _registry.missing().items()]
+    if args.json:
+        print(json.dumps(found, indent=2))
+        for line in missing:
+            say(line)
+    else:
+        blocks = ["\n".join(_lines(device)) for device in found]
+        print(printable("\n\n".join([*blocks, "\n".join(missing)]).rstrip()))
+    if not any(device["opencl_version"] for device in found):
+        say(f"clbench: {no_device_message()}")
+        return 1
+    return 0
+
+
+def _lines(device: dict[str, Any]) -> Iterator[str]:
+    yield f"{device['index']}  {device['name']}"
+    sizes = {key: format_bytes(value) for key, value in device.items() if type(value) is int}
+    if device["opencl_version"]:
+        facts = {
+            "type": f"{device['kind']}, from {device['vendor']}",
+            "platform": "{platform}, driver {driver}, {opencl_version}".format_map(device),
+            "compute": "{compute_units} units at {clock_mhz} MHz, work-groups up to "
+            "{max_work_group}, vectors of {vector_width} floats".format_map(device),
+            "memory": "{global_memory} global, {local_memory} local, "
+            "{max_allocation} in one allocation".format_map(sizes),
+            "unified": "yes" if device["unified_memory"] else "no",
+            "fp64": "yes" if device["fp64"] else "no",
+            "timer": f"{device['timer_resolution_ns']} ns resolution",
+        }
+    else:
+        facts = {
+            "type": "cpu, for the libraries that need no OpenCL",
+            "compute": f"{device['compute_units']} cores",
+            "memory": sizes["global_memory"],
+        }
+    facts["backends"] = ", ".join(device["backends"]) or "none"
+    for name, text in facts.items():
+        yield f"   {name:10}{text}"

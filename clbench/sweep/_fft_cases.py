@@ -1,0 +1,109 @@
+"""Lists of options multiply into FFT cases."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from clbench._errors import InputError
+from clbench.results._case import Case, Params
+from clbench.sweep._limits import check_case_count
+from clbench.sweep._sizes import Shape
+
+if TYPE_CHECKING:
+    from clbench.backends._protocol import Backend
+
+_REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
+
+
+@dataclass(frozen=True)
+class FftCases:
+    shapes: Sequence[Shape]
+    layouts: Sequence[str]
+    precisions: Sequence[str]
+    transforms: Sequence[str]
+    directions: Sequence[str]  # of c2c; a real transform has only one
+    placements: Sequence[str]
+    batches: Sequence[int | None]
+    axes: Sequence[int] | None
+    families: Sequence[str]  # in these two, empty text is the default
+    end_to_end: Sequence[str]
+    convert: bool
+
+    def __post_init__(self) -> None:
+        self._check_count(1)
+        for shape in {len(shape): shape for shape in self.shapes}.values():
+            self.axes_of(shape)
+
+    def axes_of(self, shape: Shape) -> tuple[int, ...]:
+        """Ascending, and counted from 0."""
+        rank = len(shape)
+        for axis in self.axes or ():
+            if not -rank <= axis < rank:
+                raise InputError(
+                    f"--axes {axis}: size {'x'.join(map(str, shape))} has no such axis: "
+                    f"choose from {', '.join(map(str, range(rank)))}"
+                )
+        return tuple(sorted({axis % rank for axis in self.axes or range(rank)}))
+
+    def on(self, backends: Sequence[Backend]) -> Iterator[Case]:
+        """The cases of one shape and precision are adjacent, as they share a reference."""
+        rivals = [
+            (backend, family)
+            for backend in backends
+            for family in (self.families if backend.name == "builtin" else ("",))
+        ]
+        self._check_count(len(rivals))
+        for shape in self.shapes:
+            axes = self.axes_of(shape)
+            some = ",".join(map(str, axes)) if len(axes) < len(shape) else ""
+            for precision, kind, batch, placement, memory, layout in itertools.product(
+                *self._lists
+            ):
+                for backend, family in rivals:
+                    converts = self.convert and _can_convert(backend, layout)
+                    convert = "interleaved" if converts else ""
+                    params = _given(axes=some, family=family, end_to_end=memory, convert=convert)
+                    yield Case(
+                        "fft",
+                        "fft",
+                        backend.name,
+                        shape,
+                        batch,
+                        *kind,
+                        precision=precision,
+                        layout=layout,
+                        placement=placement,
+                        params=params,
+                    )
+
+    @property
+    def _lists(self) -> tuple[Sequence[Any], ...]:
+        kinds = dict.fromkeys(
+            (transform, _REAL_DIRECTIONS.get(transform, direction))
+            for transform in self.transforms
+            for direction in self.directions
+        )
+        return (
+            self.precisions,
+            list(kinds),
+            self.batches,
+            self.placements,
+            self.end_to_end,
+            self.layouts,
+        )
+
+    def _check_count(self, rivals: int) -> None:
+        count = len(self.shapes) * math.prod(map(len, self._lists)) * rivals
+        check_case_count(count, "these options")
+
+
+def _can_convert(backend: Backend, layout: str) -> bool:
+    return backend.memory == "opencl" and layout not in backend.layouts
+
+
+def _given(**params: str) -> Params:
+    return tuple((name, value) for name, value in params.items() if value)

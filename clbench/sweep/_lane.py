@@ -1,0 +1,165 @@
+"""One device and its current worker. A task always ends in an entry, whatever the worker does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from clbench.results._record import FAILURES, Peaks, Record, Status
+from clbench.sweep import _calls
+from clbench.sweep._locks import DeviceClaim
+from clbench.sweep._schedule import Task
+from clbench.sweep._targets import Target
+from clbench.sweep._worker import Worker, WorkerError
+
+if TYPE_CHECKING:
+    from clbench.measure._settings import Settings
+
+T = TypeVar("T")
+
+# A short --timeout is meant for cases, not for starting a worker or measuring the peaks.
+LEAST_SETUP_TIMEOUT_S = 60.0
+# Drivers never unload the kernels that they compile, so a worker that grew this much is replaced.
+_GROWTH_LIMIT = 256 * 2**20
+_SHARED = "another clbench run is timing this device"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a lane must know of its sweep. Under MPI, rank 0 sends it to the others."""
+
+    settings: Settings
+    timeout: float
+    verbose: bool = False
+
+
+def failure(target: Target, task: Task, status: Status, message: str) -> Record | Peaks:
+    """The entry of a task that gave no result."""
+    if task.case is None:
+        return Peaks(target.label)
+    batch = task.case.batch or task.batch
+    return stamped(Record(task.case, status, batch=batch, message=message), target, task)
+
+
+def stamped(record: Record, target: Target, task: Task) -> Record:
+    """The record with its origin, and without the name of the user's home folder."""
+    message = record.message
+    if len((home := Path("~").expanduser()).parts) > 1:
+        message = message.replace(str(home), "~")
+    return replace(
+        record,
+        device=target.label,
+        round=task.round,
+        host=target.host,
+        rank=target.rank,
+        message=message,
+    )
+
+
+class Lane:
+    def __init__(self, target: Target, terms: Terms, say: Callable[[str], None]) -> None:
+        self.target = target
+        self._terms = terms
+        self._say = say
+        self._claim = DeviceClaim(target.hardware)
+        self._warned = False
+        self._worker: Worker | None = None
+        self._last: Task | None = None
+        self._settled_memory = 0
+        self._killed = False
+
+    def do(self, task: Task) -> Record | Peaks:
+        if self.target.info is None:
+            return failure(self.target, task, "error", self.target.problem)
+        if self._is_worn(task):
+            self._retire()
+        self._last = task
+        alone = self._take_device()
+        try:
+            if task.case is None:
+                peaks = self.call(_calls.measure_peaks, setup=True)
+                return replace(peaks, device=self.target.label)
+            record = self.call(_calls.measure, task.case, task.case.batch or task.batch)
+        except WorkerError as error:
+            if task.case is None:
+                self._say(f"warning: the peaks of {self.target.label} are unknown: {error}")
+            return failure(self.target, task, error.status, str(error))
+        if not alone:
+            record = replace(record, notes=(*record.notes, f"shared device: {_SHARED}"))
+        return stamped(self._checked(record), self.target, task)
+
+    def call(self, function: Callable[..., T], *arguments: Any, setup: bool = False) -> T:
+        """`function(bench, *arguments)` in the worker, which is replaced if that fails."""
+        patient = max(self._terms.timeout, LEAST_SETUP_TIMEOUT_S)
+        if self._worker is None:
+            self._start(patient)
+        assert self._worker
+        try:
+            timeout = patient if setup else self._terms.timeout
+            return self._worker.call(function, *arguments, timeout=timeout)
+        except WorkerError as error:
+            if error.status != "unsupported":
+                self._retire()
+            raise
+
+    def pause(self) -> None:
+        """Let another rank have the device. The worker stays, idle."""
+        self._claim.release()
+
+    def kill(self) -> None:
+        """End the task in progress, and any later one, from another thread."""
+        self._killed = True
+        if worker := self._worker:
+            worker.kill()
+
+    def close(self) -> None:
+        self._retire()
+        self.pause()
+
+    def _start(self, timeout: float) -> None:
+        self._worker = Worker(self._say if self._terms.verbose else None)
+        if self._killed:
+            self._worker.kill()
+        try:
+            arguments = (self.target.info, self._terms.settings)
+            self._worker.call(_calls.open_bench, *arguments, timeout=timeout)
+        except WorkerError as error:
+            self._retire()
+            raise WorkerError(error.status, f"the worker could not start: {error}") from None
+
+    def _retire(self) -> None:
+        worker, self._worker, self._settled_memory = self._worker, None, 0
+        if worker:
+            worker.close()
+
+    def _is_worn(self, task: Task) -> bool:
+        if self._worker is None or self._last is None:
+            return False
+        if self._last.round != task.round:
+            return True
+        if not (task.case and self._last.case) or task.case.shape == self._last.case.shape:
+            return False  # rivals share the worker's reference
+        memory = self._worker.memory()
+        self._settled_memory = self._settled_memory or memory
+        return memory > self._settled_memory + _GROWTH_LIMIT
+
+    def _checked(self, record: Record) -> Record:
+        """Blame a spoiled context on the case that spoiled it, and not on the next one."""
+        if record.status in FAILURES:  # a wrong result may be a stray write
+            self._retire()
+            return record
+        try:
+            self.call(_calls.check)
+        except WorkerError as error:
+            message = f"it left the device unusable: {error}"
+            return Record(record.case, error.status, batch=record.batch, message=message)
+        return record
+
+    def _take_device(self) -> bool:
+        alone = self._claim.take()
+        if not (alone or self._warned):
+            self._warned = True
+            self._say(f"warning: {_SHARED} ({self.target.label}), which slows both runs")
+        return alone

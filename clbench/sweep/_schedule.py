@@ -1,0 +1,78 @@
+"""Which device measures which case, and in what order. No device is touched here."""
+
+import itertools
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clbench._errors import InputError
+from clbench.results._case import Case
+from clbench.sweep._job import Job
+from clbench.sweep._limits import MAX_CASES, check_case_count
+from clbench.sweep._targets import Target
+
+Agenda = dict[str, list[Case]]  # a target's label -> its cases
+
+
+@dataclass(frozen=True)
+class Task:
+    device: str
+    round: int
+    case: Case | None  # None asks for the device's peaks
+    batch: int | None = None  # of an automatic case that ran before
+
+
+def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
+    """Each target's cases, once each. A rank with no device gets one, whose row tells why."""
+    cases: dict[str, dict[Case, None]] = {target.label: {} for target in targets}
+    for target in targets:
+        if target.info is None or not target.chosen:
+            continue
+        cpu = next((t for t in (target, *targets) if _is_cpu_beside(t, target)), target)
+        for case in itertools.islice(job.cases(target.info), MAX_CASES + 1):
+            cases[(cpu if case.backend in job.host_backends else target).label][case] = None
+        check_case_count(len(cases[target.label]), "these options")
+    first = next(itertools.chain.from_iterable(cases.values()), None)
+    if first is None:
+        raise InputError("no case is left: choose a backend that `clbench devices` lists here")
+    cases.update({target.label: {first: None} for target in targets if target.info is None})
+    return {label: list(found) for label, found in cases.items() if found}
+
+
+def _is_cpu_beside(candidate: Target, target: Target) -> bool:
+    return candidate.rank == target.rank and candidate.hardware == "cpu"
+
+
+def problem_of(case: Case) -> Case:
+    """What the cases that are set side by side have in common."""
+    return replace(case, backend="", layout="", params=())
+
+
+def _by_problem(cases: Iterable[Case]) -> dict[Case, list[Case]]:
+    groups: dict[Case, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(problem_of(case), []).append(case)
+    return groups
+
+
+def shuffled(cases: Iterable[Case], rng: random.Random) -> list[Case]:
+    """Rivals stay together, so that drift hits them alike and they share a reference."""
+    groups = list(_by_problem(cases).values())
+    rng.shuffle(groups)
+    return [case for group in groups for case in rng.sample(group, len(group))]
+
+
+def dealt(agenda: Agenda, targets: Sequence[Target], owners: Mapping[Case, str]) -> Agenda:
+    """Deal each problem to one of the targets that have it, or to the one that `owners` names.
+
+    Rivals and rounds so stay on one device, where they can be compared and merged.
+    """
+    result: Agenda = {}
+    working = [t for t in targets if t.info is not None and t.label in agenda]
+    for chosen in (True, False):
+        hands = [target.label for target in working if target.chosen == chosen]
+        groups = _by_problem(agenda[hands[0]] if hands else ())
+        for (problem, group), hand in zip(groups.items(), itertools.cycle(hands)):
+            owner = owners.get(problem)
+            result.setdefault(owner if owner and owner in hands else hand, []).extend(group)
+    return result | {t.label: agenda[t.label] for t in targets if t.info is None}

@@ -1,0 +1,64 @@
+"""`--sizes-from`: one shape a line, with `#` comments. A comma splits axes, as in gearshifft."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from clbench._errors import InputError
+from clbench._units import format_bytes
+from clbench.sweep._limits import MAX_SIZE_FILE_BYTES
+from clbench.sweep._sizes import Shape, expand, shortened
+
+# A spreadsheet saves columns with commas, semicolons or tabs, and pads short rows with them.
+_BETWEEN_AXES = re.compile(r" ?[,;\t] ?")
+_AROUND_SIGNS = re.compile(r" ?([xX×*^+]|\.\.) ?")
+
+
+def read_sizes(path: Path) -> list[Shape]:
+    shapes = expand(_items(_text(path), str(path)))
+    if not shapes:
+        raise InputError(f"{str(path)!r} holds no size: write one shape a line, like 1080x1920")
+    return shapes
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_SIZE_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"cannot read {str(path)!r} ({error.strerror}): name a file with one shape a line"
+        ) from None
+    if len(data) > MAX_SIZE_FILE_BYTES:
+        raise InputError(
+            f"{str(path)!r} is larger than {format_bytes(MAX_SIZE_FILE_BYTES)}: "
+            "name a file with one shape a line"
+        )
+    return _decode(data)
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:  # Windows' code page has `×`, and comments may hold anything
+        return data.decode("cp1252", "replace")
+
+
+def _items(text: str, name: str) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        where = f"line {number} of {name!r}: "
+        bare = re.sub(r"[^\S\t]+", " ", line.partition("#")[0].replace('"', ""))
+        bare = bare.strip(" \t\ufeff\x1a").rstrip(" \t,;")
+        word = _AROUND_SIGNS.sub(r"\1", _BETWEEN_AXES.sub("x", bare))
+        if re.search(r"\d \d", word):
+            raise InputError(
+                f"{where}{shortened(bare)!r} is not one shape: write one a line, "
+                "with x or a comma between its axes"
+            )
+        if word:
+            yield word, where

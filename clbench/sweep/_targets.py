@@ -1,0 +1,70 @@
+"""The devices of a run, each with the label that its rows carry."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from clbench._errors import DeviceError
+from clbench.measure._host import is_host, with_host
+from clbench.opencl._discover import discover, no_device_message
+from clbench.opencl._info import DeviceInfo
+from clbench.opencl._select import select
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    info: DeviceInfo | None  # None for an MPI rank that has no device
+    chosen: bool = True  # False for a CPU that is here only for named host backends
+    host: str = ""
+    rank: int | None = None
+    problem: str = ""  # why there is no device
+
+    @property
+    def hardware(self) -> str:
+        """Equal for two targets of one machine that would spoil each other's timing."""
+        if self.info is None:
+            return self.label
+        if self.info.kind == "cpu":
+            return "cpu"
+        return self.info.pci_address or f"{self.info.name} #{self.info.index}"
+
+    def description(self) -> dict[str, Any]:
+        """For the first line of the result file."""
+        fields = asdict(self.info) if self.info else {"name": "no device"}
+        return fields if self.rank is None else {**fields, "host": self.host, "rank": self.rank}
+
+
+def available() -> list[DeviceInfo]:
+    """The OpenCL devices, and the host entry where none of them is a CPU."""
+    return with_host(discover())
+
+
+def choose(selector: str | None, devices: Sequence[DeviceInfo], host: bool) -> list[DeviceInfo]:
+    """What `--device` names. The host entry is a default only if host backends were named."""
+    unasked = selector is None and not os.environ.get("CLBENCH_DEVICE")
+    if unasked and all(map(is_host, devices)):
+        if host:
+            return list(devices)
+        raise DeviceError(f"{no_device_message()}. With --device cpu, host libraries still run")
+    return select(selector, devices)
+
+
+def targets_of(
+    chosen: Sequence[DeviceInfo], devices: Sequence[DeviceInfo], host_backends: bool
+) -> list[Target]:
+    infos = list(chosen)
+    if host_backends and not any(info.kind == "cpu" for info in chosen):
+        infos.append(next(device for device in devices if device.kind == "cpu"))
+    # Counted over the machine, so that a device has one label whatever else was chosen.
+    names = Counter(device.name for device in devices)
+    return [
+        Target(
+            f"{info.name} #{info.index}" if names[info.name] > 1 else info.name,
+            info,
+            chosen=info in chosen,
+        )
+        for info in infos
+    ]
