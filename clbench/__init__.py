@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from clbench.cli._python import run
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
+    from clbench.report._show import show
+    from clbench.report.plots._plot import plot
+    from clbench.results._load import load
 
 __all__ = [
     "ClbenchError",
@@ -28,9 +31,12 @@ __all__ = [
     "devices",
     "empty",
     "fft",
+    "load",
     "open_device",
     "ops",
+    "plot",
     "run",
+    "show",
     "to_device",
 ]
 
@@ -40,11 +46,14 @@ __getattr__ = lazy_names(
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
         "devices": "clbench.cli._devices",
-        "run": "clbench.cli._python",
         "empty": "clbench.opencl._array",
         "fft": "clbench.fft",
+        "load": "clbench.results._load",
         "open_device": "clbench.opencl._device",
         "ops": "clbench.ops",
+        "plot": "clbench.report.plots._plot",
+        "run": "clbench.cli._python",
+        "show": "clbench.report._show",
         "to_device": "clbench.opencl._array",
     },
 )

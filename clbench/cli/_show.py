@@ -1,0 +1,25 @@
+"""`clbench show`, and the table that closes a measuring command."""
+
+import argparse
+from pathlib import Path
+
+import clbench
+from clbench.cli._reading import add_sources
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_sources(parser)
+    parser.add_argument(
+        "--kernels", action="store_true", help="also list each kernel's time, rate and share"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    clbench.show(*args.files, where=args.where, kernels=args.kernels)
+    return 0
+
+
+def print_closing(path: Path) -> None:
+    frame = clbench.load(path)
+    if not frame.empty:
+        clbench.show(frame)

@@ -1,0 +1,1 @@
+"""Private: tables, plots and the HTML page. Nothing here needs OpenCL."""

@@ -1,0 +1,66 @@
+"""Names for cases: what they share goes in a heading, and what differs goes on each row."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+from clbench.results._frame import Row, lengths, split_params
+
+Trait = Callable[[Row], str]
+
+_PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
+# Of two values that would fall in one place, the earlier is the usual one and comes first.
+_USUAL_ORDER = (
+    *("builtin", "vkfft", "cufft", "fftw", "scipy", "c2c", "r2c", "c2r", "forward", "inverse"),
+    *("single", "double", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
+)
+_RANKS = {value: rank for rank, value in enumerate(_USUAL_ORDER)}
+
+# What defines a case, besides its backend, shape and batch.
+TRAITS: dict[str, Trait] = {
+    "operation": lambda row: "" if row.operation == row.benchmark else row.operation,
+    "transform": attrgetter("transform"),
+    "direction": attrgetter("direction"),
+    "precision": attrgetter("precision"),
+    "layout": attrgetter("layout"),
+    "placement": lambda row: _PLACEMENTS.get(row.placement, row.placement),
+    "params": lambda row: split_params(row.params)[0],
+}
+
+
+def usual_order(value: str) -> tuple[int, str]:
+    return _RANKS.get(value.partition(" ")[0], len(_RANKS)), value
+
+
+def varying(cases: Sequence[Row], traits: dict[str, Trait] = TRAITS) -> list[str]:
+    return [name for name, trait in traits.items() if len(set(map(trait, cases))) > 1]
+
+
+def shared(cases: Sequence[Row]) -> str:
+    """`fft: c2c, forward, single`."""
+    differing = varying(cases)
+    values = [trait(cases[0]) for name, trait in TRAITS.items() if name not in differing]
+    benchmarks = ", ".join(dict.fromkeys(row.benchmark for row in cases))
+    return ": ".join(filter(None, (benchmarks, ", ".join(filter(None, values)))))
+
+
+def namer(cases: Sequence[Row]) -> Trait:
+    """A function that names one of `cases` by its shape and by what sets it apart."""
+    traits = [TRAITS[name] for name in varying(cases)]
+    batches = len({row.batch for row in cases if not row.auto_batch}) > 1
+
+    def name(row: Row) -> str:
+        batch = f"batch {row.batch}" if batches and not row.auto_batch else ""
+        return " ".join(filter(None, (row.shape, batch, *(trait(row) for trait in traits))))
+
+    return name
+
+
+def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:
+    return row.ndim or 0, row.points or 0, lengths(row.shape), 0 if row.auto_batch else row.batch
+
+
+def short_shape(shape: str) -> str:
+    """`2^10` for a long power of two, and otherwise the shape itself."""
+    if shape.isdecimal() and int(shape) >= 1024 and int(shape).bit_count() == 1:
+        return f"2^{int(shape).bit_length() - 1}"
+    return shape

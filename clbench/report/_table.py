@@ -1,0 +1,229 @@
+"""The table that closes a run: a section for each device, with its backends side by side."""
+
+import string
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from clbench._units import format_seconds
+from clbench.report import _labels, _text
+from clbench.report._labels import TRAITS
+from clbench.report._text import GAP, WIDTH, counted, figure, listed, wrap
+from clbench.results import _frame
+from clbench.results._frame import ABOVE_PEAK, NOISY, Row, grouped, known, measured, solver
+
+_FASTEST = "*"
+_MARKS = {NOISY: "~", ABOVE_PEAK: "!"}
+_LEGEND = {
+    _FASTEST: "fastest in its row",
+    "~": "noisy: the 95% interval reaches more than 5% from the median",
+    "!": "more than 5% above the device's measured peak, so a cache served it or it was mistimed",
+}
+_MOST_MESSAGES = 12
+_LONGEST_MESSAGE = 400
+
+
+@dataclass(frozen=True)
+class _Metric:
+    title: str
+    column: str
+    write: Callable[[float], str]
+
+    def text(self, row: Row) -> str:
+        value = getattr(row, self.column)
+        return self.write(value) if known(value) else ""
+
+
+_TIME = _Metric("time", "time_s", format_seconds)
+_TOTAL = _Metric("total", "total_s", format_seconds)
+_GFLOPS = _Metric("GFLOP/s", "gflops", figure)
+_GBPS = _Metric("GB/s", "gbps", figure)
+_COPY = _Metric("copy", "copy_pct", "{:.0f}%".format)
+_ERROR = _Metric("error", "error", "{:.0e}".format)
+_METRICS = (_TIME, _TOTAL, _GFLOPS, _GBPS, _COPY, _ERROR)
+# From the most wanted to the first to go when the table is too wide, and how many must stay.
+_WANTED = {
+    "fft": ((_GFLOPS, _TOTAL, _COPY, _TIME, _GBPS, _ERROR), 2),
+    "ops": ((_GBPS, _COPY, _TIME, _GFLOPS), 2),
+    "transfer": ((_GBPS, _COPY, _TIME), 3),
+    "peak": ((_GBPS, _GFLOPS, _TIME), 3),
+}
+_WANTED_OTHERWISE = ((_TIME, _GFLOPS, _GBPS, _COPY, _ERROR), 4)
+
+_Line = dict[str, Row]  # one problem: solver -> its case
+
+
+def table_lines(cases: Sequence[Row]) -> list[str]:
+    """At most 100 columns wide."""
+    lines: list[str] = []
+    used: set[str] = set()
+    several_runs = len({row.run for row in cases}) > 1
+    for section in grouped(cases, lambda row: (row.run, row.device, row.benchmark)).values():
+        lines += [*wrap(_title(section, several_runs)), *_Section(section, used).lines(), ""]
+    legend = [f"{mark} {meaning}" for mark, meaning in _LEGEND.items() if mark in used]
+    return lines + legend if legend else lines[:-1]
+
+
+def _title(cases: Sequence[Row], several_runs: bool) -> str:
+    first = cases[0]
+    facts = [f"run {first.run}"] if several_runs else []
+    if known(first.copy_gbps):
+        facts.append(f"copy bandwidth {figure(first.copy_gbps)} GB/s")
+    if (rounds := max(row.rounds or 1 for row in cases)) > 1:
+        facts.append(counted(rounds, "round"))
+    return f"{first.device} ({', '.join(facts)})" if facts else str(first.device)
+
+
+class _Section:
+    """The cases of one benchmark on one device."""
+
+    def __init__(self, cases: Sequence[Row], used_marks: set[str]) -> None:
+        self._cases = cases
+        self._used_marks = used_marks
+        self._by_solver = grouped(cases, solver)
+        self._letters: dict[str, str] = {}
+        self._notes = list(self._note_lines())
+
+    def lines(self) -> list[str]:
+        remarks = [*self._notes, *_messages(self._cases)]
+        return self._tables(self._cases)[1:] + (["", *remarks] if remarks else [])
+
+    def _tables(self, cases: Sequence[Row]) -> list[str]:
+        """Too wide a table loses figures, then is split by what varies, then by backend."""
+        wanted, needed = _WANTED.get(cases[0].benchmark, _WANTED_OTHERWISE)
+        wanted = tuple(m for m in wanted if m is not _TOTAL or any(map(m.text, cases)))
+        problems = _problems(cases)
+        names = sorted({solver(row) for row in cases}, key=_labels.usual_order)
+        differing = _labels.varying(cases)
+        stub = _stub(problems, differing)
+        heading = ["", *wrap(_labels.shared(cases)), ""]
+        for count in range(len(wanted), needed - 1, -1):
+            blocks = [self._block(name, problems, wanted[:count]) for name in names]
+            if _width([stub, *blocks]) <= WIDTH:
+                return heading + _beside([stub, *blocks])
+        if differing:
+            trait = TRAITS[min(differing, key=lambda name: len(set(map(TRAITS[name], cases))))]
+            parts = grouped(cases, trait)
+            order = sorted(parts, key=_labels.usual_order)
+            return [line for value in order for line in self._tables(parts[value])]
+        pages = [[stub, blocks[0]]]
+        for block in blocks[1:]:
+            if _width([*pages[-1], block]) > WIDTH:
+                pages.append([stub])
+            pages[-1].append(block)
+        return heading[:-1] + [line for page in pages for line in ("", *_beside(page))]
+
+    def _block(self, name: str, problems: list[_Line], wanted: Sequence[_Metric]) -> list[str]:
+        """One backend's columns, as lines of one width."""
+        cases = [line.get(name) for line in problems]
+        good = [row for row in cases if row and measured(row)]
+        metrics = [m for m in _METRICS if m in wanted and any(m.text(row) for row in good)]
+        if not all(any(m.text(row) for m in metrics) for row in good):
+            metrics = [_TIME, *metrics]
+        cells = [[m.text(row) if row and measured(row) else "" for m in metrics] for row in cases]
+        body = _text.grid([[m.title for m in metrics], *cells], left=0)
+        marks = ["", *(self._marks(line, name) for line in problems)]
+        for at, row in enumerate(cases, 1):
+            if not (row and measured(row)):
+                body[at] = row.status if row else "-"
+        name = _text.one_line(name)
+        size = max(map(_text.width, [name, *body]))
+        room = max(map(len, marks))
+        body = [
+            _text.pad(text, size) + (f" {mark:{room}}" if room else "")
+            for text, mark in zip(body, marks, strict=True)
+        ]
+        return [f" {name} ".center(_text.width(body[0]) + 2, "-")[1:-1], *body]
+
+    def _marks(self, line: _Line, name: str) -> str:
+        row = line.get(name)
+        if not (row and measured(row)):
+            return ""
+        times = [other.time_s for other in line.values() if measured(other)]
+        marks = [_FASTEST] if len(times) > 1 and row.time_s == min(times) else []
+        tags = _frame.tags(row)
+        marks += [mark for tag, mark in _MARKS.items() if tag in tags]
+        self._used_marks.update(marks)
+        return "".join(marks + sorted(self._letters.get(tag, "") for tag in tags))
+
+    def _note_lines(self) -> Iterator[str]:
+        """A note on all of a backend's cases names the backend, and any other gets a letter."""
+        noted: dict[str, list[tuple[Row, str]]] = {}
+        for row in filter(measured, self._cases):
+            for note in _frame.notes(row):
+                noted.setdefault(note.partition(":")[0], []).append((row, note))
+        letters = iter(string.ascii_lowercase)
+        for tag, found in noted.items():
+            if tag in _MARKS:
+                continue
+            texts = {note for _, note in found}
+            text = texts.pop() if len(texts) == 1 else tag
+            names = list(dict.fromkeys(solver(row) for row, _ in found))
+            whole = sum(measured(row) for name in names for row in self._by_solver[name])
+            if len(found) < whole:
+                self._letters[tag] = next(letters, "?")
+                yield from wrap(f"{self._letters[tag]}: {text}", GAP)
+            else:
+                yield from wrap(f"{listed(sorted(names, key=_labels.usual_order))}: {text}", GAP)
+
+
+def _problems(cases: Sequence[Row]) -> list[_Line]:
+    """Backends share a line only if they ran the same batch, so that their times compare."""
+    found = []
+    operations = {name: at for at, name in enumerate(sorted({row.operation for row in cases}))}
+    for alike in grouped(cases, _frame.problem).values():
+        usual = next((row.batch for row in alike if measured(row)), alike[0].batch)
+        batches = grouped(alike, lambda row: row.batch if measured(row) else usual)  # noqa: B023
+        found += [{solver(row): row for row in group} for group in batches.values()]
+
+    def order(line: _Line) -> tuple[object, ...]:
+        row = _sample(line)
+        traits = [_labels.usual_order(trait(row)) for trait in TRAITS.values()]
+        if row.benchmark == "transfer":  # read as curves of rate against size
+            return traits, _labels.size_order(row)
+        return operations[row.operation], _labels.size_order(row), traits
+
+    return sorted(found, key=order)
+
+
+def _sample(line: _Line) -> Row:
+    return max(line.values(), key=measured)
+
+
+def _stub(problems: Sequence[_Line], differing: Sequence[str]) -> list[str]:
+    """The columns that say what each line is."""
+    cases = [_sample(line) for line in problems]
+    columns = {name: [TRAITS[name](row) for row in cases] for name in differing}
+    columns["shape"] = [row.shape for row in cases]
+    text_columns = len(columns)
+    is_fft = cases[0].benchmark == "fft"
+    if is_fft:
+        columns["rank"] = [f"{row.ndim}D" for row in cases]
+    if is_fft or any((row.batch or 1) > 1 for row in cases):
+        columns["batch"] = [str(row.batch or "auto") for row in cases]
+    body = _text.grid([list(columns), *zip(*columns.values(), strict=True)], text_columns)
+    return [" " * _text.width(body[0]), *body]
+
+
+def _width(blocks: Sequence[Sequence[str]]) -> int:
+    return sum(_text.width(block[0]) + len(GAP) for block in blocks) - len(GAP)
+
+
+def _beside(blocks: Sequence[Sequence[str]]) -> list[str]:
+    return [GAP.join(parts) for parts in zip(*blocks, strict=True)]
+
+
+def _messages(cases: Sequence[Row]) -> Iterator[str]:
+    """Why cases have no figures, failures first."""
+    name = _labels.namer(cases)
+    bad = sorted((r for r in cases if r.status != "ok"), key=lambda r: r.status == "unsupported")
+    causes = list(grouped(bad, lambda row: (solver(row), row.status, row.message)).items())
+    for (backend, status, message), group in causes[:_MOST_MESSAGES]:
+        which = listed(map(name, sorted(group, key=_labels.size_order)), 3)
+        yield from wrap(f"{backend} {status} at {which}:", GAP)
+        if len(message) > _LONGEST_MESSAGE and len(causes) > 1:
+            message = message[:_LONGEST_MESSAGE] + " ..."
+        for part in message.splitlines():  # a build log keeps its lines
+            yield from wrap(part, GAP * 2)
+    if rest := causes[_MOST_MESSAGES:]:
+        more = counted(sum(len(group) for _, group in rest), "more case")
+        yield f"{GAP}and {more} without figures: `clbench export` writes every message"

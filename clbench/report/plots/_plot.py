@@ -1,0 +1,56 @@
+"""`plot`: picks the kind, draws it and saves it."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from matplotlib.figure import Figure
+
+from clbench._errors import InputError
+from clbench.report._output import PICTURES, Output, check_output, write
+from clbench.report.plots import KINDS, UNITS, Request
+from clbench.report.plots._sheet import render
+from clbench.results._frame import Row, rows
+from clbench.results._load import Source, load_some
+from clbench.results._speedups import check_metric
+from clbench.results._where import Where
+
+
+def plot(
+    *sources: Source,
+    kind: str | None = None,
+    where: Where = None,
+    metric: str = "time",
+    unit: str | None = None,
+    by: str | None = None,
+    baseline: str | None = None,
+    output: Output | None = None,
+) -> Figure:
+    """Draw results, and save the picture to `output` (PNG, SVG or PDF) if that is given.
+
+    `kind` is throughput, time, speedup, roofline, phases, kernels, accuracy or transfer.
+    `metric="total"` counts upload and download too. `unit` (gflops or gbps) is for throughput,
+    and `by` and `baseline` are for speedup, as in `compare`.
+    """
+    suffix = "" if output is None else check_output(output, PICTURES, sources)
+    cases = rows(load_some(sources, where))
+    if kind is None:
+        transfers = all(row.benchmark == "transfer" for row in cases) and not unit
+        kind = "speedup" if by or baseline else "transfer" if transfers else "throughput"
+    figure = draw(cases, kind, Request(metric, unit, by, baseline))
+    if output is not None:
+        write(output, render(figure, suffix[1:]))
+    return figure
+
+
+def draw(cases: Sequence[Row], kind: str, request: Request) -> Figure:
+    if kind not in KINDS:
+        raise InputError(f"unknown kind of plot {kind!r}: choose from {', '.join(KINDS)}")
+    if request.unit not in (None, *UNITS):
+        raise InputError(f"unknown unit {request.unit!r}: choose from {', '.join(UNITS)}")
+    module = import_module(f"{__package__}.{KINDS[kind]}")
+    for option, value in vars(request).items():
+        if value != getattr(Request, option) and option not in module.OPTIONS:
+            raise InputError(f"a {kind} plot has no use for --{option} {value}: leave it out")
+    check_metric(cases, request.metric)
+    figure: Figure = module.draw(cases, request)
+    return figure

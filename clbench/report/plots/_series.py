@@ -1,0 +1,117 @@
+"""What becomes a series and what a panel, and how a series looks.
+
+Colour and marker follow from the series' own name and layout alone, so they are the same in
+every plot. Runs and devices that share a panel differ in line style and marker fill.
+"""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from clbench.report import _labels
+from clbench.report._labels import TRAITS, Trait
+from clbench.results._frame import Row, grouped, solver
+
+# Okabe and Ito's palette for colour-blind readers, with a wine red for its pale yellow.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#333333")
+MARKERS = ("o", "s", "^", "D", "v", "p", "<", "h", ">", "d", "P", "*", "H")
+_SLOTS = {
+    **{name: at for at, name in enumerate(("builtin", "vkfft", "cufft", "fftw", "scipy"))},
+    "pyopencl": 5, "numpy": 6,
+}
+_LAYOUT_STEPS = {"planar": 4, "blocked": 8}
+_ORIGIN_STYLES = (("-", "full"), ("--", "none"), (":", "left"), ("-.", "bottom"))
+# Where the backend is always the same, these tell the curves apart.
+_NAMED_BY_OPERATION = ("transfer", "kernel")
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    colour: str
+    marker: str
+    line: str = "-"
+    fill: str = "full"
+
+    def style(self) -> dict[str, Any]:
+        style = {"color": self.colour, "marker": self.marker, "fillstyle": self.fill}
+        return {**style, "linestyle": self.line}
+
+
+def numbered(label: str, slot: int) -> Series:
+    return Series(label, COLOURS[slot % len(COLOURS)], MARKERS[slot % len(MARKERS)])
+
+
+def origin_namer(cases: Sequence[Row]) -> Trait:
+    """Names a case's device, its run, or both: whatever is needed to tell them apart."""
+    origins = {(row.run, row.device) for row in cases}
+    runs, devices = (len(set(names)) for names in zip(*origins, strict=True))
+    if devices == len(origins):
+        return lambda row: str(row.device)
+    return lambda row: str(row.run) if devices == 1 < runs else f"{row.run}: {row.device}"
+
+
+def subject(row: Row) -> str:
+    if row.benchmark in _NAMED_BY_OPERATION:
+        return " ".join(filter(None, (row.operation, TRAITS["params"](row))))
+    return solver(row)
+
+
+class Arrangement:
+    """Deals cases out to series and panels. `alone` gives each series a panel of its own."""
+
+    def __init__(self, cases: Sequence[Row], alone: bool = False, **traits: Trait) -> None:
+        self._origin = origin_namer(cases)
+        self._origins = list(dict.fromkeys(map(self._origin, cases)))
+        self._several_layouts = len({row.layout for row in cases if row.layout}) > 1
+        self._series: dict[tuple[str, str, str], Series] = {}
+        self._origin_panels = alone or len(self._origins) > len(_ORIGIN_STYLES)
+        self._traits: dict[str, Trait] = {
+            "benchmark": lambda row: row.benchmark,
+            **{name: _unless_in_subject(name) for name in TRAITS if name != "layout"},
+            "rank": lambda row: f"{row.ndim}D" if row.benchmark == "fft" or row.ndim > 1 else "",
+            **traits,
+        }
+        if alone:
+            self._traits.update(subject=subject, layout=TRAITS["layout"])
+        if self._origin_panels and len(self._origins) > 1:
+            self._traits["origin"] = self._origin
+        self._varying = _labels.varying(cases, self._traits)
+        same = [
+            trait(cases[0]) for name, trait in self._traits.items() if name not in self._varying
+        ]
+        same += [] if self._several_layouts or alone else [max(row.layout for row in cases)]
+        origin = self._origins if len(self._origins) == 1 else []
+        self.shared = "; ".join([*origin, ", ".join(filter(None, same))])
+
+    def panels(self, items: Sequence[Any], case: Callable[[Any], Row]) -> dict[str, list[Any]]:
+        traits = [self._traits[name] for name in self._varying]
+        groups = grouped(items, lambda item: tuple(trait(case(item)) for trait in traits))
+        order = sorted(groups, key=lambda values: list(map(_labels.usual_order, values)))
+        return {", ".join(filter(None, values)): groups[values] for values in order}
+
+    def series(self, row: Row) -> Series:
+        key = subject(row), row.layout, "" if self._origin_panels else self._origin(row)
+        if key not in self._series:
+            self._series[key] = self._new_series(row, *key)
+        return self._series[key]
+
+    def _new_series(self, row: Row, name: str, layout: str, origin: str) -> Series:
+        hashed = zlib.crc32(name.encode(errors="replace"))
+        slot = hashed if row.benchmark in _NAMED_BY_OPERATION else _SLOTS.get(row.backend, hashed)
+        colour = COLOURS[slot % len(COLOURS)]
+        step = slot + _LAYOUT_STEPS.get(layout, 0) + (hashed % 3 + 1 if " (" in name else 0)
+        line, fill = _ORIGIN_STYLES[self._origins.index(origin) if origin else 0]
+        # Two names can hash alike. Only then does a marker depend on what else is drawn.
+        taken = {s.marker for s in self._series.values() if (s.colour, s.line) == (colour, line)}
+        choices = [MARKERS[(step + more) % len(MARKERS)] for more in range(len(MARKERS))]
+        marker = next((one for one in choices if one not in taken), choices[0])
+        words = name, layout * self._several_layouts, origin * (len(self._origins) > 1)
+        return Series(", ".join(filter(None, words)), colour, marker, line, fill)
+
+
+def _unless_in_subject(name: str) -> Trait:
+    if name not in ("operation", "params"):
+        return TRAITS[name]
+    return lambda row: "" if row.benchmark in _NAMED_BY_OPERATION else TRAITS[name](row)

@@ -1,0 +1,69 @@
+"""GFLOP/s or GB/s against size, under the limit that copy bandwidth sets."""
+
+import math
+from collections.abc import Sequence
+from operator import attrgetter
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from clbench.report.plots import UNITS, Request, _time
+from clbench.report.plots._curves import Place, Point, draw_curves, value_axis
+from clbench.report.plots._series import Arrangement
+from clbench.report.plots._sheet import GREY, Sheet
+from clbench.report.plots._size_axis import size_axis
+from clbench.results._frame import Row, grouped, known, measured
+
+OPTIONS = ("metric", "unit")
+_AMOUNTS = {"gflops": "flops", "gbps": "bytes"}
+
+
+def draw(cases: Sequence[Row], request: Request) -> Figure:
+    arrangement = Arrangement(cases)
+    title = "Throughput" + (", with upload and download" if request.metric == "total" else "")
+    sheet = Sheet(title, arrangement.shared, arrangement.panels(cases, lambda row: row))
+    for axes, own in sheet.panels():
+        place = size_axis(axes, own, sheet.panel_inches)
+        unit = _unit(own, request.unit)
+        if unit is None:  # such as launch latency, which has a time and no rate
+            _time.draw_panel(sheet, axes, own, arrangement, place, request.metric)
+            continue
+        points = [rate(row, arrangement, unit, request.metric) for row in own]
+        draw_curves(sheet, axes, points, place)
+        limits = draw_copy_limits(sheet, axes, points, place, unit)
+        value_axis(axes, UNITS[unit], [point.value for point in points] + limits)
+    return sheet.finish()
+
+
+def _unit(cases: Sequence[Row], wanted: str | None) -> str | None:
+    usual = wanted or ("gflops" if cases[0].benchmark == "fft" else "gbps")
+    good = list(filter(measured, cases))
+    units = (u for u in (usual, *UNITS) if any(known(getattr(row, u)) for row in good))
+    return next(units, None) if good else usual
+
+
+def rate(row: Row, arrangement: Arrangement, unit: str, metric: str = "time") -> Point:
+    amount = getattr(row, _AMOUNTS[unit]) / 1e9 or math.nan
+    time, fastest, slowest = (getattr(row, f"{metric}{end}_s") for end in ("", "_lo", "_hi"))
+    return Point(row, arrangement.series(row), amount / time, amount / slowest, amount / fastest)
+
+
+def draw_copy_limits(
+    sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place, unit: str
+) -> list[float]:
+    """The rate of a case that ran as fast as its device copies. Returns the values drawn."""
+    drawn: list[float] = []
+    bounded = [p for p in points if known(p.case.copy_gbps) and known(p.value) and p.case.bytes > 0]
+    for own in grouped(bounded, attrgetter("case.run", "case.device")).values():
+        limit = {
+            place(row): row.copy_gbps * getattr(row, _AMOUNTS[unit]) / row.bytes
+            for row in (point.case for point in own)
+        }
+        style = {"color": GREY, "linewidth": 0.9, "linestyle": own[0].series.line}
+        if unit == "gbps" or len(limit) == 1:
+            axes.axhline(max(limit.values()), label="copy limit", **style)
+        else:
+            axes.plot(*zip(*sorted(limit.items()), strict=True), label="copy limit", **style)
+        sheet.explain("limit set by copy bandwidth", color=GREY, linewidth=0.9)
+        drawn += limit.values()
+    return drawn

@@ -1,0 +1,54 @@
+"""The rate of transfers against the bytes that they move."""
+
+import math
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from clbench._errors import InputError
+from clbench._units import format_bytes
+from clbench.report._text import listed
+from clbench.report.plots import Request
+from clbench.report.plots._curves import Place, draw_curves, value_axis
+from clbench.report.plots._series import Arrangement, subject
+from clbench.report.plots._sheet import Sheet
+from clbench.report.plots._throughput import rate
+from clbench.results._frame import Row, known
+
+OPTIONS = ()
+_MOST_TICKS = 7
+
+
+def draw(cases: Sequence[Row], request: Request) -> Figure:
+    transfers = [row for row in cases if row.benchmark == "transfer"]
+    if not transfers:
+        raise InputError("these results hold no transfers: measure some with `clbench transfer`")
+    shown = [row for row in transfers if known(row.gbps) or row.status != "ok"]
+    if not shown:
+        raise InputError("these transfers copy nothing, so they have no rate: use --kind time")
+    arrangement = Arrangement(shown, layout=lambda row: row.layout)
+    sheet = Sheet("Transfer rate", arrangement.shared, arrangement.panels(shown, lambda row: row))
+    if free := listed(subject(r) for r in transfers if r.status == "ok" and not known(r.gbps)):
+        sheet.remarks.append(f"Zero-copy, and so without a rate: {free}.")
+    for axes, own in sheet.panels():
+        points = [rate(row, arrangement, "gbps") for row in own]
+        draw_curves(sheet, axes, points, _bytes_axis(axes, own))
+        value_axis(axes, "GB/s", [point.value for point in points])
+    return sheet.finish()
+
+
+def _bytes_axis(axes: Axes, cases: Sequence[Row]) -> Place:
+    def place(row: Row) -> float:
+        """A case that failed early has no count, and stands at the size of its array."""
+        element = 16 if row.precision == "double" else 8
+        return float(row.bytes if row.bytes > 0 else (row.points or 1) * element)
+
+    logs = [math.log2(place(row)) for row in cases]
+    powers = range(math.floor(min(logs)), math.ceil(max(logs)) + 1)
+    ticks = [2.0**power for power in powers[:: math.ceil(len(powers) / _MOST_TICKS)]]
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(ticks, list(map(format_bytes, ticks)))
+    axes.set_xticks([], minor=True)
+    axes.set(xlim=(2 ** (powers[0] - 0.5), 2 ** (powers[-1] + 0.5)), xlabel="bytes moved")
+    return place

@@ -1,0 +1,145 @@
+"""The DataFrame of cases: its columns, and how to read them.
+
+Every cell is a plain number or text, so a frame survives CSV, Parquet and spreadsheets.
+"""
+
+import json
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+
+_TEXT, _REAL, _WHOLE, _FLAG = "text", "float64", "Int64", "bool"
+
+CASE_COLUMNS = (
+    *("benchmark", "operation", "backend", "shape", "batch", "transform", "direction"),
+    *("precision", "layout", "placement", "params"),
+)
+COLUMNS: dict[str, str] = {
+    **dict.fromkeys(CASE_COLUMNS, _TEXT),
+    "batch": _WHOLE,
+    **dict.fromkeys(("run", "device", "status", "message", "notes"), _TEXT),
+    "error": _REAL,
+    "timer": _TEXT,
+    **dict.fromkeys(("time_s", "time_lo_s", "time_hi_s", "gflops", "gbps"), _REAL),
+    **dict.fromkeys(("alloc_s", "plan_s", "upload_s", "download_s"), _REAL),
+    **dict.fromkeys(("total_s", "total_lo_s", "total_hi_s"), _REAL),
+    **dict.fromkeys(("copy_pct", "copy_gbps", "peak_gflops", "flops", "bytes"), _REAL),
+    "auto_batch": _FLAG,
+    **dict.fromkeys(("ndim", "points", "rounds"), _WHOLE),
+    **dict.fromkeys(("device_model", "device_kind", "host"), _TEXT),
+    "rank": _WHOLE,
+    **dict.fromkeys(("round_times", "round_totals", "kernels", "details"), _TEXT),  # JSON
+}
+TEXT_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _TEXT)
+WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
+
+# These parameters say how a backend solves a problem, not what the problem is.
+VARIANT_PARAMS = ("convert", "family")
+
+NOISY = "noisy"
+ABOVE_PEAK = "above peak"
+NOTE_SEPARATOR = "; "
+
+# Text, because pandas copies `attrs` at every step and writes them to Parquet as JSON.
+_RUNS = "clbench_runs"
+
+Row = Any  # a named tuple of `COLUMNS`; a missing whole number is None, a missing real NaN
+RunInfo = dict[str, Any]  # the fields of `Run`
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+def build(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: pd.Series(columns[name], dtype=str if kind == _TEXT else kind)
+            for name, kind in COLUMNS.items()
+        }
+    )
+
+
+def rows(frame: pd.DataFrame) -> list[Row]:
+    plain = frame.astype(dict.fromkeys(WHOLE_COLUMNS, object))
+    for name in WHOLE_COLUMNS:
+        plain[name] = plain[name].where(frame[name].notna(), None)
+    return list(plain[list(COLUMNS)].itertuples(index=False, name="Row"))
+
+
+def grouped(items: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list[Row]]:
+    """In order of first appearance."""
+    groups: dict[_Key, list[Row]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def run_infos(frame: pd.DataFrame) -> dict[str, RunInfo]:
+    """The first line of each run's file. An exported table has none."""
+    present = set(frame["run"].unique())
+    infos: dict[str, RunInfo] = json.loads(frame.attrs.get(_RUNS, "{}"))
+    return {name: info for name, info in infos.items() if name in present}
+
+
+def set_run_infos(frame: pd.DataFrame, infos: Mapping[str, RunInfo]) -> None:
+    frame.attrs[_RUNS] = json.dumps(infos)
+
+
+def known(value: float) -> bool:
+    return not math.isnan(value)
+
+
+def measured(row: Row) -> bool:
+    return bool(row.status == "ok" and row.time_s > 0)
+
+
+def notes(row: Row) -> list[str]:
+    return list(row.notes.split(NOTE_SEPARATOR)) if row.notes else []
+
+
+def tags(row: Row) -> list[str]:
+    return [note.partition(":")[0] for note in notes(row)]
+
+
+def lengths(shape: str) -> tuple[int, ...]:
+    return tuple(map(int, shape.split("x"))) if shape else ()
+
+
+def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
+    """How many axes are transformed, and how many points the shape has."""
+    axes = next((word for word in params.split() if word.startswith("axes=")), None)
+    return len(shape) if axes is None else axes.count(",") + 1, math.prod(shape)
+
+
+def split_params(params: str) -> tuple[str, str]:
+    """The parameters of the problem, and those of the backend's way to solve it."""
+    words = params.split(" ")
+    variant = [word for word in words if word.partition("=")[0] in VARIANT_PARAMS]
+    return " ".join(word for word in words if word not in variant), " ".join(variant)
+
+
+def solver(row: Row) -> str:
+    """The backend, with its variant: `vkfft`, `vkfft (convert)`, `builtin (family=gpu)`."""
+    words = split_params(row.params)[1].split()
+    variant = " ".join("convert" if word.startswith("convert=") else word for word in words)
+    return f"{row.backend} ({variant})" if variant else str(row.backend)
+
+
+def batch_key(row: Row) -> int | None:
+    """An automatic batch is no part of what a case is."""
+    return None if row.auto_batch else row.batch
+
+
+def problem(row: Row, without: str = "") -> tuple[Any, ...]:
+    """What was asked, whichever backend or device answered. `without` names a column to ignore."""
+    names = ("benchmark", "operation", "shape", "transform", "direction", "precision", "layout")
+    return (
+        *(getattr(row, name) for name in (*names, "placement") if name != without),
+        split_params(row.params)[0],
+        batch_key(row),
+    )
+
+
+def per_item(row: Row, seconds: float) -> float:
+    """The time of one transform of the batch."""
+    return seconds / int(row.batch or 1)

@@ -1,0 +1,86 @@
+"""`load`: any mix of result files, exported tables and other tools' files, as one frame."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from clbench._errors import InputError
+from clbench.results import _file, _frame
+from clbench.results._merge import merge
+from clbench.results._record import Run
+from clbench.results._where import Where, select
+
+Source = str | os.PathLike[str] | pd.DataFrame
+
+
+def load(*sources: Source, where: Where = None) -> pd.DataFrame:
+    """One row for each case on each device of each run, with its rounds merged.
+
+    A source is a result file, a table that `export` wrote, a gearshifft CSV file, a
+    `pyvkfft-benchmark` database, or a frame that `load` returned. `where` holds conditions
+    such as `"precision=double"`.
+    """
+    if not sources:
+        raise InputError("no result file was given: name at least one")
+    return select(_joined(map(_read, sources)), where).reset_index(drop=True)
+
+
+def load_some(sources: Iterable[Source], where: Where) -> pd.DataFrame:
+    """`load`, for those who can do nothing with no case."""
+    frame = load(*sources, where=where)
+    if frame.empty:
+        raise InputError("there is no case in these results: measure some, or --resume the run")
+    return frame
+
+
+def _read(source: Source) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        if missing := [name for name in _frame.COLUMNS if name not in source.columns]:
+            raise InputError(
+                f"this DataFrame has no column {missing[0]!r}: pass all the columns of `load`"
+            )
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"
+        )
+    return _read_results(Path(source))
+
+
+def _read_results(path: Path) -> pd.DataFrame:
+    entries = _file.entries(path)
+    run = next(entries)
+    assert isinstance(run, Run)
+    try:
+        rest = (entry for entry in entries if not isinstance(entry, Run))
+        return merge(run, rest, run.label or path.stem)
+    except InputError:
+        raise
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(
+            f"{str(path)!r} holds a value of the wrong kind ({error}): restore the file"
+        ) from None
+
+
+def _joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Runs of one name, such as `old/fft.jsonl` and `new/fft.jsonl`, are kept apart."""
+    parts = []
+    infos = {}
+    taken: set[str] = set()
+    for frame in frames:
+        names = {}
+        for name in frame["run"].unique():
+            unique, number = name, 1
+            while unique in taken:
+                number += 1
+                unique = f"{name} ({number})"
+            taken.add(unique)
+            names[name] = unique
+        infos.update({names[name]: info for name, info in _frame.run_infos(frame).items()})
+        renamed = any(old != new for old, new in names.items())
+        parts.append(frame.assign(run=frame["run"].map(names)) if renamed else frame)
+    joined = pd.concat(parts, ignore_index=True)
+    _frame.set_run_infos(joined, infos)
+    return joined

@@ -1,0 +1,88 @@
+"""The speed-up of each matched case, and the geometric mean of each backend."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clbench._errors import InputError
+from clbench.results import _inference
+from clbench.results._frame import Row, grouped, per_item, tags
+from clbench.results._inference import Difference, Rounds
+from clbench.results._matching import Match
+
+METRICS = {"time": "round_times", "total": "round_totals"}
+
+
+@dataclass(frozen=True)
+class Speedup:
+    """Of one case, or the geometric mean of several that differ only in what was asked."""
+
+    matches: Sequence[Match]
+    difference: Difference
+    verdict: str
+    rounds: int  # the fewest that any of its cases has on either side
+
+    @property
+    def match(self) -> Match:
+        return self.matches[0]
+
+
+def check_metric(cases: Sequence[Row], metric: str) -> None:
+    if metric not in METRICS:
+        raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
+    if metric == "total" and not any(row.total_s > 0 for row in cases):
+        raise InputError("these results hold no total time: measure with --end-to-end pinned")
+
+
+def has(row: Row | None, metric: str) -> bool:
+    return row is not None and row.status == "ok" and bool(getattr(row, f"{metric}_s") > 0)
+
+
+def log_rounds(row: Row, metric: str = "time") -> Rounds:
+    """Per transform, so that automatic batches of different sizes compare."""
+    rounds = json.loads(getattr(row, METRICS[metric]) or "{}") or {0: getattr(row, f"{metric}_s")}
+    return {int(number): math.log(per_item(row, time)) for number, time in rounds.items()}
+
+
+def speedups(matches: Sequence[Match], metric: str) -> tuple[list[Speedup], list[Speedup]]:
+    """The cases, and the means. Each list is one family of tests."""
+    timed = [one for one in matches if has(one.baseline, metric) and has(one.other, metric)]
+    cases, means = [], []
+    for group in grouped(timed, mean_key).values():
+        paired = group[0].baseline.run == group[0].other.run
+        pairs = [(log_rounds(m.baseline, metric), log_rounds(m.other, metric)) for m in group]
+        counts = [min(map(len, pair)) for pair in pairs]
+        for one, pair, count in zip(group, pairs, counts, strict=True):
+            cases.append(([one], _inference.difference(*pair, paired), count))
+        means.append((group, _inference.mean_difference(pairs, paired), min(counts)))
+    return _judged(cases), _judged(means)
+
+
+def mean_key(match: Match) -> tuple[str, ...]:
+    """A mean never mixes devices, benchmarks or backends."""
+    row, baseline = match.case, match.baseline or match.other
+    assert baseline is not None
+    return match.side, row.run, row.device, row.benchmark, row.backend, baseline.run
+
+
+def _judged(family: Sequence[tuple[list[Match], Difference, int]]) -> list[Speedup]:
+    verdicts = _inference.verdicts([difference for _, difference, _ in family])
+    return [
+        Speedup(matches, difference, verdict, rounds)
+        for (matches, difference, rounds), verdict in zip(family, verdicts, strict=True)
+    ]
+
+
+def flags(match: Match) -> list[str]:
+    """Reasons to doubt that a pair differs only in what is being compared."""
+    baseline, other = match.baseline, match.other
+    assert baseline is not None and other is not None
+    found = [f"timer {baseline.timer}/{other.timer}"] if baseline.timer != other.timer else []
+    for tag in ("tuned", "imported"):
+        sides = [tag in tags(row) for row in (baseline, other)]
+        if sides[0] != sides[1]:
+            found.append(f"baseline {tag}" if sides[0] else tag)
+    if ("convert=" in baseline.params) != ("convert=" in other.params):
+        found.append("converted" if "convert=" in other.params else "baseline converted")
+    return found

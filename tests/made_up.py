@@ -1,0 +1,39 @@
+"""Result files with made-up times, for tests of what is computed from them."""
+
+import math
+
+from clbench.results._case import Case
+from clbench.results._file import encode
+from clbench.results._record import Peaks, Record, Run
+
+
+def fft(shape=1024, time=1e-3, backend="builtin", *, batch=None, ran=100, **fields):
+    """A record. `batch` is what was asked for, and `ran` what an automatic one became."""
+    shape = (shape,) if isinstance(shape, int) else shape
+    case = {"transform": "c2c", "direction": "forward", "precision": "single"}
+    case |= {"layout": "interleaved", "placement": "out", "params": ()}
+    case |= {"benchmark": "fft", "operation": "fft"}
+    case |= {name: fields.pop(name) for name in case.keys() & fields.keys()}
+    points, ran = math.prod(shape), batch or ran
+    record = {"status": "ok", "device": "GPU", "batch": ran, "timer": "opencl", "error": 2e-7}
+    record |= {"flops": 5 * points * math.log2(points) * ran, "bytes": 16 * points * ran}
+    record |= {"samples": (time,) * 6 if fields.get("status", "ok") == "ok" else ()}
+    return Record(Case(backend=backend, shape=shape, batch=batch, **case), **record | fields)
+
+
+def rounds(times, shape=1024, backend="builtin", **fields):
+    return [fft(shape, time, backend, round=at, **fields) for at, time in enumerate(times)]
+
+
+def write(path, records, *, label="", models=None, driver="1.0", versions=None, copy_gbps=1000):
+    """`models` maps a device's label to its model, which is otherwise the label."""
+    labels = dict.fromkeys(record.device for record in records)
+    devices = {
+        name: {"name": (models or {}).get(name, name), "kind": "gpu", "driver": driver}
+        for name in labels
+    }
+    run = Run("2026-01-02T03:04:05Z", 1, devices, versions or {"clbench": "0.1"}, {}, label)
+    peaks = [Peaks(name, copy_gbps, 50_000, 25_000) for name in labels if copy_gbps]
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(b"".join(map(encode, [run, *peaks, *records])))
+    return path
