@@ -28,3 +28,8 @@ class Bench:
             return measure(workload, case, sizing.batch, session)
         except UnsupportedError as reason:
             return Record(case, "unsupported", message=str(reason))
+
+    def check(self) -> None:
+        """Raises if a case has left a context unusable."""
+        for check in self.session.checks.values():
+            check()

@@ -35,6 +35,7 @@ class Footprint:
     device: int = 0  # in all, with temporaries
     largest: int = 0  # the largest OpenCL buffer
     host: int = 0
+    automatic_batch: int | None = None  # where bytes are not what decides it
 
 
 class Benchmark(Protocol):
@@ -79,7 +80,8 @@ def size_up(case: Case, info: DeviceInfo, settings: Settings, batch: int | None 
     try:
         if batch is None:
             working_set = settings.working_set or default_working_set(info)
-            batch = max(1, working_set // max(1, footprint(1).input))
+            one = footprint(1)
+            batch = one.automatic_batch or max(1, working_set // max(1, one.input))
             if too_many(batch):
                 batch = max(1, bisect_left(range(1, batch), True, key=too_many))
         needed = footprint(batch)

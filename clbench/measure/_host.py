@@ -1,8 +1,10 @@
 """The `host` entry: the CPU, for backends that need no OpenCL where it has no OpenCL driver."""
 
+import contextlib
 import os
 import platform
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
@@ -18,7 +20,7 @@ def host_info(index: int = -1) -> DeviceInfo:
         name="host",
         kind="cpu",
         platform=_PLATFORM,
-        vendor=platform.processor() or platform.machine(),
+        vendor=processor_name(),
         driver="",
         opencl_version="",
         compute_units=usable_cores(),
@@ -49,3 +51,11 @@ def with_host(devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
 def usable_cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def processor_name() -> str:
+    with contextlib.suppress(OSError), Path("/proc/cpuinfo").open(errors="replace") as lines:
+        for line in lines:
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from clbench._errors import UnsupportedError
 from clbench.measure._host import is_host
 from clbench.measure._settings import Settings
+from clbench.measure._timers import CudaTimer, OpenCLTimer, Timer
 from clbench.opencl._device import Device, open_device
 from clbench.opencl._info import DeviceInfo
 
@@ -20,6 +21,7 @@ class Session:
         self.info = info
         self.settings = settings
         self._kept: dict[Hashable, Any] = {}
+        self.checks: dict[str, Callable[[], object]] = {}  # each raises if its context is spoiled
         if device is not None:
             self.device = device
 
@@ -40,3 +42,11 @@ class Session:
         """Wait for the OpenCL queue, if there is one."""
         if "device" in vars(self):
             self.device.queue.finish()
+
+    def timer(self, name: str) -> Timer:
+        """The `opencl` or the `cuda` timer. Whether it is trusted lasts as long as the session."""
+        if name == "cuda":
+            return self.keep("cuda timer", CudaTimer)
+        timer = self.keep("opencl timer", lambda: OpenCLTimer(self.device))
+        self.checks["opencl"] = lambda: timer.bracket(lambda: None)
+        return timer

@@ -43,8 +43,9 @@ class Workload(ABC):
         poison, execute, error          the first verification
         download
         ([restore], execute * K) * n    the samples
-        [restore], launches, round_trip
+        [restore], launches
         [restore], poison, execute, error
+        round_trip, and if it gives a function: ([restore], that function) * n, error
         release                         always, even if `allocate` failed
 
     Any method may leave work queued: the loop calls `finish` before it reads the host clock.

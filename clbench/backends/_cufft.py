@@ -1,0 +1,104 @@
+"""cuFFT through CuPy's bare plans, which neither copy nor scale as `cupy.fft` does."""
+
+import math
+import sys
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from clbench.backends._installed import has_module, versions_of
+from clbench.backends._protocol import Backend, Planned, Problem
+
+_WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
+
+
+@dataclass(frozen=True)
+class Strides:
+    """A problem in the terms of cuFFT's advanced data layout, which has one batch axis."""
+
+    lengths: tuple[int, ...]
+    batch: int
+    calls: int = 1  # each on an equal share of the array
+    embed: tuple[int, ...] | None = None  # None is packed data, padded if real and in place
+    stride: int = 1
+    distance: int = 0
+
+
+def strides_of(problem: Problem) -> Strides:
+    shape, axes = problem.shape, problem.axes
+    outer = math.prod(shape[: axes[0]])
+    skipped = [axis for axis in range(axes[0], len(shape)) if axis not in axes and shape[axis] > 1]
+    # Axes of length 1 change nothing, unless halved, and cuFFT refuses some of them.
+    halved = axes[-1] if problem.transform != "c2c" else None
+    axes = tuple(axis for axis in axes if shape[axis] > 1 or axis == halved) or axes[-1:]
+    lengths = tuple(shape[axis] for axis in axes)
+    if not skipped:
+        return Strides(lengths, outer)
+    steps = [math.prod(shape[axis + 1 :]) for axis in axes]
+    return Strides(
+        lengths,
+        batch=math.prod(shape[axis] for axis in skipped),
+        calls=outer,
+        embed=(lengths[0], *(wide // narrow for wide, narrow in pairwise(steps))),
+        stride=steps[-1],
+        distance=math.prod(shape[skipped[-1] + 1 :]),
+    )
+
+
+def _missing() -> str:
+    if has_module("cupy"):
+        return ""
+    if sys.platform == "darwin":
+        return "it needs an NVIDIA GPU under Linux or Windows"
+    return 'with an NVIDIA GPU, run `pip install "cupy-cuda13x[ctk]"` (cuda12x for CUDA 12)'
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if problem.transform != "c2c" and strides_of(problem).embed:
+        return "cufft's real transforms must be over the last axes"
+    return None
+
+
+def _plan(problem: Problem, source: Any, target: Any) -> Planned:
+    import cupy
+
+    cufft = cupy.cuda.cufft
+    strides = strides_of(problem)
+    real, spectrum = problem.real_dtype.char, problem.complex_dtype.char
+    layout = strides.embed, strides.stride, strides.distance or math.prod(strides.lengths)
+    plan = cufft.XtPlanNd(
+        strides.lengths,
+        *layout,
+        real if problem.transform == "r2c" else spectrum,
+        *layout,
+        real if problem.transform == "c2r" else spectrum,
+        strides.batch,
+        spectrum,
+        order="C",
+        last_axis=-1,
+        last_size=None,
+    )
+    direction = cufft.CUFFT_FORWARD if problem.direction == "forward" else cufft.CUFFT_INVERSE
+    shares = list(zip(*(a.reshape(strides.calls, -1) for a in (source, target)), strict=True))
+
+    def execute() -> None:
+        for given, made in shares:
+            plan.fft(given, made, direction)
+
+    return Planned(
+        execute,
+        {"cufft": cufft.getVersion(), "scratch_bytes": plan.work_area.mem.size},
+        [f"several calls: {strides.calls}, as cuFFT has one batch axis"] * (strides.calls > 1),
+        destroys_input=problem.transform == "c2r",
+    )
+
+
+BACKEND = Backend(
+    "cufft",
+    _plan,
+    "cuda",
+    unsupported=_unsupported,
+    missing=_missing,
+    versions=partial(versions_of, "cupy", *_WHEELS),
+)

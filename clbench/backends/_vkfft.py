@@ -1,0 +1,93 @@
+"""VkFFT's OpenCL kernels, through pyvkfft."""
+
+import math
+import sys
+from functools import partial
+from typing import Any
+
+import pyopencl.array as cl_array
+
+from clbench._errors import UnsupportedError
+from clbench.backends._installed import has_module, versions_of
+from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.opencl._array import DeviceArray
+
+_ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}
+
+
+def _missing() -> str:
+    if has_module("pyvkfft"):
+        return ""
+    if sys.platform == "win32":
+        return (
+            "install Visual Studio's C++ tools and an OpenCL SDK, set VKFFT_BACKEND=opencl, "
+            "then run `pip install pyvkfft`"
+        )
+    tools = (
+        "xcode-select --install"
+        if sys.platform == "darwin"
+        else "apt-get install g++ ocl-icd-opencl-dev"
+    )
+    return f"run `{tools}`, then `VKFFT_BACKEND=opencl pip install pyvkfft`"
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if math.prod(problem.lengths) == 1:
+        return "vkfft has no transform of a single point"
+    if problem.transform != "c2c" and problem.axes[-1] != len(problem.shape) - 1:
+        return "vkfft's real transforms must include the last axis"
+    return None
+
+
+def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
+    from pyvkfft.opencl import VkFFTApp
+
+    queue = source.device.queue
+    given, made = (
+        cl_array.Array(queue, a.shape, a.dtype, data=a.buffers[0]) for a in (source, target)
+    )
+    real = problem.transform != "c2c"
+    if real and problem.in_place:
+        signal = given.view(problem.real_dtype)
+        given = signal if problem.transform == "r2c" else given
+    else:
+        signal = made if problem.transform == "c2r" else given
+    try:
+        app = VkFFTApp(
+            signal.shape,
+            signal.dtype,
+            queue,
+            axes=[axis - len(problem.shape) for axis in problem.axes],
+            inplace=problem.in_place,
+            norm=0,
+            r2c=real,
+            r2c_odd=real and problem.in_place and problem.shape[-1] % 2 == 1,
+        )
+    except RuntimeError as error:
+        if "UNSUPPORTED" in str(error):
+            raise UnsupportedError(str(error)) from error
+        raise
+    transform = app.fft if problem.direction == "forward" else app.ifft
+    return Planned(
+        partial(transform, given, None if problem.in_place else made, queue),
+        _describe(app),
+        destroys_input=problem.transform == "c2r",
+    )
+
+
+def _describe(app: Any) -> dict[str, Any]:
+    letters = app.get_algo_str(vkfft_axes=True)[::-1]  # VkFFT counts from the contiguous axis
+    return {
+        "algorithm": " x ".join(_ALGORITHMS[letter] for letter in letters if letter != "-"),
+        "passes": int(sum(app.get_nb_upload(vkfft_axes=True))),
+        "scratch_bytes": int(app.get_tmp_buffer_nbytes()),
+    }
+
+
+BACKEND = Backend(
+    "vkfft",
+    _plan,
+    unsupported=_unsupported,
+    missing=_missing,
+    versions=partial(versions_of, "pyvkfft"),
+)

@@ -1,0 +1,78 @@
+"""The FFT benchmark: a case as a problem for a backend, and the memory that it takes."""
+
+import math
+
+from clbench._errors import UnsupportedError
+from clbench.backends import _registry as backends
+from clbench.backends._protocol import Backend, Problem
+from clbench.benchmarks import _fft_data
+from clbench.benchmarks._fft_workload import FftWorkload, operands
+from clbench.benchmarks._registry import Footprint
+from clbench.measure._session import Session
+from clbench.measure._settings import Settings
+from clbench.measure._transfers import STAGING_BYTES
+from clbench.opencl._info import DeviceInfo
+from clbench.opencl._layout import buffer_sizes
+from clbench.results._case import Case
+
+# The reference takes this many times the bytes of its input: a wider copy, a result and twiddles.
+_REFERENCE_FACTOR = 6
+
+
+def _problem(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
+    chosen = case.param("axes")
+    axes = map(int, chosen.split(",")) if chosen else range(len(case.shape))
+    return Problem(
+        shape=(batch, *case.shape),
+        axes=tuple(sorted(1 + axis % len(case.shape) for axis in axes)),
+        transform=case.transform,
+        direction={"r2c": "forward", "c2r": "inverse"}.get(case.transform, case.direction),
+        precision=case.precision,
+        layout="interleaved" if case.param("convert") else case.layout,
+        in_place=case.placement == "in",
+        threads=info.compute_units,
+        plan_time_limit=settings.plan_time_limit,
+        tuned=settings.tuned,
+        params=dict(case.params),
+    )
+
+
+def _check(backend: Backend, problem: Problem, case: Case, info: DeviceInfo) -> None:
+    if not backends.runs_on(backend, info):
+        raise UnsupportedError(f"{backend.name} does not run on {info.name}")
+    converts = backend.memory == "opencl" and "interleaved" in backend.layouts
+    if (problem.layout if converts else case.layout) not in backend.layouts:
+        advice = ": add --convert to time it with conversions" if converts else ""
+        raise UnsupportedError(f"{backend.name} has no {case.layout} layout{advice}")
+    if reason := backend.missing() or backend.unsupported(problem):
+        raise UnsupportedError(reason)
+
+
+def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
+    backend = backends.get(case.backend, settings.plugins)
+    problem = _problem(case, batch, info, settings)
+    _check(backend, problem, case, info)
+    source, target = operands(problem)
+    arrays = (source,) if problem.in_place else (source, target)
+    buffers = [size for a in arrays for size in buffer_sizes(a.size, a.dtype, case.layout)]
+    complex_bytes = math.prod(problem.complex_shape) * problem.complex_dtype.itemsize
+    staged = [a.nbytes for a in arrays if a.dtype.kind == "c" and problem.layout != case.layout]
+    scratch = backend.scratch(problem) if backend.scratch else complex_bytes
+    held = sum(buffers) + sum(staged) + scratch
+
+    row, tiles = _fft_data.row_bytes(problem), _fft_data.tile_bytes(problem)
+    host = tiles + _REFERENCE_FACTOR * row
+    given = operands(problem, packed=False)[0].nbytes
+    if backend.memory == "host":
+        return Footprint(given, host=host + held)
+    host += min(max(buffers), STAGING_BYTES)
+    if case.param("end_to_end"):
+        host += source.nbytes + target.nbytes
+    largest = max(*buffers, *staged, row) if backend.memory == "opencl" else 0
+    return Footprint(given, held + (0 if info.kind == "cpu" else tiles), largest, host)
+
+
+def workload(case: Case, batch: int, session: Session) -> FftWorkload:
+    backend = backends.get(case.backend, session.settings.plugins)
+    problem = _problem(case, batch, session.info, session.settings)
+    return FftWorkload(backend, problem, case, session)

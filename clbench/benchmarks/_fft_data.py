@@ -1,0 +1,122 @@
+"""An FFT's input and its right output, as tiles. Backends and rounds share them."""
+
+import math
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.backends._protocol import Problem
+from clbench.benchmarks import _fft_reference
+from clbench.measure._tiles import Tiles, distinct_factors, energies, period_for, scalars
+
+# Up to this many elements in all, the distinct transforms are independent random data. Past it,
+# they are multiples of one transform, which makes the reference several times cheaper.
+_INDEPENDENT_ELEMENTS = 2**18
+KEPT_BYTES = 2**29
+
+
+@dataclass(frozen=True)
+class Data:
+    input: Tiles
+    output: Tiles
+
+    @property
+    def nbytes(self) -> int:
+        return self.input.nbytes + self.output.nbytes
+
+
+class DataCache:
+    """The latest problems' data: always the last one, and more while they fit."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._kept: OrderedDict[tuple[object, ...], Data] = OrderedDict()
+
+    def get(self, problem: Problem) -> Data:
+        key = (*_fft_reference.identity(problem), _is_packed(problem))
+        if key not in self._kept:
+            needed = tile_bytes(problem)
+            while self._kept and needed + sum(d.nbytes for d in self._kept.values()) > KEPT_BYTES:
+                self._kept.popitem(last=False)
+            self._kept[key] = make_data(problem, self._seed)
+        self._kept.move_to_end(key)
+        return self._kept[key]
+
+
+def _is_packed(problem: Problem) -> bool:
+    return problem.in_place and problem.transform != "c2c"
+
+
+def _rows_and_factors(problem: Problem) -> tuple[int, tuple[float, ...]]:
+    period = period_for((*problem.shape[1:], *problem.complex_shape[1:]))
+    if period * math.prod(problem.shape[1:]) <= _INDEPENDENT_ELEMENTS:
+        return period, (1.0,) * period
+    return 1, distinct_factors(period)
+
+
+def row_bytes(problem: Problem) -> int:
+    """The most that one array of the tiles takes."""
+    rows, _ = _rows_and_factors(problem)
+    return rows * math.prod(problem.complex_shape[1:]) * problem.complex_dtype.itemsize
+
+
+def tile_bytes(problem: Problem) -> int:
+    """The input, the output and its residues."""
+    return 3 * row_bytes(problem)
+
+
+def make_data(problem: Problem, seed: int) -> Data:
+    rows, factors = _rows_and_factors(problem)
+    given = _random_input(problem, rows, seed)
+    values, residues = _fft_reference.reference(problem, given, seed)
+    in_energies, out_energies = energies(given), energies(values)
+    padded = _is_packed(problem) and problem.transform == "c2r"
+    if padded:
+        values, residues = _pack(values, problem, math.nan), _pack(residues, problem, 0.0)
+    elif _is_packed(problem):
+        given = _pack(given, problem, 0.0)
+    return Data(
+        Tiles(given.reshape(rows, -1), factors, in_energies),
+        Tiles(values.reshape(rows, -1), factors, out_energies, residues.reshape(rows, -1), padded),
+    )
+
+
+def _random_input(problem: Problem, rows: int, seed: int) -> NDArray[Any]:
+    """Uniform in (-1, 1), with full mantissas, so that no early butterfly is exact."""
+    if problem.transform == "r2c":
+        data = np.empty((rows, *problem.shape[1:]), problem.real_dtype)
+    else:
+        data = np.empty((rows, *problem.complex_shape[1:]), problem.complex_dtype)
+    flat = scalars(data)
+    np.random.default_rng([seed % 2**64, *problem.shape[1:]]).random(dtype=flat.dtype, out=flat)
+    flat -= 0.5
+    flat *= 1.9
+    if problem.transform == "c2r":
+        _make_hermitian(data, problem)
+    return data
+
+
+def _make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
+    """Libraries disagree on a half spectrum that no real signal has, so make it exactly one."""
+    *others, halved = problem.axes
+    length = problem.shape[halved]
+    for frequency in {0, length // 2} if length % 2 == 0 else {0}:
+        plane = spectrum[(slice(None),) * halved + (frequency,)]
+        mirrored = plane.conj()
+        for axis in others:
+            mirrored = np.roll(np.flip(mirrored, axis), 1, axis)
+        plane[...] = (plane + mirrored) / 2
+
+
+def _pack(samples: NDArray[Any], problem: Problem, padding: float) -> NDArray[Any]:
+    """Real samples as they lie in the complex array of an in-place transform."""
+    halved = problem.axes[-1]
+    shape = (len(samples), *problem.complex_shape[1:])
+    packed = np.full(shape, complex(padding, padding), np.result_type(samples, np.complex64))
+    for parity, part in enumerate((packed.real, packed.imag)):
+        taken = np.moveaxis(samples, halved, 0)[parity::2]
+        np.moveaxis(part, halved, 0)[: len(taken)] = taken
+    return packed
