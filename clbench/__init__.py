@@ -12,8 +12,10 @@ from clbench._version import __version__
 
 if TYPE_CHECKING:
     from clbench import fft, ops
+    from clbench.cli._advise import advise
     from clbench.cli._devices import devices
     from clbench.cli._python import run
+    from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
     from clbench.report._show import show
@@ -28,10 +30,13 @@ __all__ = [
     "InputError",
     "UnsupportedError",
     "__version__",
+    "advise",
     "devices",
     "empty",
     "fft",
     "load",
+    "mpi_recv",
+    "mpi_send",
     "open_device",
     "ops",
     "plot",
@@ -45,10 +50,13 @@ __getattr__ = lazy_names(
     {
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
+        "advise": "clbench.cli._advise",
         "devices": "clbench.cli._devices",
         "empty": "clbench.opencl._array",
         "fft": "clbench.fft",
         "load": "clbench.results._load",
+        "mpi_recv": "clbench.mpi._arrays",
+        "mpi_send": "clbench.mpi._arrays",
         "open_device": "clbench.opencl._device",
         "ops": "clbench.ops",
         "plot": "clbench.report.plots._plot",

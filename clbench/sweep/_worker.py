@@ -1,6 +1,6 @@
 """A worker process, seen from its parent, which thus survives whatever a driver does.
 
-It is a fresh interpreter and no `multiprocessing` child, which would import the user's script again.
+It is a fresh interpreter: a `multiprocessing` child would import the user's script again.
 """
 
 from __future__ import annotations

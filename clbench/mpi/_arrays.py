@@ -1,0 +1,84 @@
+"""Send and receive device arrays."""
+
+from typing import Any
+
+from clbench._errors import InputError
+from clbench.mpi._library import mpi
+from clbench.mpi._port import Port
+from clbench.opencl._array import DeviceArray, empty
+from clbench.opencl._device import Device
+from clbench.opencl._region import Index, region_of
+
+
+def mpi_send(
+    array: DeviceArray, dest: int, *, region: Index | None = None, tag: int = 0, comm: Any = None
+) -> None:
+    """Send an array, or the part that `region` selects, to the rank that calls `mpi_recv`.
+
+    It goes through pinned host memory, in its own layout. Like `MPI_Send`, it may wait for the
+    receiver. `comm` is an mpi4py communicator, by default the world.
+    """
+    comm = _communicator(comm)
+    if not _is_neighbour(comm, dest):
+        return
+    port = Port(array, region)
+    port.download()
+    comm.send(_description(port.dense), dest, tag)
+    for message in port.messages():
+        comm.Send(message, dest, tag)
+
+
+def mpi_recv(
+    into: DeviceArray | Device,
+    source: int,
+    *,
+    region: Index | None = None,
+    tag: int = 0,
+    comm: Any = None,
+) -> DeviceArray:
+    """Receive what `mpi_send` sent: into an array or its `region`, or as a new array on a device.
+
+    Data of another shape, dtype or layout is read and dropped, so that the sender does not hang,
+    and then `InputError` is raised.
+    """
+    comm = _communicator(comm)
+    if isinstance(into, Device) and region is not None:
+        raise InputError("a region needs an array to receive into, not a device")
+    if source != mpi().ANY_SOURCE and not _is_neighbour(comm, source):
+        if isinstance(into, Device):
+            raise InputError("nothing comes from PROC_NULL: receive into an array")
+        return into
+    expected = None if isinstance(into, Device) else _description(into, region)
+    status = mpi().Status()
+    sent = comm.recv(source=source, tag=tag, status=status)
+    source, tag = status.Get_source(), status.Get_tag()  # they may have been wildcards
+    if isinstance(into, DeviceArray) and sent == expected:
+        array, port = into, Port(into, region)
+    else:
+        array = empty(into if isinstance(into, Device) else into.device, *sent)
+        port = Port(array)
+    for message in port.messages():
+        comm.Recv(message, source, tag)
+    if expected not in (None, sent):
+        raise InputError(
+            f"rank {source} sent {sent}, and the array takes {expected}: "
+            "use one shape, dtype and layout on both ranks"
+        )
+    port.upload()
+    return array
+
+
+def _description(array: DeviceArray, region: Index | None = None) -> tuple[Any, str, str]:
+    shape = array.shape if region is None else region_of(array.shape, region).shape
+    return shape, array.dtype.name, array.layout
+
+
+def _communicator(comm: Any) -> Any:
+    return mpi().COMM_WORLD if comm is None else comm
+
+
+def _is_neighbour(comm: Any, rank: int) -> bool:
+    """False for `PROC_NULL`, which stands at the edge of a halo exchange."""
+    if rank != mpi().PROC_NULL and not 0 <= rank < comm.Get_size():
+        raise InputError(f"there is no rank {rank}: choose from 0 to {comm.Get_size() - 1}")
+    return rank >= 0

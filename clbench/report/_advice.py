@@ -1,0 +1,114 @@
+"""What `advise` concludes: a shape and its padded kin, ranked by the time of one transform."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from clbench._units import format_bytes, format_seconds
+from clbench.report._text import grid, wrap
+from clbench.results import _frame
+from clbench.results._frame import Row
+from clbench.results._record import FAILURES
+
+# What must agree for two rows to be choices for one job.
+_JOB = ("precision", "transform", "direction", "placement")
+_ELEMENT_BYTES = {"single": 8, "double": 16}
+
+
+def ranked(frame: pd.DataFrame, shape: str, metric: str) -> pd.DataFrame:
+    """The frame, fastest first, with `per_transform_s`, `padded` and `extra_memory`."""
+    points = math.prod(_frame.lengths(shape))
+    result = frame.assign(
+        per_transform_s=frame[f"{metric}_s"] / frame["batch"].astype("float64"),
+        padded=frame["shape"] != shape,
+        extra_memory=frame["points"].astype("float64") / points - 1,
+    )
+    return result.sort_values("per_transform_s", kind="stable", ignore_index=True)
+
+
+def advice_lines(frame: pd.DataFrame, shape: str, metric: str) -> Iterator[str]:
+    rows = _frame.rows(ranked(frame, shape, metric))
+    several_devices = len({row.device for row in rows}) > 1
+    jobs = _frame.grouped((row for row in rows if row.status != "unsupported"), _job)
+    for job, group in sorted(jobs.items()):
+        advice = _Advice(group, shape, metric, several_devices)
+        where = "" if several_devices else f" on {group[0].device}"
+        yield from wrap(f"{shape}, {job}{where}")
+        yield ""
+        yield from advice.table()
+        yield ""
+        for sentence in advice.sentences():
+            yield from wrap(sentence)
+        yield ""
+    if not any(row.status == "ok" and row.shape == shape for row in rows):
+        reasons = (row.message for row in rows if row.status == "unsupported")
+        for reason in dict.fromkeys(reasons):
+            yield from wrap(f"unsupported: {reason}")
+
+
+def _job(row: Row) -> str:
+    words = [getattr(row, name) for name in _JOB]
+    words[-1] = "in place" if row.placement == "in" else "out of place"
+    batch = "" if row.auto_batch else f"batch {row.batch}"
+    return ", ".join(filter(None, (*words, batch, _frame.split_params(row.params)[0])))
+
+
+class _Advice:
+    def __init__(self, rows: Sequence[Row], shape: str, metric: str, name_devices: bool) -> None:
+        self._shape, self._metric, self._name_devices = shape, metric, name_devices
+        self._timed = [row for row in rows if row.status == "ok" and self._time(row) > 0]
+        self._failed = [row for row in rows if row.status in FAILURES]
+        self._plain = next((row for row in self._timed if row.shape == shape), None)
+        self._padded = next((row for row in self._timed if row.shape != shape), None)
+
+    def table(self) -> list[str]:
+        time = "total/transform" if self._metric == "total" else "time/transform"
+        lines = [["shape", "backend", "layout", "device", time, "speed-up", "extra memory"]]
+        for row in self._timed:
+            gain = f"{self._time(self._plain) / self._time(row):.2f}x" if self._plain else ""
+            names = [row.shape, _frame.solver(row), row.layout, row.device]
+            lines.append([*names, format_seconds(self._time(row)), gain, self._extra(row)])
+        if not self._name_devices:
+            lines = [line[:3] + line[4:] for line in lines]
+        return grid(lines, left=3 + self._name_devices)
+
+    def sentences(self) -> Iterator[str]:
+        plain, padded = self._plain, self._padded
+        yield f"Best as it stands: {self._choice(plain) if plain else 'none could run it'}."
+        if padded:
+            yield (
+                f"Best with padding: {padded.shape}, {self._choice(padded)}, "
+                f"for {self._extra(padded)} of memory. {self._verdict(plain, padded)}"
+            )
+            yield (
+                "Padding changes the frequency grid: the result is not the transform of "
+                f"{self._shape} points. That suits convolution, and not exact frequency bins."
+            )
+        for row in self._failed:
+            yield f"Not ranked: {_frame.solver(row)} at {row.shape} is {row.status} ({row.message})"
+
+    def _verdict(self, plain: Row | None, padded: Row) -> str:
+        if plain is None:
+            return ""
+        gain = self._time(plain) / self._time(padded)
+        if gain <= 1:
+            return "Padding does not pay."
+        if self._time(padded, "_hi") < self._time(plain, "_lo"):
+            return f"That is {gain:.2f}x as fast, not counting the copy into the larger array."
+        return f"That is {gain:.2f}x as fast, which is within the noise: add --rounds 5 to tell."
+
+    def _choice(self, row: Row) -> str:
+        where = f" on {row.device}" if self._name_devices else ""
+        time = format_seconds(self._time(row))
+        return f"{_frame.solver(row)}, {row.layout}{where}, {time} a transform"
+
+    def _time(self, row: Row, end: str = "") -> float:
+        return _frame.per_item(row, getattr(row, f"{self._metric}{end}_s"))
+
+    def _extra(self, row: Row) -> str:
+        """In one array of one transform."""
+        points = math.prod(_frame.lengths(self._shape))
+        extra = row.points - points
+        size = _ELEMENT_BYTES[row.precision] // (1 if row.transform == "c2c" else 2)
+        return f"+{extra / points:.1%} ({format_bytes(extra * size)})" if extra else "none"

@@ -1,0 +1,45 @@
+"""The larger shapes, near a given one, that FFT libraries are fast at."""
+
+import math
+from collections.abc import Sequence
+
+from clbench.sweep._sizes import Shape
+
+# From the least padding to the simplest transform. Each gives one shape.
+_FACTOR_SETS = ((2, 3, 5, 7), (2, 3, 5), (2, 3), (2,))
+_MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
+_FEWEST = 2
+
+
+def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
+    """The least product of `factors`, which start with 2, that is `length` or more."""
+    if even:
+        return 2 * next_length(-(-length // 2), factors)
+    odd_parts = [1]
+    for factor in factors[1:]:
+        for part in odd_parts:  # it grows as it is read
+            if part * factor < 2 * length:
+                odd_parts.append(part * factor)
+    return min(part << (-(-length // part) - 1).bit_length() for part in odd_parts)
+
+
+def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list[Shape]:
+    """Smallest first. Only `axes` grow, and the halved axis of a real transform becomes even."""
+
+    def grown(start: Shape, factors: Sequence[int], step: int = 0) -> Shape:
+        return tuple(
+            next_length(n + step, factors, real and axis == axes[-1])
+            if axis in axes and n > 1
+            else n
+            for axis, n in enumerate(start)
+        )
+
+    def is_near(candidate: Shape) -> bool:
+        return math.prod(shape) < math.prod(candidate) <= _MOST_GROWTH * math.prod(shape)
+
+    found = set(filter(is_near, (grown(shape, factors) for factors in _FACTOR_SETS)))
+    # A power of two is not always best: its strides collide in caches. So try what follows, too.
+    following = shape
+    while len(found) < _FEWEST and is_near(following := grown(following, _FACTOR_SETS[1], 1)):
+        found.add(following)
+    return sorted(found, key=lambda candidate: (math.prod(candidate), candidate))
