@@ -7,7 +7,9 @@ typedef struct { realv x, y; } cplxv;
 // Through a type that asks for no alignment, an access is one instruction. vload is often several.
 typedef realv __attribute__((aligned(sizeof(real)))) unaligned_realv;
 #define LOAD_LANES(pointer) (*(__global const unaligned_realv *)(pointer))
+#ifndef STORE_LANES
 #define STORE_LANES(pointer, value) (*(__global unaligned_realv *)(pointer) = (value))
+#endif
 
 INLINE cplxv loadv_interleaved(__global const real *a, __global const real *b, size_t i)
 {

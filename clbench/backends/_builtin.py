@@ -1,0 +1,89 @@
+"""clbench's own FFT."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.fft._factors import is_smooth
+from clbench.opencl._layout import LAYOUTS
+
+if TYPE_CHECKING:
+    from clbench.fft._planner import Blueprint
+    from clbench.opencl._array import DeviceArray
+
+
+def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
+    from clbench.fft import Plan
+
+    plan = Plan(
+        source.device,
+        problem.shape,
+        problem.complex_dtype,
+        axes=problem.axes,
+        transform=problem.transform,
+        direction=problem.direction,
+        layout=problem.layout,
+        in_place=problem.in_place,
+        scaled=False,
+        family=problem.params.get("family"),
+        tuned=problem.tuned,
+    )
+    blueprint, tuning = plan._program.blueprint, plan._tuning
+    details = {
+        "family": blueprint.target.family,
+        "algorithm": " ".join(kernel.name for kernel in blueprint.kernels),
+        "passes": sum(len(kernel.fused.passes) for kernel in blueprint.kernels),
+        "scratch_bytes": blueprint.extra_bytes,
+    }
+    notes = [f"tuning ignored: {tuning.ignored}"] if tuning.ignored else []
+    if tuning.knobs:
+        details["tuned"] = True
+        notes.append("tuned")
+    return Planned(
+        lambda: plan.execute(source, target),
+        details,
+        notes,
+        kernels=kernel_shares(blueprint),
+        release=plan.release,
+    )
+
+
+def kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
+    """Each kernel's name, its share of the nominal FLOPs, and the bytes that it reads and writes."""
+    problem = blueprint.problem
+    per_point = 5 if problem.transform == "c2c" else 2.5
+    flops = per_point * math.prod(problem.shape) * math.log2(problem.points)
+    work = [
+        sum(
+            step.lines * step.length * math.log2(step.length) * (1 + step.convolve)
+            for step in kernel.fused.passes
+        )
+        for kernel in blueprint.kernels
+    ]
+    shares = []
+    for kernel, part in zip(blueprint.kernels, work, strict=True):
+        first, last = kernel.fused.passes[0], kernel.fused.passes[-1]
+        moved = sum(
+            step.extent(port) * problem.element_bytes // (2 if port.layout == "real" else 1)
+            for step, port in ((first, first.src), (last, last.dst))
+        )
+        shares.append((kernel.name, flops * part / (sum(work) or 1), float(moved)))
+    return shares
+
+
+def _scratch(problem: Problem) -> int:
+    """A bound that needs no device. The plan itself checks its exact need before it allocates."""
+    elements = math.prod(problem.complex_shape)
+    longest = max(problem.lengths)
+    if all(map(is_smooth, problem.lengths)):
+        direct = problem.transform == "c2c" and not problem.in_place and len(problem.axes) == 1
+        copies = 0 if direct else 2 if problem.transform == "c2r" else 1
+        tables = longest
+    else:
+        copies, tables = 4, 10 * longest
+    return (copies * elements + tables) * problem.complex_dtype.itemsize
+
+
+BACKEND = Backend("builtin", _plan, layouts=LAYOUTS, scratch=_scratch)

@@ -1,0 +1,218 @@
+"""The CPU family: one work-item transforms a tile, with one line in each lane of its vectors.
+
+Lanes never meet in a butterfly, so any length runs at full vector width, with no barriers.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.fft import _bluestein, _cpu_stages
+from clbench.fft._cpu_stages import Stage
+from clbench.fft._factors import ceil_div
+from clbench.fft._family import Family, Kernel, real_roots
+from clbench.fft._fusion import Fused
+from clbench.fft._passes import Pass, Port
+from clbench.fft._problem import Problem
+from clbench.fft._tables import Tables
+from clbench.fft._target import Knobs, Target
+
+_CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
+_ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
+_TILE_BYTES = 2**17
+_WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
+_MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
+
+
+@dataclass(frozen=True)
+class Tile:
+    stages: list[Stage]
+    slots: int  # that a vector of lines takes
+    factors: int  # slots for a chirp or a response that differs from lane to lane
+    table_slots: int  # those, and the slots for the outer twiddles
+    vectors: int
+    run: int  # a vector's lines come from one run of this many neighbours; 0 if from anywhere
+    cost: float
+
+
+class CpuFamily(Family):
+    untangles_in_pass = False
+
+    @staticmethod
+    def default_knobs(problem: Problem, target: Target) -> Knobs:
+        slot = _lanes(problem, target) * problem.element_bytes
+        return Knobs(
+            radix=16 if target.vector_width >= 16 else 10,
+            longest=2**17 // slot,
+            longest_column=2**17 // slot,
+            run=256,
+            fused_block=2**23,
+            prefetch=target.clang_builtins,
+        )
+
+    @property
+    def _lanes(self) -> int:
+        return _lanes(self.problem, self.target)
+
+    def cost(self, step: Pass) -> float:
+        tile = None if self._too_long(step) else self._tile(step)
+        return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
+
+    def should_fuse(self, fused: Fused) -> bool:
+        return (
+            fused.block_bytes <= self.knobs.fused_block
+            and fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
+        )
+
+    def kernel(self, fused: Fused, tables: Tables) -> Kernel:
+        blocks, chunks = fused.chunking(_CHUNK_BYTES)
+        tiles = [tile for step in fused.passes if (tile := self._tile(step))]
+        passes = [
+            {
+                "chunk_vectors": self._vectors(tile, step.lines // fused.blocks * blocks),
+                "chunk_lines": step.lines // fused.blocks * blocks,
+                **self._pass(step, tile, tables),
+            }
+            for step, tile in zip(fused.passes, tiles, strict=True)
+        ]
+        scratch = self._scratch(fused)
+        private = {}
+        if len(passes) > 1:
+            share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
+            groups = ceil_div(chunks, share)
+            # Scratch that does not outlive the kernel is reused for each chunk, and stays in cache.
+            ends = (fused.passes[0].src.buffer, fused.passes[-1].dst.buffer)
+            private = {b: n // fused.blocks * blocks for b, n in scratch.items() if b not in ends}
+            scratch |= {buffer: nbytes * groups for buffer, nbytes in private.items()}
+        else:
+            tile_bytes = tiles[0].vectors * fused.passes[0].length * self._slot_bytes
+            share = tiles[0].vectors * max(1, _ITEM_BYTES // tile_bytes)
+            groups = ceil_div(passes[0]["chunk_vectors"], share)
+        real_bytes = self.problem.element_bytes // 2
+        source = self._render(
+            "fft/cpu.cl",
+            fused,
+            (stage.radix for tile in tiles for stage in tile.stages),
+            passes=passes,
+            chunks=chunks,
+            share=share,
+            private={buffer: nbytes // real_bytes for buffer, nbytes in private.items()},
+            lanes=self._lanes,
+            transposition=_cpu_stages.transposition(self._lanes, real_bytes),
+            local_slots=max(tile.vectors * tile.slots + tile.table_slots for tile in tiles),
+        )
+        summary = tuple(
+            f"radices {'x'.join(str(stage.radix) for stage in tile.stages)}, "
+            f"{tile.vectors} x {self._lanes} lines a tile"
+            for tile in tiles
+        )
+        return Kernel(fused, source, groups, 1, summary, scratch=scratch)
+
+    @property
+    def _slot_bytes(self) -> int:
+        return self._lanes * self.problem.element_bytes
+
+    def _vectors(self, tile: Tile, lines: int) -> int:
+        run = tile.run or lines
+        return lines // run * ceil_div(run, self._lanes)
+
+    def _tile(self, step: Pass) -> Tile | None:
+        cost, radices = _cpu_stages.cheapest_radices(step.length, self.knobs.radix)
+        stages = _cpu_stages.stages(radices, self._slot_bytes)
+        slots = stages[0].radix * stages[0].stride + 1
+        varies = step.digits and (step.convolve or step.chirp_in or step.chirp_out)
+        factors = self._whole_vectors(step.length) if varies else 0
+        table_slots = factors
+        if step.twiddle_in or step.twiddle_out:
+            table_slots += len(self._outer_powers(stages[0])[1])
+        room = self.target.local_memory // self._slot_bytes - table_slots
+        if slots > room:
+            return None
+        runs = (step.neighbours(side) for side in ("src", "dst"))
+        run = min((run for run in runs if run >= self._lanes), default=0)
+        vectors = min(
+            self.knobs.run // self._slot_bytes,
+            ceil_div(run, self._lanes),
+            _TILE_BYTES * 2 // self._slot_bytes // step.length,
+            room // slots,
+        )
+        cost = cost * (1 + step.convolve) + _MEMORY_COST
+        return Tile(stages, slots, factors, table_slots, max(1, vectors), run, cost)
+
+    def _whole_vectors(self, count: int) -> int:
+        return ceil_div(count, self._lanes) * self._lanes
+
+    def _access(self, step: Pass, side: str) -> str:
+        """Which way a vector lies in memory: `across` lines, `along` one, or `scattered`."""
+        port: Port = getattr(step, side)
+        samples_apart = port.form == "odd_samples" and port.layout in ("planar", "blocked")
+        if port.form != "complex" and (step.inner > 1 or samples_apart):
+            return "scattered"
+        if step.neighbours(side) >= self._lanes:
+            return "across"
+        contiguous = step.inner * getattr(step, f"{side}_step") == 1
+        return "along" if contiguous and step.length >= self._lanes else "scattered"
+
+    def _pass(self, step: Pass, tile: Tile, tables: Tables) -> dict[str, Any]:
+        """What `kernels/fft/cpu_pass.cl` needs."""
+        slots = _cpu_stages.slots(tile.stages)
+        geometry = tuple(tile.stages)
+        values = {
+            "step": step,
+            "tile": tile,
+            "load": "load",
+            "store": "store",
+            "reads": self._access(step, "src"),
+            "writes": self._access(step, "dst"),
+            "slots": tables.place(("slots", geometry), slots.size, lambda: slots, np.int32),
+            "order": tables.place(("order", geometry), slots.size, lambda: slots.T, np.int32),
+            "twiddles": [
+                tables.roots(s.count * s.radix, range(s.count), range(1, s.radix))
+                for s in tile.stages[:-1]
+            ],
+            "real_roots": real_roots(step, tables),
+        }
+        if step.twiddle_in or step.twiddle_out:
+            base, powers = self._outer_powers(tile.stages[0])
+            offset = tables.roots(step.settled * step.length, range(step.settled), powers)
+            values["outer_twiddles"] = {"offset": offset, "width": len(powers), "base": base}
+        if step.chirp_in or step.chirp_out:
+            values["chirp"] = self._rows(
+                ("chirp", step.bluestein, step.axis_length, step.length),
+                step,
+                lambda: _bluestein.chirp(step, tables).reshape(step.length, -1).T,
+                tables,
+            )
+        if step.convolve:
+            # The spectrum is multiplied where it lies, in digit-reversed order.
+            frequencies = np.arange(step.length).reshape(slots.T.shape).T.ravel()
+            values["response"] = self._rows(
+                ("response", step.bluestein, step.settled, geometry),
+                step,
+                lambda: _bluestein.response(step, tables)[:, frequencies],
+                tables,
+            )
+        return values
+
+    def _rows(self, key: Any, step: Pass, make: Any, tables: Tables) -> int:
+        """A table with a row for each line of a signal, padded to whole vectors."""
+        width = self._whole_vectors(step.length)
+
+        def padded() -> NDArray[Any]:
+            return np.pad(make(), ((0, 0), (0, width - step.length)))
+
+        return tables.place(key, step.lines_per_signal * width, padded)
+
+    def _outer_powers(self, first: Stage) -> tuple[int, tuple[int, ...]]:
+        """The twiddle of point j + k count is a product: for k, and for j's two digits in a base."""
+        count, base = first.count, 1 << first.count.bit_length() // 2
+        powers = (*range(0, count * first.radix, count), *range(base), *range(0, count, base))
+        return base, powers + (0,) * (-len(powers) % self._lanes)
+
+
+def _lanes(problem: Problem, target: Target) -> int:
+    lanes = target.vector_width * 8 // problem.element_bytes
+    return min(16, max(2, 1 << max(lanes, 1).bit_length() - 1))

@@ -1,0 +1,78 @@
+"""Ways to write a length as a product."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+# A butterfly's cost per point grows with its prime. Past this one Bluestein's algorithm wins.
+LARGEST_PRIME = 31
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
+
+
+def small_factors(n: int) -> list[int]:
+    """The prime factors up to `LARGEST_PRIME`, ascending, with repeats."""
+    found = []
+    for prime in _PRIMES:
+        while n % prime == 0:
+            found.append(prime)
+            n //= prime
+    return found
+
+
+def is_smooth(n: int) -> bool:
+    """Whether butterflies alone can transform this length."""
+    for prime in small_factors(n):
+        n //= prime
+    return n == 1
+
+
+@lru_cache(maxsize=4096)
+def divisors(n: int) -> tuple[int, ...]:
+    """Those of a smooth number, ascending."""
+    found = {1}
+    for prime in small_factors(n):
+        found |= {divisor * prime for divisor in found}
+    return tuple(sorted(found))
+
+
+def products(n: int, count: int, largest: int) -> Iterator[tuple[int, ...]]:
+    """Each descending way to write a smooth `n` as `count` factors from 2 to `largest`."""
+    if count == 1:
+        if 1 < n <= largest:
+            yield (n,)
+        return
+    for first in divisors(n):
+        if first <= largest and first**count >= n and first > 1:
+            for rest in products(n // first, count - 1, first):
+                yield (first, *rest)
+
+
+@lru_cache(maxsize=4096)
+def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
+    """The shortest lists of radices for a smooth `n`, and those one longer.
+
+    Only a prime may exceed `largest`.
+    """
+    forced = tuple(prime for prime in reversed(small_factors(n)) if prime > largest)
+    for prime in forced:
+        n //= prime
+    if n == 1:
+        return (forced or (1,),)
+    count = 1
+    while not any(products(n, count, largest)):
+        count += 1
+    found = (*products(n, count, largest), *products(n, count + 1, largest))
+    return tuple(forced + radices for radices in found)
+
+
+def smooth_between(low: int, high: int, primes: tuple[int, ...]) -> list[int]:
+    """The products of `primes` from `low` to `high`, ascending."""
+    found = [1]
+    for prime in primes:
+        for value in found:  # the list grows as it is walked, which yields the higher powers
+            if value * prime <= high:
+                found.append(value * prime)
+    return sorted(value for value in found if value >= low)
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)

@@ -1,0 +1,89 @@
+"""What the planner asks of a family of kernels, and what both families share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from clbench.fft._butterfly import butterfly
+from clbench.fft._fusion import Fused
+from clbench.fft._passes import Pass
+from clbench.fft._problem import Problem
+from clbench.fft._tables import Tables
+from clbench.fft._target import Knobs, Target
+from clbench.opencl._templates import render
+
+_INT_LIMIT = 2**30  # leaves room for the lines past the end that a last tile counts
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One launch. Every kernel takes the same arguments: see `kernels/fft/common.cl`."""
+
+    fused: Fused
+    source: str
+    groups: int
+    group_size: int
+    summary: tuple[str, ...]  # of how each pass is done
+    register_cap: int = 0
+    scratch: dict[str, int] = field(default_factory=dict)  # bytes, by buffer
+
+    @property
+    def name(self) -> str:
+        return str(self.fused)
+
+
+class Family(ABC):
+    untangles_in_pass: ClassVar[bool]
+
+    def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
+        self.problem = problem
+        self.target = target
+        self.knobs = knobs
+
+    @staticmethod
+    @abstractmethod
+    def default_knobs(problem: Problem, target: Target) -> Knobs: ...
+
+    @abstractmethod
+    def cost(self, step: Pass) -> float:
+        """Roughly the instructions that the pass takes, or infinity if it does not fit."""
+
+    @abstractmethod
+    def should_fuse(self, fused: Fused) -> bool: ...
+
+    @abstractmethod
+    def kernel(self, fused: Fused, tables: Tables) -> Kernel: ...
+
+    def _too_long(self, step: Pass) -> bool:
+        across = max(step.neighbours("src"), step.neighbours("dst")) > 1
+        return across and step.length > self.knobs.longest_column
+
+    def _scratch(self, fused: Fused) -> dict[str, int]:
+        return {
+            port.buffer: step.extent(port) * self.problem.element_bytes
+            for step in fused.passes
+            for port in (step.src, step.dst)
+            if port.buffer in ("work", "hold")
+        }
+
+    def _render(self, template: str, fused: Fused, radices: Iterable[int], **values: Any) -> str:
+        largest = max(max(step.lines, 2 * step.axis_length) for step in fused.passes)
+        return render(
+            template,
+            name=str(fused),
+            precision=self.problem.precision,
+            wide=largest >= _INT_LIMIT,
+            butterflies=[butterfly(radix) for radix in sorted(set(radices) - {1})],
+            target=self.target,
+            knobs=self.knobs,
+            **values,
+        )
+
+
+def real_roots(step: Pass, tables: Tables) -> int | None:
+    """The table that tangles or untangles an even real length, if the pass needs it."""
+    for port in (step.src, step.dst):
+        if port.form == "even_spectrum":
+            return tables.roots(2 * port.length, (1,), range(port.length))
+    return None

@@ -1,0 +1,155 @@
+"""A reusable transform."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array
+from numpy.typing import DTypeLike
+
+from clbench._errors import InputError
+from clbench._units import format_bytes
+from clbench.fft import _tuned
+from clbench.fft._planner import FAMILIES
+from clbench.fft._problem import DIRECTIONS, Problem, check_choice, chosen_axes
+from clbench.fft._program import Program, target_of
+from clbench.opencl._array import DeviceArray, as_shape
+from clbench.opencl._device import Device
+from clbench.opencl._layout import precision_of
+
+Array: TypeAlias = DeviceArray | pyopencl.array.Array
+
+
+class Plan:
+    """An FFT for arrays of one shape, precision and layout, built once and run often.
+
+    `device` may also be a pyopencl queue. `shape` is the whole array's, and for a real transform
+    the real array's. `dtype` gives the precision. `ndim` (the last so many) or `axes` says which
+    axes are transformed; the others are the batch. `transform` is `c2c`, `r2c` or `c2r`, and
+    `direction` is `forward` or `inverse`. An inverse is divided by its points unless `scaled` is
+    false. `family` forces the `gpu` or the `cpu` kernels. `tuned=False` ignores `clbench tune`.
+    """
+
+    def __init__(
+        self,
+        device: Device | cl.CommandQueue,
+        shape: int | Sequence[int],
+        dtype: DTypeLike = np.complex64,
+        *,
+        ndim: int | None = None,
+        axes: Sequence[int] | None = None,
+        transform: str = "c2c",
+        direction: str | None = None,
+        layout: str = "interleaved",
+        in_place: bool = False,
+        scaled: bool = True,
+        family: str | None = None,
+        tuned: bool = True,
+    ) -> None:
+        if isinstance(device, cl.CommandQueue):
+            device = Device(device)
+        if not isinstance(device, Device):
+            raise InputError(f"expected a Device or a pyopencl queue, not {type(device).__name__}")
+        if direction is not None:
+            check_choice("direction", direction, DIRECTIONS)
+        if family is not None:
+            check_choice("family", family, tuple(FAMILIES))
+        lengths = as_shape(shape)
+        self._problem = Problem(
+            lengths,
+            chosen_axes(len(lengths), ndim, axes),
+            precision_of(dtype),
+            transform,
+            transform == "c2r" if direction is None else direction == "inverse",
+            layout,
+            in_place,
+            scaled,
+        )
+        device._require(self._problem.precision)
+        target = target_of(device, family)
+        self._tuning = _tuned.look_up(device, self._problem, target) if tuned else _tuned.UNTUNED
+        self._program = Program(device, self._problem, target, self._tuning.knobs)
+        self._released = False
+
+    def execute(
+        self, src: Array, dst: Array | None = None, *, wait_for: Sequence[cl.Event] | None = None
+    ) -> list[cl.Event]:
+        """Enqueue the transform, and return one event for each kernel. In place, give one array."""
+        if self._released:
+            raise InputError("the plan was released")
+        if dst is None and not self._problem.in_place:
+            raise InputError("the plan is out of place: give an output array too")
+        dst = src if dst is None else dst
+        source, target = self._pointers(src, "src"), self._pointers(dst, "dst")
+        if self._problem.in_place and source != target:
+            raise InputError("the plan is in place: give one array")
+        if not self._problem.in_place and (source[0] in target or source[1] in target):
+            raise InputError("the input and the output share memory: plan with in_place=True")
+        foreign = [array for array in (src, dst) if not isinstance(array, DeviceArray)]
+        before = [*(wait_for or ()), *(event for array in foreign for event in array.events)]
+        events = self._program.enqueue(source, target, before)
+        for array in foreign:
+            array.add_event(events[-1])
+        return events
+
+    @property
+    def source(self) -> str:
+        """The generated OpenCL C, one program for each kernel."""
+        return "\n".join(kernel.source for kernel in self._program.blueprint.kernels)
+
+    def describe(self) -> str:
+        """The problem, the kernels and their passes, and the memory that the plan holds."""
+        blueprint = self._program.blueprint
+        how = "tuned" if self._tuning.knobs else "default"
+        lines = [str(self._problem), f"{blueprint.target.family} family, {how} parameters"]
+        for kernel in blueprint.kernels:
+            lines.append(
+                f"kernel {kernel.name}: {kernel.groups} work-groups of {kernel.group_size}"
+            )
+            steps = zip(kernel.fused.passes, kernel.summary, strict=True)
+            lines += [f"  {step}: {summary}" for step, summary in steps]
+        scratch, tables = sum(blueprint.scratch.values()), blueprint.tables.nbytes
+        lines.append(f"scratch {format_bytes(scratch)}, tables {format_bytes(tables)}")
+        return "\n".join(lines)
+
+    def release(self) -> None:
+        """Free the plan's device memory now, without waiting for the garbage collector."""
+        self._released = True
+        self._program.release()
+
+    def __repr__(self) -> str:
+        return f"<clbench.fft.Plan {self._problem}>"
+
+    def _pointers(self, array: Array, buffer: str) -> tuple[Any, Any]:
+        role = "input" if buffer == "src" else "output"
+        shape, dtype = self._problem.array(buffer)
+        device = self._program.device
+        if isinstance(array, DeviceArray):
+            context, layout, pointers = array.device.context, array.layout, array._pointers
+        else:
+            check_plain(array, role)
+            context, layout, pointers = array.context, "interleaved", (array.base_data,) * 2
+        if (array.shape, array.dtype) != (shape, dtype):
+            raise InputError(
+                f"the {role} is {array.shape} {array.dtype}, and the plan needs {shape} {dtype}"
+            )
+        if dtype.kind == "c" and layout != self._problem.layout:
+            raise InputError(f"the {role} is {layout}, and the plan is {self._problem.layout}")
+        if context != device.context:
+            raise InputError(f"the {role} belongs to another context than the plan")
+        return pointers
+
+
+def check_plain(array: object, role: str) -> None:
+    """Refuse all but a pyopencl array that is C-ordered from the start of its buffer."""
+    if not isinstance(array, pyopencl.array.Array):
+        raise InputError(
+            f"the {role} is a {type(array).__name__}: use clbench.to_device or a pyopencl array"
+        )
+    strides = [array.dtype.itemsize * math.prod(array.shape[i + 1 :]) for i in range(array.ndim)]
+    if any(n > 1 and a != b for n, a, b in zip(array.shape, array.strides, strides, strict=True)):
+        raise InputError(f"the {role} is a strided view: make it C-contiguous first")
+    if array.offset:
+        raise InputError(f"the {role} is a view at an offset into its buffer: copy() it first")

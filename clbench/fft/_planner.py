@@ -1,0 +1,48 @@
+"""From a problem to its kernels. Nothing here touches a device."""
+
+from dataclasses import dataclass
+
+from clbench.fft._cpu import CpuFamily
+from clbench.fft._decompose import decompose
+from clbench.fft._family import Family, Kernel
+from clbench.fft._fusion import fuse
+from clbench.fft._gpu import GpuFamily
+from clbench.fft._problem import Problem
+from clbench.fft._tables import Tables
+from clbench.fft._target import Knobs, Target
+
+FAMILIES: dict[str, type[Family]] = {"gpu": GpuFamily, "cpu": CpuFamily}
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    problem: Problem
+    target: Target
+    knobs: Knobs
+    kernels: tuple[Kernel, ...]
+    tables: Tables
+
+    @property
+    def scratch(self) -> dict[str, int]:
+        """The bytes of each scratch buffer."""
+        names = {name for kernel in self.kernels for name in kernel.scratch}
+        return {name: max(k.scratch.get(name, 0) for k in self.kernels) for name in sorted(names)}
+
+    @property
+    def extra_bytes(self) -> int:
+        """Device memory beyond the input and the output."""
+        return sum(self.scratch.values()) + self.tables.nbytes
+
+
+def default_knobs(problem: Problem, target: Target) -> Knobs:
+    return FAMILIES[target.family].default_knobs(problem, target)
+
+
+def design(problem: Problem, target: Target, knobs: Knobs | None = None) -> Blueprint:
+    knobs = knobs or default_knobs(problem, target)
+    family = FAMILIES[target.family](problem, target, knobs)
+    tables = Tables(problem.precision)
+    groups = fuse(decompose(problem, family), problem.element_bytes, family.should_fuse)
+    return Blueprint(
+        problem, target, knobs, tuple(family.kernel(g, tables) for g in groups), tables
+    )

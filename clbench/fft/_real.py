@@ -1,0 +1,53 @@
+"""A real transform as a complex one of half the points.
+
+An even length packs neighbouring samples into one point, and an odd length the same sample of two
+neighbouring signals. Points k and -k of the packed transform then give the spectrum ("untangling"),
+and the other way round. `kernels/fft/ports.cl` does the arithmetic.
+"""
+
+import math
+from dataclasses import replace
+
+from clbench.fft._factors import ceil_div
+from clbench.fft._passes import Digit, Pass, Port
+from clbench.fft._problem import Problem
+
+
+def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) -> Pass:
+    """The transform of the halved axis as one pass, however long."""
+    axis = problem.axes[-1]
+    n = problem.shape[axis]
+    signals, inner = math.prod(problem.shape[:axis]), math.prod(problem.shape[axis + 1 :])
+    odd = n % 2 == 1
+    length = n if odd else n // 2
+    spectrum = Port(
+        spectrum_buffer,
+        spectrum_layout,
+        signals,
+        n // 2 + 1,
+        length,
+        "odd_spectrum" if odd else "even_spectrum",
+    )
+    buffer = "dst" if problem.inverse or problem.in_place else "src"
+    if problem.in_place:
+        samples = replace(spectrum, form="odd_samples" if odd else "complex")
+    elif odd or inner > 1:
+        samples = Port(buffer, "real", signals, n, length, "odd_samples" if odd else "even_samples")
+    else:
+        samples = Port(buffer, "interleaved", signals, length, length)
+    src, dst = (spectrum, samples) if problem.inverse else (samples, spectrum)
+    return Pass(
+        length,
+        ceil_div(signals, 2) if odd else signals,
+        inner,
+        src,
+        dst,
+        conjugate_in=problem.inverse,
+        conjugate_out=problem.inverse,
+    )
+
+
+def untangling(whole: Pass, packed: Port) -> Pass:
+    """The pass that finishes `whole` once the packed transform lies in `packed`."""
+    pairs = Digit(whole.length // 2 + 1, 1, 1)
+    return Pass(1, whole.outer, whole.inner, packed, whole.dst, (pairs,), untangle_only=True)

@@ -1,0 +1,38 @@
+"""What the planner knows of a device, and the knobs that steer it. Both are plain data."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    family: str  # `gpu` or `cpu`
+    compute_units: int
+    max_work_group: int
+    local_memory: int  # bytes
+    vector_width: int  # in floats
+    # The rest is what probes have found beyond the OpenCL standard.
+    registers: int = 0  # 32-bit ones in a compute unit, if a build can cap their use
+    shared_cache: int = 0  # bytes, if work-groups may wait for earlier ones and share data there
+    ptx: bool = False  # inline PTX builds
+    clang_builtins: bool = False  # prefetches and streaming stores build
+
+
+@dataclass(frozen=True)
+class Knobs:
+    """Each family has rules for these, and `clbench tune` searches around them."""
+
+    radix: int  # the largest one, apart from primes
+    longest: int  # no pass is longer
+    longest_column: int  # nor any that reads or writes its lines side by side
+    run: int  # bytes of such lines that a tile should cover
+    fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
+    skew: int = 0  # a split's first pass is about 2^skew times as long as its last
+    points: int = 0  # GPU: the most that a work-item holds
+    group: int = 0  # GPU: the work-group size to aim for
+    spare_registers: int = 0  # GPU: a work-item's, beyond its points, in percent of them
+    split_exchange: bool = False  # GPU: real and imaginary parts take turns in local memory
+    staged_below: int = 0  # GPU: shorter runs, in bytes, are gathered in local memory first
+    lead: int = 0  # GPU: bytes by which a fused pass runs ahead of the next
+    prefetch: bool = False
+    streaming: bool = False  # data that is not needed again bypasses the cache
+    hint: str = ""

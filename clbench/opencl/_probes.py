@@ -1,0 +1,96 @@
+"""What a device can do beyond the standard. Nothing is relied on before a test kernel has shown it.
+
+`CLBENCH_PORTABLE=1` turns all of it off.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyopencl as cl
+
+from clbench._errors import DeviceError
+from clbench.opencl._device import Device
+from clbench.opencl._quirks import cache_bytes, is_nvidia
+from clbench.opencl._templates import render
+
+# NVIDIA reports 48 KiB of local memory, but a static array may take what CUDA offers a block.
+_NVIDIA_LOCAL_KIB = {(7, 0): 96, (7, 5): 64, (8, 0): 163, (9, 0): 227, (10, 0): 227}
+_NVIDIA_OTHER_LOCAL_KIB = 99
+_RESERVED_BYTES = 1024  # the driver keeps a little for itself
+_GROUPS, _GROUP_SIZE = 512, 64
+
+
+@dataclass(frozen=True)
+class Abilities:
+    local_memory: int
+    registers: int = 0
+    shared_cache: int = 0
+    ptx: bool = False
+    clang_builtins: bool = False
+
+
+_known: WeakKeyDictionary[Device, Abilities] = WeakKeyDictionary()
+
+
+def abilities(device: Device) -> Abilities:
+    standard = Abilities(device._info.local_memory)
+    if os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0"):
+        return standard
+    if device not in _known:
+        if is_nvidia(device.queue.device):
+            _known[device] = _nvidia(device, standard)
+        else:
+            builtins = device._info.kind == "cpu" and works(device, clang_builtins=True)
+            _known[device] = replace(standard, clang_builtins=builtins)
+    return _known[device]
+
+
+def _nvidia(device: Device, standard: Abilities) -> Abilities:
+    card = device.queue.device
+    generation = card.compute_capability_major_nv, card.compute_capability_minor_nv
+    found = replace(standard, registers=card.registers_per_block_nv)
+    if generation < (7, 0):
+        return found
+    local = _NVIDIA_LOCAL_KIB.get(generation, _NVIDIA_OTHER_LOCAL_KIB) * 1024 - _RESERVED_BYTES
+    if works(device, local_bytes=local):
+        found = replace(found, local_memory=local)
+    if works(device, ptx=True):
+        # Of the generations with a large L2, consumer cards vary too much to guess its size.
+        large = generation in ((8, 0), (9, 0), (10, 0))
+        found = replace(found, ptx=True, shared_cache=cache_bytes(card) if large else 0)
+    return found
+
+
+def works(
+    device: Device, *, local_bytes: int = 1024, ptx: bool = False, clang_builtins: bool = False
+) -> bool:
+    """Whether a kernel that uses these builds, runs and gives the right sums."""
+    words = local_bytes // 4
+    source = render("probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins)
+    group_size = 1 if device._info.kind == "cpu" else _GROUP_SIZE
+    sums = np.zeros((_GROUPS, group_size), np.uint32)
+    try:
+        kernel = cl.Kernel(device._build(source), "probe")
+        buffer = device._allocate(sums.nbytes)
+        kernel.set_args(buffer)
+        cl.enqueue_nd_range_kernel(device.queue, kernel, (sums.size,), (group_size,))
+        cl.enqueue_copy(device.queue, sums, buffer)
+    except (cl.Error, DeviceError):
+        return False
+    return bool((sums.sum(1) == words * np.arange(_GROUPS) + words * (words - 1) // 2).all())
+
+
+def register_options(cap: int) -> list[str]:
+    """Build options that hold a work-item to `cap` registers. Only NVIDIA's targets set one."""
+    return [f"-cl-nv-maxrregcount={cap}"] if cap else []
+
+
+def kernel_limits(kernel: cl.Kernel, device: cl.Device) -> tuple[int, int]:
+    """The largest work-group of a built kernel, and the local memory that it takes."""
+    query = cl.kernel_work_group_info
+    group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)
+    if is_nvidia(device):  # it answers 256 for any kernel, and builds for the size that is required
+        return device.max_work_group_size, 0
+    return group, kernel.get_work_group_info(query.LOCAL_MEM_SIZE, device)

@@ -1,0 +1,29 @@
+{# Expressions that address a port of `step`, for the `line` in scope. #}
+{% macro pointers(port) -%}
+{{ "%s_a, %s_b" % (port.buffer, port.buffer) if port.buffer in ("src", "dst") else "%s, %s" % (port.buffer, port.buffer) }}
+{%- endmacro %}
+
+{% macro element(port, signal, position) -%}
+{% if step.inner > 1 -%}
+(long)({{ signal }}) * {{ port.rows * step.inner }} + line.inner + (long)({{ position }}) * {{ step.inner }}
+{%- else -%}
+(long)({{ signal }}) * {{ port.rows }} + ({{ position }})
+{%- endif %}
+{%- endmacro %}
+
+{# A real sample. In a complex array, samples 2j and 2j + 1 are the parts of element j. #}
+{% macro sample(port, signal, position) -%}
+{% if port.layout == "real" -%}
+{{ port.buffer }}_a[{{ element(port, signal, position) }}]
+{%- else -%}
+*part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position ~ " >> 1") }}, {{ position }} & 1)
+{%- endif %}
+{%- endmacro %}
+
+{% macro load(port, signal, position, verb=p.load) -%}
+{{ verb }}_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position) }})
+{%- endmacro %}
+
+{% macro store(port, signal, position, value, verb=p.store) -%}
+{{ verb }}_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position) }}, {{ value }})
+{%- endmacro %}

@@ -1,0 +1,40 @@
+{# Needs: wide, butterflies, and the types `part` and `point`, which are scalars or vectors. #}
+// Counts lines, and points along an axis.
+typedef {{ "long" if wide else "int" }} count;
+typedef {{ "ulong" if wide else "uint" }} ucount;
+
+// Every kernel and every pass takes all the buffers of its plan.
+#define BUFFERS                                                                         \
+    __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
+    __global real *work, __global real *hold, __global const char *restrict tables
+#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables
+#define TABLE(type, offset) ((__global const type *)(tables + offset))
+
+// A line of an array that is seen as [outer][position][inner].
+typedef struct {
+    count outer, inner;
+    count src, dst;  // the positions of its first point
+    count frequency; // the output index that the passes before have settled
+} Line;
+
+// Where a layout keeps the real (0) or the imaginary (1) part of element i.
+#define part_interleaved(a, b, i, which) ((a) + 2 * (i) + (which))
+#define part_planar(a, b, i, which) (((which) ? (b) : (a)) + (i))
+#define part_blocked(a, b, i, which) ((a) + blocked_at(i) + (which) * BLOCK)
+
+INLINE void dft1(point *z) {}
+{% for butterfly in butterflies %}
+
+INLINE void dft{{ butterfly.radix }}(point *z)
+{
+{% for k in range(butterfly.radix) %}
+    const part x{{ k }} = z[{{ k }}].x, y{{ k }} = z[{{ k }}].y;
+{% endfor %}
+{% for pair in butterfly.steps | batch(2) %}
+    const part {{ pair | join(", ") }};
+{% endfor %}
+{% for x, y in butterfly.outputs %}
+    z[{{ loop.index0 }}].x = {{ x }}, z[{{ loop.index0 }}].y = {{ y }};
+{% endfor %}
+}
+{% endfor %}

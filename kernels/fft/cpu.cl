@@ -1,0 +1,50 @@
+{# One kernel of the CPU family. `clbench/fft/_cpu.py` supplies the values. #}
+{% include "prelude.cl" %}
+
+{% include "layout.cl" %}
+
+{% include "layout_lanes.cl" %}
+
+typedef realv part;
+typedef cplxv point;
+
+{% include "fft/common.cl" %}
+
+{% include "fft/cpu_lanes.cl" %}
+{% for p in passes %}
+{% set id, step = loop.index0, p.step %}
+
+// Pass {{ id }}: {{ step }}
+
+{% include "fft/ports.cl" %}
+
+{% include "fft/cpu_ports.cl" %}
+
+{% include "fft/cpu_pass.cl" %}
+{% endfor %}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1)))
+void {{ name }}(BUFFERS, __global uint *progress)
+{
+    __local cplxv shared[{{ local_slots }}];
+    const count worker = get_group_id(0), begin = worker * {{ share }};
+{% if passes | length == 1 %}
+    const count end = min(begin + {{ share }}, (count){{ passes[0].chunk_vectors }});
+    for (count vector = begin; vector < end; vector += {{ passes[0].tile.vectors }})
+        pass0(ALL_BUFFERS, shared, vector, 0, {{ passes[0].step.lines }});
+{% else %}
+{% for buffer, reals in private.items() %}
+    {{ buffer }} -= (long)(begin - worker) * {{ reals }}; // each chunk falls on this worker's part
+{% endfor %}
+    for (count chunk = begin; chunk < min(begin + {{ share }}, (count){{ chunks }}); chunk++) {
+{% for p in passes %}
+        for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
+            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }},
+                  min((chunk + 1) * {{ p.chunk_lines }}, (count){{ p.step.lines }}));
+{% endfor %}
+{% for buffer, reals in private.items() %}
+        {{ buffer }} -= {{ reals }};
+{% endfor %}
+    }
+{% endif %}
+}

@@ -1,0 +1,54 @@
+{# Arithmetic and shuffles on vectors of complex numbers. Needs: lanes, transposition. #}
+// No such function may take local memory: PoCL moves a kernel's local arrays, and would miss it.
+#define OUTLINE static __attribute__((noinline))
+
+INLINE cplxv splat(cplx z) { return (cplxv){(realv)(z.x), (realv)(z.y)}; }
+INLINE cplxv conjv(cplxv a) { return (cplxv){a.x, -a.y}; }
+INLINE cplxv addv(cplxv a, cplxv b) { return (cplxv){a.x + b.x, a.y + b.y}; }
+INLINE cplxv subv(cplxv a, cplxv b) { return (cplxv){a.x - b.x, a.y - b.y}; }
+INLINE cplxv mulv(cplxv a, cplxv b) { return (cplxv){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+
+{% set backwards %}s{% for lane in range(lanes) | reverse %}{{ "%x" % lane }}{% endfor %}{% endset %}
+INLINE cplxv reversed(cplxv a) { return (cplxv){a.x.{{ backwards }}, a.y.{{ backwards }}}; }
+
+// One lane of a vector, by a number that is known only at run time.
+typedef union { cplxv all; real parts[2][LANES]; } Lanes;
+INLINE cplx get_lane(const Lanes *z, int lane) { return (cplx)(z->parts[0][lane], z->parts[1][lane]); }
+INLINE void set_lane(Lanes *z, int lane, cplx value)
+{
+    z->parts[0][lane] = value.x;
+    z->parts[1][lane] = value.y;
+}
+
+INLINE void transpose(realv *rows)
+{
+{% for row in range(lanes) %}
+    const realv r0_{{ row }} = rows[{{ row }}];
+{% endfor %}
+{% for round in transposition %}
+{% set number = loop.index0 %}
+{% for a, b, picks in round %}
+    const realv r{{ number + 1 }}_{{ loop.index0 }} = (realv)(
+        {%- for pick in picks %}r{{ number }}_{{ a if pick < lanes else b }}.s{{ "%x" % (pick % lanes) }}{{ "" if loop.last else ", " }}{% endfor %});
+{% endfor %}
+{% endfor %}
+{% for row in range(lanes) %}
+    rows[{{ row }}] = r{{ transposition | length }}_{{ row }};
+{% endfor %}
+}
+
+// out[i] takes entry i of each lane's own row of a table. `width` is a multiple of LANES.
+INLINE void rows_to_lanes(__local real *restrict out, __global const real *restrict table,
+                           const count *rows, int width)
+{
+    for (int i = 0; i < 2 * width; i += LANES) {
+        realv square[LANES];
+        #pragma unroll
+        for (int lane = 0; lane < LANES; lane++)
+            square[lane] = LOAD_LANES(table + 2 * (long)rows[lane] * width + i);
+        transpose(square);
+        #pragma unroll
+        for (int k = 0; k < LANES; k++)
+            ((__local realv *)out)[i + k] = square[k];
+    }
+}

@@ -1,0 +1,85 @@
+{# One kernel of the GPU family. `clbench/fft/_gpu.py` supplies the values. #}
+{% include "prelude.cl" %}
+
+{% include "layout.cl" %}
+
+typedef real part;
+typedef cplx point;
+
+{% include "fft/common.cl" %}
+{% if target.ptx %}
+
+{% include "fft/ptx.cl" %}
+{% endif %}
+{% for butterfly in butterflies %}
+{% set radix = butterfly.radix %}
+{% set base, stored = stored_powers(radix) %}
+
+// Multiplies z[k] by w^k, and by `common` if there is one. The table has the powers
+// {{ stored | join(", ") }}.
+INLINE void twiddle{{ radix }}(cplx *z, __global const cplx *restrict w, long stride, const cplx *common)
+{
+    cplx low[{{ base }}];
+    #pragma unroll
+    for (int k = 1; k < {{ base }}; k++)
+        low[k] = w[(k - 1) * stride];
+    #pragma unroll
+    for (int k = 0; k < {{ radix }}; k++) {
+        const int row = k / {{ base }}, column = k % {{ base }};
+        if (column == 0 && row > 0)
+            low[0] = w[({{ base - 2 }} + row) * stride];
+        if (column == 0 && common)
+            low[0] = row > 0 ? cmul(low[0], *common) : *common;
+        if (row > 0 || common)
+            z[k] = cmul(z[k], column > 0 ? cmul(low[0], low[column]) : low[0]);
+        else if (column > 0)
+            z[k] = cmul(z[k], low[column]);
+    }
+}
+{% endfor %}
+{% for p in passes %}
+{% set id, step = loop.index0, p.step %}
+
+// Pass {{ id }}: {{ step }}
+
+{% include "fft/ports.cl" %}
+
+{% include "fft/gpu_pass.cl" %}
+{% endfor %}
+{% if passes | length > 1 %}
+
+{% include "fft/gpu_relay.cl" %}
+{% endif %}
+
+__kernel __attribute__((reqd_work_group_size({{ group }}, 1, 1)))
+void {{ name }}(BUFFERS, volatile __global uint *progress)
+{
+    __local cplx shared[{{ passes | map(attribute="local_points") | max }}];
+{% if passes | length == 1 %}
+    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ passes[0].step.lines }});
+{% else %}
+    // In each turn every pass does one slice of a chunk, {{ lag }} slices behind the pass before.
+    const int turn = (uint)get_group_id(0) / {{ passes | sum(attribute="slice_tiles") }};
+    int tile = (uint)get_group_id(0) % {{ passes | sum(attribute="slice_tiles") }};
+{% for p in passes %}
+    {{ "" if loop.first else "} else " }}{{ "" if loop.last else "if (tile < %d) " % passes[: loop.index] | sum(attribute="slice_tiles") }}{
+        const int slice = turn - {{ lag * loop.index0 }}, chunk = slice / {{ slices }};
+        tile += slice % {{ slices }} * {{ p.slice_tiles }} - {{ passes[: loop.index0] | sum(attribute="slice_tiles") }};
+        if (slice < 0 || chunk >= {{ chunks }} || tile >= {{ p.tiles }})
+            return;
+        const count start = (count)chunk * {{ p.chunk_lines }};
+{% if not loop.first %}
+        await(progress + {{ chunks * (loop.index0 - 1) }} + chunk, {{ loop.previtem.tiles }});
+{% endif %}
+        pass{{ loop.index0 }}(ALL_BUFFERS, shared, start + tile * {{ p.tiling.lines }},
+              min(start + {{ p.chunk_lines }}, (count){{ p.step.lines }}));
+{% if not loop.last %}
+        announce(progress + {{ chunks * loop.index0 }} + chunk);
+{% endif %}
+{% if not loop.first %}
+        retire(progress + {{ chunks * (loop.index0 - 1) }} + chunk, {{ loop.previtem.tiles + p.tiles }});
+{% endif %}
+{% endfor %}
+    }
+{% endif %}
+}

@@ -1,0 +1,25 @@
+{# Needs: words, ptx, clang_builtins. #}
+// Each item sums words that other items wrote, so all of the local array must be there.
+__kernel void probe(__global uint *sums)
+{
+    __local uint shared[{{ words }}];
+    const uint item = get_local_id(0), items = get_local_size(0);
+    for (uint i = item; i < {{ words }}; i += items)
+        shared[i] = i + get_group_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint sum = 0;
+    for (uint i = items - 1 - item; i < {{ words }}; i += items)
+        sum += shared[i];
+    __global uint *out = sums + get_global_id(0);
+{% if ptx %}
+    asm volatile("st.global.cs.u32 [%0], %1;" :: "l"(out), "r"(sum - 1) : "memory");
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(sum) : "l"(out) : "memory");
+    *out = sum + 1;
+{% elif clang_builtins %}
+    __builtin_prefetch((const void *)(size_t)out);
+    __builtin_nontemporal_store(sum, out);
+{% else %}
+    *out = sum;
+{% endif %}
+}

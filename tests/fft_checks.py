@@ -1,0 +1,82 @@
+"""Run the built-in FFT on random data, and compare it with SciPy in higher precision."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy.fft
+
+import clbench
+from clbench.fft._planner import default_knobs
+from clbench.fft._problem import Problem
+from clbench.fft._program import Program, target_of
+from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+
+BOUNDS = {"single": 6e-7, "double": 2e-15}
+
+
+def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):
+    options.setdefault("inverse", transform == "c2r")
+    axes = tuple(axis % len(shape) for axis in axes)
+    return Problem(tuple(shape), axes, precision, transform, **options)
+
+
+def program_of(device, problem, family=None, limits=None, knobs=None):
+    target = replace(target_of(device, family), **limits or {})
+    return Program(device, problem, target, replace(default_knobs(problem, target), **knobs or {}))
+
+
+def _packed(samples, problem):
+    """Real samples as they lie in the complex array of an in-place transform."""
+    rows = np.moveaxis(samples, problem.axes[-1], -1)
+    padding = [(0, 0)] * (rows.ndim - 1) + [(0, 2 - rows.shape[-1] % 2)]
+    rows = np.ascontiguousarray(np.pad(rows, padding, constant_values=np.nan))
+    return np.moveaxis(rows.view(COMPLEX_DTYPES[problem.precision]), -1, problem.axes[-1])
+
+
+def _unpacked(array, problem):
+    axis = problem.axes[-1]
+    rows = np.ascontiguousarray(np.moveaxis(array, axis, -1)).view(REAL_DTYPES[problem.precision])
+    return np.moveaxis(rows[..., : problem.shape[axis]], -1, axis)
+
+
+def _input_and_reference(problem):
+    rng = np.random.default_rng(problem.shape)
+    if problem.transform == "r2c":
+        data = rng.standard_normal(problem.shape, REAL_DTYPES[problem.precision])
+    else:
+        parts = rng.standard_normal((*problem.complex_shape, 2), REAL_DTYPES[problem.precision])
+        data = parts.view(COMPLEX_DTYPES[problem.precision])[..., 0]
+    wider = np.float64 if problem.precision == "single" else np.longdouble
+    precise = data.astype(np.result_type(data, wider))
+    options = {"axes": problem.axes, "s": [problem.shape[axis] for axis in problem.axes]}
+    if problem.inverse:
+        function = scipy.fft.irfftn if problem.transform == "c2r" else scipy.fft.ifftn
+        return data, function(precise, norm="backward" if problem.scaled else "forward", **options)
+    function = scipy.fft.rfftn if problem.transform == "r2c" else scipy.fft.fftn
+    return data, function(precise, **options)
+
+
+def error_of(device, problem, **how):
+    """The relative L2 error of a second execution. The input must be left as it was."""
+    program = program_of(device, problem, **how)
+    data, expected = _input_and_reference(problem)
+    if problem.in_place and problem.transform == "r2c":
+        data = _packed(data, problem)
+    src = clbench.to_device(device, data, problem.layout)
+    dst = src if problem.in_place else clbench.empty(device, *problem.array("dst"), problem.layout)
+    for _ in range(2):
+        dst.set(data if problem.in_place else np.full(dst.shape, np.nan, dst.dtype))
+        program.enqueue(src._pointers, dst._pointers)
+    result = dst.get()
+    if not problem.in_place:
+        assert np.array_equal(src.get(), data)
+    elif problem.transform == "c2r":
+        result = _unpacked(result, problem)
+    errors, sizes = (np.sum(abs(x) ** 2, problem.axes) for x in (result - expected, expected))
+    # The worst transform's. A very short one can be near zero by chance, so it gets the mean size.
+    return float(np.sqrt(np.max(errors / np.maximum(sizes, sizes.mean()))))
+
+
+def check(device, problem, **how):
+    error = error_of(device, problem, **how)
+    assert error <= BOUNDS[problem.precision], f"{problem}: error {error:.2e}"
