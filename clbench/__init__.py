@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
+    from clbench.report._compare import Comparison, compare
+    from clbench.report._export import export
     from clbench.report._show import show
     from clbench.report.plots._plot import plot
     from clbench.results._load import load
 
 __all__ = [
     "ClbenchError",
+    "Comparison",
     "Device",
     "DeviceArray",
     "DeviceError",
@@ -31,8 +34,10 @@ __all__ = [
     "UnsupportedError",
     "__version__",
     "advise",
+    "compare",
     "devices",
     "empty",
+    "export",
     "fft",
     "load",
     "mpi_recv",
@@ -48,11 +53,14 @@ __all__ = [
 __getattr__ = lazy_names(
     __name__,
     {
+        "Comparison": "clbench.report._compare",
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
         "advise": "clbench.cli._advise",
+        "compare": "clbench.report._compare",
         "devices": "clbench.cli._devices",
         "empty": "clbench.opencl._array",
+        "export": "clbench.report._export",
         "fft": "clbench.fft",
         "load": "clbench.results._load",
         "mpi_recv": "clbench.mpi._arrays",

@@ -16,6 +16,7 @@ CASE_COLUMNS = (
     *("benchmark", "operation", "backend", "shape", "batch", "transform", "direction"),
     *("precision", "layout", "placement", "params"),
 )
+JSON_COLUMNS = ("round_times", "round_totals", "kernels", "details")
 COLUMNS: dict[str, str] = {
     **dict.fromkeys(CASE_COLUMNS, _TEXT),
     "batch": _WHOLE,
@@ -30,7 +31,7 @@ COLUMNS: dict[str, str] = {
     **dict.fromkeys(("ndim", "points", "rounds"), _WHOLE),
     **dict.fromkeys(("device_model", "device_kind", "host"), _TEXT),
     "rank": _WHOLE,
-    **dict.fromkeys(("round_times", "round_totals", "kernels", "details"), _TEXT),  # JSON
+    **dict.fromkeys(JSON_COLUMNS, _TEXT),
 }
 TEXT_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _TEXT)
 WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
@@ -108,7 +109,8 @@ def lengths(shape: str) -> tuple[int, ...]:
 def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
     """How many axes are transformed, and how many points the shape has."""
     axes = next((word for word in params.split() if word.startswith("axes=")), None)
-    return len(shape) if axes is None else axes.count(",") + 1, math.prod(shape)
+    points = min(math.prod(shape), 2**63 - 1)  # a shape past the column's range never ran
+    return len(shape) if axes is None else axes.count(",") + 1, points
 
 
 def split_params(params: str) -> tuple[str, str]:

@@ -1,18 +1,20 @@
 """`load`: any mix of result files, exported tables and other tools' files, as one frame."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from clbench._errors import InputError
-from clbench.results import _file, _frame
+from clbench.results import _csv, _file, _frame, _gearshifft, _pyvkfft, _table_file
 from clbench.results._merge import merge
 from clbench.results._record import Run
 from clbench.results._where import Where, select
 
 Source = str | os.PathLike[str] | pd.DataFrame
+
+_SNIFFED = 2**16  # bytes
 
 
 def load(*sources: Source, where: Where = None) -> pd.DataFrame:
@@ -27,11 +29,12 @@ def load(*sources: Source, where: Where = None) -> pd.DataFrame:
     return select(_joined(map(_read, sources)), where).reset_index(drop=True)
 
 
-def load_some(sources: Iterable[Source], where: Where) -> pd.DataFrame:
+def load_some(sources: Sequence[Source], where: Where) -> pd.DataFrame:
     """`load`, for those who can do nothing with no case."""
     frame = load(*sources, where=where)
     if frame.empty:
-        raise InputError("there is no case in these results: measure some, or --resume the run")
+        name = "the DataFrame" if isinstance(sources[0], pd.DataFrame) else repr(str(sources[0]))
+        raise InputError(f"there is no case in {name}: measure some, or --resume the run")
     return frame
 
 
@@ -46,7 +49,32 @@ def _read(source: Source) -> pd.DataFrame:
         raise InputError(
             f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"
         )
-    return _read_results(Path(source))
+    return _read_file(Path(source))
+
+
+def _read_file(path: Path) -> pd.DataFrame:
+    """A file is known by what it holds, whatever its name."""
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(_SNIFFED)
+            if start.startswith(_pyvkfft.MAGIC):
+                return _pyvkfft.read(path)
+            if _csv.decode(start).lstrip()[:1] in ("{", ""):
+                return _read_results(path)
+            for reader in (_table_file, _gearshifft):
+                if _csv.read_header(_csv.decode(start), reader.HEADER):
+                    text = _csv.decode(start + stream.read())
+                    frame: pd.DataFrame = reader.read(_csv.read_table(text, path, reader.HEADER))
+                    return frame
+    except OSError as error:
+        raise InputError(
+            f"cannot read {str(path)!r} ({error.strerror}): name a result file"
+        ) from None
+    raise InputError(
+        f"{str(path)!r} is not a clbench result file: name one, or its CSV export (with the "
+        f"columns {', '.join(sorted(_table_file.HEADER))}), a gearshifft CSV file or a "
+        "pyvkfft-benchmark database"
+    )
 
 
 def _read_results(path: Path) -> pd.DataFrame:

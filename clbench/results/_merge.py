@@ -107,7 +107,7 @@ def _row(case: Case, rounds: dict[int, _Round], peaks: dict[str, Any]) -> dict[s
         "batch": shown.batch,
         "auto_batch": case.batch is None,
         "ndim": ndim,
-        "points": points if points < 2**63 else None,
+        "points": points,
         "status": shown.status,
         "message": message,
         "error": max((one.error for one in every if one.error is not None), default=None),

@@ -10,6 +10,7 @@ from clbench.results import _inference
 from clbench.results._frame import Row, grouped, per_item, tags
 from clbench.results._inference import Difference, Rounds
 from clbench.results._matching import Match
+from clbench.results._statistics import median
 
 METRICS = {"time": "round_times", "total": "round_totals"}
 
@@ -41,8 +42,10 @@ def has(row: Row | None, metric: str) -> bool:
 
 def log_rounds(row: Row, metric: str = "time") -> Rounds:
     """Per transform, so that automatic batches of different sizes compare."""
-    rounds = json.loads(getattr(row, METRICS[metric]) or "{}") or {0: getattr(row, f"{metric}_s")}
-    return {int(number): math.log(per_item(row, time)) for number, time in rounds.items()}
+    rounds = json.loads(getattr(row, METRICS[metric]) or "{}") or {0: 1.0}
+    # The rounds give the spread and the time column the level, so an edited table counts too.
+    scale = per_item(row, getattr(row, f"{metric}_s")) / median(sorted(rounds.values()))
+    return {int(number): math.log(time * scale) for number, time in rounds.items()}
 
 
 def speedups(matches: Sequence[Match], metric: str) -> tuple[list[Speedup], list[Speedup]]:

@@ -18,7 +18,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8
 MARKERS = ("o", "s", "^", "D", "v", "p", "<", "h", ">", "d", "P", "*", "H")
 _SLOTS = {
     **{name: at for at, name in enumerate(("builtin", "vkfft", "cufft", "fftw", "scipy"))},
-    "pyopencl": 5, "numpy": 6,
+    "pyopencl": 5,
+    "numpy": 6,
 }
 _LAYOUT_STEPS = {"planar": 4, "blocked": 8}
 _ORIGIN_STYLES = (("-", "full"), ("--", "none"), (":", "left"), ("-.", "bottom"))

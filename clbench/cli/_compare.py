@@ -1,0 +1,26 @@
+"""`clbench compare`."""
+
+import argparse
+
+import clbench
+from clbench.cli._main import EXIT_FAILED
+from clbench.cli._reading import add_comparison, add_output, add_sources
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_sources(parser)
+    add_comparison(parser)
+    parser.add_argument(
+        "--fail-if-slower",
+        metavar="PERCENT",
+        help="exit 1 on a significant slowdown above this, like 10%%, or on a case that broke; "
+        "needs 3 rounds or more",
+    )
+    add_output(parser, "OUT.csv", required=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    options = ("by", "baseline", "metric", "where", "fail_if_slower", "output")
+    comparison = clbench.compare(*args.files, **{name: getattr(args, name) for name in options})
+    print(comparison)
+    return 0 if comparison.passed else EXIT_FAILED

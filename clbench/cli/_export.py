@@ -1,0 +1,18 @@
+"""`clbench export`."""
+
+import argparse
+
+import clbench
+from clbench.cli._reading import add_output, add_sources
+from clbench.cli._terminal import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_sources(parser)
+    add_output(parser, "OUT.{csv,parquet,md,json}")
+
+
+def run(args: argparse.Namespace) -> int:
+    clbench.export(*args.files, output=args.output, where=args.where)
+    say(f"Wrote {args.output}")
+    return 0

@@ -1,0 +1,107 @@
+"""`compare`: speed-ups with their intervals and verdicts, and the gate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from clbench._errors import InputError
+from clbench.report._comparison_text import Wording
+from clbench.report._export import TABLES, write_table
+from clbench.report._output import Output, check_output
+from clbench.results import _frame, _gate
+from clbench.results._load import Source, load, load_some
+from clbench.results._matching import choose_baseline, match
+from clbench.results._run_differences import differences
+from clbench.results._speedups import Speedup, check_metric, flags, speedups
+from clbench.results._where import Where
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison:
+    """What `compare` found. Print it for the text of `clbench compare`."""
+
+    gate_failures: tuple[str, ...]
+    _wording: Wording = field(kw_only=True)
+
+    @property
+    def passed(self) -> bool:
+        """False if `fail_if_slower` was given and the gate tripped."""
+        return not self.gate_failures
+
+    @cached_property
+    def cases(self) -> pd.DataFrame:
+        """A row for each case that both sides measured. A `speedup` above 1 beats the baseline."""
+        found = self._wording.cases
+        frame = self._frame(found, _frame.CASE_COLUMNS).astype({"batch": "Int64"})
+        return frame.assign(flags=[_frame.NOTE_SEPARATOR.join(flags(one.match)) for one in found])
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """A row for each geometric mean."""
+        found = self._wording.means
+        frame = self._frame(found, ("benchmark", "backend"))
+        return frame.assign(cases=[len(one.matches) for one in found])
+
+    def _frame(self, found: Sequence[Speedup], columns: Sequence[str]) -> pd.DataFrame:
+        columns = (*columns, "run", "device")
+        rows = [
+            (
+                *(getattr(one.match.case, name) for name in columns),
+                *(one.match.side, self._wording.baseline, one.difference.speedup),
+                *(*one.difference.interval(), one.verdict, one.rounds),
+            )
+            for one in found
+        ]
+        outcome = ("side", "baseline", "speedup", "speedup_lo", "speedup_hi", "verdict", "rounds")
+        return pd.DataFrame(rows, columns=[*columns, *outcome])
+
+    def __repr__(self) -> str:
+        return self._wording.text(self.gate_failures)
+
+
+def compare(
+    *sources: Source,
+    by: str | None = None,
+    baseline: str | None = None,
+    metric: str = "time",
+    where: Where = None,
+    fail_if_slower: str | float | None = None,
+    output: Output | None = None,
+) -> Comparison:
+    """Compare each run with the first, or, with `by`, backends, layouts or devices.
+
+    `fail_if_slower` is `"10%"` or `0.1`, and sets `Comparison.passed`. `metric="total"` counts
+    upload and download too. `output` is a file for `Comparison.cases`, as in `export`.
+    """
+    threshold = None if fail_if_slower is None else _gate.parse_threshold(fail_if_slower)
+    if output is not None:
+        check_output(output, TABLES, sources)
+    # Each source on its own, or one with no case would drop out of the gate unseen.
+    frame = load(*(load_some([source], None) for source in sources), where=where)
+    rows = _frame.rows(frame)
+    check_metric(rows, metric)
+    by, baseline = choose_baseline(rows, by, baseline)
+    matches = match(rows, by, baseline)
+    cases, means = speedups(matches, metric)
+    changes = differences(matches, _frame.run_infos(frame))
+    wording = Wording(by, baseline, metric, threshold, matches, cases, means, changes)
+    failures = []
+    if threshold is not None:
+        _gate.check_rounds(cases)
+        failures = [
+            *(_gate.changed_models(matches) if by != "device" else ()),
+            *_gate.slowdowns(means, threshold, wording.name_mean),
+            *_gate.slowdowns(cases, threshold, lambda one: wording.name(one.match)),
+            *_gate.breakages(matches, metric, wording.name),
+        ]
+    if not (cases or failures):
+        raise InputError(
+            f"no case has a {metric} on both sides: each failed, is unsupported or lacks one. "
+            "`clbench show` gives the reasons"
+        )
+    comparison = Comparison(tuple(failures), _wording=wording)
+    if output is not None:
+        write_table(comparison.cases, output)
+    return comparison

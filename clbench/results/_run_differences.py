@@ -1,0 +1,51 @@
+"""What differs between the two sides of a comparison, besides their speed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from clbench.results._frame import Row, RunInfo
+from clbench.results._matching import Match
+
+_DEVICE_FACTS = {
+    "driver": "driver",
+    "platform": "platform",
+    "opencl_version": "OpenCL version",
+    "compute_units": "compute units",
+    "clock_mhz": "clock (MHz)",
+}
+_OPTIONS = {"working_set": "working set", "tolerance": "tolerance"}
+
+
+def differences(matches: Sequence[Match], infos: Mapping[str, RunInfo]) -> list[str]:
+    pairs = {
+        (m.baseline.run, m.baseline.device, m.other.run, m.other.device): (m.baseline, m.other)
+        for m in matches
+        if m.baseline and m.other
+    }
+    several = len({m.side for m in matches}) > 1
+    found = (
+        f"{text} (in {other.run})" if several and baseline.run != other.run else text
+        for baseline, other in pairs.values()
+        for text in _between(baseline, other, infos)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _between(baseline: Row, other: Row, infos: Mapping[str, RunInfo]) -> Iterator[str]:
+    old, new = _facts(baseline, infos), _facts(other, infos)
+    for name in old:
+        if name in new and old[name] != new[name]:
+            yield f"{name}: {old[name]} -> {new[name]}"
+
+
+def _facts(row: Row, infos: Mapping[str, RunInfo]) -> dict[str, object]:
+    info = infos.get(row.run, {})
+    device = info.get("devices", {}).get(row.device, {})
+    facts = {
+        "device": row.device_model,
+        "host": row.host,
+        **{title: device.get(key) for key, title in _DEVICE_FACTS.items()},
+        **info.get("versions", {}),
+        "method version": info.get("method"),
+        **{title: info.get("options", {}).get(key) for key, title in _OPTIONS.items()},
+    }
+    return {name: value for name, value in facts.items() if value}
