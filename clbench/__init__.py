@@ -12,12 +12,14 @@ from clbench._version import __version__
 
 if TYPE_CHECKING:
     from clbench import fft, ops
+    from clbench.benchmarks._kernel_timing import timeit
     from clbench.cli._advise import advise
     from clbench.cli._devices import devices
     from clbench.cli._python import run
     from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
+    from clbench.opencl._program import Program
     from clbench.report._compare import Comparison, compare
     from clbench.report._export import export
     from clbench.report._show import show
@@ -31,6 +33,7 @@ __all__ = [
     "DeviceArray",
     "DeviceError",
     "InputError",
+    "Program",
     "UnsupportedError",
     "__version__",
     "advise",
@@ -47,6 +50,7 @@ __all__ = [
     "plot",
     "run",
     "show",
+    "timeit",
     "to_device",
 ]
 
@@ -56,6 +60,7 @@ __getattr__ = lazy_names(
         "Comparison": "clbench.report._compare",
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
+        "Program": "clbench.opencl._program",
         "advise": "clbench.cli._advise",
         "compare": "clbench.report._compare",
         "devices": "clbench.cli._devices",
@@ -70,6 +75,7 @@ __getattr__ = lazy_names(
         "plot": "clbench.report.plots._plot",
         "run": "clbench.cli._python",
         "show": "clbench.report._show",
+        "timeit": "clbench.benchmarks._kernel_timing",
         "to_device": "clbench.opencl._array",
     },
 )

@@ -1,5 +1,6 @@
 """An opened device: its context, its queue and the programs built for it."""
 
+import re
 import warnings
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -35,6 +36,10 @@ class Device:
     def name(self) -> str:
         return self._info.name
 
+    @property
+    def _profiles(self) -> bool:
+        return bool(self.queue.properties & cl.command_queue_properties.PROFILING_ENABLE)
+
     def __repr__(self) -> str:
         return f"<clbench.Device {self._info.index}: {self.name}>"
 
@@ -52,10 +57,14 @@ class Device:
         program = cl.Program(self.context, source)
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore", cl.CompilerWarning)
-                program.build(list(options), [self.queue.device])
+                warnings.simplefilter("ignore")
+                if "-cl-kernel-arg-info" in options:
+                    # Any query turns off pyopencl's cache of binaries, which lose that information.
+                    program.get_info(cl.program_info.NUM_DEVICES)
+                # Without -w, some compilers count their warnings on the process's standard error.
+                program.build(["-w", *options], [self.queue.device])
         except cl.Error as error:
-            raise DeviceError(f"the build failed on {self.name}: {error}") from error
+            raise DeviceError(f"the build failed on {self.name}: {_build_log(error)}") from None
         return program
 
     def _allocate(self, nbytes: int, flags: int = 0) -> cl.Buffer:
@@ -69,6 +78,13 @@ class Device:
     def _require(self, precision: str) -> None:
         if precision == "double" and not self._info.fp64:
             raise UnsupportedError(f"{self.name} has no double precision")
+
+
+def _build_log(error: cl.Error) -> str:
+    """The error's name and the compiler's log, less pyopencl's additions, which hold paths."""
+    text = re.sub(r"(?m)^(Build on <.*|\((options:|source saved as) .*)$", "", str(error))
+    text = re.sub(r"(clBuildProgram failed: \w+)( - \1)+", r"\1", text)
+    return "\n".join(line for line in text.splitlines() if line.strip())
 
 
 def open_device(selector: str | int | None = None) -> Device:

@@ -14,7 +14,7 @@ from clbench.opencl._layout import COMPLEX_DTYPES
 from clbench.opencl._templates import render
 from clbench.ops._geometry import Geometry, geometry, streams, tile_shape
 
-# The result from the inputs x and y: its real and imaginary parts, in kernels/ops/common.cl's terms.
+# The real and imaginary parts of each result, in the terms of kernels/ops/common.cl.
 _FORMULAS = {
     "multiply": "PRODUCT(x, y)",
     "conj_multiply": "CONJ_PRODUCT(x, y)",

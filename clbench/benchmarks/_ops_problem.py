@@ -1,0 +1,111 @@
+"""What every backend of an operation shares: its inputs, its counts and its right answer."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.benchmarks import _ops_pattern
+from clbench.benchmarks._ops_table import OPERATIONS
+from clbench.measure._session import Session
+from clbench.measure._workload import Workload
+from clbench.opencl._array import DeviceArray, empty
+from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.results._case import Case
+
+ALPHA = 0.75 - 0.625j  # exact in both precisions
+
+_RIGHT: dict[str, Any] = {
+    "multiply": lambda x, y: x * y,
+    "conj-multiply": lambda x, y: x * y.conj(),
+    "scale": lambda x: ALPHA * x,
+    "axpy": lambda x, y: ALPHA * x + y,
+    "abs2": lambda x: x.real**2 + x.imag**2,
+    "dot": lambda x, y: x * y,  # its terms
+    "transpose": lambda x: x,
+    "convert": lambda x: x,
+}
+
+
+def matrix_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """A plain length is transposed as the squarest matrix of that many elements."""
+    if len(shape) > 1:
+        return shape
+    rows = next(r for r in range(math.isqrt(shape[0]), 0, -1) if shape[0] % r == 0)
+    return rows, shape[0] // rows
+
+
+class OperationWorkload(Workload):
+    """A backend adds the arrays and `execute`."""
+
+    def __init__(self, case: Case, batch: int, session: Session) -> None:
+        super().__init__()
+        self.case, self.session = case, session
+        operation = OPERATIONS[case.operation]
+        self.dtype = COMPLEX_DTYPES[case.precision]
+        self.out_dtype = REAL_DTYPES[case.precision] if operation.output == "real" else self.dtype
+        self.shape = (batch, *case.shape)
+        self.out_shape = () if operation.output == "scalar" else self.shape
+        self.transposed: tuple[int, ...] = (1, 1)
+        if case.operation == "transpose":
+            self.shape = (batch, *matrix_shape(case.shape))
+            self.transposed = self.shape[-2:]
+            self.out_shape = (*self.shape[:-2], *self.transposed[::-1])
+            if len(case.shape) == 1:
+                self.notes.append("as a matrix: {}x{}".format(*self.transposed))
+        self.size = math.prod(self.shape)
+        self.flops = operation.flops * self.size or None
+        self.resident_bytes = self.size * self.dtype.itemsize * operation.inputs
+        self.resident_bytes += math.prod(self.out_shape) * self.out_dtype.itemsize
+        self.bytes = self.resident_bytes
+        if not operation.flops:
+            self.tolerance = 0.0
+        self.patterns = self._patterns(operation.inputs)
+        self.right = _RIGHT[case.operation](*(p.astype(np.clongdouble) for p in self.patterns))
+
+    def _patterns(self, count: int) -> list[NDArray[Any]]:
+        rng = np.random.default_rng(self.session.settings.seed)
+        shape = (count, _ops_pattern.period_for(self.shape))
+        patterns = list(_ops_pattern.random_values(rng, shape, self.dtype))
+        if self.case.operation == "dot":
+            # A whole period sums to nothing. Else the sum would grow with the length, and a
+            # dropped term would hide in its rounding.
+            x, y = (pattern.astype(np.clongdouble) for pattern in patterns)
+            patterns[1] = (y - x.conj() * (x @ y) / (x @ x.conj())).astype(self.dtype)
+        return patterns
+
+    def dot_error(self, result: NDArray[Any]) -> float:
+        """Relative to the L2 norm of the terms, as the sum itself may be near 0."""
+        periods, rest = divmod(self.size, self.right.size)
+        total, squared_norm = (
+            periods * terms.sum() + terms[:rest].sum()
+            for terms in (self.right, np.abs(self.right) ** 2)
+        )
+        return float(abs(result - total) / np.sqrt(squared_norm))
+
+
+class DeviceOperation(OperationWorkload):
+    """The part that is the same for every OpenCL backend."""
+
+    def __init__(self, case: Case, batch: int, session: Session) -> None:
+        super().__init__(case, batch, session)
+        self.inputs: list[DeviceArray] = []
+        self.phases["upload"] = None  # the input is made on the device
+
+    def allocate(self) -> None:
+        for _ in self.patterns:
+            self.inputs.append(empty(self.session.device, self.shape, self.dtype, self.case.layout))
+
+    def upload(self) -> None:
+        for array, pattern in zip(self.inputs, self.patterns, strict=True):
+            _ops_pattern.fill(array, pattern)
+
+    def error_of(self, out: DeviceArray) -> float:
+        if self.case.operation == "dot":
+            return self.dot_error(out.get())
+        return _ops_pattern.device_error(out, self.right, self.transposed)
+
+    def release(self) -> None:
+        for array in self.inputs:
+            array.release()

@@ -1,0 +1,169 @@
+"""The `transfer` benchmark: whole arrays between host and device, and within the device.
+
+A transfer to or from the host blocks and is timed on the host clock, since a driver may do part
+of it outside any event. Its bytes are counted once.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from clbench import ops
+from clbench.benchmarks import _ops_pattern, _transfer_region
+from clbench.benchmarks._registry import Footprint
+from clbench.benchmarks._transfer_base import Transfer, check_arrived
+from clbench.measure._session import Session
+from clbench.measure._settings import Settings
+from clbench.measure._workload import Workload
+from clbench.opencl._array import DeviceArray
+from clbench.opencl._host_memory import mapped_buffers
+from clbench.opencl._info import DeviceInfo
+from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES, buffer_sizes
+from clbench.results._case import Case
+
+ZERO_COPY = "zero-copy: the host shares the device's memory, so no bytes move"
+
+
+def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
+    if case.operation.startswith("region"):
+        _transfer_region.face_of(case)
+    sizes = buffer_sizes(math.prod(case.shape), COMPLEX_DTYPES[case.precision], case.layout)
+    arrays = 1 if case.operation in ("upload", "download", "unmap") else 2
+    return Footprint(sum(sizes), arrays * sum(sizes), max(sizes), host=4 * sum(sizes))
+
+
+def workload(case: Case, batch: int, session: Session) -> Workload:
+    made: Workload = _WORKLOADS[case.operation](case, session)
+    return made
+
+
+class _Whole(Transfer):
+    """`sent` is what each buffer of the array holds, the blocked layout's padding included."""
+
+    def allocate(self) -> None:
+        self.array = self.new_array(self.case.shape)
+        self.bytes = self.array.nbytes
+        real = REAL_DTYPES[self.case.precision]
+        period = [_ops_pattern.period_for(())]
+        self.sent: list[NDArray[Any]] = [
+            np.resize(_ops_pattern.random_values(self.rng, period, real), nbytes // real.itemsize)
+            for nbytes in self.array._buffer_sizes
+        ]
+
+    def send(self, array: DeviceArray) -> None:
+        array._transfer(array.buffers, self.sent, blocking=True)
+
+    def poison(self) -> None:
+        _ops_pattern.poison(self.array)
+
+    def error(self) -> float:
+        return check_arrived(self.array._download(), self.sent)
+
+
+class _Upload(_Whole):
+    def upload(self) -> None:
+        self._host = self.array.staging(pinned=self.case.param("memory") == "pinned")
+        for buffer, content in zip(self._host.buffers, self.sent, strict=True):
+            buffer[:] = content
+
+    def execute(self) -> None:
+        self._host.upload()
+
+
+class _Download(_Whole):
+    def upload(self) -> None:
+        self._host = self.array.staging(pinned=self.case.param("memory") == "pinned")
+        self.send(self.array)
+
+    def poison(self) -> None:
+        for buffer in self._host.buffers:
+            buffer.fill(np.nan)
+
+    def execute(self) -> None:
+        self._host.download()
+
+    def error(self) -> float:
+        return check_arrived(self._host.buffers, self.sent)
+
+
+class _Mapping(_Whole):
+    def plan(self) -> None:
+        if self.session.info.unified_memory:
+            self.notes.append(ZERO_COPY)
+            self.bytes = None
+            self.notes_launch_cost = False
+
+
+class _Map(_Mapping):
+    """Map for reading, which brings the data to the host, and unmap."""
+
+    def upload(self) -> None:
+        self._source = self.new_array(self.case.shape)
+        self.send(self._source)
+        # A driver may keep the host's copy while the array is unchanged, and then moves nothing.
+        # So the device changes the array before each mapping.
+        self.max_repeats = None if self.session.info.unified_memory else 1
+        self.restore()
+
+    def restore(self) -> None:
+        ops.copy(self._source, out=self.array)
+
+    def poison(self) -> None:
+        """The mapped memory is the driver's, so it is spoiled through a mapping."""
+        with mapped_buffers(self.array, cl.map_flags.WRITE_INVALIDATE_REGION) as contents:
+            for content in contents:
+                content.fill(np.nan)
+        self.restore()
+
+    def execute(self) -> None:
+        with mapped_buffers(self.array, cl.map_flags.READ):
+            pass
+        self.session.finish()
+
+    def error(self) -> float:
+        with mapped_buffers(self.array, cl.map_flags.READ) as contents:
+            return check_arrived(contents, self.sent)
+
+
+class _Unmap(_Mapping):
+    """Map for writing, which moves nothing, and unmap, which takes the data to the device."""
+
+    def poison(self) -> None:
+        super().poison()
+        self._unwritten = True
+
+    def execute(self) -> None:
+        with mapped_buffers(self.array, cl.map_flags.WRITE_INVALIDATE_REGION) as contents:
+            if self._unwritten:  # filling the memory is the user's work, so no sample includes it
+                for content, values in zip(contents, self.sent, strict=True):
+                    content[:] = values
+                self._unwritten = False
+        self.session.finish()
+
+
+class _Copy(_Whole):
+    """Counted as a read and a write, like the peak."""
+
+    timer = "opencl"
+
+    def upload(self) -> None:
+        self._source = self.new_array(self.case.shape)
+        self.send(self._source)
+        self.bytes = self.resident_bytes = 2 * self.array.nbytes
+
+    def execute(self) -> None:
+        ops.copy(self._source, out=self.array)
+
+
+_WORKLOADS = {
+    "upload": _Upload,
+    "download": _Download,
+    "map": _Map,
+    "unmap": _Unmap,
+    "copy": _Copy,
+    "region-upload": _transfer_region.RegionUpload,
+    "region-download": _transfer_region.RegionDownload,
+}

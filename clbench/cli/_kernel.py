@@ -1,0 +1,222 @@
+"""`clbench kernel`."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import math
+import re
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clbench._errors import InputError
+from clbench._user_source import define_lines, read_sources
+from clbench.cli import _measuring, _options
+from clbench.cli._terminal import command_line, say
+from clbench.results._case import Case
+from clbench.sweep._job import Job
+from clbench.sweep._limits import MAX_CASES
+from clbench.sweep._sizes import parse_sizes
+
+if TYPE_CHECKING:
+    from clbench.benchmarks._kernel_argument import Argument
+    from clbench.benchmarks._kernel_spec import KernelSpec
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
+_KERNEL = re.compile(r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(\w+)\s*\(")
+_EXAMPLE_ARGUMENTS = ["out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kernel = parser.add_argument_group(
+        "the kernel",
+        "Arithmetic may use n (the elements in the size), n0 n1 n2 (its axes), l l0 l1 l2 (the "
+        "local size), real_bytes, the defines, and ceil floor log2 max min roundup sqrt.",
+    )
+    kernel.add_argument("files", nargs="*", type=Path, metavar="FILE.cl", help="none: an example")
+    kernel.add_argument("--name", help="the kernel to run, if there are several")
+    kernel.add_argument(
+        "--arg",
+        action="append",
+        metavar="ARG",
+        help="one for each argument, in order: a scalar like uint=n or real=0.5, or a buffer "
+        "in|out|inout|local:TYPE[:SHAPE][=FILE.npy|zeros] like in:complex or local:float:l; "
+        "types are OpenCL's, real, complex, or the name of a layout",
+    )
+    kernel.add_argument(
+        "--global", "--global-size", dest="global_size", metavar="ARITHMETIC,...", help="default: n"
+    )
+    kernel.add_argument("--flops", metavar="ARITHMETIC", help="of one launch, like 8*n")
+    kernel.add_argument("--bytes", metavar="ARITHMETIC", help="default: the sum of the buffers")
+    kernel.add_argument(
+        "--check",
+        action="append",
+        metavar="FILE.npy|FILE.py:FUNCTION|numpy.FUNCTION",
+        help="the right output: a function, or a file for each output",
+    )
+    kernel.add_argument("--no-prelude", action="store_true", help="define no real, cplx or CPLX_")
+    cases = parser.add_argument_group("the cases")
+    _options.add_sizes(cases, default="2^22")
+    _options.add_list(
+        cases,
+        "--local",
+        _local_size,
+        metavar="auto|SIZE,...",
+        help="like 64,256 or 32..512 or 16x16,32x8; default: auto, the driver's choice",
+    )
+    cases.add_argument(
+        "-D", "--define", action="append", metavar="NAME[=VALUE,...]", help="values are swept"
+    )
+    _options.add_choices(cases, "--precision", _options.PRECISIONS)
+    _options.add_choices(cases, "--layout", _options.LAYOUTS)
+    _measuring.add_sampling(parser, working_set=False)
+    _measuring.add_arguments(parser)
+
+
+def job(args: argparse.Namespace) -> Job:
+    from clbench.benchmarks._kernel_spec import LOCAL, resolve
+
+    if not args.files:
+        args = _example(args)
+    spec = _spec(args)
+    name = args.name or _only_kernel(spec.source)
+    follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
+    local_sizes = dict.fromkeys(size for sizes in args.local or [("",)] for size in sizes)
+    params = [[(LOCAL, size) for size in local_sizes], *_defines(args.define or ())]
+    axes = (_shapes(args, spec), args.precision, args.layout if follows_layout else ("",), *params)
+    if math.prod(map(len, axes)) > MAX_CASES:
+        raise InputError(f"the sweep has over {MAX_CASES:,} cases: give fewer values")
+    cases = [
+        Case(
+            "kernel",
+            name,
+            "user",
+            shape,
+            batch=1,
+            precision=precision,
+            layout=layout,
+            params=tuple(pair for pair in chosen if pair != (LOCAL, "")),
+        )
+        for shape, precision, layout, *chosen in product(*axes)
+    ]
+    for case in cases:
+        resolve(spec, case)
+    extra = {"kernel": spec, "kernel_digest": _digest(spec)}
+    return Job(lambda info: cases, _measuring.settings(args, extra=extra))
+
+
+def run(args: argparse.Namespace) -> int:
+    return _measuring.run(args, job(args))
+
+
+def _example(args: argparse.Namespace) -> argparse.Namespace:
+    from clbench.opencl._templates import kernel_dir
+
+    if args.arg or args.name or args.check or args.global_size:
+        raise InputError("no kernel was given: add its .cl file")
+    source = kernel_dir() / "user" / "cross_spectrum.cl"
+    chosen = {
+        "files": [source],
+        "arg": _EXAMPLE_ARGUMENTS,
+        "global_size": "roundup(ceil(n/STEPS),l)",
+        "flops": args.flops or "8*n",
+        "check": [str(source.with_suffix(".py"))],
+        "local": args.local or [("64",), ("256",)],
+        "define": args.define or ["STEPS=1,4"],
+    }
+    words = [word for text in _EXAMPLE_ARGUMENTS for word in ("--arg", text)]
+    say(f"No file was given, so this runs an example: {command_line([str(source), *words])} ...")
+    return argparse.Namespace(**vars(args) | chosen)
+
+
+def _spec(args: argparse.Namespace) -> KernelSpec:
+    from clbench.benchmarks._kernel_argument import read_npy
+    from clbench.benchmarks._kernel_reference import parse_function
+    from clbench.benchmarks._kernel_spec import KernelSpec
+
+    source = read_sources(args.files)
+    arguments = tuple(map(_argument, args.arg or ()))
+    checks, outputs = args.check or [], sum(argument.is_output for argument in arguments)
+    files = [Path(check) for check in checks if check.lower().endswith(".npy")]
+    if checks and not outputs:
+        raise InputError("--check has nothing to check: add an out or inout buffer")
+    if checks and (len(files), len(checks)) not in ((0, 1), (outputs, outputs)):
+        raise InputError(
+            f"--check takes one function, or one .npy file for each of the {outputs} outputs"
+        )
+    return KernelSpec(
+        source,
+        arguments,
+        global_size=args.global_size or "n",
+        flops=args.flops or "",
+        bytes=args.bytes or "",
+        prelude=not args.no_prelude,
+        function=parse_function(checks[0]) if checks and not files else None,
+        expected=tuple(map(read_npy, files)),
+    )
+
+
+def _argument(text: str) -> Argument:
+    from clbench.benchmarks._kernel_argument import parse_argument
+
+    try:
+        return parse_argument(text)
+    except InputError as error:
+        raise InputError(f"--arg {text[:200]}: {error}") from None
+
+
+def _shapes(args: argparse.Namespace, spec: KernelSpec) -> list[tuple[int, ...]]:
+    """Without `--sizes`, the first file that has no shape of its own gives the size."""
+    if not (args.sizes or args.sizes_from):
+        for argument in spec.arguments:
+            if argument.data is not None and not argument.arithmetic:
+                return [
+                    argument.data.shape if 0 < argument.data.ndim < 4 else (argument.data.size,)
+                ]
+    return _options.shapes(args)
+
+
+def _only_kernel(source: str) -> str:
+    names = list(dict.fromkeys(_KERNEL.findall(_COMMENT.sub(" ", source))))
+    if len(names) != 1:
+        found = f"the kernels {', '.join(names)}" if names else "no `__kernel void` function"
+        raise InputError(f"the source has {found}: choose one with --name")
+    return str(names[0])
+
+
+def _local_size(text: str) -> tuple[str, ...]:
+    if text.lower() == "auto":
+        return ("",)
+    return tuple("x".join(map(str, shape)) for shape in parse_sizes(text))
+
+
+def _defines(texts: list[str] | tuple[()]) -> list[list[tuple[str, str]]]:
+    """For each name, its `(name, value)` choices. A comma inside brackets splits nothing."""
+    values: dict[str, dict[str, None]] = {}
+    for text in texts:
+        name, equals, listed = (part.strip() for part in text.partition("="))
+        if name == "local":
+            raise InputError("-D local: that is a keyword of OpenCL C; for the size, use --local")
+        depth, start = 0, 0
+        for at, character in enumerate(listed := (listed if equals else "1") + ","):
+            depth += (character in "([{") - (character in ")]}")
+            if character == "," and depth == 0:
+                values.setdefault(name, {})[listed[start:at].strip()] = None
+                start = at + 1
+        if start != len(listed):
+            raise InputError(f"-D {text}: its brackets do not match")
+        for value in values[name]:
+            define_lines({name: value})
+    return [[(name, value) for value in choices] for name, choices in values.items()]
+
+
+def _digest(spec: KernelSpec) -> str:
+    """Kept in the result file, so that `--resume` cannot mix in an edited kernel."""
+    forms = [(a.role, a.type, a.arithmetic, a.zeros) for a in spec.arguments]
+    digest = hashlib.sha256(repr((spec.source, forms, spec.global_size, spec.prelude)).encode())
+    digest.update(repr((spec.flops, spec.bytes)).encode())
+    for data in (*(argument.data for argument in spec.arguments), *spec.expected):
+        if data is not None:
+            digest.update(data.tobytes())
+    return digest.hexdigest()[:16]

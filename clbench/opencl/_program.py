@@ -1,0 +1,140 @@
+"""Users' own kernels: compile once, launch by name."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyopencl as cl
+
+from clbench._errors import DeviceError, InputError, UnsupportedError
+from clbench._units import format_bytes
+from clbench._user_source import define_lines, labelled, read_sources
+from clbench.opencl._array import DeviceArray, as_shape
+from clbench.opencl._device import Device
+from clbench.opencl._launch import Launch, group_limit
+from clbench.opencl._layout import REAL_DTYPES, check_layout
+from clbench.opencl._signature import Parameter, bind, parameters_of
+from clbench.opencl._templates import render
+
+Size = int | Sequence[int]
+
+
+class Program:
+    """Your OpenCL C, built for a device. The same source is built only once for each device.
+
+    Each source is a path, a file name that ends in `.cl`, or the text itself. The prelude defines
+    `real` and `cplx` for `precision`, and the `CPLX_` macros for `layout`.
+    """
+
+    def __init__(
+        self,
+        device: Device,
+        *sources: str | os.PathLike[str],
+        precision: str = "single",
+        layout: str = "interleaved",
+        defines: Mapping[str, object] | None = None,
+        prelude: bool = True,
+    ) -> None:
+        if not sources:
+            raise InputError("a program needs a source: give a .cl file or its text")
+        if precision not in REAL_DTYPES:
+            raise InputError(f"unknown precision {precision!r}: choose from single, double")
+        check_layout(layout)
+        device._require(precision)
+        self.device = device
+        self._precision = precision if prelude else None
+        head = render("user/prelude.cl", precision=precision, layout=layout) if prelude else ""
+        text = labelled(head, "prelude") + define_lines(defines or {})
+        text += "".join(map(_text_of, sources))
+        self._program = device._build(text, ["-cl-kernel-arg-info"])
+        self._kernels: dict[str, tuple[cl.Kernel, list[Parameter]]] = {}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The kernels in the program."""
+        return tuple(filter(None, self._program.get_info(cl.program_info.KERNEL_NAMES).split(";")))
+
+    def launch(
+        self, name: str, *arguments: Any, global_size: Size, local_size: Size | None = None
+    ) -> cl.Event:
+        """Enqueue a kernel. Launches run in order, so one may read what the last one wrote.
+
+        Arguments are clbench arrays (a planar one fills two parameters), pyopencl arrays and
+        buffers, `pyopencl.LocalMemory`, and numbers. They are checked against the kernel's own.
+        """
+        launch = self._prepare(name, arguments, global_size, local_size)
+        try:
+            return launch()
+        except cl.Error as error:
+            raise DeviceError(f"{name} could not be launched: {error}") from error
+
+    def _kernel(self, name: str) -> tuple[cl.Kernel, list[Parameter]]:
+        if name not in self._kernels:
+            if name not in self.names:
+                found = f"choose from {', '.join(self.names)}" if self.names else "it has none"
+                raise InputError(f"the source has no kernel {name!r}: {found}")
+            kernel = cl.Kernel(self._program, name)
+            self._kernels[name] = kernel, parameters_of(kernel, self._precision)
+        return self._kernels[name]
+
+    def _prepare(
+        self, name: str, arguments: Sequence[Any], global_size: Size, local_size: Size | None
+    ) -> Launch:
+        """It holds until the next one for this kernel, as they share their arguments."""
+        kernel, parameters = self._kernel(name)
+        for argument in arguments:
+            if isinstance(argument, DeviceArray) and argument.device.queue != self.device.queue:
+                raise InputError("an array belongs to another queue: make it on the same device")
+        values = bind(name, parameters, arguments)
+        whole, group = as_shape(global_size), None if local_size is None else as_shape(local_size)
+        check_sizes(whole, group)
+        self._check_limits(kernel, values, group)
+        return Launch(self.device, kernel, values, whole, group)
+
+    def _check_limits(
+        self, kernel: cl.Kernel, values: Sequence[Any], group: tuple[int, ...] | None
+    ) -> None:
+        """Some drivers abort the process where they should refuse."""
+        local = sum(value.size for value in values if isinstance(value, cl.LocalMemory))
+        if local > self.device._info.local_memory:
+            raise UnsupportedError(
+                f"the local buffers take {format_bytes(local)}, and the device has "
+                f"{format_bytes(self.device._info.local_memory)}"
+            )
+        if group is None:
+            return
+        most, sides = group_limit(self.device, kernel), self.device.queue.device.max_work_item_sizes
+        if math.prod(group) > most or any(a > b for a, b in zip(group, sides, strict=False)):
+            raise UnsupportedError(
+                f"the local size {_text(group)} is too large: this kernel allows "
+                f"{most} work-items, within {_text(sides)}"
+            )
+
+
+def check_sizes(whole: tuple[int, ...], group: tuple[int, ...] | None) -> None:
+    if not 1 <= len(whole) <= 3:
+        raise InputError(f"the global size has {len(whole)} axes: give one, two or three")
+    if group is None:
+        return
+    if len(group) != len(whole):
+        raise InputError(
+            f"the global size {_text(whole)} and the local size {_text(group)} "
+            "must have the same number of axes"
+        )
+    if any(total % part for total, part in zip(whole, group, strict=True)):
+        raise UnsupportedError(
+            f"the global size {_text(whole)} is no multiple of the local size {_text(group)}: "
+            "round it up, and let the kernel check its index"
+        )
+
+
+def _text(size: Sequence[int]) -> str:
+    return "x".join(map(str, size))
+
+
+def _text_of(source: str | os.PathLike[str]) -> str:
+    if isinstance(source, str) and ("\n" in source or not source.lower().endswith(".cl")):
+        return labelled(source, "source")
+    return read_sources([Path(source)])
