@@ -1,11 +1,13 @@
 """Users' own backends. A plug-in is a module with a `plan` function and a few optional names."""
 
 import contextlib
+import ctypes
 import importlib.machinery
 import importlib.metadata
 import importlib.util
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -51,9 +53,24 @@ def _import(name: str, path: str) -> ModuleType:
     return module
 
 
-def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> Backend:
+@contextlib.contextmanager
+def _prints_to_stderr() -> Iterator[None]:
+    """Standard output is for results, and a library may greet from C as it loads."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
     try:
         with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> Backend:
+    try:
+        with _prints_to_stderr():
             module = load()
     except (Exception, SystemExit) as error:
         cause = " ".join(str(error).split())

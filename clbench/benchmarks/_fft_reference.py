@@ -1,4 +1,4 @@
-"""The right answer, from SciPy in a higher precision. Slow ones are kept on disk."""
+"""The right answer to an FFT. Slow ones are kept on disk, for other rounds and runs."""
 
 import contextlib
 import hashlib
@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from clbench._cache_dir import cache_dir
 from clbench.backends._protocol import Problem
-from clbench.measure._host import usable_cores
+from clbench.benchmarks._fft_exact import WIDER, transform
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]
 
-# Where long double is only double, as on Windows and Apple Silicon, so is the reference.
-_WIDER = {"single": np.dtype(np.float64), "double": np.dtype(np.longdouble)}
 _WORTH_KEEPING_S = 0.4
 _KEPT_BYTES = 3 * 2**30
 
@@ -34,33 +31,17 @@ def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     else:
         shape, dtypes = problem.complex_shape[1:], (problem.complex_dtype, np.dtype("c8"))
     values, residues = (np.empty((len(given), *shape), dtype) for dtype in dtypes)
-    key = (*identity(problem), seed, given.shape, _checksum(given), _WIDER["double"].itemsize)
+    key = (*identity(problem), seed, given.shape, _checksum(given), WIDER["double"].itemsize)
     path = cache_dir() / "references" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
     if _load(path, values, residues):
         return values, residues
 
     start = time.perf_counter()
-    exact = _transform(problem, given.astype(np.result_type(given, _WIDER[problem.precision])))
-    values[...] = exact
-    np.subtract(exact, values, out=residues, casting="same_kind")
+    transform(problem, given, values, residues)
     if time.perf_counter() - start > _WORTH_KEEPING_S:
         with contextlib.suppress(OSError):  # a full or read-only cache only costs time
             _store(path, values, residues)
     return values, residues
-
-
-def _transform(problem: Problem, data: NDArray[Any]) -> NDArray[Any]:
-    options: dict[str, Any] = {"axes": problem.axes, "workers": usable_cores(), "overwrite_x": True}
-    exact: NDArray[Any]
-    if problem.transform == "r2c":
-        exact = fft.rfftn(data, **options)
-    elif problem.transform == "c2r":
-        exact = fft.irfftn(data, problem.lengths, norm="forward", **options)
-    elif problem.direction == "inverse":
-        exact = fft.ifftn(data, norm="forward", **options)
-    else:
-        exact = fft.fftn(data, **options)
-    return exact
 
 
 def _checksum(*arrays: NDArray[Any]) -> bytes:
