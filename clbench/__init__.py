@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from clbench.opencl._program import Program
     from clbench.report._compare import Comparison, compare
     from clbench.report._export import export
+    from clbench.report._html import write_report
     from clbench.report._show import show
     from clbench.report.plots._plot import plot
     from clbench.results._load import load
@@ -52,6 +53,7 @@ __all__ = [
     "show",
     "timeit",
     "to_device",
+    "write_report",
 ]
 
 __getattr__ = lazy_names(
@@ -77,5 +79,6 @@ __getattr__ = lazy_names(
         "show": "clbench.report._show",
         "timeit": "clbench.benchmarks._kernel_timing",
         "to_device": "clbench.opencl._array",
+        "write_report": "clbench.report._html",
     },
 )

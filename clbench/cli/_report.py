@@ -13,6 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    clbench.report(*args.files, output=args.output, where=args.where)
+    clbench.write_report(*args.files, output=args.output, where=args.where)
     say(f"Wrote {args.output}")
     return 0

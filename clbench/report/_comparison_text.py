@@ -1,17 +1,19 @@
 """A comparison in words and tables."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from clbench._units import format_seconds
 from clbench.report import _labels
 from clbench.report._text import GAP, counted, figure, grid, listed, wrap
 from clbench.results import _gate
-from clbench.results._frame import grouped, known, per_item, solver
+from clbench.results._frame import Row, grouped, known, solver
 from clbench.results._matching import Match
-from clbench.results._speedups import Speedup, flags, has, mean_key
+from clbench.results._speedups import Speedup, flags, has, log_rounds, mean_key
 
 _MOST_FAILURES = 30
 _VERDICTS = ("faster", "slower", "same", "unclear")
@@ -77,19 +79,20 @@ class Wording:
         remarks = ["verdict"]
         for one in sorted(cases, key=lambda one: _labels.size_order(one.match.case)):
             row = one.match.case
-            times = [
-                per_item(side, seconds) if each else seconds
-                for side in (one.match.baseline, row)
-                if side and (seconds := getattr(side, f"{self.metric}_s"))
-            ]
+            sides = filter(None, (one.match.baseline, row))
+            times = [self._mean_time(side) * (1 if each else side.batch or 1) for side in sides]
             label = f"{name(row)} {solver(row)}" if variants else name(row)
             table.append([label, *map(format_seconds, times), *_figures(one)])
             remarks.append(GAP.join([f"{one.verdict:7}", *(f"[{f}]" for f in flags(one.match))]))
         table.append([f"geometric mean of {len(cases)}", "", "", *_figures(mean)])
         remarks.append(mean.verdict)
         who = ", ".join(dict.fromkeys((mean.match.side, rows[0].backend, rows[0].device)))
-        title = f"{who} ({_labels.shared(rows)}{'; times per transform' if each else ''})"
-        return [*wrap(title), *map(GAP.join, zip(grid(table), remarks, strict=True))]
+        what = _labels.shared(rows) + ("; times are per transform" if each else "")
+        return [*wrap(who), *wrap(what), "", *map(GAP.join, zip(grid(table), remarks, strict=True))]
+
+    def _mean_time(self, row: Row) -> float:
+        """The geometric mean of the rounds, which is what a speed-up is the ratio of."""
+        return math.exp(fmean(log_rounds(row, self.metric).values()))
 
     def _left_out(self) -> Iterator[str]:
         unmatched = (

@@ -70,11 +70,11 @@ def leg_lines(cases: Sequence[Row]) -> list[str]:
     for group in grouped(trips, lambda trip: (trip[0].run, trip[0].device)).values():
         name = _labels.namer([row for row, _ in group])
         legs = list(dict.fromkeys(part.name for _, found in group for part in found))
-        table = [["case", "latency", *legs]]
+        table = [["case", "time", *legs]]
         for row, found in group:
             shares = {part.name: f"{part.share:.0%}" for part in found}
-            latency = json.loads(row.details or "{}").get("latency_s")
-            cells = [format_seconds(latency) if latency else "", *(shares.get(n, "") for n in legs)]
-            table.append([name(row), *cells])
-        lines += ["", *wrap(f"Share of each leg, from {group[0][0].device}"), "", *grid(table)]
+            cells = [shares.get(leg, "") for leg in legs]
+            table.append([name(row), format_seconds(row.time_s), *cells])
+        title = f"Share of each leg from {group[0][0].device}; the time at shape 1 is the latency"
+        lines += ["", *wrap(title), "", *grid(table)]
     return lines

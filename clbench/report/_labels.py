@@ -55,6 +55,15 @@ def namer(cases: Sequence[Row]) -> Trait:
     return name
 
 
+def origin_namer(cases: Sequence[Row]) -> Trait:
+    """Names a case's device, its run, or both: whatever is needed to tell them apart."""
+    origins = {(row.run, row.device) for row in cases}
+    runs, devices = (len(set(names)) for names in zip(*origins, strict=True))
+    if devices == len(origins):
+        return lambda row: str(row.device)
+    return lambda row: str(row.run) if devices == 1 < runs else f"{row.run}: {row.device}"
+
+
 def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:
     return row.ndim or 0, row.points or 0, lengths(row.shape), 0 if row.auto_batch else row.batch
 

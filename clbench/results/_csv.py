@@ -21,7 +21,7 @@ _LONGEST_CELL = 2**24  # a build log is longer than the csv module's own limit
 # A spreadsheet runs text that starts like this as a formula, unless an apostrophe leads it.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _NO_NUMBER = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "<na>"))
-_GROUPING = re.compile(r"[\s'’]")
+_GROUPING = re.compile(r"[\s'\u2019]")
 # `1,234` and `1.234` may be a fraction or thousands. Any other use of a mark shows which it is.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})")
 _GROUPED = {

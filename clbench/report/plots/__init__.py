@@ -21,3 +21,4 @@ class Request:
     unit: str | None = None
     by: str | None = None
     baseline: str | None = None
+    most_panels: int = 24

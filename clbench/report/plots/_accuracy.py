@@ -21,7 +21,9 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     if not any(known(row.error) for row in checked):
         raise InputError("no case has an error to plot: none of these was verified by clbench")
     arrangement = Arrangement(checked)
-    sheet = Sheet("Accuracy", arrangement.shared, arrangement.panels(checked, lambda row: row))
+    sheet = Sheet(
+        request, "Accuracy", arrangement.shared, arrangement.panels(checked, lambda row: row)
+    )
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         points = [Point(row, arrangement.series(row), row.error or math.nan) for row in own]

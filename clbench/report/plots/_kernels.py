@@ -29,7 +29,7 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     shown = [row for row in cases if subject(row) in timed]
     arrangement = Arrangement(shown, alone=True)
     panels = arrangement.panels(shown, lambda row: row)
-    sheet = Sheet("Share of each kernel", arrangement.shared, panels)
+    sheet = Sheet(request, "Share of each kernel", arrangement.shared, panels)
     if rest := listed(subject(row) for row in cases if subject(row) not in timed):
         sheet.remarks.append(f"There is no breakdown for {rest}.")
     for axes, own in sheet.panels():

@@ -23,7 +23,7 @@ _PHASES = {
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
     arrangement = Arrangement(cases, alone=True)
-    sheet = Sheet("Phases", arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet = Sheet(request, "Phases", arrangement.shared, arrangement.panels(cases, lambda row: row))
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         points = [

@@ -49,7 +49,7 @@ def draw(cases: Sequence[Row], kind: str, request: Request) -> Figure:
         raise InputError(f"unknown unit {request.unit!r}: choose from {', '.join(UNITS)}")
     module = import_module(f"{__package__}.{KINDS[kind]}")
     for option, value in vars(request).items():
-        if value != getattr(Request, option) and option not in module.OPTIONS:
+        if value != getattr(Request, option) and option not in (*module.OPTIONS, "most_panels"):
             raise InputError(f"a {kind} plot has no use for --{option} {value}: leave it out")
     check_metric(cases, request.metric)
     figure: Figure = module.draw(cases, request)

@@ -24,7 +24,9 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
         raise InputError("a roofline needs cases with both FLOPs and bytes, and there is none")
     # No line joins the marks, so operations and ranks may share a roof.
     arrangement = Arrangement(shown, rank=lambda row: "", operation=lambda row: "")
-    sheet = Sheet("Roofline", arrangement.shared, arrangement.panels(shown, lambda row: row))
+    sheet = Sheet(
+        request, "Roofline", arrangement.shared, arrangement.panels(shown, lambda row: row)
+    )
     if not all(known(row.copy_gbps) for row in shown):
         sheet.remarks.append("A run that stored no peaks has no roof.")
     for axes, own in sheet.panels():

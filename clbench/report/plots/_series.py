@@ -44,15 +44,6 @@ def numbered(label: str, slot: int) -> Series:
     return Series(label, COLOURS[slot % len(COLOURS)], MARKERS[slot % len(MARKERS)])
 
 
-def origin_namer(cases: Sequence[Row]) -> Trait:
-    """Names a case's device, its run, or both: whatever is needed to tell them apart."""
-    origins = {(row.run, row.device) for row in cases}
-    runs, devices = (len(set(names)) for names in zip(*origins, strict=True))
-    if devices == len(origins):
-        return lambda row: str(row.device)
-    return lambda row: str(row.run) if devices == 1 < runs else f"{row.run}: {row.device}"
-
-
 def subject(row: Row) -> str:
     if row.benchmark in _NAMED_BY_OPERATION:
         return " ".join(filter(None, (row.operation, TRAITS["params"](row))))
@@ -63,7 +54,7 @@ class Arrangement:
     """Deals cases out to series and panels. `alone` gives each series a panel of its own."""
 
     def __init__(self, cases: Sequence[Row], alone: bool = False, **traits: Trait) -> None:
-        self._origin = origin_namer(cases)
+        self._origin = _labels.origin_namer(cases)
         self._origins = list(dict.fromkeys(map(self._origin, cases)))
         self._several_layouts = len({row.layout for row in cases if row.layout}) > 1
         self._series: dict[tuple[str, str, str], Series] = {}

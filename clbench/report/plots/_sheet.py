@@ -19,11 +19,11 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from clbench.report._labels import usual_order
 from clbench.report._text import one_line
+from clbench.report.plots import Request
 from clbench.report.plots._series import Series
 from clbench.results._frame import Row
 
 GREY = "#666666"
-MOST_PANELS = 24
 _MOST_LEGEND_ENTRIES = 40
 _PANEL_INCHES = {1: (8.0, 4.4), 2: (5.6, 3.8), 3: (4.6, 3.3)}  # by the number of columns
 _CHARACTERS_PER_INCH = 13
@@ -53,16 +53,18 @@ def render(figure: Figure, form: str) -> bytes:
 
 
 class Sheet:
-    def __init__(self, title: str, subtitle: str, panels: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(
+        self, request: Request, title: str, subtitle: str, panels: Mapping[str, Sequence[Any]]
+    ) -> None:
         self.remarks: list[str] = []
         self._heading = title, subtitle
         self._legend: dict[str, Line2D] = {}
         self._extras: dict[str, Line2D] = {}
-        largest = set(sorted(panels, key=lambda name: -len(panels[name]))[:MOST_PANELS])
+        largest = set(sorted(panels, key=lambda name: -len(panels[name]))[: request.most_panels])
         self._panels = {name: items for name, items in panels.items() if name in largest}
-        if len(panels) > MOST_PANELS:
+        if len(panels) > request.most_panels:
             self.remarks.append(
-                f"These are the {MOST_PANELS} fullest of {len(panels)} panels: "
+                f"These are the {request.most_panels} fullest of {len(panels)} panels: "
                 "choose others with --where."
             )
         count = len(self._panels)

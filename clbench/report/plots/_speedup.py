@@ -39,7 +39,7 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
         raise InputError(f"no case has a {request.metric} on both sides: try --metric time")
     title = f"Speed-up over {baseline}"
     title += ", with upload and download" if request.metric == "total" else ""
-    sheet = Sheet(title, arrangement.shared, arrangement.panels(points, case_of))
+    sheet = Sheet(request, title, arrangement.shared, arrangement.panels(points, case_of))
     for axes, own in sheet.panels():
         place = size_axis(axes, [point.case for point in own], sheet.panel_inches)
         draw_curves(sheet, axes, own, place)

@@ -21,7 +21,7 @@ _AMOUNTS = {"gflops": "flops", "gbps": "bytes"}
 def draw(cases: Sequence[Row], request: Request) -> Figure:
     arrangement = Arrangement(cases)
     title = "Throughput" + (", with upload and download" if request.metric == "total" else "")
-    sheet = Sheet(title, arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet = Sheet(request, title, arrangement.shared, arrangement.panels(cases, lambda row: row))
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         unit = _unit(own, request.unit)

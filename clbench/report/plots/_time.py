@@ -19,7 +19,7 @@ OPTIONS = ("metric",)
 def draw(cases: Sequence[Row], request: Request) -> Figure:
     arrangement = Arrangement(cases)
     title = "Time" + (", with upload and download" if request.metric == "total" else "")
-    sheet = Sheet(title, arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet = Sheet(request, title, arrangement.shared, arrangement.panels(cases, lambda row: row))
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         draw_panel(sheet, axes, own, arrangement, place, request.metric)

@@ -28,7 +28,9 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     if not shown:
         raise InputError("these transfers copy nothing, so they have no rate: use --kind time")
     arrangement = Arrangement(shown, layout=lambda row: row.layout)
-    sheet = Sheet("Transfer rate", arrangement.shared, arrangement.panels(shown, lambda row: row))
+    sheet = Sheet(
+        request, "Transfer rate", arrangement.shared, arrangement.panels(shown, lambda row: row)
+    )
     if free := listed(subject(r) for r in transfers if r.status == "ok" and not known(r.gbps)):
         sheet.remarks.append(f"Zero-copy, and so without a rate: {free}.")
     for axes, own in sheet.panels():

@@ -1,0 +1,154 @@
+"""`write_report`: one HTML file that needs no network. The page itself is in `page/`."""
+
+import base64
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from clbench._errors import InputError
+from clbench._units import format_bytes
+from clbench._version import __version__
+from clbench.report._findings import findings
+from clbench.report._output import Output, check_output, write
+from clbench.report._text import counted, listed
+from clbench.report.plots import Request
+from clbench.report.plots._plot import draw
+from clbench.report.plots._sheet import render
+from clbench.results._frame import Row, RunInfo, grouped, rows, run_infos
+from clbench.results._load import Source, load_some
+from clbench.results._where import Where
+
+_PLOTS = {
+    "fft": ("throughput", "speedup", "time", "roofline", "phases", "kernels", "accuracy"),
+    "transfer": ("transfer",),
+    "peak": (),
+}
+_PLOTS_OTHERWISE = ("throughput", "speedup")
+# A panel takes a tenth of a second to draw, and a page has about ten plots.
+_PANELS_OF_THE_FIRST_PLOT, _PANELS = 12, 6
+_LONGEST_TEXT = 300
+
+# Column -> its title, and how the page writes it.
+_COLUMNS = {
+    **{name: (name, "text") for name in ("run", "device", "benchmark", "operation", "backend")},
+    "shape": ("shape", "shape"),
+    "ndim": ("dimensions", "whole"),
+    "batch": ("batch", "whole"),
+    **{name: (name, "text") for name in ("transform", "direction", "precision", "layout")},
+    **{name: (name, "text") for name in ("placement", "params", "status")},
+    "time_s": ("time", "seconds"),
+    "time_lo_s": ("95% low", "seconds"),
+    "time_hi_s": ("95% high", "seconds"),
+    "total_s": ("total", "seconds"),
+    "gflops": ("GFLOP/s", "figure"),
+    "gbps": ("GB/s", "figure"),
+    "copy_pct": ("% of copy", "whole"),
+    "error": ("error", "exponent"),
+    **{name: (name, "text") for name in ("timer", "host", "notes", "message")},
+}
+_SHOWN_IF_CONSTANT = ("backend", "status", "notes", "message")
+_DEVICE_FACTS = {
+    "kind": "type",
+    "vendor": "vendor",
+    "platform": "platform",
+    "driver": "driver",
+    "opencl_version": "OpenCL",
+    "compute_units": "compute units",
+    "clock_mhz": "clock (MHz)",
+    "host": "host",
+    "rank": "MPI rank",
+}
+
+
+class _Picture(NamedTuple):
+    description: str
+    svg: str  # in base 64
+
+
+def write_report(*sources: Source, output: Output, where: Where = None) -> None:
+    """Write findings, plots, a table, the devices and the method to one HTML file."""
+    check_output(output, (".html", ".htm"), sources)
+    frame = load_some(sources, where)
+    cases = rows(frame)
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("page"))
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    constants, table = _table(cases)
+    devices = counted(len({row.device for row in cases}), "device")
+    page = pages.get_template("report.html").render(
+        title=listed((row.run for row in cases), 4),
+        summary=f"{counted(len(cases), 'case')} on {devices}",
+        findings=findings(cases),
+        pictures=list(_pictures(cases)),
+        constants=constants,
+        table=table,
+        runs=_runs(cases, run_infos(frame)),
+        version=__version__,
+    )
+    write(output, page.encode(errors="replace"))
+
+
+def _pictures(cases: Sequence[Row]) -> Iterator[_Picture]:
+    for benchmark, own in grouped(cases, attrgetter("benchmark")).items():
+        plots = [(kind, "time") for kind in _PLOTS.get(benchmark, _PLOTS_OTHERWISE)]
+        plots[1:1] = [("throughput", "total")]
+        for at, (kind, metric) in enumerate(plots):
+            panels = _PANELS if at else _PANELS_OF_THE_FIRST_PLOT
+            try:
+                figure = draw(own, kind, Request(metric, most_panels=panels))
+            except InputError:  # these results hold nothing for that kind of plot
+                continue
+            svg = base64.b64encode(render(figure, "svg")).decode()
+            yield _Picture(figure.get_suptitle().replace("\n", ": ", 1), svg)
+
+
+def _table(cases: Sequence[Row]) -> tuple[dict[str, str], dict[str, Any]]:
+    """What all cases share, and the other columns. Each distinct text is stored once."""
+    constants, columns = {}, []
+    for name, (title, kind) in _COLUMNS.items():
+        values = [_plain(getattr(row, name)) for row in cases]
+        distinct = list(dict.fromkeys(values))
+        column: dict[str, Any] = {"title": title, "kind": kind, "values": values}
+        if distinct in ([None], [""]):
+            continue
+        if kind == "text" and len(distinct) == 1 and name not in _SHOWN_IF_CONSTANT:
+            constants[title] = str(distinct[0])
+            continue
+        if kind in ("text", "shape"):
+            codes = {text: code for code, text in enumerate(distinct)}
+            column.update(texts=distinct, values=[codes[text] for text in values])
+        columns.append(column)
+    return constants, {"count": len(cases), "columns": columns, "shared": list(constants.values())}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float):
+        return float(f"{value:.5g}") if math.isfinite(value) else None
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return value[:_LONGEST_TEXT] + "…"
+    return value
+
+
+def _runs(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[dict[str, Any]]:
+    runs = []
+    for name, own in grouped(cases, attrgetter("run")).items():
+        info = infos.get(name, {})
+        options = info.get("options", {})
+        facts = {"date": info.get("date"), "method version": info.get("method")}
+        facts |= {**info.get("versions", {}), "options": options and json.dumps(options)}
+        known = info.get("devices", {})
+        devices = {row.device: _device(known.get(row.device, {})) for row in own}
+        runs.append(
+            {"name": name, "facts": {k: v for k, v in facts.items() if v}, "devices": devices}
+        )
+    return runs
+
+
+def _device(info: Mapping[str, Any]) -> dict[str, Any]:
+    facts = {t: info[key] for key, t in _DEVICE_FACTS.items() if info.get(key) not in (None, "")}
+    memory = info.get("global_memory")
+    return facts | ({"memory": format_bytes(memory)} if memory else {})
