@@ -12,6 +12,7 @@ _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 _USUAL_ORDER = (
     *("builtin", "vkfft", "cufft", "fftw", "scipy", "c2c", "r2c", "c2r", "forward", "inverse"),
     *("single", "double", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
+    *("plan", "upload", "execute", "download", "1D", "2D", "3D"),
 )
 _RANKS = {value: rank for rank, value in enumerate(_USUAL_ORDER)}
 

@@ -44,12 +44,12 @@ _METRICS = (_TIME, _TOTAL, _GFLOPS, _GBPS, _COPY, _ERROR)
 _WANTED = {
     "fft": ((_GFLOPS, _TOTAL, _COPY, _TIME, _GBPS, _ERROR), 2),
     "ops": ((_GBPS, _COPY, _TIME, _GFLOPS), 2),
-    "transfer": ((_GBPS, _COPY, _TIME), 3),
+    "transfer": ((_GBPS, _COPY, _TIME), 2),
     "peak": ((_GBPS, _GFLOPS, _TIME), 3),
 }
 _WANTED_OTHERWISE = ((_TIME, _GFLOPS, _GBPS, _COPY, _ERROR), 4)
 
-_Line = dict[str, Row]  # one problem: solver -> its case
+_Line = dict[str, Row]  # one problem: the title of a column -> its case
 
 
 def table_lines(cases: Sequence[Row]) -> list[str]:
@@ -80,6 +80,10 @@ class _Section:
         self._cases = cases
         self._used_marks = used_marks
         self._by_solver = grouped(cases, solver)
+        # A lone backend leaves room to set the layouts side by side instead.
+        by_layout = len(self._by_solver) == 1 and len({row.layout for row in cases}) > 1
+        self._across = "layout" if by_layout else "backend"
+        self._column = TRAITS["layout"] if by_layout else solver
         self._letters: dict[str, str] = {}
         self._notes = list(self._note_lines())
 
@@ -91,11 +95,12 @@ class _Section:
         """Too wide a table loses figures, then is split by what varies, then by backend."""
         wanted, needed = _WANTED.get(cases[0].benchmark, _WANTED_OTHERWISE)
         wanted = tuple(m for m in wanted if m is not _TOTAL or any(map(m.text, cases)))
-        problems = _problems(cases)
-        names = sorted({solver(row) for row in cases}, key=_labels.usual_order)
-        differing = _labels.varying(cases)
+        problems = self._problems(cases)
+        names = sorted(set(map(self._column, cases)), key=_labels.usual_order)
+        differing = [name for name in _labels.varying(cases) if name != self._across]
         stub = _stub(problems, differing)
-        heading = ["", *wrap(_labels.shared(cases)), ""]
+        backend = f"{solver(cases[0])} " if self._across == "layout" else ""
+        heading = ["", *wrap(backend + _labels.shared(cases)), ""]
         for count in range(len(wanted), needed - 1, -1):
             blocks = [self._block(name, problems, wanted[:count]) for name in names]
             if _width([stub, *blocks]) <= WIDTH:
@@ -112,14 +117,34 @@ class _Section:
             pages[-1].append(block)
         return heading[:-1] + [line for page in pages for line in ("", *_beside(page))]
 
+    def _problems(self, cases: Sequence[Row]) -> list[_Line]:
+        """Cases share a line only if they ran the same batch, so that their times compare."""
+        found = []
+        for alike in grouped(cases, lambda row: _frame.problem(row, self._across)).values():
+            usual = max(alike, key=measured).batch
+            lines: dict[int | None, _Line] = {}
+            for row in alike:
+                lines.setdefault(row.batch if measured(row) else usual, {})[self._column(row)] = row
+            found += lines.values()
+
+        def order(line: _Line) -> tuple[object, ...]:
+            row = _sample(line)
+            traits = [_labels.usual_order(t(row)) for n, t in TRAITS.items() if n != self._across]
+            size = _labels.size_order(row)
+            return (size, traits) if row.benchmark == "fft" else (traits, size)
+
+        return sorted(found, key=order)
+
     def _block(self, name: str, problems: list[_Line], wanted: Sequence[_Metric]) -> list[str]:
-        """One backend's columns, as lines of one width."""
+        """One backend's or layout's columns, as lines of one width."""
         cases = [line.get(name) for line in problems]
         good = [row for row in cases if row and measured(row)]
         metrics = [m for m in _METRICS if m in wanted and any(m.text(row) for row in good)]
-        if not all(any(m.text(row) for m in metrics) for row in good):
-            metrics = [_TIME, *metrics]
+        metrics = metrics or [_TIME] * bool(good)
         cells = [[m.text(row) if row and measured(row) else "" for m in metrics] for row in cases]
+        for row, texts in zip(cases, cells, strict=True):
+            if row and measured(row) and not any(texts):  # no rate, as for a zero-copy map
+                texts[0] = _TIME.text(row)
         body = _text.grid([[m.title for m in metrics], *cells], left=0)
         marks = ["", *(self._marks(line, name) for line in problems)]
         for at, row in enumerate(cases, 1):
@@ -132,7 +157,9 @@ class _Section:
             _text.pad(text, size) + (f" {mark:{room}}" if room else "")
             for text, mark in zip(body, marks, strict=True)
         ]
-        return [f" {name} ".center(_text.width(body[0]) + 2, "-")[1:-1], *body]
+        dashes = max(_text.width(body[0]) - _text.width(name) - 2, 0) // 2 * "-"
+        title = f"{dashes} {name} {dashes}" if dashes else name
+        return [_text.pad(title, _text.width(body[0]), left=True), *body]
 
     def _marks(self, line: _Line, name: str) -> str:
         row = line.get(name)
@@ -164,25 +191,6 @@ class _Section:
                 yield from wrap(f"{self._letters[tag]}: {text}", GAP)
             else:
                 yield from wrap(f"{listed(sorted(names, key=_labels.usual_order))}: {text}", GAP)
-
-
-def _problems(cases: Sequence[Row]) -> list[_Line]:
-    """Backends share a line only if they ran the same batch, so that their times compare."""
-    found = []
-    operations = {name: at for at, name in enumerate(sorted({row.operation for row in cases}))}
-    for alike in grouped(cases, _frame.problem).values():
-        usual = next((row.batch for row in alike if measured(row)), alike[0].batch)
-        batches = grouped(alike, lambda row: row.batch if measured(row) else usual)  # noqa: B023
-        found += [{solver(row): row for row in group} for group in batches.values()]
-
-    def order(line: _Line) -> tuple[object, ...]:
-        row = _sample(line)
-        traits = [_labels.usual_order(trait(row)) for trait in TRAITS.values()]
-        if row.benchmark == "transfer":  # read as curves of rate against size
-            return traits, _labels.size_order(row)
-        return operations[row.operation], _labels.size_order(row), traits
-
-    return sorted(found, key=order)
 
 
 def _sample(line: _Line) -> Row:

@@ -94,7 +94,7 @@ def match(cases: Sequence[Row], by: str, baseline: str) -> list[Match]:
 def _key(row: Row, by: str, per_run: bool) -> tuple[Any, ...]:
     backend = {"backend": "", "layout": _without_conversion(row)}.get(by, solver(row))
     device = row.device if by in ("backend", "layout") else ""
-    return *problem(row, without=by), backend, device, row.run if per_run else ""
+    return *problem(row, by), backend, device, row.run if per_run else ""
 
 
 def _without_conversion(row: Row) -> str:

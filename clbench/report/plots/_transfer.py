@@ -11,7 +11,7 @@ from clbench._units import format_bytes
 from clbench.report._text import listed
 from clbench.report.plots import Request
 from clbench.report.plots._curves import Place, draw_curves, value_axis
-from clbench.report.plots._series import Arrangement, subject
+from clbench.report.plots._series import Arrangement
 from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._throughput import rate
 from clbench.results._frame import Row, known
@@ -27,11 +27,11 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     shown = [row for row in transfers if known(row.gbps) or row.status != "ok"]
     if not shown:
         raise InputError("these transfers copy nothing, so they have no rate: use --kind time")
-    arrangement = Arrangement(shown, layout=lambda row: row.layout)
+    arrangement = Arrangement(shown)
     sheet = Sheet(
         request, "Transfer rate", arrangement.shared, arrangement.panels(shown, lambda row: row)
     )
-    if free := listed(subject(r) for r in transfers if r.status == "ok" and not known(r.gbps)):
+    if free := listed(r.operation for r in transfers if r.status == "ok" and not known(r.gbps)):
         sheet.remarks.append(f"Zero-copy, and so without a rate: {free}.")
     for axes, own in sheet.panels():
         points = [rate(row, arrangement, "gbps") for row in own]
