@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _shape(args: argparse.Namespace) -> Shape:
     shape, *others = parse_sizes(args.shape)
-    if others:
+    if others or "," in args.shape:
         raise InputError(f"{args.shape!r} is several shapes: give one, with x between its axes")
     return shape
 

@@ -3,6 +3,7 @@
 import contextlib
 import statistics
 import sys
+import textwrap
 from collections.abc import Iterator
 
 from clbench._units import format_seconds
@@ -17,7 +18,7 @@ _USUAL = {"c2c", "forward", "single", "interleaved", "out"}
 
 def case_text(case: Case) -> str:
     """`builtin 1024 double planar`: what is usual is left out."""
-    operation = "" if case.operation == "fft" else case.operation
+    operation = "" if case.operation in ("fft", case.backend) else case.operation
     direction = case.direction if case.transform in ("", "c2c") else ""
     placement = "in-place" if case.placement == "in" else ""
     kinds = (case.transform, direction, case.precision, case.layout, placement)
@@ -28,11 +29,12 @@ def case_text(case: Case) -> str:
 
 def _outcome(record: Record) -> str:
     if record.status != "ok" or not record.samples:
-        message = " ".join(record.message.split())
+        message = record.message.strip().partition("\n")[0]
         cut = message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
         return f"{record.status}: {cut}".removesuffix(": ")
     time_s = statistics.median(record.samples)
-    rate = f", {record.flops / time_s / 1e9:,.1f} GFLOP/s" if record.flops and time_s else ""
+    work, unit = (record.flops, "GFLOP/s") if record.flops else (record.bytes, "GB/s")
+    rate = f", {work / time_s / 1e9:,.1f} {unit}" if work and time_s else ""
     return format_seconds(time_s) + rate
 
 
@@ -47,9 +49,14 @@ class Silent:
 class Lines(Silent):
     def __init__(self, sweep: Sweep) -> None:
         self._sweep = sweep
+        self._last_log = ""
 
     def advance(self, record: Record) -> None:
         self.say(self._line(record))
+        log = record.message.strip().partition("\n")[2]  # such as a compiler's
+        if log and log != self._last_log:
+            self._last_log = log
+            self.say(textwrap.indent(log, "    "))
 
     def _line(self, record: Record) -> str:
         total = str(self._sweep.total)

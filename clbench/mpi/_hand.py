@@ -8,7 +8,7 @@ from typing import Any
 from clbench.mpi import _placement
 from clbench.mpi._pair import Pairs
 from clbench.mpi._post import HEARTBEAT_S, POLL_S, Alive, Done, Find, Left, Order, Post, Stop
-from clbench.sweep._child import describe
+from clbench.sweep._child import outcome_of
 from clbench.sweep._lane import Lane, failure
 
 PARTING_S = 5.0
@@ -80,6 +80,6 @@ class Hand:
         try:
             return lane.do(order.task) if order.peer is None else self._pairs.do(order, lane)
         except Exception as error:  # noqa: BLE001 - rank 0 waits for a row, whatever happens
-            return failure(order.target, order.task, "error", describe(error))
+            return failure(order.target, order.task, *outcome_of(error))
         finally:
             lane.pause()

@@ -17,7 +17,7 @@ from clbench.mpi._link import Link, PeerError
 from clbench.mpi._post import Order
 from clbench.results._case import Case
 from clbench.results._record import Peaks, Record
-from clbench.sweep._child import describe
+from clbench.sweep._child import outcome_of
 from clbench.sweep._lane import LEAST_SETUP_TIMEOUT_S, Lane, failure, stamped
 from clbench.sweep._worker import WorkerError
 
@@ -100,8 +100,7 @@ class Pairs:
             except WorkerError as error:
                 outcome.append(error)
             except Exception as error:  # noqa: BLE001 - here any failure becomes a record
-                status = "unsupported" if isinstance(error, UnsupportedError) else "error"
-                outcome.append(WorkerError(status, describe(error)))
+                outcome.append(WorkerError(*outcome_of(error)))
 
         thread = threading.Thread(target=run, daemon=True)
         thread.start()

@@ -28,6 +28,7 @@ _MIGRATIONS: dict[int, Callable[[_Json], _Json]] = {}
 _TYPE_NAMES = {Run: "run", Record: "record", Peaks: "peaks"}
 _FIELDS = {kind: {f.name for f in fields(kind)} for kind in (*_TYPE_NAMES, Case, KernelTime)}
 _STATUSES = get_args(Status)
+_MOST_ROUNDS = 10**6
 # What marks a result file. It is also how a file that was cut off in its first line is known.
 MAGIC = b'{"clbench_format":'
 
@@ -73,9 +74,12 @@ def _entries(lines: Iterator[tuple[int, bytes]], name: str) -> Iterator[Entry]:
     version = _version(first[1], name)
     yield _decode(*first, version, name)
     for number, line in lines:
-        if not line.endswith(b"\n") and is_torn(line):
-            return
-        entry = _decode(number, line, version, name)
+        try:
+            entry = _decode(number, line, version, name)
+        except InputError:
+            if is_torn(line) and next(lines, None) is None:
+                return
+            raise
         if isinstance(entry, Run):
             raise InputError(
                 f"{name!r} starts a second run on line {number}: keep each run in its own file"
@@ -84,17 +88,22 @@ def _entries(lines: Iterator[tuple[int, bytes]], name: str) -> Iterator[Entry]:
 
 
 def is_torn(line: bytes) -> bool:
+    """Whether this is the start of an entry, or the zeros that a power cut leaves in its place."""
+    return line.lstrip()[:1] in (b"{", b"\0") and not _is_json(line)
+
+
+def _is_json(line: bytes) -> bool:
     try:
         json.loads(line)
     except (ValueError, RecursionError):
-        return True
-    return False
+        return False
+    return True
 
 
 def _version(line: bytes, name: str) -> int:
     if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{name!r} is UTF-16 text: save result files as UTF-8")
-    header = None if is_torn(line) else json.loads(line)
+    header = json.loads(line) if _is_json(line) else None
     version = header.get("clbench_format") if isinstance(header, dict) else None
     if not isinstance(version, int) or version < 1:
         raise InputError(f"{name!r} is not a clbench result file: name one that clbench wrote")
@@ -114,8 +123,10 @@ def _decode(number: int, line: bytes, version: int, name: str) -> Entry:
         if data["type"] == "record":
             return _record(data)
         entry: Entry = _build({"run": Run, "peaks": Peaks}[data["type"]], data)
+        if isinstance(entry, Run):
+            _expect(dict, entry.versions, entry.options, *entry.devices.values())
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        cause = "it is not JSON" if is_torn(line) else f"{type(error).__name__}: {error}"
+        cause = f"{type(error).__name__}: {error}" if _is_json(line) else "it is not JSON"
         raise InputError(
             f"line {number} of {name!r} is damaged ({cause}): restore or delete that line"
         ) from None
@@ -134,7 +145,17 @@ def _record(data: _Json) -> Record:
         data[key] = tuple(map(float, data.get(key, ())))
     data["kernels"] = tuple(_build(KernelTime, kernel) for kernel in data.get("kernels", ()))
     record: Record = _build(Record, data)
+    _expect(str, record.device, record.case.backend, record.message)
+    _expect(int, record.round, record.batch or 0, record.case.batch or 0)
+    if not 0 <= record.round < _MOST_ROUNDS:
+        raise ValueError(f"round {record.round} is out of range")
     return record
+
+
+def _expect(kind: type, *values: object) -> None:
+    for value in values:
+        if not isinstance(value, kind):
+            raise TypeError(f"{value!r:.40} is no {kind.__name__}")
 
 
 def _build(kind: Any, data: _Json) -> Any:

@@ -23,18 +23,7 @@ def measure(bench: Bench, case: Case, batch: int | None) -> Record:
 
 
 def check(bench: Bench) -> None:
-    """Raise unless the device still takes a command and gives its result."""
-    import numpy as np
-
-    from clbench._errors import DeviceError
-    from clbench.opencl._array import to_device
-
-    if device := vars(bench.session).get("device"):  # host backends never open it
-        sent = np.arange(4, dtype=np.float32)
-        probe = to_device(device, sent)
-        if not np.array_equal(probe.get(), sent):
-            raise DeviceError("a copy to the device and back changed the data")
-        probe.release()
+    bench.check()
 
 
 def measure_peaks(bench: Bench) -> Peaks:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clbench._errors import ClbenchError, UnsupportedError
+from clbench.results._record import Status
 
 # Ends whatever Python's start-up printed, and begins the replies.
 GREETING = b"clbench worker\n"
@@ -31,21 +32,20 @@ def main() -> None:
             else:
                 value = function(bench, *arguments)
             reply = pickle.dumps(("ok", value))
-        except UnsupportedError as error:
-            reply = pickle.dumps(("unsupported", str(error)))
         except Exception as error:  # noqa: BLE001 - here any failure becomes a record
             traceback.print_exc()
-            reply = pickle.dumps(("error", describe(error)))
+            reply = pickle.dumps(outcome_of(error))
         pickle.dump(reply, replies)
         replies.flush()
 
 
-def describe(error: Exception) -> str:
+def outcome_of(error: Exception) -> tuple[Status, str]:
+    """The status and the message of the row that an exception becomes."""
     if isinstance(error, MemoryError):
-        return f"out of memory: {error}".removesuffix(": ")
+        return "error", f"out of memory: {error}".removesuffix(": ")
     if isinstance(error, ClbenchError):
-        return str(error)
-    return f"{type(error).__name__}: {error}"
+        return "unsupported" if isinstance(error, UnsupportedError) else "error", str(error)
+    return "error", f"{type(error).__name__}: {error}"
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:

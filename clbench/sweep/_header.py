@@ -23,11 +23,12 @@ _FREE_SETTINGS = ("working_set",)
 def new_run(job: Job, options: Options, targets: Sequence[Target]) -> Run:
     versions = {"clbench": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
+    settings = dict(vars(job.settings))
     recorded = {
         "command": options.name,
         **options.recorded,
         "mpi_split": options.mpi_split,
-        "settings": _shareable(vars(job.settings)),
+        "settings": _shareable(settings | settings.pop("extra")),
     }
     return Run(
         date=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -1,6 +1,5 @@
 """The result file while it is written: locked, and complete on disk after each entry."""
 
-import codecs
 import contextlib
 import itertools
 import os
@@ -18,6 +17,7 @@ _OTHER_FORMATS = {
     **dict.fromkeys((".png", ".svg", ".pdf"), "plot"),
     ".html": "report",
 }
+_DEFAULT_FOLDER = Path("results")
 _BLOCK = 2**16
 
 
@@ -47,7 +47,7 @@ class Output:
         self._stream.seek(0)
         start = self._stream.read(_BLOCK * 256)
         ours = _file.MAGIC.startswith(start[: len(_file.MAGIC)])
-        return not (ours and b"\n" not in start and _file.is_torn(start))
+        return bool(start) and not (ours and b"\n" not in start and _file.is_torn(start))
 
     def start(self, run: _file.Entry) -> None:
         self._stream.truncate(0)
@@ -60,14 +60,14 @@ class Output:
         """Drop a last line that a crash cut short, or end one that only lacks its newline."""
         size = start = self._size()
         tail = b""
-        while start and b"\n" not in tail:
+        while start and b"\n" not in tail.rstrip():
             start = max(0, start - _BLOCK)
             self._stream.seek(start)
             tail = self._stream.read(size - start)
-        last = tail.rpartition(b"\n")[2]
-        if _file.is_torn(last.removeprefix(codecs.BOM_UTF8)):
-            self._stream.truncate(size - len(last))
-        else:
+        last = tail.rstrip().rfind(b"\n") + 1
+        if _file.is_torn(tail[last:]):
+            self._stream.truncate(start + last)
+        elif not tail.endswith(b"\n"):
             self._write(b"\n")
 
     def append(self, entry: _file.Entry) -> None:
@@ -102,6 +102,8 @@ def _open_named(options: Options) -> tuple[Path, FileIO]:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"-o {str(path)!r} is not a plain file: name one, like run.jsonl")
+        if path.parent == _DEFAULT_FOLDER:
+            _DEFAULT_FOLDER.mkdir(exist_ok=True)
         return path, FileIO(path, "a+")
     except OSError as error:
         raise InputError(
@@ -111,7 +113,7 @@ def _open_named(options: Options) -> tuple[Path, FileIO]:
 
 
 def _open_new(options: Options) -> tuple[Path, FileIO]:
-    folder, stem = Path("results"), f"{options.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    folder, stem = _DEFAULT_FOLDER, f"{options.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     try:
         folder.mkdir(exist_ok=True)
         for attempt in itertools.count(1):

@@ -23,7 +23,7 @@ class Task:
 
 
 def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
-    """Each target's cases, once each. A rank with no device gets one, whose row tells why."""
+    """Each target's cases, once each. A rank that can run none gets one, whose row tells why."""
     cases: dict[str, dict[Case, None]] = {target.label: {} for target in targets}
     for target in targets:
         if target.info is None or not target.chosen:
@@ -35,7 +35,8 @@ def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
     first = next(itertools.chain.from_iterable(cases.values()), None)
     if first is None:
         raise InputError("no case is left: choose a backend that `clbench devices` lists here")
-    cases.update({target.label: {first: None} for target in targets if target.info is None})
+    working = {target.rank for target in targets if cases[target.label]}
+    cases |= {t.label: {first: None} for t in targets if t.chosen and t.rank not in working}
     return {label: list(found) for label, found in cases.items() if found}
 
 

@@ -31,11 +31,11 @@ _EXIT_S = 2.0  # for a worker to end by itself, or to die
 _KEPT_LOG_BYTES = 400
 
 # Ctrl-C must reach the parent alone.
-_DETACHED: dict[str, Any] = (
-    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
+_DETACHED: dict[str, Any]
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _DETACHED = {"start_new_session": True}
 
 
 class WorkerError(ClbenchError):

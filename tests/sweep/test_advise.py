@@ -1,0 +1,74 @@
+from itertools import count
+
+import pytest
+from made_up import fft, write
+from sweeping import QUICK, records
+
+import clbench
+from clbench.report._advice import advice_lines
+from clbench.sweep._padding import next_length, padded_shapes
+from clbench.sweep._sizes import is_smooth
+
+
+@pytest.mark.parametrize("factors", [(2,), (2, 3), (2, 3, 5, 7)])
+def test_the_next_length_is_the_least(factors):
+    for length in range(1, 400):
+        smooth = (n for n in count(length) if is_smooth(n, factors))
+        assert next_length(length, factors) == next(smooth)
+        even = (n for n in count(length) if n % 2 == 0 and is_smooth(n, factors))
+        assert next_length(length, factors, even=True) == next(even)
+
+
+def test_padded_shapes():
+    assert padded_shapes((1021, 1021), (0, 1)) == [(1024, 1024), (1080, 1080)]
+    assert padded_shapes((1117,), (0,)) == [(1120,), (1125,), (1152,), (2048,)]
+    assert (1125,) not in padded_shapes((1117,), (0,), real=True)
+    assert {shape[1] for shape in padded_shapes((1021, 97), (0,))} == {97}
+    assert (2048, 2048) not in padded_shapes((1100, 1100), (0, 1))
+    assert padded_shapes((1,), (0,)) == []
+
+
+def _advice(tmp_path, made, metric="time"):
+    frame = clbench.load(write(tmp_path / "run.jsonl", made))
+    return " ".join(" ".join(advice_lines(frame, "1021", metric)).split())
+
+
+def test_advice_ranks_by_one_transform_and_never_ranks_a_wrong_row(tmp_path):
+    made = [
+        fft(1021, 4e-3, "vkfft", ran=100),
+        fft(1021, 6e-3, "builtin", ran=200, layout="planar"),
+        fft(1024, 1e-3, "vkfft", ran=100),
+        fft(1024, 1e-9, "scipy", status="wrong", message="far off"),
+    ]
+    text = _advice(tmp_path, made)
+    assert "Best as it stands: builtin, planar, 30 µs" in text
+    assert "Best with padding: 1024, vkfft, interleaved, 10 µs" in text
+    assert "3.00x as fast" in text and "+0.3% (24 B)" in text and "frequency grid" in text
+    assert "Not ranked: scipy at 1024 is wrong (far off)" in text
+
+
+def test_the_metric_and_the_precision_each_get_their_own_advice(tmp_path):
+    made = [
+        fft(1021, 4e-3, total_samples=(5e-3,) * 6),
+        fft(1024, 1e-3, total_samples=(6e-3,) * 6),
+    ]
+    assert "Padding does not pay" in _advice(tmp_path, made, "total")
+    assert "Padding does not pay" not in _advice(tmp_path, made)
+    text = _advice(tmp_path, [*made, fft(1021, 9e-3, precision="double")])
+    assert "interleaved, 90 µs a transform" in text and "interleaved, 40 µs a transform" in text
+
+
+def test_advise_from_the_shell_and_from_python(cli):
+    ran = cli("advise", "61", "--backend", "scipy", "--metric", "total", "-o", "run.jsonl", *QUICK)
+    assert ran.status == 0 and "Best as it stands: scipy" in ran.out
+    assert [record.case.shape for record in records()] == [(61,), (63,), (64,)]
+    assert all(record.total_samples for record in records())
+    same = {"backend": "scipy", "metric": "total", "time_budget": 0.001, "device": "cpu"}
+    frame = clbench.advise(61, output="run.jsonl", resume=True, **same)
+    assert list(frame["per_transform_s"]) == sorted(frame["total_s"] / frame["batch"])
+    assert list(frame.loc[~frame["padded"], "extra_memory"]) == [0]
+
+
+def test_advise_takes_one_shape(cli):
+    ran = cli("advise", "1021,1021")
+    assert ran.status == 2 and "x between its axes" in ran.err

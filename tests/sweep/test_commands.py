@@ -1,0 +1,117 @@
+"""`fft` and `devices`, from the shell and from Python."""
+
+import json
+import os
+import subprocess
+import sys
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+from sweeping import CLBENCH, MISHAPS, environment, fft, finish, records, start
+
+import clbench
+from clbench.cli._main import COMMANDS
+from clbench.results import _file
+
+
+def test_fft_with_no_options_but_a_size(cli, device):
+    ran = cli("fft", "--sizes", "64", "--working-set", "64KiB", "--time-budget", "0.001")
+    (path,) = Path("results").iterdir()
+    assert ran.status == 0 and str(path) in ran.err
+    assert max(map(len, ran.out.splitlines())) <= 100 and "\x1b" not in ran.err
+    frame = clbench.load(path)
+    offered = clbench.devices()[device._info.index]["backends"]
+    assert list(frame["backend"]) == offered and set(frame["status"]) == {"ok"}
+    assert all(name in ran.out for name in offered)
+    (peaks,) = _file.read(path).peaks
+    assert peaks.device == frame["device"][0] and peaks.copy_gbps > 0
+
+
+def test_python_runs_a_command_and_returns_its_rows(capfd):
+    options = {"backend": "scipy", "batch": 3, "time_budget": 0.001, "no_peaks": True}
+    frame = clbench.run("fft", sizes=[8, (4, 6)], label="-a, b", progress=False, **options)
+    assert list(frame["shape"]) == ["8", "4x6"] and set(frame["status"]) == {"ok"}
+    assert set(frame["run"]) == {"-a, b"} and set(frame["device_kind"]) == {"cpu"}
+    assert len(records(frame.attrs["path"])) == 2
+    assert capfd.readouterr() == ("", "")
+
+
+def test_rounds_use_fresh_workers_and_new_orders_with_rivals_together(cli):
+    assert cli(*fft("8..15+1", "--rounds", "3", backend=f"scipy,{MISHAPS}")).status == 0
+    rounds = [list(group) for _, group in groupby(records(), lambda record: record.round)]
+    assert [len({record.case for record in one}) for one in rounds] == [16, 16, 16]
+    workers = [{r.details["pid"] for r in one if r.case.backend == "mishaps"} for one in rounds]
+    assert list(map(len, workers)) == [1, 1, 1] and len(set.union(*workers)) == 3
+    shapes = [[record.case.shape for record in one] for one in rounds]
+    assert all(order[::2] == order[1::2] for order in shapes)
+    assert len(set(map(tuple, shapes))) > 1
+    assert {record.case.backend for record in records()[::2]} == {"scipy", "mishaps"}
+
+
+def test_dry_run_lists_batches_and_memory_and_writes_nothing(cli):
+    options = ["--backend", "builtin", "--working-set", "1MiB", "--dry-run"]
+    status, out, _ = cli("fft", "--sizes", "1024", "2^39", *options)
+    small, huge = out.splitlines()[2:4]
+    assert status == 0 and small.split()[0] == "128" and "MiB" in small
+    assert "unsupported: needs" in huge
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.slow
+def test_all_devices_get_their_own_labels():
+    twins = environment(POCL_DEVICES="pthread pthread")
+    listed = json.loads(finish(start([*CLBENCH, "devices", "--json"], env=twins)).out)
+    command = [*CLBENCH, *fft("8", "--device", "all", backend="builtin")]
+    assert finish(start(command, env=twins)).status == 0
+    assert len({record.device for record in records()}) == len(listed) >= 2
+
+
+def test_devices_as_text_and_as_json(cli, device):
+    listed = json.loads(cli("devices", "--json").out)
+    assert listed == clbench.devices()
+    mine = listed[device._info.index]
+    assert mine["name"] == device.name and "builtin" in mine["backends"]
+    assert mine["max_allocation"] == device.queue.device.max_mem_alloc_size
+    status, out, _ = cli("devices")
+    assert status == 0 and f"{mine['index']}  {device.name}" in out and mine["driver"] in out
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers from Linux's loader")
+def test_with_no_opencl_the_fix_is_named_and_host_backends_still_run():
+    bare = environment(OCL_ICD_VENDORS=str(Path("absent").absolute()))
+    for name in ("OCL_ICD_FILENAMES", "CLBENCH_DEVICE", "PYOPENCL_CTX"):
+        bare.pop(name, None)
+    for words in (["devices"], ["fft", "--sizes", "8"]):
+        ran = finish(start([*CLBENCH, *words], env=bare))
+        assert ran.status == 1 and "no OpenCL driver was found: install" in ran.err
+    for more in (["--backend", "scipy"], ["--device", "all"]):
+        words = ["fft", "--sizes", "8", "--batch", "2", "-o", "run.jsonl", "--overwrite", *more]
+        assert finish(start([*CLBENCH, *words], env=bare)).status == 0
+        assert {(record.device, record.status) for record in records()} == {("host", "ok")}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_bar():
+    ours, theirs = os.openpty()
+    process = start([*CLBENCH, *fft("8 16")], stderr=theirs, env=environment(TERM="xterm"))
+    assert finish(process).status == 0
+    os.set_blocking(ours, False)
+    shown = os.read(ours, 2**16).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "2/2" in shown and "\x1b[" in shown and "[1/2]" not in shown
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import contextlib, sys; from clbench.cli import main\n"
+        f"for words in [[], *([name] for name in {list(COMMANDS)})]:\n"
+        "    with contextlib.suppress(SystemExit): main([*words, '--help'])\n"
+        "heavy = {'numpy', 'pandas', 'pyopencl', 'matplotlib', 'scipy', 'mpi4py'}\n"
+        "sys.exit(str(heavy & set(sys.modules)))"
+    )
+    ran = finish(start([sys.executable, "-c", script], stdin=subprocess.DEVNULL))
+    assert ran.err.strip() == "set()"
+    assert ran.out.count("usage: clbench") == 1 + len(COMMANDS)

@@ -1,0 +1,134 @@
+"""What people type, right and wrong."""
+
+import codecs
+import math
+from pathlib import Path
+
+import pytest
+
+import clbench
+from clbench.sweep._size_file import read_sizes
+from clbench.sweep._sizes import SUITES, is_prime, only, parse_sizes
+
+
+@pytest.mark.parametrize(
+    ("text", "shapes"),
+    [
+        ("1024 2^10,2**10, 1k 1K", [(1024,)]),
+        ("1080x1920 1080X1920 1080×1920 1080 x 1920", [(1080, 1920)]),
+        ("1e6 1.5k 4Ki 1_000", [(10**6,), (1536,), (4096,), (1000,)]),
+        ("64..300", [(64,), (128,), (256,)]),
+        ("1000..1020+10", [(1000,), (1010,), (1020,)]),
+        ("8x8..32x16", [(8, 8), (16, 16), (32, 16)]),
+        ("1x2x2", [(1, 2, 2)]),
+    ],
+)
+def test_sizes(text, shapes):
+    assert parse_sizes(text) == shapes
+
+
+def test_filters_and_the_suite():
+    lengths = parse_sizes("120..128+1")
+    assert only(lengths, "pow2") == [(128,)]
+    assert only(lengths, "prime") == [(127,)]
+    assert only(lengths, "smooth") == [(120,), (121,), (125,), (126,), (128,)]
+    assert len(parse_sizes(SUITES["standard"])) == 28
+    for n in [*range(1, 3000), 3215031751, 2**31 - 1]:
+        assert is_prime(n) == (n > 1 and all(n % d for d in range(2, math.isqrt(n) + 1)))
+
+
+@pytest.mark.parametrize(
+    ("options", "named", "fix"),
+    [
+        ("--sizes 0", "'0'", "1 or more"),
+        ("--sizes -4", "'-4'", "1 or more"),
+        ("--sizes 1e99", "'1e99'", "2^40"),
+        ("--sizes 2^999", "'2^999'", "2^40"),
+        ("--sizes 8x", "'8x'", "1080x1920"),
+        ("--sizes 2x2x2x2", "'2x2x2x2'", "at most 3"),
+        ("--sizes 64..8", "'64..8'", "8..64"),
+        ("--sizes 1..2^40+1", "1..2^40+1", "1,000,000"),
+        ("--sizes 1..9999+1 --batch " + ",".join(map(str, range(1, 200))), "cases", "1,000,000"),
+        ("--sizes 1,024", "'024'", "no commas"),
+        ("--sizes 24 --only prime", "prime", "widen"),
+        ("", "no sizes", "--suite standard"),
+        ("--sizes-from absent.txt", "absent.txt", "one shape a line"),
+        ("--sizes 8 --backend fftx", "'fftx'", "builtin, vkfft"),
+        ("--sizes 8 --device voodoo", "'voodoo'", "choose from 0"),
+        ("--sizes 8 --precision half", "'half'", "single, double"),
+        ("--sizes 8 --axes 1", "--axes 1", "choose from 0"),
+        ("--sizes 8 --batch 0", "'0'", "from 1"),
+        ("--sizes 8 --rounds 5000", "'5000'", "1000"),
+        ("--sizes 8 --timeout nan", "'nan'", "above 0"),
+        ("--sizes 8 --working-set lots", "'lots'", "64MiB"),
+        ("--sizes 8 --resume", "--resume", "-o FILE"),
+        ("--sizes 8 -o no/such/run.jsonl", "run.jsonl", "folder that exists"),
+        ("--sizes 8 -o .", "'.'", "run.jsonl"),
+        ("--sizes 8 -o run.csv", "run.csv", "clbench export"),
+        ("--sizes 8 --plot run.doc", "run.doc", "png"),
+        ("--sizes 8 --colour", "--colour", "--help"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_no_file(cli, options, named, fix):
+    status, out, err = cli("fft", *options.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert named in err and fix in err
+    assert not list(Path().iterdir())
+
+
+def test_an_unknown_command_gets_a_suggestion(cli):
+    ran = cli("device")
+    assert ran.status == 2 and "did you mean 'devices'" in ran.err
+
+
+def test_spaces_after_commas_aliases_and_any_letter_case(cli):
+    words = "FFT --Sizes 4K, 8X8 --backend SciPy --precision float32, FP64 --batch AUTO, 2"
+    status, out, _ = cli(*words.split(), "--device", "CPU", "--dry-run")
+    assert status == 0 and "8 cases" in out and "scipy 8x8 double batch=2" in out
+
+
+def test_options_multiply_into_each_case_once():
+    cases = clbench.run(
+        "fft",
+        sizes=[(4, 8)],
+        backend="builtin",
+        transform=["c2c", "r2c", "c2r"],
+        direction=["forward", "inverse"],
+        axes=[-2, 0],
+        family=["gpu", "cpu"],
+        dry_run=True,
+    )
+    kinds = [("c2c", "forward"), ("c2c", "inverse"), ("r2c", "forward"), ("c2r", "inverse")]
+    assert list(zip(cases["transform"], cases["direction"], strict=True))[::2] == kinds
+    assert list(cases["params"]) == ["axes=0 family=gpu", "axes=0 family=cpu"] * 4
+    assert set(cases["shape"]) == {"4x8"}
+
+
+def test_a_tuple_of_sizes_is_not_guessed_at():
+    with pytest.raises(clbench.InputError, match=r"\[\(64, 64\)\] or \[64, 64\]"):
+        clbench.run("fft", sizes=(64, 64))
+
+
+SIZE_FILE = "# lengths × shapes\n1024\n\n127,129  # two axes\n512, 512\n4x5x6\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SIZE_FILE.encode(),
+        codecs.BOM_UTF8 + SIZE_FILE.replace("\n", "\r\n").encode(),
+        SIZE_FILE.encode("utf-16"),
+        SIZE_FILE.encode("utf-16-be"),
+        SIZE_FILE.replace(",", ";").encode("cp1252"),
+    ],
+)
+def test_size_files(content):
+    Path("sizes").write_bytes(content)
+    assert read_sizes(Path("sizes")) == [(1024,), (127, 129), (512, 512), (4, 5, 6)]
+
+
+@pytest.mark.parametrize("line", ["8x", "64 128", "1,000"])
+def test_a_bad_line_of_a_size_file_is_named(cli, line):
+    Path("sizes").write_text(f"# first\n8\n{line}\n")
+    ran = cli("fft", "--sizes-from", "sizes")
+    assert ran.status == 2 and "line 3 of 'sizes'" in ran.err
