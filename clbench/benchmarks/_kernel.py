@@ -152,8 +152,7 @@ class _UserKernel(Workload):
     def restore(self) -> None:
         for original, *copies in self._arrays.values():
             for copy in copies[: self._runs]:
-                for target, source in zip(copy.buffers, original.buffers, strict=True):
-                    cl.enqueue_copy(original.device.queue, target, source)
+                copy._copy_from(original)
         self._runs = 0
 
     def poison(self) -> None:

@@ -1,6 +1,7 @@
 """The same operations in `pyopencl.array` and NumPy, with no allocation in the timed region."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyopencl.array as cl_array
 import pyopencl.tools
 from numpy.typing import NDArray
 
+from clbench._errors import UnsupportedError
 from clbench.benchmarks import _ops_pattern
 from clbench.benchmarks._ops_problem import ALPHA, DeviceOperation, OperationWorkload
 from clbench.opencl._array import DeviceArray
@@ -22,6 +24,8 @@ class PyOpenCLOperation(DeviceOperation):
     _pool: Any = None
 
     def plan(self) -> None:
+        if self.case.operation == "dot" and find_spec("mako") is None:
+            raise UnsupportedError("pyopencl's dot needs Mako: pip install mako")
         queue = self.session.device.queue
         self._pool = pyopencl.tools.MemoryPool(pyopencl.tools.ImmediateAllocator(queue))
         arrays: list[Any] = [

@@ -36,6 +36,21 @@ def matrix_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     return rows, shape[0] // rows
 
 
+def _summing_exactly(patterns: NDArray[Any], rng: np.random.Generator) -> list[NDArray[Any]]:
+    """Inputs for `dot` in whose sum one dropped term shows, however long they are.
+
+    Rounding would hide it, so the values have few enough digits to be summed exactly in any
+    order. The terms of a period cancel in pairs, so that the sum does not outgrow its digits.
+    """
+    grid = 2**3 if patterns.dtype == np.complex64 else 2**17
+    parts = patterns.view(np.finfo(patterns.dtype).dtype)
+    parts[:] = np.copysign(np.floor(np.abs(parts) * grid) + 1, parts) / grid
+    x, y = patterns
+    first, second = rng.permutation(x.size)[1:].reshape(2, -1)
+    x[second], y[second] = x[first], -y[first]
+    return [x, y]
+
+
 class OperationWorkload(Workload):
     """A backend adds the arrays and `execute`."""
 
@@ -67,13 +82,8 @@ class OperationWorkload(Workload):
     def _patterns(self, count: int) -> list[NDArray[Any]]:
         rng = np.random.default_rng(self.session.settings.seed)
         shape = (count, _ops_pattern.period_for(self.shape))
-        patterns = list(_ops_pattern.random_values(rng, shape, self.dtype))
-        if self.case.operation == "dot":
-            # A whole period sums to nothing. Else the sum would grow with the length, and a
-            # dropped term would hide in its rounding.
-            x, y = (pattern.astype(np.clongdouble) for pattern in patterns)
-            patterns[1] = (y - x.conj() * (x @ y) / (x @ x.conj())).astype(self.dtype)
-        return patterns
+        patterns = _ops_pattern.random_values(rng, shape, self.dtype)
+        return _summing_exactly(patterns, rng) if self.case.operation == "dot" else list(patterns)
 
     def dot_error(self, result: NDArray[Any]) -> float:
         """Relative to the L2 norm of the terms, as the sum itself may be near 0."""

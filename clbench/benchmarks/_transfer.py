@@ -11,7 +11,6 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
-from clbench import ops
 from clbench.benchmarks import _ops_pattern, _transfer_region
 from clbench.benchmarks._registry import Footprint
 from clbench.benchmarks._transfer_base import Transfer, check_arrived
@@ -46,6 +45,8 @@ class _Whole(Transfer):
     def allocate(self) -> None:
         self.array = self.new_array(self.case.shape)
         self.bytes = self.array.nbytes
+        if self.session.info.kind == "cpu":
+            self.resident_bytes = 2 * self.array.nbytes
         real = REAL_DTYPES[self.case.precision]
         period = [_ops_pattern.period_for(())]
         self.sent: list[NDArray[Any]] = [
@@ -93,8 +94,7 @@ class _Mapping(_Whole):
     def plan(self) -> None:
         if self.session.info.unified_memory:
             self.notes.append(ZERO_COPY)
-            self.bytes = None
-            self.notes_launch_cost = False
+            self.bytes = self.resident_bytes = None
 
 
 class _Map(_Mapping):
@@ -109,7 +109,7 @@ class _Map(_Mapping):
         self.restore()
 
     def restore(self) -> None:
-        ops.copy(self._source, out=self.array)
+        self.array._copy_from(self._source)
 
     def poison(self) -> None:
         """The mapped memory is the driver's, so it is spoiled through a mapping."""
@@ -145,7 +145,7 @@ class _Unmap(_Mapping):
 
 
 class _Copy(_Whole):
-    """Counted as a read and a write, like the peak."""
+    """The driver's own copy, counted as a read and a write, like the peak."""
 
     timer = "opencl"
 
@@ -155,7 +155,7 @@ class _Copy(_Whole):
         self.bytes = self.resident_bytes = 2 * self.array.nbytes
 
     def execute(self) -> None:
-        ops.copy(self._source, out=self.array)
+        self.array._copy_from(self._source)
 
 
 _WORKLOADS = {

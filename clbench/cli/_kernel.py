@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from clbench._errors import InputError
 from clbench._user_source import define_lines, read_sources
 from clbench.cli import _measuring, _options
-from clbench.cli._terminal import command_line, say
+from clbench.cli._terminal import say
 from clbench.results._case import Case
 from clbench.sweep._job import Job
 from clbench.sweep._limits import MAX_CASES
@@ -125,8 +125,7 @@ def _example(args: argparse.Namespace) -> argparse.Namespace:
         "local": args.local or [("64",), ("256",)],
         "define": args.define or ["STEPS=1,4"],
     }
-    words = [word for text in _EXAMPLE_ARGUMENTS for word in ("--arg", text)]
-    say(f"No file was given, so this runs an example: {command_line([str(source), *words])} ...")
+    say(f"No file was given, so this runs the example {source}")
     return argparse.Namespace(**vars(args) | chosen)
 
 

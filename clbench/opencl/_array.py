@@ -187,6 +187,11 @@ class DeviceArray:
         self._transfer(contents, self.buffers, blocking=True)
         return contents
 
+    def _copy_from(self, source: "DeviceArray") -> None:
+        """Enqueue the driver's own copy from an array of the same size and layout."""
+        for target, origin in zip(self.buffers, source.buffers, strict=True):
+            cl.enqueue_copy(self.device.queue, target, origin)
+
     def _transfer(self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool) -> cl.Event:
         """Copy buffer by buffer between host and device. The event is the last copy's."""
         copies = [

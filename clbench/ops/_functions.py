@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyopencl as cl
 
 from clbench._errors import InputError
 from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._layout import REAL_DTYPES, check_layout
 from clbench.ops import _prepare
+from clbench.ops._geometry import streams
 
 
 def multiply(x: DeviceArray, y: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
@@ -83,11 +83,12 @@ def copy(x: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
     """A copy of a real or complex array, made on the device."""
     _check_array(x)
     out = _output(out, x, x.shape, x.dtype)
-    if x.dtype.kind == "c" and out.layout != x.layout:
+    # A CPU's driver copies on one core, and the kernel on all.
+    is_large = streams(x.device._info, 2 * x.nbytes)
+    if x.dtype.kind == "c" and (out.layout != x.layout or is_large):
         _prepare.elementwise("convert", out, (x,))()
     elif out.buffers != x.buffers:
-        for target, source in zip(out.buffers, x.buffers, strict=True):
-            cl.enqueue_copy(x.device.queue, target, source)
+        out._copy_from(x)
     return out
 
 
