@@ -1,7 +1,7 @@
 """Sentences on which device and backend is fastest, for each range of sizes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from statistics import geometric_mean
 
@@ -28,12 +28,16 @@ def fastest_sentences(cases: Sequence[Row]) -> Iterator[str]:
         for group in grouped(good, lambda row: (_labels.shared([row]), row.ndim)).values()
     ]
     contests = [found for races in settings if (found := [r for r in races if len(r) > 1])]
+    contests.sort(key=len, reverse=True)
+    subject = _subject_namer(good)
     for races in contests[:_MOST_SETTINGS]:
-        yield from map(_sentence, _ranges(races))
+        yield from (f"{subject(part)}: {_outcome(part)}" for part in _ranges(races))
     if rest := contests[_MOST_SETTINGS:]:
         yield f"The plots and the table rank {counted(len(rest), 'more kind')} of case."
     if not contests:
-        yield from map(_unopposed, settings[:_MOST_SETTINGS])
+        yield from (f"{subject(races)}: {_unopposed(races)}" for races in settings[:_MOST_SETTINGS])
+    if good:
+        yield f"These rankings are by time, without transfers ({_labels.shared(good)})."
 
 
 def _time(row: Row) -> float:
@@ -53,7 +57,7 @@ def _ranges(races: Sequence[_Race]) -> list[Sequence[_Race]]:
     return [races[cuts[part] : cuts[part + 1]] for part in range(_MOST_RANGES)]
 
 
-def _sentence(races: Sequence[_Race]) -> str:
+def _outcome(races: Sequence[_Race]) -> str:
     ((winner, wins),) = Counter(map(_winner, races)).most_common(1)
     duels: dict[_Entrant, list[tuple[Row, Row]]] = {}
     for race in races:
@@ -71,13 +75,11 @@ def _sentence(races: Sequence[_Race]) -> str:
         for rival in dict.fromkeys([rivals[0], *elsewhere[:1]])
     )
     often = f" in {wins} of {len(races)} cases" if wins < len(races) else ""
-    mean = " (geometric mean)" if len(races) > 1 else ""
+    mean = ", as a geometric mean" if len(races) > 1 else ""
     closest = duels[rivals[0]]
     overlaps = sum(per_item(a, a.time_hi_s) >= per_item(b, b.time_lo_s) for a, b in closest)
     doubt = " The lead is within the noise." if 2 * overlaps > len(closest) else ""
-    return (
-        f"{_subject(races)}: {winner[0]} on {winner[1]} is fastest{often}, {against}{mean}.{doubt}"
-    )
+    return f"{winner[0]} on {winner[1]} is fastest{often}, {against}{mean}.{doubt}"
 
 
 def _unopposed(races: Sequence[_Race]) -> str:
@@ -85,11 +87,17 @@ def _unopposed(races: Sequence[_Race]) -> str:
     (backend, origin), best = max(timed, key=lambda one: one[1].gflops if one[1].gflops > 0 else 0)
     speed = f"reaches {figure(best.gflops)} GFLOP/s"
     speed = speed if best.gflops > 0 else f"takes {format_seconds(best.time_s)}"
-    return f"{_subject(races)}: {backend} on {origin} {speed} at {best.shape}, and had no rival."
+    return f"{backend} on {origin} {speed} at {best.shape}, and had no rival."
 
 
-def _subject(races: Sequence[_Race]) -> str:
-    first, last = (race[_winner(race)] for race in (races[0], races[-1]))
-    sizes = f"At {first.shape}"
-    sizes = sizes if first.shape == last.shape else f"From {first.shape} to {last.shape}"
-    return f"{sizes} ({first.ndim}D {_labels.shared([first])})"
+def _subject_namer(cases: Sequence[Row]) -> Callable[[Sequence[_Race]], str]:
+    traits = [_labels.TRAITS[name] for name in _labels.varying(cases)]
+
+    def subject(races: Sequence[_Race]) -> str:
+        first, last = (race[_winner(race)] for race in (races[0], races[-1]))
+        sizes = f"At {first.shape}"
+        sizes = sizes if first.shape == last.shape else f"From {first.shape} to {last.shape}"
+        kind = ", ".join(filter(None, (trait(first) for trait in traits)))
+        return f"{sizes} ({kind})" if kind else sizes
+
+    return subject

@@ -1,16 +1,17 @@
 """Names for cases: what they share goes in a heading, and what differs goes on each row."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from clbench.results._frame import Row, lengths, split_params
+from clbench.results._frame import Row, grouped, lengths, split_params
 
 Trait = Callable[[Row], str]
 
 _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 # Of two values that would fall in one place, the earlier is the usual one and comes first.
 _USUAL_ORDER = (
-    *("builtin", "vkfft", "cufft", "fftw", "scipy", "c2c", "r2c", "c2r", "forward", "inverse"),
+    *("", "builtin", "vkfft", "cufft", "fftw", "scipy", "c2c", "r2c", "c2r", "forward", "inverse"),
     *("single", "double", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
     *("plan", "upload", "execute", "download", "1D", "2D", "3D"),
 )
@@ -46,23 +47,27 @@ def shared(cases: Sequence[Row]) -> str:
 
 def namer(cases: Sequence[Row]) -> Trait:
     """A function that names one of `cases` by its shape and by what sets it apart."""
-    traits = [TRAITS[name] for name in varying(cases)]
+    benchmarks = grouped(cases, attrgetter("benchmark"))
+    traits = {name: [TRAITS[t] for t in varying(own)] for name, own in benchmarks.items()}
     batches = len({row.batch for row in cases if not row.auto_batch}) > 1
 
     def name(row: Row) -> str:
         batch = f"batch {row.batch}" if batches and not row.auto_batch else ""
-        return " ".join(filter(None, (row.shape, batch, *(trait(row) for trait in traits))))
+        words = (trait(row) for trait in traits[row.benchmark])
+        return " ".join(filter(None, (row.shape, batch, *words)))
 
     return name
 
 
-def origin_namer(cases: Sequence[Row]) -> Trait:
-    """Names a case's device, its run, or both: whatever is needed to tell them apart."""
-    origins = {(row.run, row.device) for row in cases}
-    runs, devices = (len(set(names)) for names in zip(*origins, strict=True))
-    if devices == len(origins):
-        return lambda row: str(row.device)
-    return lambda row: str(row.run) if devices == 1 < runs else f"{row.run}: {row.device}"
+def origin_namer(cases: Sequence[Row], brief: bool = False) -> Trait:
+    """Names a case's device, and its run if that device is in several.
+
+    A `brief` name leaves out a device that all cases share.
+    """
+    runs = Counter(device for _, device in {(row.run, row.device) for row in cases})
+    if brief and len(runs) == 1 < runs.total():
+        return attrgetter("run")
+    return lambda row: f"{row.device} (run {row.run})" if runs[row.device] > 1 else str(row.device)
 
 
 def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:

@@ -19,7 +19,6 @@ _LEGEND = {
     "!": "more than 5% above the device's measured peak, so a cache served it or it was mistimed",
 }
 _MOST_MESSAGES = 12
-_LONGEST_MESSAGE = 400
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,8 @@ def _title(cases: Sequence[Row], several_runs: bool) -> str:
     facts = [f"run {first.run}"] if several_runs else []
     if known(first.copy_gbps):
         facts.append(f"copy bandwidth {figure(first.copy_gbps)} GB/s")
+    if memory := _frame.end_to_end(first):
+        facts.append(f"total from {memory} memory")
     if (rounds := max(row.rounds or 1 for row in cases)) > 1:
         facts.append(counted(rounds, "round"))
     return f"{first.device} ({', '.join(facts)})" if facts else str(first.device)
@@ -94,14 +95,14 @@ class _Section:
     def _tables(self, cases: Sequence[Row]) -> list[str]:
         """Too wide a table loses figures, then is split by what varies, then by backend."""
         wanted, needed = _WANTED.get(cases[0].benchmark, _WANTED_OTHERWISE)
-        wanted = tuple(m for m in wanted if m is not _TOTAL or any(map(m.text, cases)))
+        wanted = tuple(metric for metric in wanted if _applies(metric, cases))
         problems = self._problems(cases)
         names = sorted(set(map(self._column, cases)), key=_labels.usual_order)
         differing = [name for name in _labels.varying(cases) if name != self._across]
         stub = _stub(problems, differing)
         backend = f"{solver(cases[0])} " if self._across == "layout" else ""
         heading = ["", *wrap(backend + _labels.shared(cases)), ""]
-        for count in range(len(wanted), needed - 1, -1):
+        for count in range(len(wanted), min(needed, len(wanted)) - 1, -1):
             blocks = [self._block(name, problems, wanted[:count]) for name in names]
             if _width([stub, *blocks]) <= WIDTH:
                 return heading + _beside([stub, *blocks])
@@ -193,6 +194,12 @@ class _Section:
                 yield from wrap(f"{listed(sorted(names, key=_labels.usual_order))}: {text}", GAP)
 
 
+def _applies(metric: _Metric, cases: Sequence[Row]) -> bool:
+    if metric is _COPY and cases[0].benchmark == "transfer":  # the bus limits the others
+        return all(row.operation == "copy" for row in cases)
+    return metric is not _TOTAL or any(map(metric.text, cases))
+
+
 def _sample(line: _Line) -> Row:
     return max(line.values(), key=measured)
 
@@ -201,12 +208,14 @@ def _stub(problems: Sequence[_Line], differing: Sequence[str]) -> list[str]:
     """The columns that say what each line is."""
     cases = [_sample(line) for line in problems]
     columns = {name: [TRAITS[name](row) for row in cases] for name in differing}
-    columns["shape"] = [row.shape for row in cases]
+    is_peak = cases[0].benchmark == "peak"  # its sizes are the probes' own, and tell nothing
+    if not (is_peak and columns):
+        columns["shape"] = [row.shape for row in cases]
     text_columns = len(columns)
     is_fft = cases[0].benchmark == "fft"
     if is_fft:
         columns["rank"] = [f"{row.ndim}D" for row in cases]
-    if is_fft or any((row.batch or 1) > 1 for row in cases):
+    if is_fft or (not is_peak and any((row.batch or 1) > 1 for row in cases)):
         columns["batch"] = [str(row.batch or "auto") for row in cases]
     body = _text.grid([list(columns), *zip(*columns.values(), strict=True)], text_columns)
     return [" " * _text.width(body[0]), *body]
@@ -228,8 +237,6 @@ def _messages(cases: Sequence[Row]) -> Iterator[str]:
     for (backend, status, message), group in causes[:_MOST_MESSAGES]:
         which = listed(map(name, sorted(group, key=_labels.size_order)), 3)
         yield from wrap(f"{backend} {status} at {which}:", GAP)
-        if len(message) > _LONGEST_MESSAGE and len(causes) > 1:
-            message = message[:_LONGEST_MESSAGE] + " ..."
         for part in message.splitlines():  # a build log keeps its lines
             yield from wrap(part, GAP * 2)
     if rest := causes[_MOST_MESSAGES:]:

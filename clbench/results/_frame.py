@@ -6,6 +6,7 @@ Every cell is a plain number or text, so a frame survives CSV, Parquet and sprea
 import json
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -38,6 +39,7 @@ WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
 
 # These parameters say how a backend solves a problem, not what the problem is.
 VARIANT_PARAMS = ("convert", "family")
+_END_TO_END = "end_to_end="
 
 NOISY = "noisy"
 ABOVE_PEAK = "above peak"
@@ -113,11 +115,18 @@ def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
     return len(shape) if axes is None else axes.count(",") + 1, points
 
 
+@lru_cache(maxsize=1024)
 def split_params(params: str) -> tuple[str, str]:
     """The parameters of the problem, and those of the backend's way to solve it."""
     words = params.split(" ")
     variant = [word for word in words if word.partition("=")[0] in VARIANT_PARAMS]
-    return " ".join(word for word in words if word not in variant), " ".join(variant)
+    problem = [word for word in words if word not in variant and not word.startswith(_END_TO_END)]
+    return " ".join(problem), " ".join(variant)
+
+
+def end_to_end(row: Row) -> str:
+    """The kind of host memory behind `total_s`. It has no bearing on the other figures."""
+    return str(row.params.partition(_END_TO_END)[2].partition(" ")[0])
 
 
 def solver(row: Row) -> str:

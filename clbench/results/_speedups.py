@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from clbench._errors import InputError
 from clbench.results import _inference
-from clbench.results._frame import Row, grouped, per_item, tags
+from clbench.results._frame import Row, end_to_end, grouped, per_item, tags
 from clbench.results._inference import Difference, Rounds
 from clbench.results._matching import Match
 from clbench.results._statistics import median
@@ -88,4 +88,7 @@ def flags(match: Match) -> list[str]:
             found.append(f"baseline {tag}" if sides[0] else tag)
     if ("convert=" in baseline.params) != ("convert=" in other.params):
         found.append("converted" if "convert=" in other.params else "baseline converted")
+    memories = end_to_end(baseline), end_to_end(other)
+    if all(memories) and memories[0] != memories[1]:
+        found.append("memory {}/{}".format(*memories))
     return found

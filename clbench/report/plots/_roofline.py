@@ -47,7 +47,7 @@ def _panel(sheet: Sheet, axes: Axes, cases: Sequence[Row], arrangement: Arrangem
     for row, ridge in zip(devices, ridges, strict=True):
         xs = np.array([left, ridge, right] if known(ridge) else [left, right])
         roof = np.fmin(xs * row.copy_gbps, row.peak_gflops)
-        axes.plot(xs, roof, color=GREY, linewidth=1, linestyle=arrangement.series(row).line)
+        axes.plot(xs, roof, color=GREY, linewidth=1, linestyle=arrangement.origin_line(row))
         peak = f", {figure(row.peak_gflops)} GFLOP/s" if known(ridge) else ""
         axes.annotate(
             f"{figure(row.copy_gbps)} GB/s{peak}",

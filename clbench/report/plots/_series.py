@@ -86,7 +86,7 @@ class Arrangement:
     """Deals cases out to series and panels. `alone` gives each series a panel of its own."""
 
     def __init__(self, cases: Sequence[Row], alone: bool = False, **traits: Trait) -> None:
-        self._origin = _labels.origin_namer(cases)
+        self._origin = _labels.origin_namer(cases, brief=True)
         self._origins = list(dict.fromkeys(map(self._origin, cases)))
         self._several_layouts = len(set(map(_series_layout, cases)) - {""}) > 1
         self._series: dict[tuple[str, str, str], Series] = {}
@@ -115,6 +115,12 @@ class Arrangement:
         if key not in self._series:
             self._series[key] = self._new_series(row, *key)
         return self._series[key]
+
+    def origin_line(self, row: Row) -> str:
+        """For what belongs to a device, such as its limits."""
+        return _ORIGIN_STYLES[0 if self._origin_panels else self._origins.index(self._origin(row))][
+            0
+        ]
 
     def _new_series(self, row: Row, name: str, layout: str, origin: str) -> Series:
         hashed = zlib.crc32(name.encode(errors="replace"))

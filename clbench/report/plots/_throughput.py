@@ -30,7 +30,7 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
             continue
         points = [rate(row, arrangement, unit, request.metric) for row in own]
         draw_curves(sheet, axes, points, place)
-        limits = draw_copy_limits(sheet, axes, points, place, unit)
+        limits = _copy_limits(sheet, axes, own, arrangement, place, unit)
         value_axis(axes, UNITS[unit], [point.value for point in points] + limits)
     return sheet.finish()
 
@@ -48,18 +48,22 @@ def rate(row: Row, arrangement: Arrangement, unit: str, metric: str = "time") ->
     return Point(row, arrangement.series(row), amount / time, amount / slowest, amount / fastest)
 
 
-def draw_copy_limits(
-    sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place, unit: str
+def _copy_limits(
+    sheet: Sheet,
+    axes: Axes,
+    cases: Sequence[Row],
+    arrangement: Arrangement,
+    place: Place,
+    unit: str,
 ) -> list[float]:
     """The rate of a case that ran as fast as its device copies. Returns the values drawn."""
     drawn: list[float] = []
-    bounded = [p for p in points if known(p.case.copy_gbps) and known(p.value) and p.case.bytes > 0]
-    for own in grouped(bounded, attrgetter("case.run", "case.device")).values():
+    bounded = [row for row in cases if known(row.copy_pct) and known(getattr(row, unit))]
+    for own in grouped(bounded, attrgetter("run", "device")).values():
         limit = {
-            place(row): row.copy_gbps * getattr(row, _AMOUNTS[unit]) / row.bytes
-            for row in (point.case for point in own)
+            place(row): row.copy_gbps * getattr(row, _AMOUNTS[unit]) / row.bytes for row in own
         }
-        style = {"color": GREY, "linewidth": 0.9, "linestyle": own[0].series.line}
+        style = {"color": GREY, "linewidth": 0.9, "linestyle": arrangement.origin_line(own[0])}
         if unit == "gbps" or len(limit) == 1:
             axes.axhline(max(limit.values()), label="copy limit", **style)
         else:

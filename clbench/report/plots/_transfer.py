@@ -41,10 +41,12 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
 
 
 def _bytes_axis(axes: Axes, cases: Sequence[Row]) -> Place:
+    counts = {row.shape: row.bytes for row in cases if row.bytes > 0}
+
     def place(row: Row) -> float:
-        """A case that failed early has no count, and stands at the size of its array."""
-        element = 16 if row.precision == "double" else 8
-        return float(row.bytes if row.bytes > 0 else (row.points or 1) * element)
+        """A case that failed early has no count, and stands by the others of its shape."""
+        array = (row.points or 1) * (16 if row.precision == "double" else 8)
+        return float(row.bytes if row.bytes > 0 else counts.get(row.shape, array))
 
     logs = [math.log2(place(row)) for row in cases]
     powers = range(math.floor(min(logs)), math.ceil(max(logs)) + 1)
