@@ -19,7 +19,9 @@ def geometry(info: DeviceInfo, precision: str) -> Geometry:
     if info.kind == "cpu":
         lanes = min(max(info.vector_width, 4), 16) // (1 if single else 2)
         return Geometry(lanes, group=1, steps=2048, dot_rounds=1, tile=64)
-    return Geometry(lanes=1, group=256, steps=4 if single else 2, dot_rounds=8, tile=32)
+    return Geometry(
+        lanes=1, group=256, steps=2 if single else 1, dot_rounds=16 if single else 32, tile=32
+    )
 
 
 def streams(info: DeviceInfo, footprint: int) -> bool:

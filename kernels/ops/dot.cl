@@ -34,6 +34,7 @@ __kernel void dot_parts(__global cplx *parts, INPUTS, ulong count)
     const size_t first = get_group_id(0) * (size_t)(GROUP * STEPS * ROUNDS);
     const size_t end = min((ulong)first + GROUP * STEPS * ROUNDS, count);
     size_t i = first + get_local_id(0);
+#pragma unroll 2
     for (; i + (STEPS - 1) * GROUP < end; i += STEPS * GROUP) {
 #pragma unroll
         for (int step = 0; step < STEPS; step++)
