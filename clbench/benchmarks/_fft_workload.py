@@ -97,7 +97,7 @@ class FftWorkload(Workload):
         self.details.update(self._plan.details)
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:
-            self.notes.append("destroys its input")
+            self.notes.append("may destroy its input")
         if self._plan.destroys_input or self._problem.in_place:
             self.max_repeats = finite_repeats(
                 math.prod(self._problem.lengths),

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol, cast
 
-import psutil
-
 from clbench._errors import UnsupportedError
 from clbench._units import format_bytes
+from clbench.measure._host import free_memory
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
 from clbench.measure._workload import Workload
@@ -69,7 +68,7 @@ def size_up(case: Case, info: DeviceInfo, settings: Settings, batch: int | None 
     """The batch to run (`batch`, else the case's, else automatic), its memory, and if it can."""
     batch = batch or case.batch
     module = benchmark(case.benchmark)
-    free = psutil.virtual_memory().available
+    free = free_memory()
 
     def footprint(count: int) -> Footprint:
         return module.footprint(case, count, info, settings)

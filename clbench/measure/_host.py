@@ -59,3 +59,19 @@ def processor_name() -> str:
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
+
+
+def free_memory(root: Path = Path("/")) -> int:
+    """What can still be allocated, within the limits of a container or a batch job."""
+    free: int = psutil.virtual_memory().available
+    try:
+        own = Path((root / "proc/self/cgroup").read_text().rpartition("0::/")[2].strip())
+    except OSError:
+        return free
+    for group in (own, *own.parents):
+        folder = root / "sys/fs/cgroup" / group
+        with contextlib.suppress(OSError, ValueError, KeyError):  # no limit is written `max`
+            limit = int((folder / "memory.max").read_text())
+            used = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+            free = min(free, max(0, limit - int(used["anon"])))
+    return free

@@ -1,0 +1,74 @@
+"""Backends that are wrong on purpose, in OpenCL and on the host."""
+
+import pytest
+from fft_cases import fft_case, quick_bench, run_fft
+
+import clbench
+from clbench.measure._host import host_info
+
+# Each fault is a statement on `x`, the input, `y`, the right output, `old`, what the target
+# holds now, and `call`, which counts from 1.
+FAULTS = {
+    "one_percent_off": ("y[77_777] *= 1.01", "relative error 0.01 is above"),
+    "one_unwritten": ("y[-1, -1] = old[-1, -1]", "never written"),
+    "does_nothing": ("y = old", "never written"),
+    "right_only_once": ("y = y if call == 1 else old", "after timing"),
+    "swaps_two": ("y[[0, 64]] = y[[64, 0]]", "relative error"),
+    "scales": ("y /= 4", "relative error 0.75"),
+    "spoils_input": ("x[5, 1] = 0", "changed its input"),
+}
+TEMPLATE = """
+import itertools
+from scipy import fft
+
+memory = {memory!r}
+
+def plan(problem, source, target):
+    calls = itertools.count(1)
+
+    def execute():
+        call = next(calls)
+        x, old = (a.copy() if memory == "host" else a.get() for a in (source, target))
+        y = fft.fft(x)
+        {fault}
+        for array, data in ((source, x), (target, y)):
+            array.__setitem__(..., data) if memory == "host" else array.set(data)
+
+    return execute
+"""
+
+
+@pytest.mark.parametrize("memory", ["opencl", "host"])
+def test_each_fault_is_wrong_and_the_same_backend_without_it_is_ok(tmp_path, memory):
+    statements = {"sound": "pass"} | {name: fault for name, (fault, _) in FAULTS.items()}
+    for name, fault in statements.items():
+        (tmp_path / f"{name}.py").write_text(TEMPLATE.format(memory=memory, fault=fault))
+    files = ",".join(f"{name}.py" for name in statements)
+    done = run_fft(tmp_path, "--sizes", "4", "--batch", "100000", "--backend", files)
+    rows = clbench.load(tmp_path / "out.jsonl").set_index("backend")
+    assert done.returncode == 1
+    assert rows.status["sound"] == "ok"
+    for name, (_, words) in FAULTS.items():
+        assert rows.status[name] == "wrong"
+        assert words in rows.message[name]
+    assert rows.drop("sound")[["time_s", "gflops", "gbps"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("body", "changes", "words"),
+    [
+        ("functools.cache(lambda: fft.fft(source))", {}, "after timing"),
+        ("lambda: fft.fft(source)[:-1]", {}, "the output is (22, 16) complex64"),
+        ("lambda: None", {"placement": "in"}, "relative error"),
+        ("lambda: fft.fft(source.astype('c8')).astype('c16')", {"precision": "double"}, "1e-13"),
+    ],
+)
+def test_faults_of_a_library_that_returns_its_output(tmp_path, body, changes, words):
+    (tmp_path / "mine.py").write_text(
+        "import functools\nfrom scipy import fft\nmemory = 'host'\n"
+        f"def plan(problem, source, target): return {body}"
+    )
+    bench = quick_bench(host_info(), plugins={"mine": str(tmp_path / "mine.py")})
+    record = bench.run(fft_case("mine", **changes))
+    assert record.status == "wrong"
+    assert words in record.message

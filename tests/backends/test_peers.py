@@ -1,0 +1,161 @@
+import itertools
+import math
+import sys
+
+import numpy as np
+import pytest
+from fft_cases import fft_case, quick_bench
+
+from clbench.backends import _cufft, _registry, _vkfft
+from clbench.backends._protocol import Problem
+from clbench.measure._host import host_info
+
+slow, gpu = pytest.mark.slow, pytest.mark.gpu
+ACCURACY = {"single": 6e-7, "double": 2e-15}
+KINDS = [("c2c", "forward"), ("c2c", "inverse"), ("r2c", "forward"), ("c2r", "inverse")]
+
+
+@pytest.fixture
+def bench_for(device, require):
+    def make(name, **settings):
+        backend = _registry.get(name)
+        if name == "cufft" and not _registry.runs_on(backend, device._info):
+            pytest.skip("needs an NVIDIA GPU")
+        require(not backend.missing(), name)
+        if backend.memory == "host":
+            return quick_bench(host_info(), **settings)
+        return quick_bench(device._info, device, **settings)
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "name", ["scipy", "fftw", pytest.param("vkfft", marks=slow), pytest.param("cufft", marks=gpu)]
+)
+@pytest.mark.parametrize(("shape", "precision"), [((60,), "single"), ((6, 15), "double")])
+def test_every_kind_of_transform_is_right(bench_for, name, shape, precision):
+    bench = bench_for(name)
+    for (transform, direction), placement in itertools.product(KINDS, ["out", "in"]):
+        kind = {"transform": transform, "direction": direction, "placement": placement}
+        record = bench.run(fft_case(name, shape, precision=precision, **kind))
+        if name == "scipy" and transform != "c2c" and placement == "in":
+            assert record.message == "scipy has no in-place real transform"
+        else:
+            assert record.status == "ok", record
+            assert 0 < record.error < ACCURACY[precision]
+
+
+@pytest.mark.parametrize(
+    "name", ["scipy", "fftw", pytest.param("vkfft", marks=slow), pytest.param("cufft", marks=gpu)]
+)
+@pytest.mark.parametrize(("axes", "points"), [("0", 6), ("0,2", 24)])
+def test_some_axes_only(bench_for, name, axes, points):
+    record = bench_for(name).run(fft_case(name, (6, 5, 4), axes=axes))
+    assert record.status == "ok"
+    assert record.flops == pytest.approx(5 * 23 * 120 * math.log2(points))
+
+
+@slow
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+def test_real_samples_are_packed_along_the_halved_axis_in_any_layout(bench_for, transform):
+    kind = {"transform": transform, "placement": "in", "layout": "planar", "axes": "0"}
+    assert bench_for("builtin").run(fft_case("builtin", (5, 4), **kind)).status == "ok"
+
+
+def test_scipy_notes_when_it_allocates(bench_for):
+    out, inside = (bench_for("scipy").run(fft_case("scipy", placement=p)) for p in ("out", "in"))
+    assert "allocates its output" in out.notes
+    assert "allocates its output" not in inside.notes
+
+
+def test_vkfft_describes_its_plan(bench_for):
+    record = bench_for("vkfft").run(fft_case("vkfft"))
+    assert (record.status, record.timer) == ("ok", "opencl")
+    assert record.details.items() >= {"algorithm": "radix", "passes": 1, "scratch_bytes": 0}.items()
+
+
+@pytest.mark.parametrize(
+    ("layout", "transform", "placement"),
+    [
+        ("planar", "c2c", "out"),
+        pytest.param("blocked", "c2c", "in", marks=slow),
+        pytest.param("planar", "r2c", "out", marks=slow),
+        pytest.param("planar", "c2r", "out", marks=slow),
+        pytest.param("blocked", "c2r", "in", marks=slow),
+    ],
+)
+def test_a_missing_layout_runs_only_with_conversions(bench_for, layout, transform, placement):
+    case = fft_case("vkfft", layout=layout, transform=transform, placement=placement)
+    bench = bench_for("vkfft")
+    assert f"no {layout} layout: add --convert" in bench.run(case).message
+    record = bench.run(case.with_params(convert="yes"))
+    assert record.status == "ok"
+    assert any(note.startswith("converted") for note in record.notes)
+
+
+@pytest.mark.parametrize("name", ["builtin", "scipy", pytest.param("cufft", marks=gpu)])
+@pytest.mark.parametrize(("memory", "placement"), [("pageable", "out"), ("pinned", "in")])
+def test_end_to_end_is_sampled_too(bench_for, name, memory, placement):
+    record = bench_for(name).run(fft_case(name, placement=placement, end_to_end=memory))
+    assert record.status == "ok"
+    assert len(record.total_samples) >= 6
+
+
+def test_end_to_end_checks_what_reaches_the_host(bench_for, monkeypatch):
+    monkeypatch.setattr("clbench.measure._opencl_space.OpenCLSpace.read", lambda *_: None)
+    record = bench_for("builtin").run(fft_case("builtin", end_to_end="pageable"))
+    assert (record.status, record.total_samples) == ("wrong", ())
+    assert "end to end" in record.message
+
+
+@pytest.fixture
+def fftw(bench_for, tmp_path, monkeypatch):
+    """Plan one case with a time limit, and say whether that was cold and was cut short."""
+    monkeypatch.setenv("CLBENCH_CACHE_DIR", str(tmp_path))
+
+    def plan(limit):
+        record = bench_for("fftw", plan_time_limit=limit).run(fft_case("fftw", (512,), 2))
+        assert record.status == "ok"
+        return record.details["cold_plan"], any("cut short" in note for note in record.notes)
+
+    return plan
+
+
+def test_fftw_keeps_its_wisdom_and_remembers_that_it_was_cut_short(fftw):
+    assert fftw(1e-4) == (True, True)
+    assert fftw(1e-4) == (False, True)
+    assert fftw(60) == (True, False)
+    assert fftw(1e-4) == (False, False)
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"wisdom": ["(", "(", "("], "cut_at": -1}'])
+def test_damaged_wisdom_is_made_again(fftw, tmp_path, text):
+    fftw(60)
+    (file,) = (tmp_path / "fftw").iterdir()
+    file.write_text(text)
+    assert fftw(60) == (True, False)
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 4, 5), (2, 1, 4, 5), (2, 3, 1, 5), (2, 3, 4, 1)])
+@pytest.mark.parametrize("axes", [(1,), (2,), (3,), (1, 2), (1, 3), (2, 3), (1, 2, 3)])
+def test_cufft_strides_address_exactly_the_transforms(shape, axes):
+    strides = _cufft.strides_of(Problem(shape, axes))
+    size, points = math.prod(shape), math.prod(strides.lengths)
+    within = np.ravel_multi_index(np.indices(strides.lengths), strides.embed or strides.lengths)
+    addressed = {
+        tuple(call + entry * (strides.distance or points) + within.ravel() * strides.stride)
+        for call in range(0, size, size // strides.calls)
+        for entry in range(strides.batch)
+    }
+    wanted = np.moveaxis(np.arange(size).reshape(shape), axes, range(-len(axes), 0))
+    assert addressed == set(map(tuple, wanted.reshape(-1, points)))
+
+
+@pytest.mark.parametrize(
+    ("system", "words"),
+    [("linux", "apt-get"), ("darwin", "xcode-select"), ("win32", "Visual Studio")],
+)
+def test_install_hints_match_the_system(monkeypatch, system, words):
+    monkeypatch.setattr(_vkfft, "has_module", lambda name: False)
+    monkeypatch.setattr(sys, "platform", system)
+    assert words in _vkfft.BACKEND.missing()

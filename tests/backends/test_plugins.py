@@ -1,0 +1,66 @@
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from fft_cases import run_fft
+
+import clbench
+from clbench.backends._registry import resolve
+from clbench.results._file import read
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "backends.md").read_text(encoding="utf-8")
+EXAMPLES = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL))
+
+
+def test_the_manuals_example_runs_as_shown(tmp_path):
+    (tmp_path / "dft.py").write_text(EXAMPLES["dft.py"])
+    (words,) = re.findall(r"clbench fft (.*dft\.py)\n", MANUAL)
+    done = run_fft(tmp_path, *shlex.split(words))
+    rows = clbench.load(tmp_path / "out.jsonl")
+    assert done.returncode == 0, done.stderr
+    assert list(rows.status[rows.backend == "dft"]) == ["ok", "ok"]
+    assert tmp_path.name not in (tmp_path / "out.jsonl").read_text()
+
+
+def test_an_installed_plugin_runs_by_name_beside_a_broken_one(tmp_path):
+    greeting = "import os\nos.write(1, b'hello from C')\nprint('hello from Python')\n"
+    (tmp_path / "pocket.py").write_text(greeting + EXAMPLES["pocket.py"])
+    (package := tmp_path / "pocket-1.0.dist-info").mkdir()
+    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: pocket\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text("[clbench.backends]\nMine = pocket\nbroken = nowhere")
+    paths = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    words = "--sizes", "8", "--batch", "5", "--backend", "mine", "--direction", "forward,inverse"
+    done = run_fft(tmp_path, *words, env={**os.environ, "PYTHONPATH": paths})
+    results = read(tmp_path / "out.jsonl")
+    statuses = {record.case.direction: record.status for record in results.records}
+    assert statuses == {"forward": "ok", "inverse": "unsupported"}
+    assert "mine" in results.run.versions
+    assert "hello" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.py", "def plan(:", "SyntaxError"),
+        ("a.py", "import no_such_library", "No module named 'no_such_library'"),
+        ("a.py", "raise SystemExit(3)", "SystemExit"),
+        ("a.py", "", "has no function plan"),
+        ("a.py", "plan = print\nmemory = 'gpu'", "choose from opencl, cuda, host"),
+        ("a.py", "plan = print\nlayouts = 'planar'", "list some of"),
+        ("a.py", "plan = print\nmemory = 'host'\nlayouts = ['planar']", "some of interleaved"),
+        ("vkfft.py", "plan = print", "named 'vkfft' already"),
+        ("a.py", None, "does not exist"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, text, words):
+    if text is not None:
+        (tmp_path / name).write_text(text)
+    with pytest.raises(clbench.InputError, match=re.escape(words)):
+        resolve([str(tmp_path / name)])
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(clbench.InputError, match="builtin, vkfft, cufft, fftw, scipy"):
+        resolve(["clfft"])

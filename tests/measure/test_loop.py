@@ -1,0 +1,170 @@
+import math
+import os
+import time
+from dataclasses import replace
+
+import pytest
+from fft_cases import fft_case, quick_bench, run_fft
+
+from clbench.measure._driver_cache import CacheWatch
+from clbench.measure._host import host_info
+from clbench.measure._loop import measure
+from clbench.measure._session import Session
+from clbench.measure._settings import Settings
+from clbench.measure._timers import OpenCLTimer
+from clbench.measure._workload import Schedule, Workload
+from clbench.results._file import read
+
+
+class Ticking(Workload):
+    """Each step takes a known time on a clock that moves only here."""
+
+    timer = "host"
+    flops = bytes = 1.0
+
+    def __init__(self, errors=(1e-7, 2e-7)):
+        super().__init__()
+        self.now, self.steps, self.errors = 0.0, [], list(errors)
+
+    def step(self, name, seconds):
+        self.steps.append(name)
+        self.now += seconds
+
+    def allocate(self):
+        self.step("allocate", 1)
+
+    def plan(self):
+        self.step("plan", 2)
+
+    def upload(self):
+        self.step("upload", 3)
+
+    def poison(self):
+        self.step("poison", 4)
+
+    def restore(self):
+        self.step("restore", 5)
+
+    def execute(self):
+        self.step("execute", 3e-4 if "execute" in self.steps else 10)
+
+    def error(self):
+        self.step("error", 6)
+        return self.errors.pop(0)
+
+    def release(self):
+        self.step("release", 7)
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def run(workload, precision="single", **settings):
+        monkeypatch.setattr(time, "perf_counter", lambda: workload.now)
+        case = fft_case("made-up", precision=precision)
+        return measure(workload, case, 23, Session(host_info(), Settings(**settings)))
+
+    return run
+
+
+def test_only_executions_are_in_the_samples_and_each_phase_stands_apart(run):
+    record = run(Ticking())
+    assert record.samples == pytest.approx([3e-4] * 6)
+    assert record.repeats == 7
+    assert record.phases == pytest.approx({"alloc": 1, "plan": 2 + 10, "upload": 3})
+    assert (record.status, record.error, record.batch) == ("ok", 2e-7, 23)
+
+
+def test_the_output_is_poisoned_and_verified_before_and_after_timing(run):
+    run(workload := Ticking())
+    assert workload.steps[:6] == ["allocate", "plan", "upload", "poison", "execute", "error"]
+    assert workload.steps[-4:] == ["poison", "execute", "error", "release"]
+
+
+def test_changed_input_is_restored_outside_the_bracket_before_it_can_overflow(run):
+    workload = Ticking()
+    workload.max_repeats = 3
+    record = run(workload)
+    assert record.samples == pytest.approx([3e-4] * 6)
+    assert max(part.count("execute") for part in " ".join(workload.steps).split("restore")) == 3
+
+
+@pytest.mark.parametrize(
+    ("errors", "precision", "words"),
+    [
+        ((2e-5,), "single", "2e-05 is above 1e-05"),
+        ((2e-13,), "double", "2e-13 is above 1e-13"),
+        ((math.nan,), "single", "not finite"),
+        ((0.0, math.inf), "single", "after timing"),
+    ],
+)
+def test_a_wrong_case_has_no_speed(run, errors, precision, words):
+    record = run(Ticking(errors), precision)
+    assert (record.status, record.samples, record.flops) == ("wrong", (), None)
+    assert words in record.message
+
+
+def test_the_tolerance_can_be_set(run):
+    assert run(Ticking((2e-5, 2e-5)), tolerance=1e-4).status == "ok"
+    assert run(Ticking(), tolerance=1e-8).status == "wrong"
+
+
+def test_a_case_with_no_reference_says_so(run):
+    record = run(Ticking((None, None)))
+    assert (record.status, record.error, record.notes) == ("ok", None, ("unverified",))
+
+
+def test_a_schedule_fixes_the_number_of_executions(run):
+    workload = Ticking()
+    workload.schedule = Schedule(repeats=2, samples=8)
+    assert len(run(workload).samples) == 8
+    assert workload.steps.count("execute") == 2 + 2 * (1 + 8)
+
+
+def test_a_failure_releases_the_workload_and_keeps_the_first_error(run):
+    class Failing(Ticking):
+        def execute(self):
+            raise MemoryError
+
+        def release(self):
+            super().release()
+            raise RuntimeError
+
+    with pytest.raises(MemoryError):
+        run(workload := Failing())
+    assert workload.steps[-1] == "release"
+
+
+def test_an_opencl_case_has_events_phases_and_a_breakdown(device):
+    record = quick_bench(device._info, device).run(fft_case("builtin"))
+    assert (record.status, record.timer) == ("ok", "opencl")
+    assert (record.flops, record.bytes) == (5 * 16 * 4 * 23, 2 * 16 * 8 * 23)
+    assert set(record.phases) == {"alloc", "plan", "upload", "download"}
+    assert sum(kernel.flops for kernel in record.kernels) == pytest.approx(record.flops)
+    assert all(kernel.time_s > 0 for kernel in record.kernels)
+    assert "fits in cache: 5.75 KiB of data" in record.notes
+
+
+@pytest.mark.parametrize(("scale", "checked"), [(1 / 42, None), (0, None), (0, True), (-1, True)])
+def test_a_bad_device_timer_gives_way_to_the_host_clock(device, monkeypatch, scale, checked):
+    bracket = OpenCLTimer.bracket
+    monkeypatch.setattr(OpenCLTimer, "bracket", lambda self, work: scale * bracket(self, work))
+    monkeypatch.setattr(OpenCLTimer, "trusted", checked)
+    record = quick_bench(device._info, device).run(fft_case("builtin"))
+    assert (record.status, record.timer, record.kernels) == ("ok", "host", ())
+    assert min(record.samples) > 0
+    assert any(note.startswith("host clock") for note in record.notes)
+
+
+@pytest.mark.slow
+def test_a_plan_is_cold_when_the_driver_has_to_compile(tmp_path):
+    variables = {**os.environ, "POCL_CACHE_DIR": str(tmp_path), "CUDA_CACHE_PATH": str(tmp_path)}
+    words = "--sizes", "2", "--batch", "3", "--backend", "builtin", "--rounds", "2"
+    run_fft(tmp_path, *words, env=variables)
+    records = read(tmp_path / "out.jsonl").records
+    assert [record.details["cold_plan"] for record in records] == [True, False]
+
+
+def test_an_unknown_driver_is_not_called_cold_or_warm():
+    with (watch := CacheWatch(replace(host_info(), platform="Apple"))):
+        pass
+    assert watch.cold is None
