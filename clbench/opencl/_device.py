@@ -10,6 +10,7 @@ import pyopencl as cl
 from clbench._errors import DeviceError, InputError, UnsupportedError
 from clbench._units import format_bytes
 from clbench.opencl._discover import cl_devices, describe, discover
+from clbench.opencl._huge_pages import WORTHWHILE_BYTES, request_huge_pages
 from clbench.opencl._select import select
 
 # Programs hold device and host memory, so a long sweep must not keep them all.
@@ -73,7 +74,10 @@ class Device:
                 f"a buffer of {format_bytes(nbytes)} is needed, and {self.name} allows "
                 f"{format_bytes(self._info.max_allocation)}"
             )
-        return cl.Buffer(self.context, cl.mem_flags.READ_WRITE | flags, nbytes)
+        buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE | flags, nbytes)
+        if self._info.kind == "cpu" and nbytes >= WORTHWHILE_BYTES:
+            request_huge_pages(buffer, self.queue.device)
+        return buffer
 
     def _require(self, precision: str) -> None:
         if precision == "double" and not self._info.fp64:
