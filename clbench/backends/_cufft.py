@@ -60,10 +60,14 @@ def _unsupported(problem: Problem) -> str | None:
     return None
 
 
-def _plan(problem: Problem, source: Any, target: Any) -> Planned:
+def _library() -> Any:
     import cupy
 
-    cufft = cupy.cuda.cufft
+    return cupy.cuda.cufft  # unlike an import, the attribute finds a cuFFT that pip installed
+
+
+def _plan(problem: Problem, source: Any, target: Any) -> Planned:
+    cufft = _library()
     strides = strides_of(problem)
     real, spectrum = problem.real_dtype.char, problem.complex_dtype.char
     layout = strides.embed, strides.stride, strides.distance or math.prod(strides.lengths)
@@ -100,5 +104,6 @@ BACKEND = Backend(
     "cuda",
     unsupported=_unsupported,
     missing=_missing,
+    load=_library,
     versions=partial(versions_of, "cupy", *_WHEELS),
 )

@@ -9,6 +9,7 @@ import hashlib
 import json
 import math
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -101,5 +102,6 @@ BACKEND = Backend(
     unsupported=_unsupported,
     scratch=lambda problem: 4 * math.prod(problem.lengths) * problem.complex_dtype.itemsize,
     missing=lambda: "" if has_module("pyfftw") else "run `pip install pyfftw`",
+    load=partial(import_module, "pyfftw"),
     versions=partial(versions_of, "pyfftw"),
 )

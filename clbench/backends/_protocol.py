@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from clbench.opencl._info import DeviceInfo
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 Memory = Literal["opencl", "cuda", "host"]
@@ -84,4 +83,4 @@ class Backend:
     scratch: Callable[[Problem], int] | None = None
     missing: Callable[[], str] = lambda: ""  # what to install, if the library is absent
     versions: Callable[[], dict[str, str]] = dict
-    runs_on: Callable[[DeviceInfo], bool] = lambda info: True  # narrows what `memory` allows
+    load: Callable[[], object] = lambda: None  # imports it, so that no plan is charged for that

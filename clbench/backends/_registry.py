@@ -64,12 +64,10 @@ def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
 
 def runs_on(backend: Backend, info: DeviceInfo) -> bool:
     if backend.memory == "host":
-        suits = info.kind == "cpu"
-    elif backend.memory == "cuda":
-        suits = info.kind == "gpu" and "nvidia" in info.vendor.casefold()
-    else:
-        suits = not is_host(info)
-    return suits and backend.runs_on(info)
+        return info.kind == "cpu"
+    if backend.memory == "cuda":
+        return info.kind == "gpu" and "nvidia" in info.vendor.casefold()
+    return not is_host(info)
 
 
 def missing() -> dict[str, str]:

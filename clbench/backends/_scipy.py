@@ -1,6 +1,7 @@
 """`scipy.fft` on all cores. It takes no output array, so out of place it allocates one."""
 
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from numpy.typing import NDArray
@@ -36,5 +37,10 @@ def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Plann
 
 
 BACKEND = Backend(
-    "scipy", _plan, "host", unsupported=_unsupported, versions=partial(versions_of, "scipy")
+    "scipy",
+    _plan,
+    "host",
+    unsupported=_unsupported,
+    load=partial(import_module, "scipy.fft"),
+    versions=partial(versions_of, "scipy"),
 )

@@ -3,6 +3,7 @@
 import math
 import sys
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import pyopencl.array as cl_array
@@ -89,5 +90,6 @@ BACKEND = Backend(
     _plan,
     unsupported=_unsupported,
     missing=_missing,
+    load=partial(import_module, "pyvkfft.opencl"),
     versions=partial(versions_of, "pyvkfft"),
 )

@@ -75,4 +75,5 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 def workload(case: Case, batch: int, session: Session) -> FftWorkload:
     backend = backends.get(case.backend, session.settings.plugins)
     problem = _problem(case, batch, session.info, session.settings)
+    backend.load()
     return FftWorkload(backend, problem, case, session)

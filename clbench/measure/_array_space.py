@@ -144,11 +144,11 @@ def _same_card(cupy: Any, info: DeviceInfo) -> int:
 
 def matching_card(info: DeviceInfo, names: Sequence[str], cards: Sequence[tuple[str, str]]) -> int:
     """Which of CUDA's (PCI address, name) pairs is this one of the OpenCL devices in `names`."""
-    for index, (address, _) in enumerate(cards):
-        if info.pci_address and address.casefold().partition(".")[0].endswith(info.pci_address):
-            return index
+    addresses = [address.casefold().partition(".")[0] for address, _ in cards]
+    if addresses.count(info.pci_address) == 1:
+        return addresses.index(info.pci_address)
     # Some virtual machines hide the address. A model that each side sees once is unambiguous.
     alike = [index for index, (_, name) in enumerate(cards) if name == info.name]
     if len(alike) == 1 and names.count(info.name) == 1:
         return alike[0]
-    raise UnsupportedError(f"CUDA sees no card at the PCI address of {info.name}")
+    raise UnsupportedError(f"no single CUDA card has the PCI address of {info.name}")

@@ -38,20 +38,34 @@ def plan(problem, source, target):
 """
 
 
+def write_backend(folder, name, memory, statement):
+    (path := folder / f"{name}.py").write_text(TEMPLATE.format(memory=memory, fault=statement))
+    return str(path)
+
+
 @pytest.mark.parametrize("memory", ["opencl", "host"])
-def test_each_fault_is_wrong_and_the_same_backend_without_it_is_ok(tmp_path, memory):
-    statements = {"sound": "pass"} | {name: fault for name, (fault, _) in FAULTS.items()}
-    for name, fault in statements.items():
-        (tmp_path / f"{name}.py").write_text(TEMPLATE.format(memory=memory, fault=fault))
-    files = ",".join(f"{name}.py" for name in statements)
-    done = run_fft(tmp_path, "--sizes", "4", "--batch", "100000", "--backend", files)
+@pytest.mark.parametrize("name", FAULTS)
+def test_each_fault_is_wrong(tmp_path, device, memory, name):
+    statement, words = FAULTS[name]
+    plugins = {name: write_backend(tmp_path, name, memory, statement)}
+    where = (host_info(),) if memory == "host" else (device._info, device)
+    record = quick_bench(*where, plugins=plugins).run(fft_case(name, (4,), 100_000))
+    assert (record.status, record.samples) == ("wrong", ())
+    assert words in record.message
+
+
+def test_a_wrong_backend_fails_the_command_and_has_no_speed(tmp_path):
+    files = [
+        write_backend(tmp_path, "sound", "opencl", "pass"),
+        write_backend(tmp_path, "sound_on_host", "host", "pass"),
+        write_backend(tmp_path, "faulty", "opencl", "y[77] *= 1.01"),
+    ]
+    done = run_fft(tmp_path, "--sizes", "4", "--batch", "1000", "--backend", ",".join(files))
     rows = clbench.load(tmp_path / "out.jsonl").set_index("backend")
     assert done.returncode == 1
-    assert rows.status["sound"] == "ok"
-    for name, (_, words) in FAULTS.items():
-        assert rows.status[name] == "wrong"
-        assert words in rows.message[name]
-    assert rows.drop("sound")[["time_s", "gflops", "gbps"]].isna().all(axis=None)
+    assert dict(rows.status) == {"sound": "ok", "sound_on_host": "ok", "faulty": "wrong"}
+    assert rows.error["faulty"] == pytest.approx(0.01, rel=1e-3)
+    assert rows.loc["faulty", ["time_s", "gflops", "gbps"]].isna().all()
 
 
 @pytest.mark.parametrize(

@@ -113,3 +113,5 @@ def test_cuda_gets_the_card_at_the_same_address():
     assert matching_card(replace(info, pci_address=""), ["H100", "CPU"], cards[:1]) == 0
     with pytest.raises(clbench.UnsupportedError, match="PCI address"):
         matching_card(info, ["H100", "H100"], cards[:1])
+    with pytest.raises(clbench.UnsupportedError, match="PCI address"):
+        matching_card(info, ["H100", "H100"], [cards[1], cards[1]])
