@@ -28,7 +28,7 @@ from clbench.results._case import Case
 # copy of them. There are this many copies, within this many bytes.
 _MOST_COPIES = 32
 _COPIES_BYTES = 2**28
-_INTEGER_POISON = np.uint8(0xA5)
+_INTEGER_POISON = np.array([0xA5], np.uint8)
 
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
@@ -101,7 +101,7 @@ class _UserKernel(Workload):
             return np.zeros(shape, dtype)
         if dtype.kind in "iu":  # safe to use as indices
             highest = min(self._sizes.names["n"] - 1, np.iinfo(dtype).max)
-            return rng.integers(0, highest, shape, dtype, endpoint=True)
+            return np.asarray(rng.integers(0, highest, shape, dtype, endpoint=True))
         return random_values(rng, shape, dtype)
 
     def allocate(self) -> None:

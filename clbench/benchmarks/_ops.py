@@ -1,6 +1,7 @@
 """The `ops` benchmark: complex-array operations on an array of shape `(batch, *shape)`."""
 
 import math
+from collections.abc import Callable
 
 from clbench._errors import UnsupportedError
 from clbench.benchmarks import _ops_pattern
@@ -34,9 +35,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 
 def workload(case: Case, batch: int, session: Session) -> Workload:
-    backends = {"builtin": BuiltinOperation, "pyopencl": PyOpenCLOperation, "numpy": NumPyOperation}
-    made: Workload = backends[case.backend](case, batch, session)
-    return made
+    return _WORKLOADS[case.backend](case, batch, session)
 
 
 class BuiltinOperation(DeviceOperation):
@@ -77,3 +76,10 @@ class BuiltinOperation(DeviceOperation):
         super().release()
         if self._out is not None:
             self._out.release()
+
+
+_WORKLOADS: dict[str, Callable[[Case, int, Session], Workload]] = {
+    "builtin": BuiltinOperation,
+    "pyopencl": PyOpenCLOperation,
+    "numpy": NumPyOperation,
+}

@@ -30,7 +30,7 @@ def random_values(rng: np.random.Generator, shape: Sequence[int], dtype: Any) ->
     """Real or complex, with each part uniform in [-1, 1)."""
     dtype = np.dtype(dtype)
     real = np.finfo(dtype).dtype
-    parts = rng.random((*shape, dtype.itemsize // real.itemsize), real)
+    parts: NDArray[Any] = rng.random((*shape, dtype.itemsize // real.itemsize), real)
     parts *= 2
     parts -= 1
     return parts.view(dtype).reshape(shape)

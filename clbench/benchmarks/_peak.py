@@ -1,6 +1,7 @@
 """The `peak` benchmark: a device's copy bandwidth, arithmetic rate and launch latency."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -45,8 +46,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 
 def workload(case: Case, batch: int, session: Session) -> Workload:
-    made: Workload = _WORKLOADS[case.operation](case, batch, session)
-    return made
+    return _WORKLOADS[case.operation](case, batch, session)
 
 
 def measure_peaks(bench: Bench) -> Peaks:
@@ -170,4 +170,8 @@ class _Launch(_Peak):
         return float(abs(self.arrays[0].get()[0] / self._MARK - 1))
 
 
-_WORKLOADS = {"copy": _Copy, "fma": _MultiplyAdd, "launch": _Launch}
+_WORKLOADS: dict[str, Callable[[Case, int, Session], Workload]] = {
+    "copy": _Copy,
+    "fma": _MultiplyAdd,
+    "launch": _Launch,
+}

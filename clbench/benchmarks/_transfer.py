@@ -5,6 +5,7 @@ of it outside any event. Its bytes are counted once.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 
 def workload(case: Case, batch: int, session: Session) -> Workload:
-    made: Workload = _WORKLOADS[case.operation](case, session)
-    return made
+    return _WORKLOADS[case.operation](case, session)
 
 
 class _Whole(Transfer):
@@ -158,7 +158,7 @@ class _Copy(_Whole):
         self.array._copy_from(self._source)
 
 
-_WORKLOADS = {
+_WORKLOADS: dict[str, Callable[[Case, Session], Workload]] = {
     "upload": _Upload,
     "download": _Download,
     "map": _Map,

@@ -6,9 +6,10 @@ import argparse
 import hashlib
 import math
 import re
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clbench._errors import InputError
 from clbench._user_source import define_lines, read_sources
@@ -16,7 +17,7 @@ from clbench.cli import _measuring, _options
 from clbench.cli._terminal import say
 from clbench.results._case import Case
 from clbench.sweep._job import Job
-from clbench.sweep._limits import MAX_CASES
+from clbench.sweep._limits import check_case_count
 from clbench.sweep._sizes import parse_sizes
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _KERNEL = re.compile(r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(\w+)\s*\(")
+_ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
 _EXAMPLE_ARGUMENTS = ["out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n"]
 
 
@@ -84,9 +86,9 @@ def job(args: argparse.Namespace) -> Job:
     follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
     local_sizes = dict.fromkeys(size for sizes in args.local or [("",)] for size in sizes)
     params = [[(LOCAL, size) for size in local_sizes], *_defines(args.define or ())]
-    axes = (_shapes(args, spec), args.precision, args.layout if follows_layout else ("",), *params)
-    if math.prod(map(len, axes)) > MAX_CASES:
-        raise InputError(f"the sweep has over {MAX_CASES:,} cases: give fewer values")
+    layouts = args.layout if follows_layout else ("",)
+    axes: list[Sequence[Any]] = [_shapes(args, spec), args.precision, layouts, *params]
+    check_case_count(math.prod(map(len, axes)), "the options")
     cases = [
         Case(
             "kernel",
@@ -177,7 +179,7 @@ def _shapes(args: argparse.Namespace, spec: KernelSpec) -> list[tuple[int, ...]]
 
 
 def _only_kernel(source: str) -> str:
-    names = list(dict.fromkeys(_KERNEL.findall(_COMMENT.sub(" ", source))))
+    names = list(dict.fromkeys(_KERNEL.findall(_ATTRIBUTE.sub(" ", _COMMENT.sub(" ", source)))))
     if len(names) != 1:
         found = f"the kernels {', '.join(names)}" if names else "no `__kernel void` function"
         raise InputError(f"the source has {found}: choose one with --name")
@@ -190,7 +192,7 @@ def _local_size(text: str) -> tuple[str, ...]:
     return tuple("x".join(map(str, shape)) for shape in parse_sizes(text))
 
 
-def _defines(texts: list[str] | tuple[()]) -> list[list[tuple[str, str]]]:
+def _defines(texts: Sequence[str]) -> list[list[tuple[str, str]]]:
     """For each name, its `(name, value)` choices. A comma inside brackets splits nothing."""
     values: dict[str, dict[str, None]] = {}
     for text in texts:

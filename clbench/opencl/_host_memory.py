@@ -84,9 +84,9 @@ def mapped_buffers(array: DeviceArray, flags: int) -> Iterator[list[NDArray[Any]
         yield contents
 
 
-def _map(device: Device, buffer: cl.Buffer, nbytes: int, flags: int) -> NDArray[np.uint8]:
-    memory: NDArray[np.uint8]
-    memory, _ = cl.enqueue_map_buffer(device.queue, buffer, flags, 0, (nbytes,), np.uint8)
+def _map(device: Device, buffer: cl.Buffer, nbytes: int, flags: Any) -> NDArray[np.uint8]:
+    result: Any = cl.enqueue_map_buffer(device.queue, buffer, flags, 0, (nbytes,), np.dtype("u1"))
+    memory: NDArray[np.uint8] = result[0]  # pyopencl's annotation leaves out the event
     return memory
 
 

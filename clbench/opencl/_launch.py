@@ -1,7 +1,7 @@
 """A kernel with its arguments and sizes set, so that running it again costs one call."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import pyopencl as cl
 
@@ -32,7 +32,7 @@ class Launch:
 def group_limit(device: Device, kernel: cl.Kernel) -> int:
     """The largest work-group of this kernel, which may be below the device's."""
     query = cl.kernel_work_group_info.WORK_GROUP_SIZE
-    return int(kernel.get_work_group_info(query, device.queue.device))
+    return cast("int", kernel.get_work_group_info(query, device.queue.device))
 
 
 def fitted_kernel(

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from clbench.opencl._signature import Parameter, bind, parameters_of
 from clbench.opencl._templates import render
 
 Size = int | Sequence[int]
+
+_PRELUDE_HINT = "If you define real or cplx yourself, use --no-prelude (prelude=False in Python)."
 
 
 class Program:
@@ -48,13 +51,19 @@ class Program:
         head = render("user/prelude.cl", precision=precision, layout=layout) if prelude else ""
         text = labelled(head, "prelude") + define_lines(defines or {})
         text += "".join(map(_text_of, sources))
-        self._program = device._build(text, ["-cl-kernel-arg-info"])
+        try:
+            self._program = device._build(text, ["-cl-kernel-arg-info"])
+        except DeviceError as error:
+            if prelude and re.search(r"redefinition|redeclaration", str(error)):
+                raise DeviceError(f"{error}\n{_PRELUDE_HINT}") from None
+            raise
         self._kernels: dict[str, tuple[cl.Kernel, list[Parameter]]] = {}
 
     @property
     def names(self) -> tuple[str, ...]:
         """The kernels in the program."""
-        return tuple(filter(None, self._program.get_info(cl.program_info.KERNEL_NAMES).split(";")))
+        listed = str(self._program.get_info(cl.program_info.KERNEL_NAMES))
+        return tuple(filter(None, listed.split(";")))
 
     def launch(
         self, name: str, *arguments: Any, global_size: Size, local_size: Size | None = None
@@ -88,10 +97,17 @@ class Program:
             if isinstance(argument, DeviceArray) and argument.device.queue != self.device.queue:
                 raise InputError("an array belongs to another queue: make it on the same device")
         values = bind(name, parameters, arguments)
-        whole, group = as_shape(global_size), None if local_size is None else as_shape(local_size)
+        whole = as_shape(global_size)
+        group = self._required_group(kernel, whole) if local_size is None else as_shape(local_size)
         check_sizes(whole, group)
         self._check_limits(kernel, values, group)
         return Launch(self.device, kernel, values, whole, group)
+
+    def _required_group(self, kernel: cl.Kernel, whole: tuple[int, ...]) -> tuple[int, ...] | None:
+        """What `reqd_work_group_size` demands, if the kernel has it."""
+        query = cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE
+        required: Any = kernel.get_work_group_info(query, self.device.queue.device)
+        return tuple(required[: len(whole)]) if any(required) else None
 
     def _check_limits(
         self, kernel: cl.Kernel, values: Sequence[Any], group: tuple[int, ...] | None

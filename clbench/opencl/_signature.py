@@ -16,7 +16,7 @@ from clbench.opencl._array import DeviceArray
 from clbench.opencl._layout import REAL_DTYPES
 
 _TYPE = re.compile(r"([a-z]+?)(2|3|4|8|16)?\*?")
-_SPACES = {
+_SPACES: dict[object, str] = {
     cl.kernel_arg_address_qualifier.GLOBAL: "buffer",
     cl.kernel_arg_address_qualifier.CONSTANT: "buffer",
     cl.kernel_arg_address_qualifier.LOCAL: "local buffer",
@@ -40,7 +40,7 @@ class Parameter:
 class Typed(NamedTuple):
     """A buffer or local memory, with the type of its elements."""
 
-    memory: cl.MemoryObjectHolder | cl.LocalMemory
+    memory: cl.MemoryObjectHolder | cl.SVMPointer | cl.LocalMemory
     dtype: np.dtype[Any] | None
 
 

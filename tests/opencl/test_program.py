@@ -125,3 +125,16 @@ def test_a_queue_without_profiling_is_timed_on_the_host(device):
     plain = clbench.Device(cl.CommandQueue(device.context))
     x = clbench.empty(plain, 64, "c8")
     assert clbench.timeit(plain, lambda: clbench.ops.copy(x), time_budget=0.01).timer == "host"
+
+
+@pytest.mark.slow
+def test_a_source_with_its_own_types_and_a_required_work_group(device):
+    source = """
+    typedef int real;
+    __kernel void __attribute__((reqd_work_group_size(4, 1, 1))) k(__global real *out)
+    { out[get_global_id(0)] = get_local_id(0); }"""
+    with pytest.raises(clbench.DeviceError, match="--no-prelude"):
+        clbench.Program(device, source)
+    out = pyopencl.array.empty(device.queue, 8, "i4")
+    clbench.Program(device, source, prelude=False).launch("k", out, global_size=8)
+    assert out.get().tolist() == [0, 1, 2, 3] * 2

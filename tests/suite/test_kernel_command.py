@@ -12,7 +12,7 @@ SAXPY = """\
 #ifndef SLIP
 #define SLIP 0
 #endif
-__kernel void saxpy(real a, __global const real *x, __global real *y, uint n)
+__kernel void __attribute__((vec_type_hint(real))) saxpy(real a, __global const real *x, __global real *y, uint n)
 {
     const size_t i = get_global_id(0);
 #if SLIP == 2
