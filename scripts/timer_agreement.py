@@ -13,7 +13,7 @@ import numpy as np
 
 import clbench
 from clbench.backends import _registry
-from clbench.backends._protocol import Backend, Problem
+from clbench.backends._protocol import Backend, Planned, Problem
 from clbench.benchmarks._bench import Bench
 from clbench.measure._settings import Settings
 from clbench.results._case import Case
@@ -37,7 +37,7 @@ def host_loop(backend: Backend, device: clbench.Device, shape: tuple[int, ...]) 
         target = clbench.empty(device, shape, one.dtype)
         wait = device.queue.finish
     plan = backend.plan(Problem(shape, tuple(range(1, len(shape)))), source, target)
-    execute = getattr(plan, "execute", plan)
+    execute = plan.execute if isinstance(plan, Planned) else plan
 
     def loop(count: int) -> float:
         wait()

@@ -49,6 +49,7 @@ def _import(name: str, path: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
     assert spec is not None
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(Path(path).parent))  # like a script, it may import its neighbours
     loader.exec_module(module)
     return module
 
@@ -104,4 +105,7 @@ def _plan(plan: Callable[..., Any], problem: Problem, source: Any, target: Any) 
     if not callable(execute):
         raise TypeError(f"plan() must return a function or an object with execute(), not {made!r}")
     optional = ("details", "notes", "destroys_input", "kernels", "release")
-    return Planned(execute, **{key: getattr(made, key) for key in optional if hasattr(made, key)})
+    planned = Planned(execute, **{k: getattr(made, k) for k in optional if hasattr(made, k)})
+    if isinstance(planned.notes, str):
+        planned.notes = [planned.notes]
+    return planned

@@ -44,12 +44,14 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
     from pyvkfft.opencl import VkFFTApp
 
     queue = source.device.queue
-    given, made = (
-        cl_array.Array(queue, a.shape, a.dtype, data=a.buffers[0]) for a in (source, target)
-    )
+
+    def wrap(array: DeviceArray, shape: tuple[int, ...], dtype: Any) -> cl_array.Array:
+        return cl_array.Array(queue, shape, dtype, data=array.buffers[0])
+
+    given, made = wrap(source, source.shape, source.dtype), wrap(target, target.shape, target.dtype)
     real = problem.transform != "c2c"
     if real and problem.in_place:
-        signal = given.view(problem.real_dtype)
+        signal = wrap(source, (*source.shape[:-1], 2 * source.shape[-1]), problem.real_dtype)
         given = signal if problem.transform == "r2c" else given
     else:
         signal = made if problem.transform == "c2r" else given

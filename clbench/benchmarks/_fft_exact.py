@@ -16,7 +16,10 @@ from clbench.backends._protocol import Problem
 from clbench.measure._host import usable_cores
 
 # Where long double is only double, as on Windows and Apple Silicon, so is the reference.
-WIDER = {"single": np.dtype(np.float64), "double": np.dtype(np.longdouble)}
+WIDER: dict[str, np.dtype[Any]] = {
+    "single": np.dtype(np.float64),
+    "double": np.dtype(np.longdouble),
+}
 _LONG = 2**19  # points
 _PIECE = 2**16  # elements that a thread takes at once
 

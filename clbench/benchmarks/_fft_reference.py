@@ -26,6 +26,7 @@ def identity(problem: Problem) -> tuple[object, ...]:
 
 def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     """The transform of `given`, rounded to its precision, and what that took off, in single."""
+    dtypes: tuple[np.dtype[Any], ...]
     if problem.transform == "c2r":
         shape, dtypes = problem.shape[1:], (problem.real_dtype, np.dtype("f4"))
     else:

@@ -79,7 +79,7 @@ class OpenCLSpace(DeviceSpace):
         entries = worst[: items // parts * parts].reshape(-1, parts)
         return math.sqrt(entries.sum(axis=1, dtype=np.float64).max())
 
-    def _launch(self, name: str, array: DeviceArray, items: int, *arguments: object) -> None:
+    def _launch(self, name: str, array: DeviceArray, items: int, *arguments: Any) -> None:
         layout = array.layout if array.dtype.kind == "c" else "real"
 
         def build() -> tuple[cl.Kernel, int]:

@@ -62,6 +62,13 @@ def test_real_samples_are_packed_along_the_halved_axis_in_any_layout(bench_for, 
     assert bench_for("builtin").run(fft_case("builtin", (5, 4), **kind)).status == "ok"
 
 
+@slow
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+def test_vkfft_in_place_with_a_last_axis_of_one(bench_for, transform):
+    case = fft_case("vkfft", (4, 1), transform=transform, placement="in")
+    assert bench_for("vkfft").run(case).status == "ok"
+
+
 def test_scipy_notes_when_it_allocates(bench_for):
     out, inside = (bench_for("scipy").run(fft_case("scipy", placement=p)) for p in ("out", "in"))
     assert "allocates its output" in out.notes

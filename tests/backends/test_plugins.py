@@ -4,10 +4,11 @@ import shlex
 from pathlib import Path
 
 import pytest
-from fft_cases import run_fft
+from fft_cases import fft_case, quick_bench, run_fft
 
 import clbench
 from clbench.backends._registry import resolve
+from clbench.measure._host import host_info
 from clbench.results._file import read
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "backends.md").read_text(encoding="utf-8")
@@ -59,6 +60,26 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, text, words):
         (tmp_path / name).write_text(text)
     with pytest.raises(clbench.InputError, match=re.escape(words)):
         resolve([str(tmp_path / name)])
+
+
+def test_a_plan_object_from_a_neighbouring_module_and_a_windows_editor(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend("restored afterwards")
+    (tmp_path / "my_own_library.py").write_text(
+        "from scipy import fft\n"
+        "class Plan:\n"
+        "    notes, details, destroys_input = 'home-made', {'radix': 4}, True\n"
+        "    def __init__(self, problem, source, target): self.source = source\n"
+        "    def execute(self):\n"
+        "        output = fft.fft(self.source)\n"
+        "        self.source *= 2\n"
+        "        return output\n"
+    )
+    text = "from my_own_library import Plan as plan\r\nmemory = 'host'\r\n"
+    (tmp_path / "Mine.PY").write_bytes(text.encode("utf-8-sig"))
+    _, plugins = resolve([str(tmp_path / "Mine.PY")])
+    record = quick_bench(host_info(), plugins=plugins).run(fft_case("mine"))
+    assert (record.status, record.details) == ("ok", {"radix": 4})
+    assert record.notes[:2] == ("home-made", "may destroy its input")
 
 
 def test_an_unknown_name_lists_the_choices():
