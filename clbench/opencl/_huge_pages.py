@@ -7,7 +7,9 @@ and OpenCL kernels run on the same kind of memory as the host libraries beside t
 import ctypes
 import mmap
 import sys
+from typing import Any
 
+import numpy as np
 import pyopencl as cl
 
 WORTHWHILE_BYTES = 4 * 2**20
@@ -18,7 +20,8 @@ def request_huge_pages(buffer: cl.Buffer, device: cl.Device) -> None:
     if sys.platform != "linux" or not hasattr(mmap, "MADV_HUGEPAGE"):
         return
     queue = cl.CommandQueue(buffer.context, device)  # so that no queued work is waited for
-    memory, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, (buffer.size,), "u1")
+    memory: Any
+    memory, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, (buffer.size,), np.uint8)
     skipped = -memory.ctypes.data % mmap.PAGESIZE
     start, length = memory.ctypes.data + skipped, buffer.size - skipped
     ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_HUGEPAGE)
