@@ -1,10 +1,16 @@
 """Result files with made-up times, for tests of what is computed from them."""
 
+import io
 import math
+from contextlib import redirect_stderr, redirect_stdout
 
+from clbench.cli import main
 from clbench.results._case import Case
 from clbench.results._file import encode
 from clbench.results._record import Peaks, Record, Run
+
+# Text that a page, a spreadsheet, a terminal, Markdown or Matplotlib would like to interpret.
+TRICKY = ("<script>alert(1)</script>", "=1+1", "[bold]", "a|b", "$x_1$")
 
 
 def fft(shape=1024, time=1e-3, backend="builtin", *, batch=None, ran=100, **fields):
@@ -37,3 +43,17 @@ def write(path, records, *, label="", models=None, driver="1.0", versions=None, 
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(b"".join(map(encode, [run, *peaks, *records])))
     return path
+
+
+def command(*words):
+    """Runs clbench in this process, and gives its exit status, output and errors."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        status = main(list(map(str, words)))
+    return status, out.getvalue(), err.getvalue()
+
+
+def refusal(*words):
+    """The one line with which a command refuses its input."""
+    status, out, err = command(*words)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    return err

@@ -51,7 +51,10 @@ def _job(row: Row) -> str:
     words = [getattr(row, name) for name in _JOB]
     words[-1] = "in place" if row.placement == "in" else "out of place"
     batch = "" if row.auto_batch else f"batch {row.batch}"
-    return ", ".join(filter(None, (*words, batch, _frame.split_params(row.params)[0])))
+    memory = _frame.end_to_end(row.params)
+    return ", ".join(
+        filter(None, (*words, batch, row.problem_params, memory and f"{memory} memory"))
+    )
 
 
 class _Advice:

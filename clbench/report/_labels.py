@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from clbench.results._frame import Row, grouped, lengths, split_params
+from clbench.results._frame import Row, grouped, lengths
 
 Trait = Callable[[Row], str]
 
@@ -25,7 +25,7 @@ TRAITS: dict[str, Trait] = {
     "precision": attrgetter("precision"),
     "layout": attrgetter("layout"),
     "placement": lambda row: _PLACEMENTS.get(row.placement, row.placement),
-    "params": lambda row: split_params(row.params)[0],
+    "params": attrgetter("problem_params"),
 }
 
 

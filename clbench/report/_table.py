@@ -67,7 +67,7 @@ def _title(cases: Sequence[Row], several_runs: bool) -> str:
     facts = [f"run {first.run}"] if several_runs else []
     if known(first.copy_gbps):
         facts.append(f"copy bandwidth {figure(first.copy_gbps)} GB/s")
-    if memory := _frame.end_to_end(first):
+    if memory := listed(filter(None, (_frame.end_to_end(row.params) for row in cases))):
         facts.append(f"total from {memory} memory")
     if (rounds := max(row.rounds or 1 for row in cases)) > 1:
         facts.append(counted(rounds, "round"))

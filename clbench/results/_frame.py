@@ -6,7 +6,6 @@ Every cell is a plain number or text, so a frame survives CSV, Parquet and sprea
 import json
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -39,7 +38,7 @@ WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
 
 # These parameters say how a backend solves a problem, not what the problem is.
 VARIANT_PARAMS = ("convert", "family")
-_END_TO_END = "end_to_end="
+_END_TO_END = "end_to_end"
 
 NOISY = "noisy"
 ABOVE_PEAK = "above peak"
@@ -48,7 +47,9 @@ NOTE_SEPARATOR = "; "
 # Text, because pandas copies `attrs` at every step and writes them to Parquet as JSON.
 _RUNS = "clbench_runs"
 
-Row = Any  # a named tuple of `COLUMNS`; a missing whole number is None, a missing real NaN
+# A named tuple of `COLUMNS`, and of `params` split into `problem_params` and `variant`.
+# A missing whole number is None, and a missing real is NaN.
+Row = Any
 RunInfo = dict[str, Any]  # the fields of `Run`
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -66,7 +67,19 @@ def rows(frame: pd.DataFrame) -> list[Row]:
     plain = frame.astype(dict.fromkeys(WHOLE_COLUMNS, object))
     for name in WHOLE_COLUMNS:
         plain[name] = plain[name].where(frame[name].notna(), None)
-    return list(plain[list(COLUMNS)].itertuples(index=False, name="Row"))
+    # Runs compare with or without --end-to-end. It sets cases apart only where a run has two kinds.
+    kinds = frame["params"].map(end_to_end).groupby(frame["run"].to_numpy()).nunique()
+    aside = VARIANT_PARAMS if (kinds > 1).any() else (*VARIANT_PARAMS, _END_TO_END)
+    texts = frame["params"].unique()
+    plain = plain[list(COLUMNS)].assign(
+        problem_params=frame["params"].map({text: _some(text, aside, False) for text in texts}),
+        variant=frame["params"].map({text: _some(text, VARIANT_PARAMS, True) for text in texts}),
+    )
+    return list(plain.itertuples(index=False, name="Row"))
+
+
+def _some(params: str, names: Sequence[str], named: bool) -> str:
+    return " ".join(word for word in params.split() if (word.partition("=")[0] in names) == named)
 
 
 def grouped(items: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list[Row]]:
@@ -115,24 +128,15 @@ def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
     return len(shape) if axes is None else axes.count(",") + 1, points
 
 
-@lru_cache(maxsize=1024)
-def split_params(params: str) -> tuple[str, str]:
-    """The parameters of the problem, and those of the backend's way to solve it."""
-    words = params.split(" ")
-    variant = [word for word in words if word.partition("=")[0] in VARIANT_PARAMS]
-    problem = [word for word in words if word not in variant and not word.startswith(_END_TO_END)]
-    return " ".join(problem), " ".join(variant)
+def end_to_end(params: str) -> str:
+    """The kind of host memory behind `total_s`."""
+    return params.partition(f"{_END_TO_END}=")[2].partition(" ")[0]
 
 
-def end_to_end(row: Row) -> str:
-    """The kind of host memory behind `total_s`. It has no bearing on the other figures."""
-    return str(row.params.partition(_END_TO_END)[2].partition(" ")[0])
-
-
-def solver(row: Row) -> str:
+def solver(row: Row, conversion: bool = True) -> str:
     """The backend, with its variant: `vkfft`, `vkfft (convert)`, `builtin (family=gpu)`."""
-    words = split_params(row.params)[1].split()
-    variant = " ".join("convert" if word.startswith("convert=") else word for word in words)
+    words = ("convert" * conversion if w.startswith("convert=") else w for w in row.variant.split())
+    variant = " ".join(filter(None, words))
     return f"{row.backend} ({variant})" if variant else str(row.backend)
 
 
@@ -146,7 +150,7 @@ def problem(row: Row, without: str = "") -> tuple[Any, ...]:
     names = ("benchmark", "operation", "shape", "transform", "direction", "precision", "layout")
     return (
         *(getattr(row, name) for name in (*names, "placement") if name != without),
-        split_params(row.params)[0],
+        row.problem_params,
         batch_key(row),
     )
 

@@ -14,12 +14,12 @@ from clbench.results._frame import (
     grouped,
     problem,
     solver,
-    split_params,
 )
 
 SIDES: dict[str, Callable[[Row], str]] = {
     "run": attrgetter("run"),
-    "backend": solver,
+    # Converting is how a library serves a layout that it lacks. The pair is flagged.
+    "backend": lambda row: solver(row, conversion=False),
     "layout": attrgetter("layout"),
     "device": attrgetter("device"),
 }
@@ -84,23 +84,19 @@ def match(cases: Sequence[Row], by: str, baseline: str) -> list[Match]:
             wanted = _by_key(ours, by, per_run)
             found = _by_key(theirs, by, per_run)
             matches += [Match(name, wanted.get(key), found.get(key)) for key in wanted | found]
-        if not any(one.baseline and one.other for one in matches if one.side == name):
-            raise InputError(
-                f"{baseline} and {name} have no case in common: {_why_unlike(first, side, by)}"
-            )
+    matched = {one.side for one in matches if one.baseline and one.other}
+    for name in sides:
+        # A backend or layout may well stand apart from the rest, but a whole run is a mistake.
+        if name not in matched and (by == "run" or not matched):
+            why = _why_unlike(first, sides[name], by)
+            raise InputError(f"{baseline} and {name} have no case in common: {why}")
     return matches
 
 
 def _key(row: Row, by: str, per_run: bool) -> tuple[Any, ...]:
-    backend = {"backend": "", "layout": _without_conversion(row)}.get(by, solver(row))
+    backend = "" if by == "backend" else solver(row, conversion=by != "layout")
     device = row.device if by in ("backend", "layout") else ""
     return *problem(row, by), backend, device, row.run if per_run else ""
-
-
-def _without_conversion(row: Row) -> str:
-    """A converted planar case is set against the library's own interleaved one."""
-    variant = split_params(row.params)[1].split()
-    return " ".join([row.backend, *(word for word in variant if not word.startswith("convert="))])
 
 
 def _by_key(side: Sequence[Row], by: str, per_run: bool) -> dict[tuple[Any, ...], Row]:

@@ -88,7 +88,7 @@ def flags(match: Match) -> list[str]:
             found.append(f"baseline {tag}" if sides[0] else tag)
     if ("convert=" in baseline.params) != ("convert=" in other.params):
         found.append("converted" if "convert=" in other.params else "baseline converted")
-    memories = end_to_end(baseline), end_to_end(other)
+    memories = end_to_end(baseline.params), end_to_end(other.params)
     if all(memories) and memories[0] != memories[1]:
         found.append("memory {}/{}".format(*memories))
     return found

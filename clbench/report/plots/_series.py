@@ -15,6 +15,8 @@ from clbench.results._frame import Row, grouped, solver
 
 # Okabe and Ito's palette for colour-blind readers, with a wine red for its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#333333")
+# For names that we do not know, from Paul Tol's muted palette, which is as safe.
+_OTHER_COLOURS = ("#332288", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677")
 MARKERS = ("o", "s", "^", "D", "v", "p", "<", "h", ">", "d", "P", "*", "H")
 _COPIES = [
     f"{way} memory={kind}" for kind in ("pinned", "pageable") for way in ("upload", "download")
@@ -26,10 +28,9 @@ _SLOTS = {
     for names in (
         ("builtin", "vkfft", "cufft", "fftw", "scipy", "pyopencl", "numpy"),
         (*_COPIES, "copy", "map", "unmap", "mpi"),
-        (*[""] * len(COLOURS), *_FACES),
     )
     for slot, name in enumerate(names)
-}
+} | {name: slot for slot, name in enumerate(_FACES, len(COLOURS))}
 _LAYOUT_LINES = {"planar": "--", "blocked": ":"}
 _LAYOUT_STEPS = {"planar": 4, "blocked": 8}
 _ORIGIN_STYLES = (("-", "full"), ("--", "none"), (":", "left"), ("-.", "bottom"))
@@ -124,8 +125,9 @@ class Arrangement:
 
     def _new_series(self, row: Row, name: str, layout: str, origin: str) -> Series:
         hashed = zlib.crc32(name.encode(errors="replace"))
-        slot = _SLOTS.get(name if row.benchmark in _NAMED_BY_OPERATION else row.backend, hashed)
-        colour = COLOURS[slot % len(COLOURS)]
+        key = name if row.benchmark in _NAMED_BY_OPERATION else row.backend
+        palette, slot = (COLOURS, _SLOTS[key]) if key in _SLOTS else (_OTHER_COLOURS, hashed)
+        colour = palette[slot % len(palette)]
         step = slot + _LAYOUT_STEPS.get(layout, 0) + (hashed % 3 + 1 if " (" in name else 0)
         line, fill = _ORIGIN_STYLES[self._origins.index(origin) if origin else 0]
         if self._several_layouts and (self._origin_panels or len(self._origins) == 1):

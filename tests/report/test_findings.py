@@ -1,0 +1,57 @@
+from made_up import fft, rounds, write
+
+import clbench
+from clbench.report._findings import findings
+from clbench.results._frame import rows
+
+
+def found(tmp_path, records, **options):
+    return findings(rows(clbench.load(write(tmp_path / "r.jsonl", records, **options))))
+
+
+def test_the_fastest_of_each_range_is_named_with_its_margin(tmp_path):
+    records = [
+        record
+        for size, ours in ((16, 1), (32, 1), (64, 4), (128, 4))
+        for record in (
+            fft(size, ours),
+            fft(size, 2, "vkfft"),
+            fft(size, 10, "fftw", device="CPU", ran=10),
+            fft(size, 0.1, "cufft", status="wrong"),
+        )
+    ]
+    assert found(tmp_path, records)["Fastest"][:2] == [
+        "From 16 to 32: builtin on GPU is fastest, 2.00x as fast as vkfft and 100x as fast as "
+        "fftw on CPU, as a geometric mean.",
+        "From 64 to 128: vkfft on GPU is fastest, 2.00x as fast as builtin and 50.0x as fast as "
+        "fftw on CPU, as a geometric mean.",
+    ]
+
+
+def test_a_lead_within_the_noise_says_so(tmp_path):
+    result = found(tmp_path, [*rounds([1, 2, 3]), *rounds([1, 2.1, 3], backend="vkfft")])
+    assert result["Fastest"][0].endswith("within the noise.")
+    assert result["Wrong, failed or noisy"][1].startswith("2 of 2 cases are noisy")
+
+
+def test_layouts_transfers_and_failures(tmp_path):
+    records = [
+        fft(16, 1, total_samples=(10,)),
+        fft(16, 1.2, layout="planar"),
+        fft(32, 1, total_samples=(10,)),
+        fft(64, 9, total_samples=(10,)),
+        fft(128, status="wrong", message="off"),
+    ]
+    result = found(tmp_path, records)
+    assert result["What layouts cost"][0].startswith("Planar takes 20% more time")
+    assert "dominate in 2 of 3 cases (16 to 32)" in result["Transfers"][0]
+    assert "median 90%" in result["Transfers"][0]
+    assert result["Wrong, failed or noisy"] == [
+        "builtin on GPU gave a wrong result at 128 interleaved: off"
+    ]
+
+
+def test_a_slow_device_is_named(tmp_path):
+    records = [*rounds([1, 1.01, 1.02], device="A"), *rounds([2, 2.03, 2.02], device="B")]
+    (sentence,) = found(tmp_path, records, models={"A": "X", "B": "X"})["Devices of the same model"]
+    assert sentence.startswith("B is reliably slower")

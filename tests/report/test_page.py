@@ -1,0 +1,79 @@
+"""The HTML report, in headless Chromium and from a local file."""
+
+import contextlib
+import importlib.util
+import shutil
+
+import pytest
+from made_up import TRICKY, command, fft, write
+
+
+@pytest.fixture
+def opened(require, tmp_path):
+    """Opens a report. Any complaint, dialog or request for another file fails the test."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(chromium and importlib.util.find_spec("playwright"), "Chromium with Playwright")
+    from playwright.sync_api import sync_playwright
+
+    report = tmp_path / "report.html"
+    trouble = []
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(playwright.chromium.launch(executable_path=chromium)) as browser,
+    ):
+
+        def open_report(records, **options):
+            path = write(tmp_path / "r.jsonl", records, **options)
+            assert command("report", path, "-o", report)[0] == 0
+            page = browser.new_page(offline=True)
+            for event in ("console", "pageerror", "dialog"):
+                page.on(event, trouble.append)
+            page.on("request", lambda r: r.url == report.as_uri() or trouble.append(r.url))
+            page.goto(report.as_uri())
+            return page
+
+        yield open_report
+    assert trouble == []
+
+
+def column(page, title):
+    at = page.locator("th").all_text_contents().index(title)
+    return page.locator(f"td:nth-child({at + 1})").all_text_contents()
+
+
+def test_the_page_sorts_filters_and_fits_a_phone(opened):
+    records = [fft(1024, 9e-4), fft(256, 2e-3), fft(4096, 5e-6, "vkfft")]
+    records += [fft(8, status="error", device=text, message=text) for text in TRICKY]
+    page = opened(records, label="</title><b>" + "x" * 80)
+
+    assert page.locator("h2").first.inner_text() == "Findings"
+    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") >= 4
+    assert column(page, "message")[3:] == list(TRICKY)
+    for text in TRICKY:
+        assert text in page.inner_text("#findings")
+        assert text in page.inner_text("#devices")
+    assert page.title().startswith("clbench: </title><b>")
+
+    time = page.get_by_role("button", name="time", exact=True)
+    time.click()
+    assert column(page, "time")[:4] == ["5.00 µs", "900 µs", "2.00 ms", ""]
+    time.click()
+    assert column(page, "shape")[:3] == ["256", "1024", "4096"]
+    page.fill("#filter", "BUILTIN ok")
+    assert column(page, "shape") == ["256", "1024"]
+    page.fill("#filter", "=1+1")
+    assert page.inner_text("#count") == "1 of 8"
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.slow
+def test_ten_thousand_cases_stay_small_and_searchable(opened, tmp_path):
+    page = opened([fft(size, 1 / size, b) for size in range(2, 5002) for b in ("builtin", "fftw")])
+    assert (tmp_path / "report.html").stat().st_size < 10e6
+    assert page.locator("tbody tr").count() == 500
+    page.click("#more")
+    assert page.locator("tbody tr").count() == 1000
+    page.fill("#filter", "fftw 4999")
+    assert column(page, "shape") == ["4999"]

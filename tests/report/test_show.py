@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from made_up import TRICKY, command, fft, rounds, write
+
+from clbench.results._record import KernelTime
+
+
+@pytest.fixture
+def show(tmp_path):
+    def text(records, *flags, **options):
+        status, out, _ = command("show", write(tmp_path / "run.jsonl", records, **options), *flags)
+        assert status == 0
+        assert max(map(len, out.splitlines())) <= 100
+        return out
+
+    return text
+
+
+def line(out, start):
+    (found,) = [text for text in out.splitlines() if text.startswith(start)]
+    return " ".join(found.split())
+
+
+def test_backends_stand_side_by_side(show):
+    out = show([fft((32, 32), 2e-3, "vkfft"), fft((32, 32), 1e-3)], copy_gbps=2)
+    assert line(out, "32x32") == "32x32 2D 100 1 ms 5.12 1.64 82% 2e-07 * 2 ms 2.56 0.819 41% 2e-07"
+    assert re.search("builtin.*vkfft", out)
+    assert line(out, "shape").startswith("shape rank batch")
+
+
+def test_marks_and_notes(show):
+    records = [*rounds([1e-3, 2e-3], 16), fft(1024, notes=("fits in cache: 1 MiB",)), fft(8)]
+    out = show(records, copy_gbps=1)
+    assert line(out, "16 ").endswith("~")
+    assert line(out, "1024").endswith("!a")
+    assert line(out, "8 ").endswith("2e-07")
+    for text in ("a: fits in cache: 1 MiB", "~ noisy", "! more than 5% above"):
+        assert text in out
+
+
+def test_a_wrong_case_is_explained_and_never_ranked(show):
+    out = show([fft(), fft(backend="vkfft", status="wrong", message="off by 1%", samples=(1e-9,))])
+    assert line(out, "1024").endswith("2e-07 wrong")
+    assert "off by 1%" in out
+
+
+def test_different_batches_never_share_a_line(show):
+    assert show([fft(ran=100), fft(backend="vkfft", ran=50)]).count("\n1024") == 2
+
+
+def test_a_wide_sweep_fits_and_loses_nothing(show):
+    backends = ("builtin", "vkfft", "cufft", "fftw", "scipy", "someones_long_plugin_name")
+    records = [
+        fft((256, 256, 256), backend=backend, layout=layout, precision=precision, ran=2**20)
+        for backend in backends
+        for layout in ("interleaved", "planar")
+        for precision in ("single", "double")
+    ]
+    assert show(records, copy_gbps=None).count(" 2111062325 ") == len(records)
+
+
+def test_a_zero_copy_map_shows_a_time_and_no_rate(show):
+    transfer = {"benchmark": "transfer", "flops": None}
+    out = show([fft(operation="map", **transfer, bytes=None), fft(operation="upload", **transfer)])
+    assert line(out, "map").endswith("1 ms")
+    assert line(out, "upload").endswith("1 ms 1.64")
+
+
+def test_kernels(show):
+    kernels = (KernelTime("rows", 3e-3, 6e6, 3e6), KernelTime("columns", 1e-3, 1e6, 4e6))
+    out = show([fft(kernels=kernels), fft(backend="vkfft")], "--kernels")
+    assert line(out, "  rows") == "rows 3 ms 2.00 1.00 75%"
+    assert line(out, "  columns") == "columns 1 ms 1.00 4.00 25%"
+
+
+def test_text_stays_text(show):
+    out = show([fft(device=text, status="error", message=f"{text}\x1b[2J") for text in TRICKY])
+    for text in TRICKY:
+        assert f"{text}\\x1b[2J" in out
+    assert "\x1b" not in out
+
+
+def cluster(slow, times):
+    return [
+        fft(size, time * (slow if rank == 1 else 1) * (1 + 0.01 * ((rank + at) % 3)), **where)
+        for rank in range(3)
+        for size in (64, 128)
+        for at, time in enumerate(times)
+        if (where := {"device": f"X (rank {rank})", "host": f"n{rank}", "rank": rank, "round": at})
+    ]
+
+
+@pytest.mark.parametrize(
+    ("slow", "times", "said"),
+    [
+        (1.3, [1, 2, 1.5], "X (rank 1) on n1 is reliably slower"),
+        (1.3, [1], "one round proves nothing"),
+        (1.0, [1, 2, 1.5], "None of the 3 X devices"),
+    ],
+)
+def test_the_slow_device_of_a_model_is_named(show, slow, times, said):
+    other_model = [fft(64, 100, device="CPU")]
+    out = show(cluster(slow, times) + other_model, models={f"X (rank {r})": "X" for r in range(3)})
+    last = " ".join(out.split("\n\n")[-1].split())
+    assert said in last
+    assert not re.search("rank [02]|CPU", last)
+    assert out.count("reliably") == said.count("reliably")
