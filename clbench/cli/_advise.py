@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,9 @@ from clbench.sweep._sizes import Shape, parse_sizes
 if TYPE_CHECKING:
     import pandas as pd
 
-_PLAN_TIME_LIMIT_S = 5.0  # an answer should come within a minute
+# An answer should come within a minute, so planning is cut shorter and the batches are smaller.
+_PLAN_TIME_LIMIT_S = 3.0
+_WORKING_SET_DIVISOR = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="total includes upload and download, and implies --end-to-end; default: time",
     )
     _fft_cases.add_backend_options(_fft_cases.add_case_options(parser, _options.LAYOUTS))
-    _measuring.add_sampling(parser)
+    _measuring.add_sampling(parser, working_set=False)
+    _options.add_value(
+        parser,
+        "--working-set",
+        _options.byte_count,
+        metavar="BYTES",
+        help="the input of an automatic batch; default: a quarter of `clbench fft`'s",
+    )
     _measuring.add_arguments(parser, mpi=False)
     parser.set_defaults(plan_time_limit=_PLAN_TIME_LIMIT_S, no_peaks=True)
 
@@ -47,6 +57,14 @@ def _shape_text(args: argparse.Namespace) -> str:
     return "x".join(map(str, _shape(args)))
 
 
+def _working_set(args: argparse.Namespace) -> int:
+    from clbench.benchmarks._registry import default_working_set
+    from clbench.sweep import _targets
+
+    chosen = _targets.choose(_measuring.selector(args), _targets.available(), host=True)
+    return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR
+
+
 def job(args: argparse.Namespace) -> Job:
     shape = _shape(args)
     if args.metric == "total" and not args.end_to_end:
@@ -54,17 +72,23 @@ def job(args: argparse.Namespace) -> Job:
     axes = _fft_cases.cases(args, [shape]).axes_of(shape)
     real = args.transform != ("c2c",)
     whole = _fft_cases.job(args, [shape, *padded_shapes(shape, axes, real)])
-    if args.layout is not _options.LAYOUTS:
-        return whole
+    working_set = args.working_set or _working_set(args)
 
     from clbench.backends._registry import get
+    from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
-    def has_layout(case: Case) -> bool:
-        layouts = get(case.backend, whole.settings.plugins).layouts
-        return bool(case.param("convert")) or case.layout in layouts
+    def is_wanted(case: Case) -> bool:
+        """Unless a layout was asked for, a library's lack of one is not worth a row."""
+        has_it = case.layout in get(case.backend, whole.settings.plugins).layouts
+        return has_it or bool(case.param("convert")) or args.layout is not _options.LAYOUTS
 
-    # Nobody asked for a layout, so a library's lack of one is not worth a row.
-    return replace(whole, cases=lambda info: filter(has_layout, whole.cases(info)))
+    def batched(case: Case) -> Case:
+        """One batch for all shapes: a smaller one would keep a padded shape in cache."""
+        dtypes = REAL_DTYPES if case.transform == "r2c" else COMPLEX_DTYPES
+        one = math.prod(shape) * dtypes[case.precision].itemsize
+        return replace(case, batch=case.batch or max(1, working_set // one))
+
+    return replace(whole, cases=lambda info: map(batched, filter(is_wanted, whole.cases(info))))
 
 
 def run(args: argparse.Namespace) -> int:

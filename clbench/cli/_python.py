@@ -70,7 +70,7 @@ def parse_call(
         if value is True:
             words.append(flag)
         elif value is not None and value is not False:
-            values = [_word(one) for one in value] if _is_list(value) else [_word(value)]
+            values = _values(value)
             if name == "sizes" and isinstance(value, tuple) and len(values) > 1:
                 raise InputError(
                     f"sizes={value!r} could be one shape or several: "
@@ -79,6 +79,12 @@ def parse_call(
             # One flag for each value, which keeps a value that starts with `-` a value.
             words += [f"{flag}={word}" for word in values or [""]]
     return _main.parse(command, words)
+
+
+def _values(value: Any) -> list[str]:
+    if isinstance(value, Mapping):  # as in define={"A": [1, 2]}
+        return [f"{key}={','.join(_values(item))}" for key, item in value.items()]
+    return [_word(one) for one in value] if _is_list(value) else [_word(value)]
 
 
 def _is_list(value: Any) -> bool:

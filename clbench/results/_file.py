@@ -89,7 +89,8 @@ def _entries(lines: Iterator[tuple[int, bytes]], name: str) -> Iterator[Entry]:
 
 def is_torn(line: bytes) -> bool:
     """Whether this is the start of an entry, or the zeros that a power cut leaves in its place."""
-    return line.lstrip()[:1] in (b"{", b"\0") and not _is_json(line)
+    finished = line.endswith(b"\n") and line.rstrip().endswith(b"}")
+    return line.lstrip()[:1] in (b"{", b"\0") and not finished and not _is_json(line)
 
 
 def _is_json(line: bytes) -> bool:

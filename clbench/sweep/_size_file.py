@@ -12,6 +12,7 @@ from clbench.sweep._sizes import Shape, expand, shortened
 
 # A spreadsheet saves columns with commas, semicolons or tabs, and pads short rows with them.
 _BETWEEN_AXES = re.compile(r" ?[,;\t] ?")
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A\b|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _AROUND_SIGNS = re.compile(r" ?([xX×*^+]|\.\.) ?")
 
 
@@ -52,6 +53,8 @@ def _decode(data: bytes) -> str:
 def _items(text: str, name: str) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         where = f"line {number} of {name!r}: "
+        if error := _SPREADSHEET_ERROR.search(line):  # it would pass for a comment
+            raise InputError(f"{where}{error[0]!r} is a spreadsheet's error: correct that cell")
         bare = re.sub(r"[^\S\t]+", " ", line.partition("#")[0].replace('"', ""))
         bare = bare.strip(" \t\ufeff\x1a").rstrip(" \t,;")
         word = _AROUND_SIGNS.sub(r"\1", _BETWEEN_AXES.sub("x", bare))

@@ -51,8 +51,8 @@ def test_the_slowed_rank_is_the_one_named(mpiexec, capfd):
     words = fft("8..32", "--mpi", "--rounds", "4", "--working-set", "1KiB")
     usual, slowed = rank(*words, DELAY_S=0.004), rank(*words, DELAY_S=0.012)
     assert finish(mpiexec(usual, slowed, usual)).status == 0
-    spans = sorted((record.details["started"], record.details["ended"]) for record in records())
-    assert len(spans) == 36 and all(a[1] < b[0] for a, b in pairwise(spans))
+    spans = sorted(record.details["span"] for record in records())
+    assert len(spans) == 36 and all(a[0] < a[1] < b[0] for a, b in pairwise(spans))
     shown = " ".join(run_here(capfd, "show", "run.jsonl").out.split())
     assert run_here(capfd, "report", "run.jsonl", "-o", "page.html").status == 0
     named = f"(rank 1) on {records()[0].host} is reliably slower"

@@ -24,16 +24,16 @@ def plan(problem, source, target):
     if megabytes := os.environ.get("LEAK_MB"):
         _leaked.append(np.ones(int(megabytes) * 2**20, np.uint8))
     delay = float(os.environ.get("DELAY_S", 0))
-    started = time.time()
+    span = [time.time(), 0.0]
 
     class Plan:
-        details = {"pid": os.getpid(), "started": started}  # noqa: RUF012
+        details = {"pid": os.getpid(), "span": span}  # noqa: RUF012
 
         def execute(self):
             target[...] = np.fft.fftn(source, axes=problem.axes)
             if delay:
                 time.sleep(delay)
-            self.details["ended"] = time.time()
+            span[1] = time.time()
 
     return Plan()
 

@@ -62,9 +62,9 @@ def test_advise_from_the_shell_and_from_python(cli):
     ran = cli("advise", "61", "--backend", "scipy", "--metric", "total", "-o", "run.jsonl", *QUICK)
     assert ran.status == 0 and "Best as it stands: scipy" in ran.out
     assert [record.case.shape for record in records()] == [(61,), (63,), (64,)]
-    assert all(record.total_samples for record in records())
+    assert all(record.total_samples and record.batch == 33 for record in records())
     same = {"backend": "scipy", "metric": "total", "time_budget": 0.001, "device": "cpu"}
-    frame = clbench.advise(61, output="run.jsonl", resume=True, **same)
+    frame = clbench.advise(61, output="run.jsonl", resume=True, working_set="16KiB", **same)
     assert list(frame["per_transform_s"]) == sorted(frame["total_s"] / frame["batch"])
     assert list(frame.loc[~frame["padded"], "extra_memory"]) == [0]
 

@@ -104,6 +104,22 @@ def test_a_terminal_gets_a_bar():
     assert "2/2" in shown and "\x1b[" in shown and "[1/2]" not in shown
 
 
+@pytest.mark.slow
+def test_plot_is_drawn_after_the_run(cli):
+    assert cli(*fft("8 16", "--plot", "run.png")).status == 0
+    assert Path("run.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_a_failed_build_shows_its_log(cli):
+    Path("broken.py").write_text(
+        "def plan(problem, source, target):\n"
+        "    source.device._build('kernel void k() { undeclared_name = 1; }')\n"
+    )
+    ran = cli(*fft("8", backend="broken.py"))
+    assert ran.status == 1 and "BUILD_PROGRAM_FAILURE" in ran.err and "undeclared_name" in ran.err
+
+
 def test_help_imports_nothing_heavy():
     script = (
         "import contextlib, sys; from clbench.cli import main\n"

@@ -71,6 +71,7 @@ def test_a_file_cut_anywhere_keeps_its_whole_lines():
         (FIRST.replace(b'"peaks",', b'"peaks"'), "line 2 .* not JSON"),
         (FIRST.replace(b'"round":1', b'"round":-1'), "line 5 .* out of range"),
         (FIRST.replace(b'"crashed"', b'"fine"'), "line 4 .* unknown status"),
+        (FIRST[:-2] + b",}\n", "line 5 .* not JSON"),
         (FIRST + b"the end\n", "line 6 .* not JSON"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

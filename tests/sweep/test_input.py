@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import clbench
+from clbench.cli._python import parse_call
 from clbench.sweep._size_file import read_sizes
 from clbench.sweep._sizes import SUITES, is_prime, only, parse_sizes
 
@@ -109,6 +110,11 @@ def test_a_tuple_of_sizes_is_not_guessed_at():
         clbench.run("fft", sizes=(64, 64))
 
 
+def test_a_mapping_becomes_one_option_for_each_item():
+    from_python = parse_call("kernel", ["a.cl"], {"define": {"A": [1, 2], "B": 3}, "name": "k"})
+    assert from_python.argv == ["a.cl", "--define=A=1,2", "--define=B=3", "--name=k"]
+
+
 SIZE_FILE = "# lengths × shapes\n1024\n\n127,129  # two axes\n512, 512\n4x5x6\n"
 
 
@@ -127,7 +133,7 @@ def test_size_files(content):
     assert read_sizes(Path("sizes")) == [(1024,), (127, 129), (512, 512), (4, 5, 6)]
 
 
-@pytest.mark.parametrize("line", ["8x", "64 128", "1,000"])
+@pytest.mark.parametrize("line", ["8x", "64 128", "1,000", "#REF!,128"])
 def test_a_bad_line_of_a_size_file_is_named(cli, line):
     Path("sizes").write_text(f"# first\n8\n{line}\n")
     ran = cli("fft", "--sizes-from", "sizes")
