@@ -91,5 +91,8 @@ def _in_pieces(function: Callable[..., object], *arrays: NDArray[Any]) -> None:
     def piece(start: int) -> None:
         function(*(array[start : start + step] for array in arrays))
 
+    if step >= count:
+        piece(0)
+        return
     with ThreadPoolExecutor(usable_cores()) as pool:
         list(pool.map(piece, range(0, count, step)))

@@ -4,8 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-from clbench.opencl._info import DeviceInfo
-
 
 class CacheWatch:
     """Watches the driver's kernel cache during each `with` block.
@@ -13,8 +11,8 @@ class CacheWatch:
     `cold` is None for a driver whose cache is not known.
     """
 
-    def __init__(self, info: DeviceInfo) -> None:
-        self._folder, disabled = _cache_of(info.platform)
+    def __init__(self, platform: str) -> None:
+        self._folder, disabled = _cache_of(platform)
         self.cold = disabled if self._folder else None
 
     def __enter__(self) -> None:

@@ -92,7 +92,7 @@ class _Measurement:
         if workload.timer == "opencl":
             self._session.timer("opencl")  # opening the device belongs to no phase
         self._phase("alloc", "allocate")
-        cache = CacheWatch(self._session.info)
+        cache = CacheWatch("" if workload.timer == "host" else self._session.info.platform)
         with cache:
             self._phase("plan", "plan")
         self._phase("upload", "upload")
@@ -101,7 +101,7 @@ class _Measurement:
             first = HostTimer(self._sampler.finish).bracket(workload.execute)
         if "plan" in self._phases:
             self._phases["plan"] += first
-            if workload.timer != "host" and cache.cold is not None:
+            if cache.cold is not None:
                 workload.details.setdefault("cold_plan", cache.cold)
 
     def _phase(self, name: str, method: str) -> None:

@@ -1,7 +1,6 @@
 import math
 import os
 import time
-from dataclasses import replace
 
 import pytest
 from fft_cases import fft_case, quick_bench, run_fft
@@ -165,6 +164,6 @@ def test_a_plan_is_cold_when_the_driver_has_to_compile(tmp_path):
 
 
 def test_an_unknown_driver_is_not_called_cold_or_warm():
-    with (watch := CacheWatch(replace(host_info(), platform="Apple"))):
+    with (watch := CacheWatch("Apple")):
         pass
     assert watch.cold is None
