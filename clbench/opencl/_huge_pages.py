@@ -20,8 +20,10 @@ def request_huge_pages(buffer: cl.Buffer, device: cl.Device) -> None:
     if sys.platform != "linux" or not hasattr(mmap, "MADV_HUGEPAGE"):
         return
     queue = cl.CommandQueue(buffer.context, device)  # so that no queued work is waited for
-    memory: Any
-    memory, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 0, (buffer.size,), np.uint8)
+    mapping: Any = cl.enqueue_map_buffer(
+        queue, buffer, cl.map_flags.READ, 0, (buffer.size,), np.dtype(np.uint8)
+    )
+    memory = mapping[0]
     skipped = -memory.ctypes.data % mmap.PAGESIZE
     start, length = memory.ctypes.data + skipped, buffer.size - skipped
     ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_HUGEPAGE)
