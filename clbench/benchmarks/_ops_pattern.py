@@ -33,7 +33,7 @@ def random_values(rng: np.random.Generator, shape: Sequence[int], dtype: Any) ->
     parts: NDArray[Any] = rng.random((*shape, dtype.itemsize // real.itemsize), real)
     parts *= 2
     parts -= 1
-    return parts.view(dtype).reshape(shape)
+    return np.asarray(parts.view(dtype).reshape(shape))
 
 
 def fill(array: DeviceArray, pattern: NDArray[Any]) -> None:

@@ -17,6 +17,7 @@ _MEMORIES = ("pageable", "pinned")
 _METHODS = ("rect", "pack")
 _LENGTHS = "2^11 2^15 2^19 2^23"  # 16 KiB to 64 MiB
 _CUBE = "128x128x128"
+_LONGEST = (2**25,)  # 256 MiB, where a bus shows its full rate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,10 +60,12 @@ def job(args: argparse.Namespace) -> Job:
     if "mpi" in (args.operation or ()) and not args.crew:
         raise InputError("--operation mpi runs between ranks: add --mpi, under `mpiexec -n 2`")
     shapes = _options.shapes(args)
-    return Job(lambda info: _cases(args, shapes), _measuring.settings(args))
+    return Job(lambda info: _cases(args, shapes, info.unified_memory), _measuring.settings(args))
 
 
-def _cases(args: argparse.Namespace, shapes: list[tuple[int, ...]]) -> Iterator[Case]:
+def _cases(
+    args: argparse.Namespace, shapes: list[tuple[int, ...]], unified: bool
+) -> Iterator[Case]:
     sized = args.sizes or args.sizes_from
     for operation in args.operation or _WHOLE + _REGIONS + (("mpi",) if args.crew else ()):
         if operation == "mpi":
@@ -74,6 +77,8 @@ def _cases(args: argparse.Namespace, shapes: list[tuple[int, ...]]) -> Iterator[
             chosen = [s for s in shapes if len(s) > 1 or (sized and args.operation)]
         else:
             chosen = [s for s in shapes if len(s) == 1 or sized]
+            if operation in ("upload", "download") and not (sized or unified):
+                chosen.append(_LONGEST)
         for shape, precision in product(chosen, args.precision):
             for params, layout in product(_params(args, operation, len(shape)), args.layout):
                 yield Case(

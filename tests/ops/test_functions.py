@@ -155,7 +155,7 @@ def test_arrays_past_2_to_the_31_bytes(device):
         pytest.skip("the device has too little memory")
     x = clbench.empty(device, shape, "c8", "blocked")
     cl.enqueue_fill_buffer(device.queue, x.buffers[0], np.float32(0), 0, x.buffers[0].size)
-    last = np.arange(shape[1]).astype("c8") % 7 * 1j
+    last = (np.arange(shape[1]) % 7 * 1j).astype("c8")
     x.set_region(-1, last)
     ops.scale(2, x, out=x)
     np.testing.assert_array_equal(ops.transpose(x).get_region(np.s_[:, -1]), 2 * last)

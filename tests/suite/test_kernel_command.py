@@ -12,7 +12,8 @@ SAXPY = """\
 #ifndef SLIP
 #define SLIP 0
 #endif
-__kernel void __attribute__((vec_type_hint(real))) saxpy(real a, __global const real *x, __global real *y, uint n)
+__kernel void __attribute__((vec_type_hint(real)))
+saxpy(real a, __global const real *x, __global real *y, uint n)
 {
     const size_t i = get_global_id(0);
 #if SLIP == 2
@@ -53,7 +54,7 @@ def test_right_wrong_unbuildable_and_crashing_kernels_cost_a_row_each(capfd, tmp
     assert status == 1
     assert crashing.status == "crashed"
     assert (wrong.status, unbuildable.status, right.status) == ("wrong", "error", "ok")
-    assert "saxpy.cl:8" in unbuildable.message
+    assert "saxpy.cl:9" in unbuildable.message
     assert "no_such_name" in capfd.readouterr().out
     assert right.gflops * right.time_s * 1e9 == pytest.approx(2000)
     assert right.gbps * right.time_s * 1e9 == pytest.approx(12000)
