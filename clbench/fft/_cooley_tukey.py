@@ -32,6 +32,11 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
                 twiddle_in=True,
             )
         )
+    if whole.dst.is_spectrum:
+        # Untangling needs points k and -k together, so their lines must share a tile.
+        settled = passes[-1].settled
+        pairs = Digit(settled + settled % 2, 1, 1, frequency=1, folded=settled)
+        passes[-1] = replace(passes[-1], digits=(pairs,))
     return with_ends(passes, whole)
 
 

@@ -61,11 +61,9 @@ class CpuFamily(Family):
         tile = None if self._too_long(step) else self._tile(step)
         return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
 
-    def should_fuse(self, fused: Fused) -> bool:
-        return (
-            fused.block_bytes <= self.knobs.fused_block
-            and fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
-        )
+    def approve(self, fused: Fused) -> Fused | None:
+        enough = fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
+        return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
     def kernel(self, fused: Fused, tables: Tables) -> Kernel:
         blocks, chunks = fused.chunking(_CHUNK_BYTES)
@@ -78,14 +76,12 @@ class CpuFamily(Family):
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]
-        scratch = self._scratch(fused)
+        scratch = fused.scratch()
         private = {}
         if len(passes) > 1:
             share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
             groups = ceil_div(chunks, share)
-            # Scratch that does not outlive the kernel is reused for each chunk, and stays in cache.
-            ends = (fused.passes[0].src.buffer, fused.passes[-1].dst.buffer)
-            private = {b: n // fused.blocks * blocks for b, n in scratch.items() if b not in ends}
+            private = {name: n * blocks for name, n in fused.transient_scratch().items()}
             scratch |= {buffer: nbytes * groups for buffer, nbytes in private.items()}
         else:
             tile_bytes = tiles[0].vectors * fused.passes[0].length * self._slot_bytes

@@ -82,8 +82,10 @@ def _options(
     if parts == 1 and len(small_factors(total)) <= 1:
         splits = [(total,)]
 
+    skew = knobs.skew if parts > 2 else 0
+
     def flaws(lengths: tuple[int, ...]) -> float:
-        uneven = abs(math.log2(lengths[0] / lengths[-1]) - knobs.skew)
+        uneven = abs(math.log2(lengths[0] / lengths[-1]) - skew)
         return uneven + sum(math.log2(_ALIGNED / math.gcd(n, _ALIGNED)) for n in lengths) / 2
 
     least = math.inf
@@ -100,7 +102,8 @@ def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass
     total = math.prod(lengths)
     work = Port("work", "interleaved", whole.outer, total, total)
     after = []
-    if whole.dst.is_spectrum and not (len(lengths) == 1 and family.untangles_in_pass):
+    foldable = total == whole.length and whole.inner == 1 and family.target.max_work_group > 1
+    if whole.dst.is_spectrum and not (family.untangles_in_pass and (len(lengths) == 1 or foldable)):
         packed = replace(work, length=whole.length)
         after = [_real.untangling(whole, packed)]
         whole = replace(whole, dst=packed)

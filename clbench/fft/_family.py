@@ -25,7 +25,7 @@ class Kernel:
     groups: int
     group_size: int
     summary: tuple[str, ...]  # of how each pass is done
-    register_cap: int = 0
+    register_caps: tuple[int, ...] = ()  # the first at which little spills is used
     scratch: dict[str, int] = field(default_factory=dict)  # bytes, by buffer
 
     @property
@@ -50,7 +50,8 @@ class Family(ABC):
         """Roughly the instructions that the pass takes, or infinity if it does not fit."""
 
     @abstractmethod
-    def should_fuse(self, fused: Fused) -> bool: ...
+    def approve(self, fused: Fused) -> Fused | None:
+        """These passes as they would share a kernel, or None if that does not pay."""
 
     @abstractmethod
     def kernel(self, fused: Fused, tables: Tables) -> Kernel: ...
@@ -59,19 +60,11 @@ class Family(ABC):
         across = max(step.neighbours("src"), step.neighbours("dst")) > 1
         return across and step.length > self.knobs.longest_column
 
-    def _scratch(self, fused: Fused) -> dict[str, int]:
-        return {
-            port.buffer: step.extent(port) * self.problem.element_bytes
-            for step in fused.passes
-            for port in (step.src, step.dst)
-            if port.buffer in ("work", "hold")
-        }
-
     def _render(self, template: str, fused: Fused, radices: Iterable[int], **values: Any) -> str:
         largest = max(max(step.lines, 2 * step.axis_length) for step in fused.passes)
         return render(
             template,
-            name=str(fused),
+            fused=fused,
             precision=self.problem.precision,
             wide=largest >= _INT_LIMIT,
             butterflies=[butterfly(radix) for radix in sorted(set(radices) - {1})],

@@ -2,6 +2,7 @@
 
 Passes never mix different values of outer. The array therefore falls into independent blocks, and
 a kernel can take a chunk of a few blocks through all its passes before it turns to the next.
+Where all passes work on columns, a block falls further into strips of neighbouring columns.
 """
 
 import math
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from clbench.fft._factors import ceil_div
 from clbench.fft._passes import Pass
 
+SCRATCH = ("work", "hold")
+
 
 @dataclass(frozen=True)
 class Fused:
@@ -18,10 +21,26 @@ class Fused:
 
     passes: tuple[Pass, ...]
     element_bytes: int
+    strip: int = 0  # columns in a block; 0 for all of them
+
+    @property
+    def outer(self) -> int:
+        return math.gcd(*(step.outer for step in self.passes))
+
+    @property
+    def columns(self) -> int:
+        """Lines whose numbers differ, modulo this, share no data in any of the passes."""
+        return math.gcd(
+            *(
+                step.inner if port.is_spectrum else step.neighbours(side)
+                for step in self.passes
+                for side, port in (("src", step.src), ("dst", step.dst))
+            )
+        )
 
     @property
     def blocks(self) -> int:
-        return math.gcd(*(step.outer for step in self.passes))
+        return self.outer * (self.columns // self.strip if self.strip else 1)
 
     @property
     def block_bytes(self) -> int:
@@ -38,26 +57,40 @@ class Fused:
 
     def keeps_blocks_apart(self) -> bool:
         """False if the passes disagree on where in a buffer a block lies."""
-        views = {
-            (port.buffer, step.extent(port))
+        views = {(port.buffer, s.extent(port)) for s in self.passes for port in (s.src, s.dst)}
+        return len(views) == len(dict(views))
+
+    def scratch(self) -> dict[str, int]:
+        """The bytes of each scratch buffer that the passes use."""
+        return {
+            port.buffer: step.extent(port) * self.element_bytes
             for step in self.passes
             for port in (step.src, step.dst)
+            if port.buffer in SCRATCH
         }
-        return len(views) == len(dict(views))
+
+    def transient_scratch(self) -> dict[str, int]:
+        """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
+        ends = (self.passes[0].src.buffer, self.passes[-1].dst.buffer)
+        if self.strip or len(self.passes) == 1:
+            return {}
+        return {
+            name: size // self.blocks for name, size in self.scratch().items() if name not in ends
+        }
 
     def __str__(self) -> str:
         return "_".join(map(str, self.passes))
 
 
 def fuse(
-    passes: Sequence[Pass], element_bytes: int, worthwhile: Callable[[Fused], bool]
+    passes: Sequence[Pass], element_bytes: int, approve: Callable[[Fused], Fused | None]
 ) -> list[Fused]:
+    """`approve` returns the kernel as the family would run it, or None if fusing does not pay."""
     kernels: list[Fused] = []
     for step in passes:
-        if kernels:
-            longer = Fused((*kernels[-1].passes, step), element_bytes)
-            if longer.keeps_blocks_apart() and worthwhile(longer):
-                kernels[-1] = longer
-                continue
-        kernels.append(Fused((step,), element_bytes))
+        longer = Fused((*kernels[-1].passes, step), element_bytes) if kernels else None
+        if longer and longer.keeps_blocks_apart() and (approved := approve(longer)):
+            kernels[-1] = approved
+        else:
+            kernels.append(Fused((step,), element_bytes))
     return kernels

@@ -1,7 +1,7 @@
 """The GPU family: a work-group holds a tile of lines in its registers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ from clbench.fft import _bluestein
 from clbench.fft._factors import ceil_div
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
+from clbench.fft._gpu_relay import relay
 from clbench.fft._gpu_stages import Stage, exchange, stages
 from clbench.fft._gpu_tiling import Tiler, Tiling
 from clbench.fft._passes import Pass, Port
@@ -16,10 +17,8 @@ from clbench.fft._problem import Problem
 from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
-_SLICE_BYTES = 2**19  # fused passes take turns in pieces of about this size
-_MOST_REGISTERS = 255
-_REGISTER_UNIT = 8
-_SCHEDULERS = 4  # each has its own quarter of a compute unit's registers
+_TILE_BYTES = 2**17  # the most that a work-group can hold
+_CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
 @dataclass(frozen=True)
@@ -44,16 +43,22 @@ class GpuFamily(Family):
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         size = problem.element_bytes
         points = 256 // size
+        planes = 1 if problem.layout == "interleaved" else 2
+        # The longest columns give runs of 32 bytes. With a shared cache, one more pass that stays
+        # in it is quicker, unless that needs scratch, as the second axis does.
+        narrowest = 32 if not target.shared_cache or (len(problem.axes) > 1 and planes == 1) else 64
         return Knobs(
             radix=points,
             longest=2**15,
-            longest_column=4096,
+            longest_column=_TILE_BYTES // (narrowest * planes),
             run=128,
-            fused_block=target.shared_cache // 6,
+            fused_block=target.shared_cache * 2 // 5,
+            strip=128 * planes,
+            skew=2,
             points=points,
             group=128,
-            spare_registers=50,
-            staged_below=64,
+            spare_registers=25,
+            staged_below=128,
             lead=2**23,
             streaming=target.ptx,
         )
@@ -66,82 +71,77 @@ class GpuFamily(Family):
         tilings = None if self._too_long(step) else self._tiler.best([step])
         return tilings[0].cost * step.lines * step.length if tilings else math.inf
 
-    def should_fuse(self, fused: Fused) -> bool:
-        return (
-            0 < self.target.shared_cache < fused.blocks * fused.block_bytes
-            and fused.block_bytes <= self.knobs.fused_block
-            and self._tiler.best(fused.passes) is not None
-        )
+    def approve(self, fused: Fused) -> Fused | None:
+        passes = sum(not step.untangle_only for step in fused.passes)
+        if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
+            return None
+        limit = self.knobs.fused_block // max(1, passes - 1) ** 2
+        if fused.block_bytes > limit:
+            fused = replace(fused, strip=self.knobs.strip // self.problem.element_bytes)
+            if not fused.strip or fused.columns % fused.strip:
+                return None
+        fits = fused.block_bytes <= limit and self._tiler.best(fused.passes)
+        return fused if fits else None
 
     def kernel(self, fused: Fused, tables: Tables) -> Kernel:
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
-        blocks, chunks = fused.chunking(_SLICE_BYTES)
-        chunk_bytes = blocks * fused.block_bytes
-        slices = max(1, chunk_bytes // _SLICE_BYTES) if len(tilings) > 1 else 1
-        lag = slices + self.knobs.lead * slices // chunk_bytes
+        order = relay(fused, self.knobs.lead)
+        links = len(tilings) - 1
+        streaming = self.knobs.streaming and (links > 0 or bool(self.knobs.hint))
         passes = []
-        for step, tiling in zip(fused.passes, tilings, strict=True):
-            chunk_lines = step.lines // fused.blocks * blocks
+        for number, (step, tiling) in enumerate(zip(fused.passes, tilings, strict=True)):
+            chunk_lines = step.lines // fused.blocks * order.blocks
             tiles = ceil_div(chunk_lines, tiling.lines)
             passes.append(
                 {
-                    "load": "drain" if self._streams(fused, len(passes) == 0) else "load",
+                    "load": "drain" if streaming and number == 0 else "load",
                     "store": "stream"
-                    if self._streams(fused, step is fused.passes[-1])
+                    if streaming and self.knobs.stream_out and number == links
                     else "store",
                     "chunk_lines": chunk_lines,
                     "tiles": tiles,
-                    "slice_tiles": ceil_div(tiles, slices),
+                    "slice_tiles": ceil_div(tiles, order.slices),
                     "ragged": bool(chunk_lines % tiling.lines or step.lines % chunk_lines),
                     **self._pass(step, tiling, tables),
                 }
             )
-        turns = chunks * slices + lag * (len(passes) - 1)
+        scratch = fused.scratch()
+        reused = {name: n * order.blocks for name, n in fused.transient_scratch().items()}
+        if order.ring:
+            scratch |= {name: nbytes * order.ring for name, nbytes in reused.items()}
+        if links:
+            scratch["progress"] = 4 * order.chunks * links
+        caps = self._tiler.register_caps(tilings)
         source = self._render(
             "fft/gpu.cl",
             fused,
             (radix for tiling in tilings for radix in tiling.radices),
             passes=passes,
             group=tilings[0].group,
-            chunks=chunks,
-            slices=slices,
-            lag=lag,
+            relay=order,
+            reused=reused if order.ring else {},
             stored_powers=stored_powers,
         )
-        counters = {"progress": 4 * chunks * (len(passes) - 1)} if len(passes) > 1 else {}
         return Kernel(
             fused,
             source,
-            groups=turns * sum(values["slice_tiles"] for values in passes),
+            groups=order.turns * sum(values["slice_tiles"] for values in passes),
             group_size=tilings[0].group,
             summary=tuple(
                 f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
                 f"{t.points} points a work-item"
                 for t in tilings
             ),
-            register_cap=self._register_cap(tilings),
-            scratch=self._scratch(fused) | counters,
+            register_caps=caps,
+            scratch=scratch,
         )
-
-    def _streams(self, fused: Fused, outermost: bool) -> bool:
-        return (
-            self.knobs.streaming and outermost and (len(fused.passes) > 1 or bool(self.knobs.hint))
-        )
-
-    def _register_cap(self, tilings: list[Tiling]) -> int:
-        """As many as still let the most work-groups share a compute unit."""
-        if not self.target.registers:
-            return 0
-        group = tilings[0].group
-        need = self._tiler.registers(max(tiling.points for tiling in tilings))
-        resident = group * max(1, self.target.registers // (group * need))
-        share = self.target.registers // (ceil_div(resident, 32 * _SCHEDULERS) * 32 * _SCHEDULERS)
-        return min(_MOST_REGISTERS, share - share % _REGISTER_UNIT)
 
     def _pass(self, step: Pass, tiling: Tiling, tables: Tables) -> dict[str, Any]:
         """What `kernels/fft/gpu_pass.cl` needs."""
-        found = stages(step, tiling, (self._direct_run(step.src), self._direct_run(step.dst)))
+        found = stages(
+            step, tiling, (self._direct_run(step, step.src), self._direct_run(step, step.dst))
+        )
         word = self.problem.element_bytes // (2 if tiling.split_exchange else 1)
         exchanges = [
             # A convolution turns round in registers.
@@ -185,9 +185,10 @@ class GpuFamily(Family):
             )
         return values
 
-    def _direct_run(self, port: Port) -> int:
-        whole = port.layout == "interleaved" and port.form != "odd_samples"
-        return self.knobs.staged_below * (1 if whole else 2) // self.problem.element_bytes
+    def _direct_run(self, step: Pass, port: Port) -> int:
+        """The fewest points in a run. A convolution has less time to spare for staging."""
+        least = self.knobs.staged_below // (4 if step.convolve else 1)
+        return least * port.planes // self.problem.element_bytes
 
 
 def _outer_twiddles(step: Pass, stage: Stage, tables: Tables) -> tuple[Powers, Powers]:

@@ -11,14 +11,20 @@ from clbench.fft._target import Knobs, Target
 
 WARP = 32
 _LARGEST_GROUP = 1024
+_UNTANGLED_PAIRS = 8  # for a work-item
 # Instructions per point, roughly, or what takes as long.
 _TWIDDLE_COST = 7
 _EXCHANGE_COST = 12
 _MEMORY_COST = 60
-# What it adds, as a share of the cost, to halve a run or to double the work-group.
-_SHORT_RUN_PENALTY = 0.15
+# What it adds, as a share of the cost, to halve a run (four times that to quarter it), or to
+# double the work-group.
+_SHORT_RUN_PENALTY = 0.09
 _GROUP_PENALTY = 0.06
-_FIXED_REGISTERS = 16  # for addresses and counters
+_ALONE_PENALTY = 0.1  # with one work-group, a compute unit either moves data or computes
+_MOST_REGISTERS = 255
+_REGISTER_UNIT = 8
+_ITEM_UNIT = 4 * WARP  # a compute unit's registers are split between four schedulers
+_LEAST_REGISTERS = 64
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,27 @@ class Tiler:
                     best, least = tilings, cost
         return best
 
-    def registers(self, points: int) -> int:
-        """What a work-item needs to hold `points` without spilling."""
+    def register_caps(self, tilings: Sequence[Tiling]) -> tuple[int, ...]:
+        """Caps that let fewer and fewer work-groups share a compute unit, to try in turn."""
+        if not self.target.registers:
+            return ()
+        group, points = tilings[0].group, max(tiling.points for tiling in tilings)
+        shares = (
+            self.target.registers // (ceil_div(group * resident, _ITEM_UNIT) * _ITEM_UNIT)
+            for resident in range(self._resident(group, points), 0, -1)
+        )
+        return tuple(sorted({min(_MOST_REGISTERS, s - s % _REGISTER_UNIT) for s in shares}))
+
+    def _resident(self, group: int, points: int) -> int:
+        """The work-groups that should share a compute unit, going by registers. 2 if not known."""
+        if not self.target.registers:
+            return 2
         words = points * self.element_bytes // 4
-        return words * (100 + self.knobs.spare_registers) // 100 + _FIXED_REGISTERS
+        need = max(_LEAST_REGISTERS, words * (100 + self.knobs.spare_registers) // 100 + 16)
+        need = ceil_div(need, _REGISTER_UNIT) * _REGISTER_UNIT
+        possible = self.target.registers // need // _ITEM_UNIT * _ITEM_UNIT // group
+        # With points in half the registers, enough loads are under way to keep memory busy.
+        return min(possible, max(1, round(self.target.registers / 2 / (group * words))))
 
     def _group_sizes(self) -> Sequence[int]:
         most = min(self.target.max_work_group, _LARGEST_GROUP)
@@ -66,30 +89,41 @@ class Tiler:
 
     def _tilings(self, step: Pass, group: int) -> Iterator[Tiling]:
         n = step.length
-        neighbours = max(step.neighbours("src"), step.neighbours("dst"))
-        wanted = min(neighbours, self.knobs.run // self.element_bytes)
+        sides = [(step.neighbours("src"), step.src), (step.neighbours("dst"), step.dst)]
+        neighbours = max(count for count, _ in sides)
+        wanted = (1 + step.folded) * max(
+            min(count, self.knobs.run * port.planes // self.element_bytes) for count, port in sides
+        )
         # Untangling reads points of two other items, and needs both parts of each.
         can_split = not step.dst.is_spectrum
         room = self.target.local_memory // self.element_bytes * (2 if can_split else 1)
         for radices in radix_choices(n, self.knobs.radix):
+            if step.convolve and n // radices[0] < WARP // 2:
+                radices = radices[::-1]  # the first radix is also the last, and sets both runs
             held = min(max(1, self.knobs.points // r) * r for r in radices)
             lines = min(held * group // n, room // padded(n), step.lines)
-            if neighbours > 1 and lines > 1:
+            if step.untangle_only:
+                lines = min(lines, _UNTANGLED_PAIRS * group)
+            elif neighbours > 1 and lines > 1:
                 unit = 1 << (min(lines, WARP).bit_length() - 1)
                 lines -= lines % unit
-            if lines == 0:
+            if lines == 0 or lines % (1 + step.folded):
                 continue
             slots = [ceil_div(lines * n // r, group) * r for r in radices]
-            if 0 < self.target.registers < group * self.registers(max(slots)):
+            resident = self._resident(group, max(slots))
+            if resident == 0:
                 continue
             cost = _MEMORY_COST * (1 + group * max(slots) / (lines * n)) / 2
             for radix, used in zip(radices, slots, strict=True):
                 work = operations_per_point(radix) + _TWIDDLE_COST + _EXCHANGE_COST
                 cost += work * (1 + step.convolve) * (1 + group * used / (lines * n)) / 2
-            cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines))
+            cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
             cost *= 1 + _GROUP_PENALTY * abs(math.log2(group / self.knobs.group))
+            cost *= 1 + _ALONE_PENALTY * (resident == 1)
             tight = lines * padded(n) * self.element_bytes > self.target.local_memory
-            split = can_split and (tight or self.knobs.split_exchange)
+            # Short runs need the first-level cache, which is what local memory leaves of it.
+            cramped = resident == 1 and 4 * lines <= wanted
+            split = can_split and (tight or cramped or self.knobs.split_exchange)
             yield Tiling(group, lines, radices, max(slots), split, cost)
 
 

@@ -28,6 +28,11 @@ class Port:
     def is_spectrum(self) -> bool:
         return self.form.endswith("spectrum")
 
+    @property
+    def planes(self) -> int:
+        """2 if the parts of a point lie apart, which halves the bytes in a run of points."""
+        return 1 if self.layout == "interleaved" and self.form != "odd_samples" else 2
+
 
 @dataclass(frozen=True)
 class Digit:
@@ -37,6 +42,9 @@ class Digit:
     src: int  # to the position of the first point read
     dst: int  # to the position of the first point written
     frequency: int = 0  # to the output index that the passes before have settled
+    # If set, the turns visit 0 to this - 1 as neighbouring pairs of v and -v, and `count` is even.
+    # The first pair is the two values that are their own negatives, or 0 twice.
+    folded: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,11 +88,21 @@ class Pass:
     def axis_length(self) -> int:
         return self.length * self.lines_per_signal
 
+    @property
+    def folded(self) -> bool:
+        return any(digit.folded for digit in self.digits)
+
     def neighbours(self, side: str) -> int:
         """How many lines in a row lie side by side in `src` or `dst`. 1 if each is contiguous."""
         if self.digits and getattr(self.digits[-1], side) == 1:
             return self.digits[-1].count * self.inner
         return self.inner
+
+    def is_dense(self, side: str) -> bool:
+        """Whether each line follows straight on the one before, in `src` or `dst`."""
+        port: Port = getattr(self, side)
+        whole = port.rows == port.length == self.length
+        return whole and self.inner == 1 and port.form == "complex"
 
     def extent(self, port: Port) -> int:
         """The elements of a buffer, as this pass sees it."""

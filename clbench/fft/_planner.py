@@ -42,7 +42,7 @@ def design(problem: Problem, target: Target, knobs: Knobs | None = None) -> Blue
     knobs = knobs or default_knobs(problem, target)
     family = FAMILIES[target.family](problem, target, knobs)
     tables = Tables(problem.precision)
-    groups = fuse(decompose(problem, family), problem.element_bytes, family.should_fuse)
+    groups = fuse(decompose(problem, family), problem.element_bytes, family.approve)
     return Blueprint(
         problem, target, knobs, tuple(family.kernel(g, tables) for g in groups), tables
     )

@@ -16,6 +16,9 @@ from clbench.opencl import _probes
 from clbench.opencl._device import Device
 from clbench.opencl._layout import buffer_sizes
 
+_SPILL_BYTES = 48  # for a work-item; more costs more than another resident work-group gains
+_CAPS_TRIED = 3
+
 
 def target_of(device: Device, family: str | None = None) -> Target:
     info = device._info
@@ -84,8 +87,12 @@ class Program:
         cl.enqueue_copy(self.device.queue, self._buffers[name], data)
 
     def _build(self, kernel: Kernel) -> cl.Kernel:
-        options = _probes.register_options(kernel.register_cap)
-        return cl.Kernel(self.device._build(kernel.source, options), kernel.name)
+        for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
+            program = self.device._build(kernel.source, _probes.register_options(cap))
+            built = cl.Kernel(program, kernel.name)
+            if not cap or _probes.spilled_bytes(built, self.device.queue.device) <= _SPILL_BYTES:
+                break
+        return built
 
     def _real_limits(self, target: Target) -> Target:
         for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):

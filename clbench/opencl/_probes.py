@@ -87,10 +87,15 @@ def register_options(cap: int) -> list[str]:
     return [f"-cl-nv-maxrregcount={cap}"] if cap else []
 
 
+def spilled_bytes(kernel: cl.Kernel, device: cl.Device) -> int:
+    """What a work-item keeps in memory for lack of registers."""
+    return int(kernel.get_work_group_info(cl.kernel_work_group_info.PRIVATE_MEM_SIZE, device))
+
+
 def kernel_limits(kernel: cl.Kernel, device: cl.Device) -> tuple[int, int]:
     """The largest work-group of a built kernel, and the local memory that it takes."""
     query = cl.kernel_work_group_info
     group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)
-    if is_nvidia(device):  # it answers 256 for any kernel, and builds for the size that is required
+    if is_nvidia(device):  # it answers 256 for any kernel; the cap on registers makes the size fit
         return device.max_work_group_size, 0
     return group, kernel.get_work_group_info(query.LOCAL_MEM_SIZE, device)

@@ -20,10 +20,16 @@
 {%- endif %}
 {%- endmacro %}
 
-{% macro load(port, signal, position, verb=p.load) -%}
-{{ verb }}_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position) }})
+{# The arguments of a layout's load or store. `ahead` is a constant number of positions, kept apart
+   so that all points of a butterfly share one address and differ in an immediate offset. #}
+{% macro place(port, signal, position, ahead) -%}
+{{ "AHEAD(%s, %s, %s, (long)(%s) * %d)" % (port.layout, pointers(port), element(port, signal, position), ahead, step.inner) if ahead else "%s, %s" % (pointers(port), element(port, signal, position)) }}
 {%- endmacro %}
 
-{% macro store(port, signal, position, value, verb=p.store) -%}
-{{ verb }}_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position) }}, {{ value }})
+{% macro load(port, signal, position, verb=p.load, ahead="") -%}
+{{ verb }}_{{ port.layout }}({{ place(port, signal, position, ahead) }})
+{%- endmacro %}
+
+{% macro store(port, signal, position, value, verb=p.store, ahead="") -%}
+{{ verb }}_{{ port.layout }}({{ place(port, signal, position, ahead) }}, {{ value }})
 {%- endmacro %}

@@ -4,9 +4,11 @@ typedef {{ "long" if wide else "int" }} count;
 typedef {{ "ulong" if wide else "uint" }} ucount;
 
 // Every kernel and every pass takes all the buffers of its plan.
-#define BUFFERS                                                                         \
+#define ARRAYS                                                                              \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
-    __global real *work, __global real *hold, __global const char *restrict tables
+    __global real *work, __global real *hold
+#define BUFFERS ARRAYS, __global const char *tables
+#define KERNEL_BUFFERS ARRAYS, __global const char *restrict tables, volatile __global uint *progress
 #define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables
 #define TABLE(type, offset) ((__global const type *)(tables + offset))
 
@@ -21,6 +23,15 @@ typedef struct {
 #define part_interleaved(a, b, i, which) ((a) + 2 * (i) + (which))
 #define part_planar(a, b, i, which) (((which) ? (b) : (a)) + (i))
 #define part_blocked(a, b, i, which) ((a) + blocked_at(i) + (which) * BLOCK)
+
+// Element i + ahead, as the arguments of a load or store that counts from element i.
+#define SHIFTS_interleaved(ahead) true
+#define SHIFTS_planar(ahead) true
+#define SHIFTS_blocked(ahead) ((ahead) % BLOCK == 0)
+#define AHEAD(layout, a, b, i, ahead)                                \
+    SHIFTS_##layout(ahead) ? part_##layout(a, b, i, 0) : a,          \
+    SHIFTS_##layout(ahead) ? part_##layout(a, b, i, 1) : b,          \
+    SHIFTS_##layout(ahead) ? (ahead) : (i) + (ahead)
 
 INLINE void dft1(point *z) {}
 {% for butterfly in butterflies %}

@@ -24,7 +24,7 @@ typedef cplxv point;
 {% endfor %}
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
-void {{ name }}(BUFFERS, __global uint *progress)
+void {{ fused }}(KERNEL_BUFFERS)
 {
     __local cplxv shared[{{ local_slots }}];
     const count worker = get_group_id(0), begin = worker * {{ share }};

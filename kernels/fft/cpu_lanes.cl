@@ -38,7 +38,7 @@ INLINE void transpose(realv *rows)
 }
 
 // out[i] takes entry i of each lane's own row of a table. `width` is a multiple of LANES.
-INLINE void rows_to_lanes(__local real *restrict out, __global const real *restrict table,
+INLINE void rows_to_lanes(__local real *out, __global const real *table,
                            const count *rows, int width)
 {
     for (int i = 0; i < 2 * width; i += LANES) {

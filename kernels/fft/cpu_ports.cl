@@ -6,7 +6,7 @@ OUTLINE void gather{{ id }}(BUFFERS, Lanes *z, const Line *lines, int across, co
 {
     z->all = splat(0);
     for (int i = 0; i < live; i++)
-        set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i)));
+        set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), 0));
 }
 
 INLINE cplxv fetchv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int live)
@@ -84,14 +84,14 @@ INLINE void untanglev{{ id }}(BUFFERS, const Line *lines, int live)
     }
 {% endif %}
     for (int i = 0; i < live; i++)
-        untangle{{ id }}(ALL_BUFFERS, lines[i], lines[i].dst, fetch{{ id }}(ALL_BUFFERS, lines[i], 0),
+        untangle{{ id }}(ALL_BUFFERS, lines[i], lines[i].dst, fetch{{ id }}(ALL_BUFFERS, lines[i], 0, 0),
                   fetch_mirror{{ id }}(ALL_BUFFERS, lines[i]));
 }
 {% else %}
 OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, const Line *lines, int across, count nth, int live)
 {
     for (int i = 0; i < live; i++)
-        put{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), get_lane(z, i));
+        put{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), 0, get_lane(z, i));
 }
 
 INLINE void putv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int live, cplxv z)

@@ -11,13 +11,17 @@ typedef cplx point;
 
 {% include "fft/ptx.cl" %}
 {% endif %}
+{% if passes | length > 1 %}
+
+{% include "fft/gpu_relay.cl" %}
+{% endif %}
 {% for butterfly in butterflies %}
 {% set radix = butterfly.radix %}
 {% set base, stored = stored_powers(radix) %}
 
 // Multiplies z[k] by w^k, and by `common` if there is one. The table has the powers
 // {{ stored | join(", ") }}.
-INLINE void twiddle{{ radix }}(cplx *z, __global const cplx *restrict w, long stride, const cplx *common)
+INLINE void twiddle{{ radix }}(cplx *z, __global const cplx *w, long stride, const cplx *common)
 {
     cplx low[{{ base }}];
     #pragma unroll
@@ -46,38 +50,47 @@ INLINE void twiddle{{ radix }}(cplx *z, __global const cplx *restrict w, long st
 
 {% include "fft/gpu_pass.cl" %}
 {% endfor %}
-{% if passes | length > 1 %}
 
-{% include "fft/gpu_relay.cl" %}
-{% endif %}
-
-__kernel __attribute__((reqd_work_group_size({{ group }}, 1, 1)))
-void {{ name }}(BUFFERS, volatile __global uint *progress)
+{# NVIDIA's compiler ignores a cap on registers once it is told the size of the work-group. #}
+__kernel{{ "" if target.registers else " __attribute__((reqd_work_group_size(%d, 1, 1)))" % group }}
+void {{ fused }}(KERNEL_BUFFERS)
 {
     __local cplx shared[{{ passes | map(attribute="local_points") | max }}];
 {% if passes | length == 1 %}
-    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ passes[0].step.lines }});
+    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ passes[0].step.lines }}, 0);
 {% else %}
-    // In each turn every pass does one slice of a chunk, {{ lag }} slices behind the pass before.
-    const int turn = (uint)get_group_id(0) / {{ passes | sum(attribute="slice_tiles") }};
-    int tile = (uint)get_group_id(0) % {{ passes | sum(attribute="slice_tiles") }};
+{% set chunks, slices, ring = relay.chunks, relay.slices, relay.ring %}
+{% set turn_tiles = passes | sum(attribute="slice_tiles") %}
+{% set last_link = "progress + %d" % (chunks * (passes | length - 2)) %}
+    // In each turn every pass does one slice of a chunk, {{ relay.lag }} slices behind the pass before.
+    const int turn = (uint)get_group_id(0) / {{ turn_tiles }};
+    int tile = (uint)get_group_id(0) % {{ turn_tiles }};
 {% for p in passes %}
-    {{ "" if loop.first else "} else " }}{{ "" if loop.last else "if (tile < %d) " % passes[: loop.index] | sum(attribute="slice_tiles") }}{
-        const int slice = turn - {{ lag * loop.index0 }}, chunk = slice / {{ slices }};
-        tile += slice % {{ slices }} * {{ p.slice_tiles }} - {{ passes[: loop.index0] | sum(attribute="slice_tiles") }};
+{% set before = passes[: loop.index0] | sum(attribute="slice_tiles") %}
+{% set link = "progress + %d + chunk" % (chunks * (loop.index0 - 1)) %}
+    {{ "" if loop.first else "} else " }}{{ "" if loop.last else "if (tile < %d) " % (before + p.slice_tiles) }}{
+        const int slice = turn - {{ relay.lag * loop.index0 }}, chunk = slice / {{ slices }};
+        tile += slice % {{ slices }} * {{ p.slice_tiles }} - {{ before }};
         if (slice < 0 || chunk >= {{ chunks }} || tile >= {{ p.tiles }})
             return;
         const count start = (count)chunk * {{ p.chunk_lines }};
+{% for buffer, nbytes in reused.items() %}
+        {{ buffer }} -= (chunk - chunk % {{ ring }}) * ({{ nbytes }} / sizeof(real)); // a ring of {{ ring }} chunks
+{% endfor %}
 {% if not loop.first %}
-        await(progress + {{ chunks * (loop.index0 - 1) }} + chunk, {{ loop.previtem.tiles }});
+        await({{ link }}, {{ loop.previtem.tiles }});
 {% endif %}
         pass{{ loop.index0 }}(ALL_BUFFERS, shared, start + tile * {{ p.tiling.lines }},
-              min(start + {{ p.chunk_lines }}, (count){{ p.step.lines }}));
+              min(start + {{ p.chunk_lines }}, (count){{ p.step.lines }}),
+              {{ "chunk < %d ? 0 : %s + chunk - %d" % (ring, last_link, ring) if ring and loop.first else 0 }});
 {% if not loop.last %}
         announce(progress + {{ chunks * loop.index0 }} + chunk);
 {% endif %}
-{% if not loop.first %}
-        retire(progress + {{ chunks * (loop.index0 - 1) }} + chunk, {{ loop.previtem.tiles + p.tiles }});
+{% if loop.last and ring %}
+        barrier(CLK_GLOBAL_MEM_FENCE); // all has been read, so the first pass may write here again
+        retire({{ link }}, {{ loop.previtem.tiles + p.tiles }} + (chunk < {{ chunks - ring }} ? {{ passes[0].tiles }} : 0));
+{% elif not loop.first %}
+        retire({{ link }}, {{ loop.previtem.tiles + p.tiles }});
 {% endif %}
 {% endfor %}
     }

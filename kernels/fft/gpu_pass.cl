@@ -20,12 +20,26 @@
 {{ caller() }}    }
 {% endmacro %}
 
+{# The same for a stage that only moves points, where the tile is one run: as one long line. #}
+{% macro densely(stage) %}
+    #pragma unroll
+    for (int round = 0; round < {{ stage.rounds }}; round++) {
+{% if p.ragged or stage.has_idle_items %}
+        if ((int)item >= {{ "(int)min(end - first, (count)%d)" % stage.lines if p.ragged else stage.lines }} * {{ step.length }} - round * {{ group }})
+            continue;
+{% endif %}
+{{ caller() }}    }
+{% endmacro %}
+
 {% macro each_point(stage) %}
         #pragma unroll
         for (int k = 0; k < {{ stage.radix }}; k++)
 {%- endmacro %}
 
-{% macro point(stage) %}(count)j + k * {{ stage.count }}{% endmacro %}
+{# A table's entry for point k of butterfly j. #}
+{% macro entry(table, start, stage, stride=1) -%}
+(TABLE(cplx, {{ table }}) + ({{ start }} + (count)j * {{ stride }}))[k * {{ stage.count * stride }}]
+{%- endmacro %}
 
 {% macro outer_twiddle(stage) %}
 {% set by_j, by_k = p.outer_twiddles %}
@@ -36,13 +50,14 @@
 {% macro slot(stage, exchange) -%}
 tile + row * {{ exchange.line }} + j / {{ stage.done }} * {{ exchange.residue }} + j % {{ stage.done }} * {{ exchange.frequency }}
 {%- endmacro %}
-INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
+INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
+                  volatile __global uint *vacated)
 {
-    const uint item = get_local_id(0) % {{ group }};
+    uint item = get_local_id(0) % {{ group }};
 {% if step.untangle_only %}
     cplx held[{{ p.stages[0].rounds }}], mirrors[{{ p.stages[0].rounds }}];
 {% call butterflies_of(p.stages[0], "if it exists") %}
-        z[0] = fetch{{ id }}(ALL_BUFFERS, line, 0);
+        z[0] = fetch{{ id }}(ALL_BUFFERS, line, 0, 0);
         mirrors[round] = fetch_mirror{{ id }}(ALL_BUFFERS, line);
 {% endcall %}
 {% call butterflies_of(p.stages[0], "if it exists") %}
@@ -58,10 +73,23 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
         held[k] = 0;
 {% endif %}
 
+{% if p.stages[0].radix == 1 and step.is_dense("src") %}
+{% call densely(p.stages[0]) %}
+        held[round] = fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }});
+{% endcall %}
+{% else %}
 {% call butterflies_of(p.stages[0], "if it exists") %}
 {{ each_point(p.stages[0]) }}
-            z[k] = fetch{{ id }}(ALL_BUFFERS, line, {{ point(p.stages[0]) }});
+            z[k] = fetch{{ id }}(ALL_BUFFERS, line, j, k * {{ p.stages[0].count }});
 {% endcall %}
+{% endif %}
+{% if relay.ring and id == 0 %}
+{% set leavers = passes[-2:] | sum(attribute="tiles") %}
+    // While the loads arrive, wait for the chunk that had this place in scratch, if there was one.
+    await(vacated, {{ leavers }});
+    if (vacated)
+        retire(vacated, {{ leavers + p.tiles }});
+{% endif %}
 {% for stage in p.stages %}
 {% set number = loop.index0 %}
 {% set exchange = none if loop.last else p.exchanges[number] %}
@@ -78,7 +106,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
 {% if step.chirp_in %}
 {{ each_point(stage) }}
             if (k * {{ stage.count * step.src_step }} < {{ step.bluestein }})
-                z[k] = cmul(z[k], TABLE(cplx, {{ p.chirp }})[line.src + ({{ point(stage) }}) * {{ step.src_step }}]);
+                z[k] = cmul(z[k], {{ entry(p.chirp, "line.src", stage, step.src_step) }});
             else
                 z[k] = 0;
 {% endif %}
@@ -92,7 +120,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
         dft{{ stage.radix }}(z);
 {% if next and not exchange %}
 {{ each_point(stage) }}
-            z[k] = cconj(cmul(z[k], TABLE(cplx, {{ p.response }})[line.frequency * {{ step.length }} + {{ point(stage) }}]));
+            z[k] = cconj(cmul(z[k], {{ entry(p.response, "line.frequency * %d" % step.length, stage) }}));
 {% endif %}
 {% if number == p.last %}
 {% if step.twiddle_out %}
@@ -101,7 +129,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
 {% if step.chirp_out %}
 {{ each_point(stage) }}
             if (k * {{ stage.count * step.dst_step }} < {{ step.bluestein }})
-                z[k] = cmul(cconj(z[k]), TABLE(cplx, {{ p.chirp }})[line.dst + ({{ point(stage) }}) * {{ step.dst_step }}]);
+                z[k] = cmul(cconj(z[k]), {{ entry(p.chirp, "line.dst", stage, step.dst_step) }});
 {% endif %}
 {% if step.conjugate_out or step.divisor > 1 %}
 {{ each_point(stage) }}
@@ -109,6 +137,9 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
 {% endif %}
 {% endif %}
 {% endcall %}
+{% endif %}
+{% if target.ptx and next and not exchange %}
+    item = anew(item) % {{ group }};
 {% endif %}
 {% if exchange %}
 {% for component in ((".x", ".y") if p.tiling.split_exchange else ("",)) %}
@@ -133,17 +164,33 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end)
 {% endif %}
 {% endfor %}
 
+{% if target.ptx and (step.src.buffer == step.dst.buffer or p.stages[-1].radix == 1) %}
+    item = anew(item) % {{ group }};
+{% endif %}
 {% if step.dst.is_spectrum %}
-{% set exchange, pairs = p.exchanges[-1], p.stages[-1].with_count(step.dst.length // 2 + 1) %}
-{% call butterflies_of(pairs, "if it exists") %}
-        __local cplx *slot = tile + row * {{ exchange.line }};
-        untangle{{ id }}(ALL_BUFFERS, line, j, slot[j * {{ exchange.frequency }}],
-                  slot[(j ? {{ step.dst.length }} - j : 0) * {{ exchange.frequency }}]);
+{% set exchange = p.exchanges[-1] %}
+{% set n = step.length if step.folded else step.dst.length %}
+{% call butterflies_of(p.stages[-1].with_count(n // 2 + 1), "if it exists") %}
+        const count k = line.dst + j * {{ step.dst_step }};
+{% if step.folded %}
+        if (k > {{ step.dst.length // 2 }})
+            continue;
+        const uint mirror_row = line.dst == 0 || 2 * line.dst == {{ step.settled }} ? row : row ^ 1;
+{% else %}
+        const uint mirror_row = row;
+{% endif %}
+        const uint mirror = line.dst ? {{ n - 1 }} - j : j ? {{ n }} - j : 0;
+        untangle{{ id }}(ALL_BUFFERS, line, k, tile[row * {{ exchange.line }} + j * {{ exchange.frequency }}],
+                  tile[mirror_row * {{ exchange.line }} + mirror * {{ exchange.frequency }}]);
+{% endcall %}
+{% elif p.stages[-1].radix == 1 and step.is_dense("dst") %}
+{% call densely(p.stages[-1]) %}
+        put{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }}, held[round]);
 {% endcall %}
 {% else %}
 {% call butterflies_of(p.stages[-1], "if it exists") %}
 {{ each_point(p.stages[-1]) }}
-            put{{ id }}(ALL_BUFFERS, line, {{ point(p.stages[-1]) }}, z[k]);
+            put{{ id }}(ALL_BUFFERS, line, j, k * {{ p.stages[-1].count }}, z[k]);
 {% endcall %}
 {% endif %}
 {% endif %}

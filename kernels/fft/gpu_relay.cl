@@ -18,7 +18,7 @@ INLINE void announce(volatile __global uint *counter)
 
 INLINE void await(volatile __global uint *counter, uint writers)
 {
-    if (get_local_id(0) == 0) {
+    if (get_local_id(0) == 0 && counter) {
 {% if target.ptx %}
         uint seen;
         do

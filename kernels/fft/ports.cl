@@ -4,29 +4,43 @@
 INLINE Line locate{{ id }}(ucount number)
 {
     Line line = {0, 0, 0, 0, 0};
+{% if fused.strip %}
+{% set block_lines, strips = step.lines // fused.blocks, fused.columns // fused.strip %}
+    // Lines are counted a strip of {{ fused.strip }} columns at a time.
+    const ucount block = number / {{ block_lines }}, within = number % {{ block_lines }};
+    number = block / {{ strips }} * {{ step.lines // fused.outer }} + within / {{ fused.strip }} * {{ fused.columns }}
+           + block % {{ strips }} * {{ fused.strip }} + within % {{ fused.strip }};
+{% endif %}
 {% if step.inner > 1 %}
     line.inner = number % {{ step.inner }};
     number /= {{ step.inner }};
 {% endif %}
 {% for digit in step.digits | reverse if digit.count > 1 %}
+{% if digit.folded %}
+    const count pair = number % {{ digit.count }} / 2;
+    line.src = line.dst = line.frequency =
+        number % 2 == 0 ? pair : pair ? {{ digit.folded }} - pair : {{ 0 if digit.folded % 2 else digit.folded // 2 }};
+{% else %}
 {% for field in ("src", "dst", "frequency") if digit[field] %}
     line.{{ field }} += number % {{ digit.count }} * {{ digit[field] }};
 {% endfor %}
+{% endif %}
     number /= {{ digit.count }};
 {% endfor %}
     line.outer = number;
     return line;
 }
 
-INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth)
+// Point nth + more of a line, where `more` is a constant.
+INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
 {
-    const count at = line.src + nth * {{ step.src_step }};
+    const count from = line.src + nth * {{ step.src_step }}, ahead = more * {{ step.src_step }}, at = from + ahead;
 {% if src.length < step.axis_length %}
     if (at >= {{ src.length }})
         return (cplx)(0);
 {% endif %}
 {% if src.form == "complex" %}
-    return {{ load(src, "line.outer", "at") }};
+    return {{ load(src, "line.outer", "from", ahead="ahead") }};
 {% elif src.form == "even_samples" %}
     return (cplx)({{ sample(src, "line.outer", "2 * at") }},
                   {{ sample(src, "line.outer", "2 * at + 1") }});
@@ -35,11 +49,11 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth)
     return (cplx)({{ sample(src, "second - 1", "at") }},
                   {{ "second == %d ? 0 : " % src.signals if src.signals % 2 }}{{ sample(src, "second", "at") }});
 {% elif src.form == "even_spectrum" %}
-    cplx a = {{ load(src, "line.outer", "at") }};
-    cplx b = cconj({{ load(src, "line.outer", "%d - at" % src.length) }});
+    cplx a = {{ load(src, "line.outer", "from", ahead="ahead") }};
+    cplx b = cconj({{ load(src, "line.outer", "%d - from" % src.length, ahead="-ahead") }});
     if (at == 0)
         a.y = b.y = 0; // a real signal has none, so whatever is there is ignored
-    const cplx odd = cmul(a - b, cconj(TABLE(cplx, {{ p.real_roots }})[at]));
+    const cplx odd = cmul(a - b, cconj((TABLE(cplx, {{ p.real_roots }}) + from)[ahead]));
     return a + b + (cplx)(-odd.y, odd.x);
 {% else %}
     const count second = 2 * line.outer + 1, k = min(at, {{ src.length }} - at);
@@ -73,19 +87,19 @@ INLINE void untangle{{ id }}(BUFFERS, Line line, count k, cplx z, cplx mirror)
 INLINE cplx fetch_mirror{{ id }}(BUFFERS, Line line)
 {
     line.src = line.src ? {{ src.length }} - line.src : 0;
-    return fetch{{ id }}(ALL_BUFFERS, line, 0);
+    return fetch{{ id }}(ALL_BUFFERS, line, 0, 0);
 }
 {% endif %}
 {% else %}
-INLINE void put{{ id }}(BUFFERS, Line line, count nth, cplx z)
+INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
 {
-    const count at = line.dst + nth * {{ step.dst_step }};
+    const count from = line.dst + nth * {{ step.dst_step }}, ahead = more * {{ step.dst_step }}, at = from + ahead;
 {% if dst.length < step.axis_length %}
     if (at >= {{ dst.length }})
         return;
 {% endif %}
 {% if dst.form == "complex" %}
-    {{ store(dst, "line.outer", "at", "z") }};
+    {{ store(dst, "line.outer", "from", "z", ahead="ahead") }};
 {% elif dst.form == "even_samples" %}
     {{ sample(dst, "line.outer", "2 * at") }} = z.x;
     {{ sample(dst, "line.outer", "2 * at + 1") }} = z.y;

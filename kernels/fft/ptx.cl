@@ -1,3 +1,12 @@
+// The same number, as far as the compiler can tell a new one. Otherwise it keeps the addresses
+// and twiddles that will come up again in registers meanwhile, and the points spill.
+INLINE uint anew(uint number)
+{
+    uint zero;
+    asm volatile("mov.u32 %0, %%ctaid.y;" : "=r"(zero));
+    return number + zero;
+}
+
 // Loads and stores of data that is not needed again, so that the cache drops it first.
 {% set type, reg = ("f64", "d") if precision == "double" else ("f32", "f") %}
 {% set hint = knobs.hint or ".cs" %}

@@ -1,0 +1,54 @@
+"""Runs under Oclgrind: `tiles` is each kind of GPU-family pass, and `relays` the fused kernels."""
+
+import sys
+
+from fft_checks import check, problem_of, program_of
+
+import clbench
+from clbench.fft import _gpu_relay
+
+SHORT = {"longest": 16, "longest_column": 16, "group": 32, "points": 8, "radix": 8}
+
+TILES = [
+    (problem_of((37, 12)), {}),
+    (problem_of((3, 1024), layout="planar", in_place=True), {}),
+    (problem_of((3, 1000), precision="double", inverse=True), {"split_exchange": True}),
+    (problem_of((2, 30, 7), [1], layout="blocked", in_place=True), SHORT),
+    (problem_of((2, 960)), SHORT),
+    (problem_of((5, 127), in_place=True), {}),
+    (problem_of((2, 149)), SHORT),
+    *(
+        (problem_of(shape, axes, transform=transform, in_place=in_place), knobs)
+        for transform in ("r2c", "c2r")
+        for shape, axes, in_place, knobs in [
+            ((3, 64), [1], True, {}),
+            ((3, 45), [1], True, {}),
+            ((3, 10, 6), [2, 1], False, {}),
+            ((3, 256), [1], False, SHORT),
+            ((3, 105), [1], False, SHORT),
+            ((3, 74), [1], True, SHORT),
+        ]
+    ),
+]
+
+RELAYS = [
+    (problem_of((41, 256)), SHORT),
+    (problem_of((41, 256), in_place=True), SHORT),
+    (problem_of((41, 101)), SHORT),
+    (problem_of((41, 16, 12), [1, 2], transform="c2r", layout="planar"), SHORT),
+    (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),
+]
+
+if __name__ == "__main__":
+    device = clbench.open_device("oclgrind")
+    if sys.argv[1] == "tiles":
+        for problem, knobs in TILES:
+            check(device, problem, family="gpu", knobs=knobs)
+    else:
+        _gpu_relay.SLICE_BYTES = 2**12
+        for problem, knobs in RELAYS:
+            how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
+            how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
+            assert "progress" in program_of(device, problem, **how).blueprint.scratch
+            check(device, problem, **how)
+    print("all checked")
