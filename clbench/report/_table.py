@@ -120,7 +120,7 @@ class _Section:
 
     def _problems(self, cases: Sequence[Row]) -> list[_Line]:
         """Cases share a line only if they ran the same batch, so that their times compare."""
-        found = []
+        found: list[_Line] = []
         for alike in grouped(cases, lambda row: _frame.problem(row, self._across)).values():
             usual = max(alike, key=measured).batch
             lines: dict[int | None, _Line] = {}

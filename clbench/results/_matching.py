@@ -131,7 +131,7 @@ def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[l
 
 
 def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
-    reasons = []
+    reasons: list[str] = []
     columns = [name for name in (*CASE_COLUMNS, "device") if name != by]
     for name in columns:
         read = (lambda row: batch_key(row) or "auto") if name == "batch" else attrgetter(name)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -63,7 +64,11 @@ def _copy_limits(
         limit = {
             place(row): row.copy_gbps * getattr(row, _AMOUNTS[unit]) / row.bytes for row in own
         }
-        style = {"color": GREY, "linewidth": 0.9, "linestyle": arrangement.origin_line(own[0])}
+        style: dict[str, Any] = {
+            "color": GREY,
+            "linewidth": 0.9,
+            "linestyle": arrangement.origin_line(own[0]),
+        }
         if unit == "gbps" or len(limit) == 1:
             axes.axhline(max(limit.values()), label="copy limit", **style)
         else:

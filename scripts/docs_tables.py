@@ -1,0 +1,270 @@
+"""The Markdown tables and sentences that `make_docs.py` computes from result files."""
+
+from collections.abc import Callable, Sequence
+from statistics import geometric_mean
+
+from clbench._units import format_bytes, format_seconds
+from clbench.report import _labels
+from clbench.report._export import markdown_table, markdown_text
+from clbench.report._text import figure, listed
+from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver
+
+OURS = "builtin"
+NAMES = {"vkfft": "VkFFT", "cufft": "cuFFT", "fftw": "FFTW", "scipy": "SciPy", "numpy": "NumPy"}
+PLAIN = {"transform": "c2c", "direction": "forward", "layout": "interleaved", "placement": "out"}
+_VARIANTS = {
+    "planar": {"layout": "planar"},
+    "blocked": {"layout": "blocked"},
+    "inverse": {"direction": "inverse"},
+    "in place": {"placement": "in"},
+}
+_WORST_SHOWN = 3
+
+Ratios = dict[str, float]  # shape -> speed-up
+
+
+def having(cases: Sequence[Row], **values: object) -> list[Row]:
+    return [row for row in cases if all(getattr(row, k) == v for k, v in values.items())]
+
+
+def _table(header: Sequence[str], body: Sequence[Sequence[str]], text_columns: int = 1) -> str:
+    return markdown_table(header, body, [at >= text_columns for at in range(len(header))])
+
+
+def _time(row: Row) -> float:
+    return per_item(row, row.time_s)
+
+
+def _times(value: float) -> str:
+    return f"{value:.2f}x" if value < 10 else f"{figure(value)}x"
+
+
+def _name(backend: str) -> str:
+    return NAMES.get(backend, backend)
+
+
+def _cell(row: Row | None, write: Callable[[Row], str]) -> str:
+    return "" if row is None else write(row) if measured(row) else row.status
+
+
+def _shapes(cases: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(row.shape for row in sorted(cases, key=_labels.size_order)))
+
+
+def _values(cases: Sequence[Row], trait: _labels.Trait) -> list[str]:
+    return sorted(set(map(trait, cases)), key=_labels.usual_order)
+
+
+def _peers(cases: Sequence[Row]) -> list[str]:
+    return [name for name in _values(list(filter(measured, cases)), solver) if name != OURS]
+
+
+def _by_precision(cases: Sequence[Row]) -> dict[str, list[Row]]:
+    plain = having(cases, **PLAIN)
+    precisions = _values(plain, lambda row: row.precision)
+    return {precision: having(plain, precision=precision) for precision in precisions}
+
+
+def speedups(ours: Sequence[Row], theirs: Sequence[Row]) -> Ratios:
+    """Over the fastest of `theirs`, at each shape that both sides measured."""
+    rivals = grouped(filter(measured, theirs), lambda row: row.shape)
+    return {
+        row.shape: min(map(_time, rivals[row.shape])) / _time(row)
+        for row in ours
+        if measured(row) and row.shape in rivals
+    }
+
+
+def _against(cases: Sequence[Row], *peers: str) -> Ratios:
+    return speedups(having(cases, backend=OURS), [row for row in cases if solver(row) in peers])
+
+
+def _mean(ratios: Ratios) -> str:
+    return _times(geometric_mean(ratios.values())) if ratios else ""
+
+
+def _worst(ratios: Ratios, most: int = 1) -> str:
+    lowest = sorted(ratios, key=ratios.__getitem__)[:most]
+    return ", ".join(f"{_times(ratios[shape])} at {_labels.short_shape(shape)}" for shape in lowest)
+
+
+def _largest_error(cases: Sequence[Row]) -> str:
+    errors = [row.error for row in having(cases, backend=OURS) if known(row.error)]
+    return f"{max(errors):.1e}" if errors else ""
+
+
+def _unmeasured(cases: Sequence[Row]) -> str:
+    """A mean that leaves a shape out must say so."""
+    groups = grouped((r for r in cases if r.status != "ok"), lambda r: (solver(r), r.status))
+    name = _labels.namer(cases)
+    parts = [
+        f"{_name(backend)} is `{status}` at {listed(map(name, own), 12)}"
+        for (backend, status), own in groups.items()
+    ]
+    device = markdown_text(cases[0].device_model)
+    return f"\nLeft out of the means on {device}: {'; '.join(parts)}.\n" if parts else ""
+
+
+def headline(*runs: Sequence[Row]) -> str:
+    body = [
+        [
+            markdown_text(own[0].device_model),
+            precision,
+            ", ".join(f"**{_mean(_against(own, peer))}** {_name(peer)}" for peer in _peers(own)),
+            _worst(_against(own, *_peers(own))),
+            _largest_error(own),
+        ]
+        for cases in runs
+        for precision, own in _by_precision(cases).items()
+    ]
+    header = ["Device", "Precision", "`builtin`, geometric mean", "Worst, against the best peer"]
+    left_out = "".join(_unmeasured(having(cases, **PLAIN)) for cases in runs)
+    return _table([*header, "Largest error"], body, 4) + left_out
+
+
+def summary(cases: Sequence[Row]) -> str:
+    body = []
+    for precision, own in _by_precision(cases).items():
+        peers = _peers(own)
+        rivals = {_name(peer): [peer] for peer in peers}
+        for title, names in (rivals | ({"the best peer": peers} if len(peers) > 1 else {})).items():
+            ratios = _against(own, *names)
+            ahead = f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}"
+            body.append([precision, title, _worst(ratios, _WORST_SHOWN), ahead, _mean(ratios)])
+    header = ["Precision", "`builtin` against", "Worst shapes", "Ahead on", "Geometric mean"]
+    errors = listed(
+        f"{_largest_error(own)} in {name}" for name, own in _by_precision(cases).items()
+    )
+    closing = f"\nThe largest relative L2 error of `builtin` is {errors}.\n"
+    return _table(header, body, 3) + closing + _unmeasured(having(cases, **PLAIN))
+
+
+def by_shape(cases: Sequence[Row]) -> str:
+    """A table for each precision. Bandwidth bounds a GPU, so it gets GB/s, and a CPU GFLOP/s."""
+    column, unit = ("gbps", "GB/s") if cases[0].device_kind == "gpu" else ("gflops", "GFLOP/s")
+    tables = []
+    for precision, own in _by_precision(cases).items():
+        peers = _peers(own)
+        found = {(solver(row), row.shape): row for row in own}
+        ratios = [_against(own, peer) for peer in peers]
+        body = [
+            [
+                _labels.short_shape(shape),
+                *(
+                    _cell(found.get((name, shape)), lambda row: figure(getattr(row, column)))
+                    for name in (OURS, *peers)
+                ),
+                *(_times(one[shape]) if shape in one else "" for one in ratios),
+            ]
+            for shape in _shapes(own)
+        ]
+        body.append(["**Geometric mean**", *[""] * (1 + len(peers)), *map(_mean, ratios)])
+        header = [f"Shape, {precision}", *(f"{_name(name)} {unit}" for name in (OURS, *peers))]
+        tables.append(_table(header + [f"Against {_name(peer)}" for peer in peers], body))
+    return "\n".join(tables)
+
+
+def variants(cases: Sequence[Row]) -> str:
+    """Each variant of `builtin` against its plain case, and real transforms against VkFFT's."""
+    body = []
+    for precision in _values(cases, lambda row: row.precision):
+        own = having(cases, precision=precision)
+        ours, theirs = having(own, backend=OURS), having(own, backend="vkfft")
+        found = {
+            (title, "plain `builtin`"): speedups(
+                having(ours, **PLAIN | change), having(ours, **PLAIN)
+            )
+            for title, change in _VARIANTS.items()
+        }
+        for transform in ("r2c", "c2r"):
+            kind = {"transform": transform, "layout": "interleaved", "placement": "out"}
+            found[transform.upper(), "VkFFT"] = speedups(
+                having(ours, **kind), having(theirs, **kind)
+            )
+        body += [
+            [precision, *titles, _worst(ratios, _WORST_SHOWN), str(len(ratios)), _mean(ratios)]
+            for titles, ratios in found.items()
+            if ratios
+        ]
+    header = ["Precision", "Variant", "Against", "Worst shapes", "Shapes", "Geometric mean"]
+    failures = [row for row in cases if row.status != "unsupported" or row.backend == OURS]
+    return _table(header, body, 4) + _unmeasured(failures)
+
+
+def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str]) -> str:
+    """The fastest backend on each device, per transform."""
+    sides = [list(filter(measured, having(c, precision="single", **PLAIN))) for c in (gpu, cpu)]
+    best = [
+        {shape: min(own, key=_time) for shape, own in grouped(side, lambda r: r.shape).items()}
+        for side in sides
+    ]
+    ratios = speedups(list(best[0].values()), sides[1])
+    body = [
+        [
+            _labels.short_shape(shape),
+            *(f"{format_seconds(_time(b[shape]))} ({_name(b[shape].backend)})" for b in best),
+            _times(ratios[shape]),
+        ]
+        for shape in shapes
+        if shape in ratios
+    ]
+    body.append([f"**All {len(ratios)} shapes**, geometric mean", "", "", _mean(ratios)])
+    devices = (markdown_text(side[0].device_model) for side in sides)
+    return _table(["One transform", *devices, "Speed-up"], body)
+
+
+def _rate(row: Row) -> str:
+    if not known(row.gbps):
+        return format_seconds(row.time_s)
+    of_copy = known(row.copy_pct) and (row.benchmark != "transfer" or row.operation == "copy")
+    return figure(row.gbps) + (f" ({row.copy_pct:.0f}%)" if of_copy else "")
+
+
+def rates(cases: Sequence[Row]) -> str:
+    """Operations, transfers or kernels at their largest size, with layouts and peers across."""
+
+    def column(row: Row) -> str:
+        return row.layout if solver(row) in (OURS, "user") else _name(solver(row))
+
+    def size(row: Row) -> int:
+        return int((row.points or 1) * (row.batch or 1))
+
+    columns = _values(list(filter(measured, cases)), column)
+    several = len({row.precision for row in cases}) > 1
+    body = []
+    kinds = grouped(cases, lambda row: (row.precision, row.operation, row.problem_params))
+    for (precision, operation, params), own in sorted(kinds.items()):
+        top = max(own, key=size)
+        alike = [row for row in own if problem(row, "layout") == problem(top, "layout")]
+        found = {column(row): row for row in sorted(alike, key=measured)}
+        title = f"`{operation}` {markdown_text(params)} {precision * several}"
+        array = format_bytes(size(top) * (16 if precision == "double" else 8))
+        cells = (_cell(found.get(name), _rate) for name in columns)
+        body.append([" ".join(title.split()), top.shape if "face=" in params else array, *cells])
+    copy = f", which is {figure(cases[0].copy_gbps)} GB/s" if known(cases[0].copy_gbps) else ""
+    caption = f"{markdown_text(cases[0].device_model)}, in GB/s (% of copy bandwidth{copy})."
+    timed = any(measured(row) and not known(row.gbps) for row in cases)
+    caption += " What moves no bytes has a time instead." * timed + "\n\n"
+    return caption + _table(["Operation", "Array", *columns], body)
+
+
+def peaks(*runs: Sequence[Row]) -> str:
+    columns: dict[str, tuple[dict[str, str], Callable[[Row], str]]] = {
+        "Copy (GB/s)": ({"operation": "copy"}, lambda row: figure(row.gbps)),
+        **{
+            f"FMA, {name} (GFLOP/s)": (
+                {"operation": "fma", "precision": name},
+                lambda row: figure(row.gflops),
+            )
+            for name in ("single", "double")
+        },
+        "Launch": ({"operation": "launch"}, lambda row: format_seconds(row.time_s)),
+    }
+    body = [
+        [
+            markdown_text(cases[0].device_model),
+            *(_cell(next(iter(having(cases, **k)), None), write) for k, write in columns.values()),
+        ]
+        for cases in runs
+    ]
+    return _table(["Device", *columns], body)

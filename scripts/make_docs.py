@@ -1,0 +1,159 @@
+"""Makes every picture and table in the README and docs again, from results/reference/.
+
+    python scripts/make_docs.py [--check]
+
+A table stands between the lines `<!-- begin NAME -->` and `<!-- end NAME -->`, and a picture is
+any `img/NAME.png` that a page shows. `--list` prints the names.
+"""
+
+import argparse
+import contextlib
+import io
+import re
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import docs_tables as tables
+
+import clbench
+from clbench.report._export import markdown_text
+from clbench.results._frame import Row, rows, run_infos
+
+_BLOCK = re.compile(r"(<!-- begin ([\w-]+) -->\n)(.*?)(<!-- end \2 -->)", re.DOTALL)
+_PICTURE = re.compile(r"img/([\w-]+)\.png")
+_DEVICES = ("gpu", "cpu")
+_HEADLINE_SHAPES = ("1024", "65536", "1048576", "1000", "1009", "1080x1920", "256x256x256")
+_PLAIN = [f"{column}={value}" for column, value in tables.PLAIN.items()]
+_SINGLE = [*_PLAIN, "precision=single"]
+_LIBRARIES = ("pyvkfft", "vkfft", "cupy", "cufft", "pyfftw", "fftw", "scipy")
+
+# Name -> its runs, and the options of `clbench.plot`.
+PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
+    "gpu-vs-cpu": (["gpu-standard", "cpu-standard"], {"where": [*_SINGLE, "ndim=1"]}),
+    "gpu-vs-cpu-pow2": (["gpu-pow2", "cpu-pow2"], {"where": _SINGLE}),
+    "gpu-kernels": (["gpu-standard"], {"kind": "kernels", "where": [*_SINGLE, "ndim=1"]}),
+    "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
+    "gpu-accuracy": (["gpu-pow2"], {"kind": "accuracy", "where": _PLAIN}),
+}
+for _device, _peer in zip(_DEVICES, ("vkfft", "fftw"), strict=True):
+    _standard = [f"{_device}-standard"]
+    PICTURES |= {
+        f"{_device}-pow2": ([f"{_device}-pow2"], {"where": _SINGLE}),
+        f"{_device}-standard": (_standard, {"where": _PLAIN}),
+        f"{_device}-speedup": (_standard, {"baseline": _peer, "where": _PLAIN}),
+        f"{_device}-transfer": ([f"{_device}-transfer"], {"where": "ndim=1"}),
+    }
+
+
+class Reference:
+    """The folder of runs, and the text that is made from them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._cases: Callable[[str], list[Row]] = cache(lambda n: rows(clbench.load(self.path(n))))
+
+    def path(self, run: str) -> Path:
+        return self._folder / f"{run}.jsonl"
+
+    def blocks(self) -> dict[str, Callable[[], str]]:
+        def of(table: Callable[..., str], *runs: str) -> Callable[[], str]:
+            return lambda: table(*map(self._cases, runs))
+
+        standard = "gpu-standard", "cpu-standard"
+        found = {
+            "headline": of(tables.headline, *standard),
+            "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
+            "gpu-variants": of(tables.variants, "gpu-variants"),
+            "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
+            "compare-output": self._comparison,
+        }
+        for device in _DEVICES:
+            for run in (f"{device}-{name}" for name in ("standard", "pow2", "other")):
+                found[run] = of(tables.by_shape, run)
+                found[f"{run}-summary"] = of(tables.summary, run)
+            for run in (f"{device}-{name}" for name in ("ops", "transfer", "kernel")):
+                found[run] = of(tables.rates, run)
+            found[f"{device}-hardware"] = partial(self._hardware, f"{device}-standard")
+            found[f"{device}-output"] = partial(self._output, f"{device}-pow2")
+        return found
+
+    def _hardware(self, run: str) -> str:
+        frame = clbench.load(self.path(run))
+        (info,) = run_infos(frame).values()
+        device = next(iter(info["devices"].values()))
+        versions = [f"{name} {v}" for name, v in info["versions"].items() if name in _LIBRARIES]
+        text = (
+            f"{device['name']} ({device['compute_units']} compute units; {device['platform']}, "
+            f"driver {device['driver']}), with {', '.join(versions)}. "
+            f"Rounds: {frame['rounds'].max()}. Date: {info['date'][:10]}."
+        )
+        return markdown_text(text) + "\n"
+
+    def _output(self, run: str) -> str:
+        where = [*_SINGLE, "shape=256,1024,4096,16384,65536"]
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            clbench.show(self.path(run), where=where)
+        return f"```text\n{text.getvalue()}```\n"
+
+    def _comparison(self) -> str:
+        where = [*_SINGLE, "backend=builtin,fftw", "shape=256,1000,1009,65536"]
+        comparison = clbench.compare(self.path("cpu-standard"), baseline="fftw", where=where)
+        return f"```text\n{comparison}\n```\n"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--root", type=Path, default=Path(__file__).parents[1], help="the checkout")
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
+    parser.add_argument("--list", action="store_true", help="print the names, and do nothing else")
+    args = parser.parse_args()
+    reference = Reference(args.root / "results" / "reference")
+    blocks = reference.blocks()
+    if args.list:
+        print("Tables:", *blocks, "\nPictures:", *PICTURES)
+        return 0
+
+    problems = []
+    pictures: set[str] = set()
+
+    def refill(match: re.Match[str]) -> str:
+        try:
+            return match[1] + blocks[match[2]]() + match[4] if match[2] in blocks else match[0]
+        except clbench.InputError as error:
+            problems.append(f"{match[2]}: {error}")
+            return match[0]
+
+    for page in (args.root / "README.md", *sorted(args.root.glob("docs/*.md"))):
+        old = page.read_text(encoding="utf-8")
+        pictures.update(_PICTURE.findall(old))
+        fillable = {match[2] for match in _BLOCK.finditer(old)} & blocks.keys()
+        unknown = set(re.findall(r"<!-- begin ([\w-]+) -->", old)) - fillable
+        problems += [f"{page.name}: {name} is unknown, or has no end" for name in sorted(unknown)]
+        new = _BLOCK.sub(refill, old)
+        if new != old and args.check:
+            problems.append(f"{page.name} is stale: run scripts/make_docs.py")
+        elif new != old:
+            page.write_text(new, encoding="utf-8", newline="\n")
+            print(f"Wrote {page}")
+
+    for name in sorted(pictures):
+        target = args.root / "docs" / "img" / f"{name}.png"
+        if name not in PICTURES or (args.check and not target.exists()):
+            problems.append(f"the picture {name} is {'missing' if name in PICTURES else 'unknown'}")
+        elif not args.check:
+            runs, options = PICTURES[name]
+            try:
+                clbench.plot(*map(reference.path, runs), output=target, **options)
+                print(f"Wrote {target}")
+            except clbench.InputError as error:
+                problems.append(f"the picture {name}: {error}")
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
