@@ -3,6 +3,7 @@
 import os
 import shlex
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import psutil
 import pytest
 from sweeping import (
     CLBENCH,
+    QUICK,
     family_once_hung,
     fft,
     finish,
@@ -150,13 +152,16 @@ def test_a_worker_that_leaks_is_replaced_in_time(cli, monkeypatch):
     assert 1 < max(map(workers.count, workers)) <= 4
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_memory_stays_flat_over_2000_cases():
-    process = start([*CLBENCH, *fft("2..2001+1", "--time-budget", "0.0001")])
+    cases = "ops --sizes 2..2001+1 --operation scale --backend builtin --layout planar"
+    words = [*cases.split(), "-o", "run.jsonl", *QUICK]
+    process = start([*CLBENCH, *words], stdout=subprocess.DEVNULL)
     parent, sizes = psutil.Process(process.pid), {}
     for number, _ in enumerate(process.stderr):
         if number in (200, 1900):
             sizes[number] = [p.memory_info().rss / 2**20 for p in (parent, *parent.children())]
     assert finish(process).status == 0 and len(records()) == 2000
+    print(f"MiB of the parent, its worker and the guard, by case: {sizes}")
     assert sizes[1900][0] - sizes[200][0] < 5
     assert sum(sizes[1900]) - sum(sizes[200]) < 100
