@@ -64,9 +64,8 @@ def main() -> None:
             print(f"load, {count:,} cases: {seconds:.1f} s and {megabytes:.0f} MB of memory")
         write(path, 10_000)
         seconds = timed("-m", "clbench", "report", path, "-o", page)
-        print(
-            f"report, 10,000 cases: {seconds:.1f} s and a file of {page.stat().st_size / 1e6:.1f} MB"
-        )
+        megabytes = page.stat().st_size / 1e6
+        print(f"report, 10,000 cases: {seconds:.1f} s and a file of {megabytes:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 _TEXT, _REAL, _WHOLE, _FLAG = "text", "float64", "Int64", "bool"
@@ -55,12 +56,22 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def build(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: pd.Series(columns[name], dtype=str if kind == _TEXT else kind)
-            for name, kind in COLUMNS.items()
-        }
-    )
+    return pd.DataFrame({name: _series(columns[name], kind) for name, kind in COLUMNS.items()})
+
+
+def _series(values: Sequence[Any], kind: str) -> "pd.Series[Any]":
+    if kind != _TEXT:  # through NumPy, which is several times faster than pandas with a list
+        numbers: pd.Series[Any] = pd.Series(np.array(values, dtype=float), dtype=kind)
+        return numbers
+    try:
+        return pd.Series(values, dtype=str)
+    except UnicodeEncodeError:
+        return pd.Series(list(map(encodable, values)), dtype=str)
+
+
+def encodable(text: str) -> str:
+    """A label or file name in another encoding holds surrogates, which no output could take."""
+    return text.encode(errors="replace").decode()
 
 
 def rows(frame: pd.DataFrame) -> list[Row]:
@@ -124,7 +135,7 @@ def lengths(shape: str) -> tuple[int, ...]:
 def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
     """How many axes are transformed, and how many points the shape has."""
     axes = next((word for word in params.split() if word.startswith("axes=")), None)
-    points = min(math.prod(shape), 2**63 - 1)  # a shape past the column's range never ran
+    points = min(math.prod(shape), 2**62)  # a shape past the column's range never ran
     return len(shape) if axes is None else axes.count(",") + 1, points
 
 

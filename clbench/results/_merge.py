@@ -1,9 +1,12 @@
 """Records to rows: the rounds of each case on each device become one row."""
 
+import gc
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -15,13 +18,13 @@ from clbench.results._statistics import Estimate, from_rounds, from_samples, med
 
 # A figure further above the measured peak than this was served by a cache, or mistimed.
 PEAK_MARGIN = 1.05
-_PHASES = ("alloc", "plan", "upload", "download")
 _NOTHING = Estimate(math.nan, math.nan, math.nan)
-_to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+_to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+_in_order = itemgetter(*_frame.COLUMNS)
 
 
-class _Round(NamedTuple):
-    """A record with its samples reduced to estimates, since they are most of a file."""
+class _Outcome(NamedTuple):
+    """One round, or several combined. The samples, which are most of a file, are not kept."""
 
     status: str
     message: str
@@ -29,8 +32,8 @@ class _Round(NamedTuple):
     notes: tuple[str, ...]
     error: float | None
     timer: str
-    time: Estimate | None
-    total: Estimate | None
+    times: dict[int, Estimate]  # by round, and only if `ok`
+    totals: dict[int, Estimate]
     flops: float | None
     bytes: float | None
     phases: dict[str, float]
@@ -38,10 +41,24 @@ class _Round(NamedTuple):
     details: str
     host: str
     rank: int | None
+    rounds: int = 1
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Nothing here forms a cycle, and looking for one among a million objects costs seconds."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFrame:
-    cases: dict[tuple[str, Case], dict[int, _Round]] = {}
+    cases: dict[tuple[str, Case], dict[int, _Outcome]] = {}
     peaks: dict[str, dict[str, Any]] = {}
     for entry in entries:
         if isinstance(entry, Record):  # a round that was measured again replaces the first try
@@ -49,137 +66,152 @@ def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFram
         else:
             found = {key: value for key, value in asdict(entry).items() if value}
             peaks.setdefault(entry.device, {}).update(found)
-    columns: dict[str, list[Any]] = {column: [] for column in _frame.COLUMNS}
-    for (device, case), rounds in cases.items():
-        row = _row(case, rounds, peaks.get(device, {}))
+    name = _frame.encodable(name)
+    rows = []
+    while cases:  # from the end, so that each row reuses the memory of its rounds
+        (device, case), rounds = cases.popitem()
+        row = _row(case, _combine([rounds[n] for n in sorted(rounds)]), peaks.get(device, {}))
         info = run.devices.get(device, {})
-        row.update(run=name, device=device)
-        row.update(device_model=info.get("name", device), device_kind=info.get("kind", ""))
-        for column, values in columns.items():
-            values.append(row.get(column))
-    frame = _frame.build(columns)
+        row["run"], row["device"] = name, device
+        row["device_model"], row["device_kind"] = info.get("name", device), info.get("kind", "")
+        rows.append(_in_order(row))
+    rows.reverse()
+    columns = zip(*rows, strict=True) if rows else [()] * len(_frame.COLUMNS)
+    frame = _frame.build(dict(zip(_frame.COLUMNS, columns, strict=True)))
     _frame.set_run_infos(frame, {name: asdict(run)})
     return frame
 
 
-def _reduce(record: Record) -> _Round:
-    return _Round(
+def _reduce(record: Record) -> _Outcome:
+    ok = record.status == "ok"
+    return _Outcome(
         record.status,
         record.message,
         record.batch or record.case.batch,
         record.notes,
         record.error,
-        record.timer,
-        _estimate(record.samples),
-        _estimate(record.total_samples),
+        record.timer if ok else "",
+        _estimates(record.round, record.samples) if ok else {},
+        _estimates(record.round, record.total_samples) if ok else {},
         record.flops,
         record.bytes,
         record.phases,
-        record.kernels,
+        record.kernels if ok else (),
         _to_json(record.details) if record.details else "",
         record.host,
         record.rank,
     )
 
 
-def _estimate(samples: Sequence[float]) -> Estimate | None:
+def _estimates(number: int, samples: Sequence[float]) -> dict[int, Estimate]:
     if samples and not (min(samples) > 0 and sum(samples) < math.inf):
         samples = [sample for sample in samples if 0 < sample < math.inf]
-    return from_samples(samples) if samples else None
+    return {number: from_samples(samples)} if samples else {}
 
 
-def _row(case: Case, rounds: dict[int, _Round], peaks: dict[str, Any]) -> dict[str, Any]:
-    every = list(rounds.values())
-    failed = [one for one in every if one.status in FAILURES]
+def _combine(every: Sequence[_Outcome]) -> _Outcome:
+    if len(every) == 1:
+        return every[0]
+    failed = sorted((o for o in every if o.status in FAILURES), key=lambda o: o.status != "wrong")
     # One failed round fails the case: a library that is right four times in five is wrong.
-    good = {} if failed else {n: one for n, one in sorted(rounds.items()) if one.status == "ok"}
-    shown = next((one for one in failed if one.status == "wrong"), None)
-    shown = shown or next(iter(failed or good.values() or every))
-    message = shown.message
-    if failed and len(failed) < len(every):
-        message += f" (failed in {len(failed)} of {len(every)} rounds)"
+    good = [] if failed else [one for one in every if one.status == "ok"]
+    first = (failed or good or every)[0]
+    how_often = f" (failed in {len(failed)} of {len(every)} rounds)"
+    notes = tuple(note for one in every for note in one.notes)
+    scaled = [(one, (first.batch or 1) / (one.batch or 1)) for one in good]
+    if any(scale != 1 for _, scale in scaled):
+        notes += ("batch varied: rounds were scaled to the first one's batch",)
+    phases = {name for one in every for name, time in one.phases.items() if time is not None}
+    return first._replace(
+        message=first.message + (how_often if 0 < len(failed) < len(every) else ""),
+        notes=notes,
+        error=max((one.error for one in every if one.error is not None), default=None),
+        timer="+".join(sorted({one.timer for one in good})),
+        times={n: e.scaled(scale) for one, scale in scaled for n, e in one.times.items()},
+        totals={n: e.scaled(scale) for one, scale in scaled for n, e in one.totals.items()},
+        phases={name: _middle(one.phases.get(name) for one in every) for name in phases},
+        kernels=_combine_kernels([one.kernels for one in good if one.kernels]),
+        rounds=len(good or every),
+    )
+
+
+def _middle(values: Iterable[float | None]) -> float:
+    return median(sorted(value for value in values if value is not None))
+
+
+def _combine_kernels(rounds: Sequence[Sequence[KernelTime]]) -> tuple[KernelTime, ...]:
+    """The first round's kernels, each with its median time over the rounds that ran the same."""
+    names = [[kernel.name for kernel in kernels] for kernels in rounds]
+    alike = [kernels for kernels, own in zip(rounds, names, strict=True) if own == names[0]]
+    return tuple(
+        KernelTime(same[0].name, _middle(k.time_s for k in same), same[0].flops, same[0].bytes)
+        for same in zip(*alike, strict=True)
+    )
+
+
+def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]:
     params = case.params_text
     ndim, points = _frame.extent(case.shape, params)
-    row = {
+    time, round_times = _over_rounds(outcome.times)
+    total, round_totals = _over_rounds(outcome.totals)
+    copy_gbps = peaks.get("copy_gbps", math.nan)
+    peak_gflops = peaks.get(f"{case.precision}_gflops", math.nan)
+    gflops = (outcome.flops or math.nan) / time.value / 1e9
+    gbps = (outcome.bytes or math.nan) / time.value / 1e9
+    notes = outcome.notes + (_frame.NOISY,) * time.noisy
+    if gbps > PEAK_MARGIN * copy_gbps or gflops > PEAK_MARGIN * peak_gflops:
+        notes += (_frame.ABOVE_PEAK,)
+    return {
         **vars(case),
         "shape": case.shape_text,
         "params": params,
-        "batch": shown.batch,
+        "batch": outcome.batch,
         "auto_batch": case.batch is None,
         "ndim": ndim,
         "points": points,
-        "status": shown.status,
-        "message": message,
-        "error": max((one.error for one in every if one.error is not None), default=None),
-        "timer": "+".join(sorted({one.timer for one in good.values()})),
-        "rounds": len(good or every),
-        "flops": shown.flops,
-        "bytes": shown.bytes,
-        "copy_gbps": peaks.get("copy_gbps"),
-        "peak_gflops": peaks.get(f"{case.precision}_gflops"),
-        "host": shown.host,
-        "rank": shown.rank,
-        "details": shown.details,
-        "kernels": _kernels(list(good.values())),
+        "status": outcome.status,
+        "message": outcome.message,
+        "notes": _joined(notes) if notes else "",
+        "error": outcome.error,
+        "timer": outcome.timer,
+        "time_s": time.value,
+        "time_lo_s": time.lo,
+        "time_hi_s": time.hi,
+        "total_s": total.value,
+        "total_lo_s": total.lo,
+        "total_hi_s": total.hi,
+        "flops": outcome.flops,
+        "bytes": outcome.bytes,
+        "gflops": gflops,
+        "gbps": gbps,
+        "copy_gbps": copy_gbps,
+        "peak_gflops": peak_gflops,
+        "copy_pct": 100 * gbps / copy_gbps,
+        "alloc_s": outcome.phases.get("alloc"),
+        "plan_s": outcome.phases.get("plan"),
+        "upload_s": outcome.phases.get("upload"),
+        "download_s": outcome.phases.get("download"),
+        "host": outcome.host,
+        "rank": outcome.rank,
+        "rounds": outcome.rounds,
+        "round_times": round_times,
+        "round_totals": round_totals,
+        "kernels": _to_json(list(map(vars, outcome.kernels))) if outcome.kernels else "",
+        "details": outcome.details,
     }
-    for phase in _PHASES:
-        times = sorted(one.phases[phase] for one in every if one.phases.get(phase) is not None)
-        row[f"{phase}_s"] = median(times) if times else None
-    found = [note for one in every for note in one.notes] + _add_speed(row, good)
-    row["notes"] = _joined(found)
-    return row
 
 
-def _add_speed(row: dict[str, Any], good: dict[int, _Round]) -> list[str]:
-    """Fills in the times and rates, and returns the notes that they earn."""
-    found = []
-    batch = row["batch"] or 1
-    scales = {number: batch / (one.batch or batch) for number, one in good.items()}
-    if any(scale != 1 for scale in scales.values()):
-        found.append("batch varied: rounds were scaled to the first one's batch")
-    for metric, column in (("time", "round_times"), ("total", "round_totals")):
-        estimates = {
-            number: estimate if scales[number] == 1 else _scaled(estimate, scales[number])
-            for number, one in good.items()
-            if (estimate := getattr(one, metric))
-        }
-        merged = from_rounds(list(estimates.values())) if estimates else _NOTHING
-        row[f"{metric}_s"], row[f"{metric}_lo_s"], row[f"{metric}_hi_s"] = merged
-        pairs = ",".join(f'"{number}":{one.value!r}' for number, one in estimates.items())
-        row[column] = f"{{{pairs}}}" if pairs else ""
-        if metric == "time" and merged.noisy:
-            found.append(_frame.NOISY)
-    gflops = row["gflops"] = (row["flops"] or math.nan) / row["time_s"] / 1e9
-    gbps = row["gbps"] = (row["bytes"] or math.nan) / row["time_s"] / 1e9
-    of_copy = gbps / (row["copy_gbps"] or math.nan)
-    row["copy_pct"] = 100 * of_copy
-    if of_copy > PEAK_MARGIN or gflops / (row["peak_gflops"] or math.nan) > PEAK_MARGIN:
-        found.append(_frame.ABOVE_PEAK)
-    return found
+def _over_rounds(rounds: dict[int, Estimate]) -> tuple[Estimate, str]:
+    """The estimate from all rounds, and each one's median as JSON."""
+    if not rounds:
+        return _NOTHING, ""
+    pairs = ",".join([f'"{number}":{one.value!r}' for number, one in rounds.items()])
+    return from_rounds(list(rounds.values())), f"{{{pairs}}}"
 
 
-def _scaled(estimate: Estimate, scale: float) -> Estimate:
-    return Estimate(*(value * scale for value in estimate))
-
-
-def _joined(found: Iterable[str]) -> str:
+def _joined(notes: Iterable[str]) -> str:
     """Each tag once, although its detail may differ from round to round."""
     by_tag: dict[str, str] = {}
-    for note in found:
+    for note in notes:
         by_tag.setdefault(note.partition(":")[0], note.replace(_frame.NOTE_SEPARATOR, ", "))
     return _frame.NOTE_SEPARATOR.join(by_tag.values())
-
-
-def _kernels(good: Sequence[_Round]) -> str:
-    """The first round's kernels, each with its median time over the rounds that ran the same."""
-    lists = [one.kernels for one in good if one.kernels]
-    if not lists:
-        return ""
-    names = [kernel.name for kernel in lists[0]]
-    alike = [kernels for kernels in lists if [kernel.name for kernel in kernels] == names]
-    return _to_json(
-        [
-            {**vars(same[0]), "time_s": median(sorted(kernel.time_s for kernel in same))}
-            for same in zip(*alike, strict=True)
-        ]
-    )

@@ -16,6 +16,9 @@ class Estimate(NamedTuple):
     lo: float
     hi: float
 
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, self.lo * factor, self.hi * factor)
+
     @property
     def noisy(self) -> bool:
         return max(self.hi / self.value, self.value / self.lo) > 1 + SAME_WITHIN
