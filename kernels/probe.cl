@@ -18,7 +18,7 @@ __kernel void probe(__global uint *sums)
     *out = sum + 1;
 {% elif clang_builtins %}
     __builtin_prefetch((const void *)(size_t)out);
-    __builtin_nontemporal_store(sum, out);
+    __builtin_nontemporal_store(__builtin_shufflevector((uint2)(0), (uint2)(0, sum), 3, 0).x, out);
 {% else %}
     *out = sum;
 {% endif %}

@@ -23,6 +23,7 @@ from clbench.fft._target import Knobs, Target
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
 _TILE_BYTES = 2**17
+_CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 _MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
 
@@ -51,6 +52,7 @@ class CpuFamily(Family):
             run=256,
             fused_block=2**23,
             prefetch=target.clang_builtins,
+            streaming=target.clang_builtins,
         )
 
     @property
@@ -73,6 +75,7 @@ class CpuFamily(Family):
                 "chunk_vectors": self._vectors(tile, step.lines // fused.blocks * blocks),
                 "chunk_lines": step.lines // fused.blocks * blocks,
                 **self._pass(step, tile, tables),
+                **self._cache_hints(step, fused),
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]
@@ -152,9 +155,30 @@ class CpuFamily(Family):
         contiguous = step.inner * getattr(step, f"{side}_step") == 1
         return "along" if contiguous and step.length >= self._lanes else "scattered"
 
+    def _cache_hints(self, step: Pass, fused: Fused) -> dict[str, Any]:
+        """Whether the pass streams its output, and which ports it prefetches at which pitch."""
+        large = fused.blocks * fused.block_bytes > _CACHED_BYTES
+        fresh = step.dst.buffer not in (p.src.buffer for p in fused.passes)
+        streams = self.knobs.streaming and large and fresh and step.dst.planes == 1
+        prefetch = []
+        for side, port in (("src", step.src), ("dst", step.dst)):
+            access = self._access(step, side)
+            if access == "scattered" or port.form != "complex":
+                continue
+            if side == "dst" and (streams or step.dst.buffer == step.src.buffer):
+                continue
+            if access == "across":
+                pitch = getattr(step, f"{side}_step") * step.inner
+            else:
+                pitch = self._lanes
+            if port.length < step.axis_length and access == "along":
+                pitch = ceil_div(pitch * port.length, step.axis_length)
+            prefetch.append((side, port, pitch))
+        return {"streams": streams, "prefetch": prefetch if self.knobs.prefetch and large else []}
+
     def _pass(self, step: Pass, tile: Tile, tables: Tables) -> dict[str, Any]:
         """What `kernels/fft/cpu_pass.cl` needs."""
-        slots = _cpu_stages.slots(tile.stages)
+        slots = _cpu_stages.slots(tile.stages) * self._slot_bytes
         geometry = tuple(tile.stages)
         values = {
             "step": step,

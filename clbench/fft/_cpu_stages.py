@@ -78,4 +78,4 @@ def transposition(lanes: int, real_bytes: int) -> list[list[tuple[int, int, list
             ]
         )
         piece *= 2
-    return rounds
+    return rounds[::-1]  # in any order; a swap of pieces is free if it comes straight after a load

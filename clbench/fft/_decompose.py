@@ -82,7 +82,7 @@ def _options(
     if parts == 1 and len(small_factors(total)) <= 1:
         splits = [(total,)]
 
-    skew = knobs.skew if parts > 2 else 0
+    skew = knobs.skew if parts > 2 else knobs.skew2
 
     def flaws(lengths: tuple[int, ...]) -> float:
         uneven = abs(math.log2(lengths[0] / lengths[-1]) - skew)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from clbench.fft import _bluestein
-from clbench.fft._factors import ceil_div
+from clbench.fft._factors import ceil_div, is_smooth
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
 from clbench.fft._gpu_relay import relay
@@ -45,18 +45,21 @@ class GpuFamily(Family):
         points = 256 // size
         planes = 1 if problem.layout == "interleaved" else 2
         # The longest columns give runs of 32 bytes. With a shared cache, one more pass that stays
-        # in it is quicker, unless that needs scratch, as the second axis does.
-        narrowest = 32 if not target.shared_cache or (len(problem.axes) > 1 and planes == 1) else 64
+        # in it is quicker, unless that pass needs scratch, as one over a second axis does.
+        narrowest = not target.shared_cache or (len(problem.axes) > 1 and planes == 1)
+        # Long code runs better in fewer work-groups, which are then in fewer places of it.
+        long_code = size == 8 and (planes == 2 or not is_smooth(problem.points))
         return Knobs(
             radix=points,
             longest=2**15,
-            longest_column=_TILE_BYTES // (narrowest * planes),
+            longest_column=_TILE_BYTES // (32 * planes) - (not narrowest),
             run=128,
             fused_block=target.shared_cache * 2 // 5,
             strip=128 * planes,
             skew=2,
             points=points,
             group=128,
+            fused_group=256 if long_code else 128,
             spare_registers=25,
             staged_below=128,
             lead=2**23,
@@ -75,6 +78,8 @@ class GpuFamily(Family):
         passes = sum(not step.untangle_only for step in fused.passes)
         if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
             return None
+        if any(step.convolve and not step.digits for step in fused.passes):
+            return None  # arithmetic limits such a pass, so it does best with its own tiling
         limit = self.knobs.fused_block // max(1, passes - 1) ** 2
         if fused.block_bytes > limit:
             fused = replace(fused, strip=self.knobs.strip // self.problem.element_bytes)
@@ -88,7 +93,7 @@ class GpuFamily(Family):
         assert tilings is not None
         order = relay(fused, self.knobs.lead)
         links = len(tilings) - 1
-        streaming = self.knobs.streaming and (links > 0 or bool(self.knobs.hint))
+        streaming = self.knobs.streaming and links > 0
         passes = []
         for number, (step, tiling) in enumerate(zip(fused.passes, tilings, strict=True)):
             chunk_lines = step.lines // fused.blocks * order.blocks
@@ -97,7 +102,7 @@ class GpuFamily(Family):
                 {
                     "load": "drain" if streaming and number == 0 else "load",
                     "store": "stream"
-                    if streaming and self.knobs.stream_out and number == links
+                    if streaming and number == links
                     else "store",
                     "chunk_lines": chunk_lines,
                     "tiles": tiles,

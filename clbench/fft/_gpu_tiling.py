@@ -13,8 +13,8 @@ WARP = 32
 _LARGEST_GROUP = 1024
 _UNTANGLED_PAIRS = 8  # for a work-item
 # Instructions per point, roughly, or what takes as long.
-_TWIDDLE_COST = 7
-_EXCHANGE_COST = 12
+_STAGE_COST = 19  # its twiddles and its exchange
+_SIZE_COST = 0.25  # for each point of a butterfly, which strains registers and instruction cache
 _MEMORY_COST = 60
 # What it adds, as a share of the cost, to halve a run (four times that to quarter it), or to
 # double the work-group.
@@ -48,6 +48,7 @@ class Tiler:
     def best(self, passes: Sequence[Pass]) -> list[Tiling] | None:
         """A tiling for each pass, all with one work-group size."""
         best, least = None, math.inf
+        aim = self.knobs.group if len(passes) == 1 else self.knobs.fused_group
         for group in self._group_sizes():
             tilings = []
             for step in passes:
@@ -57,6 +58,7 @@ class Tiler:
                 tilings.append(min(options, key=lambda tiling: tiling.cost))
             else:
                 cost = sum(tiling.cost for tiling in tilings)
+                cost *= 1 + _GROUP_PENALTY * abs(math.log2(group / aim))
                 if cost < least:
                     best, least = tilings, cost
         return best
@@ -115,10 +117,9 @@ class Tiler:
                 continue
             cost = _MEMORY_COST * (1 + group * max(slots) / (lines * n)) / 2
             for radix, used in zip(radices, slots, strict=True):
-                work = operations_per_point(radix) + _TWIDDLE_COST + _EXCHANGE_COST
+                work = operations_per_point(radix) + radix * _SIZE_COST + _STAGE_COST
                 cost += work * (1 + step.convolve) * (1 + group * used / (lines * n)) / 2
             cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
-            cost *= 1 + _GROUP_PENALTY * abs(math.log2(group / self.knobs.group))
             cost *= 1 + _ALONE_PENALTY * (resident == 1)
             tight = lines * padded(n) * self.element_bytes > self.target.local_memory
             # Short runs need the first-level cache, which is what local memory leaves of it.

@@ -29,6 +29,7 @@ class Knobs:
     skew: int = 0  # of three or more passes, the first is about 2^skew times as long as the last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for
+    fused_group: int = 0  # GPU: the same for a kernel of several passes
     spare_registers: int = 0  # GPU: a work-item's, beyond its points, in percent of them
     split_exchange: bool = False  # GPU: real and imaginary parts take turns in local memory
     staged_below: int = 0  # GPU: shorter runs, in bytes, are gathered in local memory first
@@ -36,5 +37,4 @@ class Knobs:
     prefetch: bool = False
     streaming: bool = False  # data that is not needed again bypasses the cache
     strip: int = 0  # bytes of neighbouring columns that make a block, if all are too many
-    hint: str = ""
-    stream_out: bool = True
+    skew2: int = 0

@@ -23,7 +23,7 @@
 {# The arguments of a layout's load or store. `ahead` is a constant number of positions, kept apart
    so that all points of a butterfly share one address and differ in an immediate offset. #}
 {% macro place(port, signal, position, ahead) -%}
-{{ "AHEAD(%s, %s, %s, (long)(%s) * %d)" % (port.layout, pointers(port), element(port, signal, position), ahead, step.inner) if ahead else "%s, %s" % (pointers(port), element(port, signal, position)) }}
+{{ "AHEAD_%s(%s, %s, (long)(%s) * %d)" % (port.layout, pointers(port), element(port, signal, position), ahead, step.inner) if ahead else "%s, %s" % (pointers(port), element(port, signal, position)) }}
 {%- endmacro %}
 
 {% macro load(port, signal, position, verb=p.load, ahead="") -%}

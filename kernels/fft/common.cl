@@ -3,6 +3,9 @@
 typedef {{ "long" if wide else "int" }} count;
 typedef {{ "ulong" if wide else "uint" }} ucount;
 
+// PoCL does not always inline `min`, and a call makes it save every vector register.
+INLINE count least(count a, count b) { return a < b ? a : b; }
+
 // Every kernel and every pass takes all the buffers of its plan.
 #define ARRAYS                                                                              \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
@@ -24,14 +27,12 @@ typedef struct {
 #define part_planar(a, b, i, which) (((which) ? (b) : (a)) + (i))
 #define part_blocked(a, b, i, which) ((a) + blocked_at(i) + (which) * BLOCK)
 
-// Element i + ahead, as the arguments of a load or store that counts from element i.
-#define SHIFTS_interleaved(ahead) true
-#define SHIFTS_planar(ahead) true
-#define SHIFTS_blocked(ahead) ((ahead) % BLOCK == 0)
-#define AHEAD(layout, a, b, i, ahead)                                \
-    SHIFTS_##layout(ahead) ? part_##layout(a, b, i, 0) : a,          \
-    SHIFTS_##layout(ahead) ? part_##layout(a, b, i, 1) : b,          \
-    SHIFTS_##layout(ahead) ? (ahead) : (i) + (ahead)
+// Element i + ahead, as the arguments of a load or store that counts from element i, or from its block.
+#define AHEAD_interleaved(a, b, i, ahead) (a) + 2 * (i), b, ahead
+#define AHEAD_planar(a, b, i, ahead) (a) + (i), (b) + (i), ahead
+#define AHEAD_blocked(a, b, i, ahead)                                             \
+    (a) + ((ahead) % BLOCK ? 2 * ((i) & -BLOCK) : blocked_at(i)), b,              \
+    (ahead) + ((ahead) % BLOCK ? (i) & (BLOCK - 1) : 0)
 
 INLINE void dft1(point *z) {}
 {% for butterfly in butterflies %}

@@ -29,18 +29,18 @@ void {{ fused }}(KERNEL_BUFFERS)
     __local cplxv shared[{{ local_slots }}];
     const count worker = get_group_id(0), begin = worker * {{ share }};
 {% if passes | length == 1 %}
-    const count end = min(begin + {{ share }}, (count){{ passes[0].chunk_vectors }});
+    const count end = least(begin + {{ share }}, {{ passes[0].chunk_vectors }});
     for (count vector = begin; vector < end; vector += {{ passes[0].tile.vectors }})
         pass0(ALL_BUFFERS, shared, vector, 0, {{ passes[0].step.lines }});
 {% else %}
 {% for buffer, reals in private.items() %}
     {{ buffer }} -= (long)(begin - worker) * {{ reals }}; // each chunk falls on this worker's part
 {% endfor %}
-    for (count chunk = begin; chunk < min(begin + {{ share }}, (count){{ chunks }}); chunk++) {
+    for (count chunk = begin; chunk < least(begin + {{ share }}, {{ chunks }}); chunk++) {
 {% for p in passes %}
         for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
             pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }},
-                  min((chunk + 1) * {{ p.chunk_lines }}, (count){{ p.step.lines }}));
+                  least((chunk + 1) * {{ p.chunk_lines }}, {{ p.step.lines }}));
 {% endfor %}
 {% for buffer, reals in private.items() %}
         {{ buffer }} -= {{ reals }};

@@ -3,6 +3,7 @@
 #define OUTLINE static __attribute__((noinline))
 
 INLINE cplxv splat(cplx z) { return (cplxv){(realv)(z.x), (realv)(z.y)}; }
+INLINE cplxv splat_entry(__global const real *table, size_t i) { return (cplxv){(realv)(table[2 * i]), (realv)(table[2 * i + 1])}; }
 INLINE cplxv conjv(cplxv a) { return (cplxv){a.x, -a.y}; }
 INLINE cplxv addv(cplxv a, cplxv b) { return (cplxv){a.x + b.x, a.y + b.y}; }
 INLINE cplxv subv(cplxv a, cplxv b) { return (cplxv){a.x - b.x, a.y - b.y}; }
@@ -10,6 +11,9 @@ INLINE cplxv mulv(cplxv a, cplxv b) { return (cplxv){a.x * b.x - a.y * b.y, a.x 
 
 {% set backwards %}s{% for lane in range(lanes) | reverse %}{{ "%x" % lane }}{% endfor %}{% endset %}
 INLINE cplxv reversed(cplxv a) { return (cplxv){a.x.{{ backwards }}, a.y.{{ backwards }}}; }
+
+// Tables hold the places of slots in bytes, which saves a shift at each use.
+#define SLOT(points, offset) ((__local cplxv *)((__local char *)(points) + (offset)))
 
 // One lane of a vector, by a number that is known only at run time.
 typedef union { cplxv all; real parts[2][LANES]; } Lanes;
@@ -20,6 +24,37 @@ INLINE void set_lane(Lanes *z, int lane, cplx value)
     z->parts[1][lane] = value.y;
 }
 
+{% if target.clang_builtins %}
+#define PICK __builtin_shufflevector
+#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
+{% else %}
+#define PICK(a, b, ...) shuffle2(a, b, ({{ "ulong" if precision == "double" else "uint" }}{{ lanes }})(__VA_ARGS__))
+{% endif %}
+
+// Stores two vectors. If they are whole cache lines and will not be read soon, there is no need to
+// fetch what they replace.
+INLINE void store_pair(__global real *to, realv low, realv high, bool stream)
+{
+{% if target.clang_builtins %}
+    if (stream && (size_t)to % 64 == 0 && sizeof(cplxv) >= 64) {
+        __builtin_nontemporal_store(low, (__global realv *)to);
+        __builtin_nontemporal_store(high, (__global realv *)to + 1);
+        return;
+    }
+{% endif %}
+    STORE_LANES(to, low);
+    STORE_LANES(to + LANES, high);
+}
+
+INLINE void streamv_interleaved(__global real *a, __global real *b, size_t i, cplxv z)
+{
+{% for half in ("low", "high") %}
+{% set start = loop.index0 * lanes // 2 %}
+    const realv {{ half }} = PICK(z.x, z.y{% for lane in range(start, start + lanes // 2) %}, {{ lane }}, {{ lane + lanes }}{% endfor %});
+{% endfor %}
+    store_pair(a + 2 * i, low, high, true);
+}
+
 INLINE void transpose(realv *rows)
 {
 {% for row in range(lanes) %}
@@ -28,8 +63,7 @@ INLINE void transpose(realv *rows)
 {% for round in transposition %}
 {% set number = loop.index0 %}
 {% for a, b, picks in round %}
-    const realv r{{ number + 1 }}_{{ loop.index0 }} = (realv)(
-        {%- for pick in picks %}r{{ number }}_{{ a if pick < lanes else b }}.s{{ "%x" % (pick % lanes) }}{{ "" if loop.last else ", " }}{% endfor %});
+    const realv r{{ number + 1 }}_{{ loop.index0 }} = PICK(r{{ number }}_{{ a }}, r{{ number }}_{{ b }}, {{ picks | join(", ") }});
 {% endfor %}
 {% endfor %}
 {% for row in range(lanes) %}

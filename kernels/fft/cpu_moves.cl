@@ -1,8 +1,19 @@
 {# Move a tile between memory and its slots. Needs: id, step, p, tile, n, goes_in, comes_back. #}
+{% from "fft/addresses.cl" import element with context %}
 {% set vectors = tile.vectors %}
-{% set slot_in = "TABLE(int, %d)" % (p.slots if goes_in else p.order) %}
-{% set slot_out = "TABLE(int, %d)" % (p.slots if comes_back else p.order) %}
+{% set slot_in = "TABLE(uint, %d)" % (p.slots if goes_in else p.order) %}
+{% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
 {% set incoming = "conjv" if step.conjugate_in else "" %}
+{% macro is_plain(port) %}{{ "yes" if port.form == "complex" and port.layout == "interleaved" and port.length >= step.axis_length }}{% endmacro %}
+{% macro start_vector(port, side) %}
+        __local cplxv *points = shared + v * {{ tile.slots }};
+{% if is_plain(port) %}
+        __global real *rows[LANES];
+        #pragma unroll
+        for (int lane = 0; lane < LANES; lane++)
+            rows[lane] = {{ port.buffer }}{{ "_a" if port.buffer in ("src", "dst") }} + 2 * ({{ element(port, "lines[v][lane].outer", "lines[v][lane]." ~ side) }});
+{% endif %}
+{%- endmacro %}
 INLINE cplxv outgoing{{ id }}(cplxv z)
 {
 {% set scale = "R(%.17e)" % (1 / step.divisor) %}
@@ -12,9 +23,24 @@ INLINE cplxv outgoing{{ id }}(cplxv z)
 INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LANES], const int *live)
 {
 {% if p.reads == "along" %}
-    for (int v = 0; v < {{ vectors }} && live[v]; v++)
+    for (int v = 0; v < {{ vectors }} && live[v]; v++) {
+{{ start_vector(step.src, "src") }}
         for (count i = 0; i < {{ n }}; i += LANES) {
-            const count nth = min(i, (count){{ n - lanes }}); // the last square may overlap
+            const count nth = least(i, {{ n - lanes }}); // the last square may overlap
+{% if is_plain(step.src) %}
+            // Transposing the numbers as they lie also takes the two parts apart.
+            #pragma unroll
+            for (int side = 0; side < 2; side++) {
+                realv square[LANES];
+                #pragma unroll
+                for (int lane = 0; lane < LANES; lane++)
+                    square[lane] = LOAD_LANES(rows[lane] + 2 * nth + side * LANES);
+                transpose(square);
+                #pragma unroll
+                for (int k = 0; k < LANES / 2; k++)
+                    *SLOT(points, ({{ slot_in }} + nth)[side * LANES / 2 + k]) = {{ incoming }}((cplxv){square[2 * k], square[2 * k + 1]});
+            }
+{% else %}
             realv x[LANES], y[LANES];
             #pragma unroll
             for (int lane = 0; lane < LANES; lane++) {
@@ -24,38 +50,50 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LAN
             transpose(x), transpose(y);
             #pragma unroll
             for (int k = 0; k < LANES; k++)
-                shared[v * {{ tile.slots }} + {{ slot_in }}[nth + k]] = {{ incoming }}((cplxv){x[k], y[k]});
+                *SLOT(points, ({{ slot_in }} + nth)[k]) = {{ incoming }}((cplxv){x[k], y[k]});
+{% endif %}
         }
+    }
 {% else %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
         for (int v = 0; v < {{ vectors }}; v++)
-            shared[v * {{ tile.slots }} + {{ slot_in }}[nth]] = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v]));
+            *SLOT(shared + v * {{ tile.slots }}, {{ slot_in }}[nth]) = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v]));
 {% endif %}
 }
 
 INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LANES], const int *live)
 {
 {% if p.writes == "along" %}
-    for (int v = 0; v < {{ vectors }} && live[v]; v++)
+    for (int v = 0; v < {{ vectors }} && live[v]; v++) {
+{{ start_vector(step.dst, "dst") }}
         for (count i = 0; i < {{ n }}; i += LANES) {
-            const count nth = min(i, (count){{ n - lanes }});
-            realv x[LANES], y[LANES];
+            const count nth = least(i, {{ n - lanes }});
+            realv squares[2][LANES];
             #pragma unroll
             for (int k = 0; k < LANES; k++) {
-                const cplxv z = outgoing{{ id }}(shared[v * {{ tile.slots }} + {{ slot_out }}[nth + k]]);
-                x[k] = z.x, y[k] = z.y;
+                const cplxv z = outgoing{{ id }}(*SLOT(points, ({{ slot_out }} + nth)[k]));
+{% if is_plain(step.dst) %}
+                squares[2 * k / LANES][2 * k % LANES] = z.x, squares[2 * k / LANES][2 * k % LANES + 1] = z.y;
+{% else %}
+                squares[0][k] = z.x, squares[1][k] = z.y;
+{% endif %}
             }
-            transpose(x), transpose(y);
+            transpose(squares[0]), transpose(squares[1]);
+            // A lane with no line of its own has the first one's, and writes the same again.
             #pragma unroll
             for (int lane = 0; lane < LANES; lane++)
-                if (lane < live[v])
-                    putv{{ id }}(ALL_BUFFERS, lines[v] + lane, false, nth, LANES, (cplxv){x[lane], y[lane]});
+{% if is_plain(step.dst) %}
+                store_pair(rows[lane] + 2 * nth, squares[0][lane], squares[1][lane], {{ p.streams | lower }});
+{% else %}
+                putv{{ id }}(ALL_BUFFERS, lines[v] + lane, false, nth, LANES, (cplxv){squares[0][lane], squares[1][lane]});
+{% endif %}
         }
+    }
 {% else %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
         for (int v = 0; v < {{ vectors }}; v++)
-            putv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v], outgoing{{ id }}(shared[v * {{ tile.slots }} + {{ slot_out }}[nth]]));
+            putv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v], outgoing{{ id }}(*SLOT(shared + v * {{ tile.slots }}, {{ slot_out }}[nth])));
 {% endif %}
 }

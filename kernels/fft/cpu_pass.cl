@@ -4,18 +4,20 @@
    A convolution does both. Any other pass takes the way that has its factors in natural order. #}
 {% set comes_back = step.convolve or step.twiddle_out or step.chirp_out %}
 {% set goes_in = step.convolve or not comes_back %}
+{% set sweeps = p.tile.stages | length * (1 + step.convolve) - step.convolve %}
+{% from "fft/addresses.cl" import pointers, element with context %}
 {% set tile, n = p.tile, step.length %}
 {% set first = tile.stages[0] %}
 {% set padded_width = (n + lanes - 1) // lanes * lanes %}
 
-{% macro each_point(stage, start=0) %}
+{% macro each_point(stage) %}
         #pragma unroll
-        for (int k = {{ start }}; k < {{ stage.radix }}; k++)
+        for (int k = 0; k < {{ stage.radix }}; k++)
 {%- endmacro %}
 
 {# A table's entry for each lane. Where all lanes share it, it is read as it is needed. #}
 {% macro factor(offset, index) -%}
-{{ "factors[%s]" % index if tile.factors else "splat(TABLE(cplx, %d)[%s])" % (offset, index) }}
+{{ "factors[%s]" % index if tile.factors else "splat_entry(TABLE(real, %d), (size_t)%s)" % (offset, index) }}
 {%- endmacro %}
 
 {% macro fetch_rows(out, offset, field, width) %}
@@ -32,9 +34,8 @@
         }
 {%- endmacro %}
 
-{% macro twiddle(stage, number) %}
-{{ each_point(stage, 1) }}
-            z[k] = mulv(z[k], splat(TABLE(cplx, {{ p.twiddles[number] }})[j * {{ stage.radix - 1 }} + k - 1]));
+{% macro twiddled(stage, number) -%}
+k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.radix - 1 }} + k - 1)) : z[k]
 {%- endmacro %}
 
 {# A stage: over the whole line if it is the first, and otherwise over one `piece` of it. #}
@@ -44,12 +45,21 @@
 {% set blocks = stage.done // first.radix if number else 1 %}
     // Radix {{ stage.radix }}
     #pragma nounroll
-    for (uint b = 0; b < {{ blocks }}; b++)
+    for (size_t b = 0; b < {{ blocks }}; b++)
     #pragma nounroll
-    for (uint j = 0; j < {{ stage.count }}; j++) {
-        const uint at = ({{ "piece * %d + " % blocks if number }}b) * {{ stage.count * stage.radix }} + j;
-        __local cplxv *slot = points + {{ "TABLE(int, %d)[at]" % p.slots }};
+    for (size_t j = 0; j < {{ stage.count }}; j++) {
+        const size_t at = ({{ "piece * %d + " % blocks if number }}b) * {{ stage.count * stage.radix }} + j;
+        __local cplxv *slot = SLOT(points, TABLE(uint, {{ p.slots }})[at]);
         cplxv z[{{ stage.radix }}];
+{% set turn = number if inward or not goes_in else sweeps - 1 - number %}
+{% for side, port, pitch in p.prefetch %}
+{% for k in range((turn + loop.index0) % sweeps, stage.radix, sweeps) %}
+{% set ahead = "(long)(at + %s) * %d" % ("j * %d + %d" % (stage.radix - 1, k), pitch) %}
+{% for part in range(port.planes) %}
+        PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, next_{{ side }} + {{ ahead }}, {{ part }}));
+{% endfor %}
+{% endfor %}
+{% endfor %}
 {{ each_point(stage) }}
             z[k] = slot[k * {{ stage.stride }}];
 {% if inward and number == 0 %}
@@ -61,12 +71,11 @@
 {{ outer_twiddle() }}
 {% endif %}
 {% elif not inward and not innermost %}
-{{ twiddle(stage, number) }}
+{{ each_point(stage) }}
+            z[k] = {{ twiddled(stage, number) }};
 {% endif %}
         dft{{ stage.radix }}(z);
-{% if inward and not innermost %}
-{{ twiddle(stage, number) }}
-{% elif step.convolve and innermost %}
+{% if step.convolve and innermost %}
 {{ each_point(stage) }}
             z[k] = conjv(mulv(z[k], {{ factor(p.response, "at + k") }}));
         dft{{ stage.radix }}(z);
@@ -82,13 +91,23 @@
 {% endif %}
 {% endif %}
 {{ each_point(stage) }}
-            slot[k * {{ stage.stride }}] = z[k];
+            slot[k * {{ stage.stride }}] = {{ twiddled(stage, number) if inward and not innermost else "z[k]" }};
     }
 {%- endmacro %}
 {% if not step.untangle_only %}
-INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, const Line *lines)
+INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, const Line *lines, Line next)
 {
     count rows[LANES];
+{% for side, port, pitch in p.prefetch %}
+{% if loop.first %}
+    // The stages fetch the next tile's input, and the place for this one's output, as they go.
+{% endif %}
+    long next_{{ side }};
+    {
+        const Line line = {{ "next" if side == "src" else "lines[0]" }};
+        next_{{ side }} = {{ element(port, "line.outer", "line." ~ side) }};
+    }
+{% endfor %}
 {% if tile.factors and step.convolve %}
 {{ fetch_rows("factors", p.response, "frequency", padded_width) }}
 {% elif tile.factors %}
@@ -105,7 +124,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% if deeper %}
     // A piece stays in the first-level cache through all its stages.
     #pragma nounroll
-    for (uint piece = 0; piece < {{ first.radix }}; piece++) {
+    for (size_t piece = 0; piece < {{ first.radix }}; piece++) {
 {% for number in deeper if goes_in %}
 {{ sweep(number, true) | indent(4, true) }}
 {% endfor %}
@@ -122,23 +141,20 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% include "fft/cpu_moves.cl" %}
 {% endif %}
 
+{% set run = tile.run or lanes %}
+{% set per_run = (run + lanes - 1) // lanes %}
+INLINE count first_line{{ id }}(ucount vector) { return vector / {{ per_run }} * {{ run }} + vector % {{ per_run }} * LANES; }
+
 // Vectors are counted from line `start`. Lines from `end` on are not there.
 INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count start, count end)
 {
     Line lines[{{ tile.vectors }}][LANES];
     int live[{{ tile.vectors }}];
     for (int v = 0; v < {{ tile.vectors }}; v++) {
-{% if tile.run %}
-{% set per_run = (tile.run + lanes - 1) // lanes %}
-        const count within = (ucount)(vector + v) % {{ per_run }} * LANES;
-        const count first = start + (ucount)(vector + v) / {{ per_run }} * {{ tile.run }} + within;
-        live[v] = first < end ? min((count){{ tile.run }} - within, (count)LANES) : 0;
-{% else %}
-        const count first = start + (vector + v) * LANES;
-        live[v] = clamp(end - first, (count)0, (count)LANES);
-{% endif %}
+        const count first = start + first_line{{ id }}(vector + v);
+        live[v] = first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0;
         for (int lane = 0; lane < LANES; lane++)
-            lines[v][lane] = locate{{ id }}(lane < live[v] ? first + lane : min(first, end - 1));
+            lines[v][lane] = locate{{ id }}(lane < live[v] ? first + lane : least(first, end - 1));
     }
 {% if step.untangle_only %}
     for (int v = 0; v < {{ tile.vectors }}; v++)
@@ -147,7 +163,8 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
     read{{ id }}(ALL_BUFFERS, shared, lines, live);
     #pragma nounroll
     for (int v = 0; v < {{ tile.vectors }} && live[v]; v++)
-        transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, lines[v]);
+        transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, lines[v],
+                   locate{{ id }}(start + first_line{{ id }}(vector + {{ tile.vectors }} + v)));
     write{{ id }}(ALL_BUFFERS, shared, lines, live);
 {% endif %}
 }

@@ -4,8 +4,8 @@
 // Point by point, for edges and odd cases. Lane i is point nth + i x along of line i x across.
 OUTLINE void gather{{ id }}(BUFFERS, Lanes *z, const Line *lines, int across, count nth, int live)
 {
-    z->all = splat(0);
-    for (int i = 0; i < live; i++)
+    z->all = splat(live ? fetch{{ id }}(ALL_BUFFERS, lines[0], nth, 0) : (cplx)(0));
+    for (int i = 1; i < live; i++)
         set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), 0));
 }
 
@@ -62,7 +62,7 @@ INLINE void untanglev{{ id }}(BUFFERS, const Line *lines, int live)
         const Line line = lines[0];
         const count k = line.src;
         const cplxv z = {{ load(src, "line.outer", "k", "loadv") }};
-        cplxv mirror = reversed({{ load(src, "line.outer", "%d - max(k, (count)1)" % (src.length - lanes + 1), "loadv") }});
+        cplxv mirror = reversed({{ load(src, "line.outer", "%d - (k ? k : 1)" % (src.length - lanes + 1), "loadv") }});
         if (k == 0) { // point 0 is its own mirror
 {% for part in "xy" %}
             mirror.{{ part }} = (realv)(z.{{ part }}.s0{% for lane in range(lanes - 1) %}, mirror.{{ part }}.s{{ "%x" % lane }}{% endfor %});
@@ -108,7 +108,7 @@ INLINE void putv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int 
     if (live == LANES) {
 {% endif %}
 {% if dst.form == "complex" %}
-        {{ store(dst, "line.outer", "at", "z", "storev") }};
+        {{ store(dst, "line.outer", "at", "z", "streamv" if p.streams else "storev") }};
 {% else %}
         const count second = 2 * line.outer + 1;
         STORE_LANES(&{{ sample(dst, "second - 1", "at") }}, z.x);

@@ -56,7 +56,7 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
     const cplx odd = cmul(a - b, cconj((TABLE(cplx, {{ p.real_roots }}) + from)[ahead]));
     return a + b + (cplx)(-odd.y, odd.x);
 {% else %}
-    const count second = 2 * line.outer + 1, k = min(at, {{ src.length }} - at);
+    const count second = 2 * line.outer + 1, k = least(at, {{ src.length }} - at);
     cplx a = {{ load(src, "second - 1", "k") }};
     cplx b = {{ "second == %d ? (cplx)(0) : " % src.signals if src.signals % 2 }}{{ load(src, "second", "k") }};
     if (at == 0)

@@ -9,12 +9,11 @@ INLINE uint anew(uint number)
 
 // Loads and stores of data that is not needed again, so that the cache drops it first.
 {% set type, reg = ("f64", "d") if precision == "double" else ("f32", "f") %}
-{% set hint = knobs.hint or ".cs" %}
 
 INLINE cplx drain_interleaved(__global real *a, __global real *b, size_t i)
 {
     real x, y;
-    asm volatile("ld.global{{ hint }}.v2.{{ type }} { %0, %1 }, [%2];" : "={{ reg }}"(x), "={{ reg }}"(y) : "l"(a + 2 * i));
+    asm volatile("ld.global.cs.v2.{{ type }} { %0, %1 }, [%2];" : "={{ reg }}"(x), "={{ reg }}"(y) : "l"(a + 2 * i));
     return (cplx)(x, y);
 }
 
@@ -27,8 +26,8 @@ INLINE void stream_interleaved(__global real *a, __global real *b, size_t i, cpl
 INLINE cplx drain_{{ layout }}(__global real *a, __global real *b, size_t i)
 {
     real x, y;
-    asm volatile("ld.global{{ hint }}.{{ type }} %0, [%1];" : "={{ reg }}"(x) : "l"(part_{{ layout }}(a, b, i, 0)));
-    asm volatile("ld.global{{ hint }}.{{ type }} %0, [%1];" : "={{ reg }}"(y) : "l"(part_{{ layout }}(a, b, i, 1)));
+    asm volatile("ld.global.cs.{{ type }} %0, [%1];" : "={{ reg }}"(x) : "l"(part_{{ layout }}(a, b, i, 0)));
+    asm volatile("ld.global.cs.{{ type }} %0, [%1];" : "={{ reg }}"(y) : "l"(part_{{ layout }}(a, b, i, 1)));
     return (cplx)(x, y);
 }
 

@@ -82,7 +82,7 @@ def test_a_plan_returns_events_and_can_run_again(device, data, plan):
 
 def test_a_plan_describes_itself(plan):
     assert "c2c forward of (3, 5, 6) over axes (2,)" in plan.describe()
-    assert "radices 6" in plan.describe()
+    assert "  rows6: radices" in plan.describe()
     assert "void rows6(" in plan.source
 
 
