@@ -121,9 +121,10 @@ def _decode(number: int, line: bytes, version: int, name: str) -> Entry:
         data = json.loads(line)
         for step in range(version, FORMAT_VERSION):
             data = _MIGRATIONS[step](data)
-        if data["type"] == "record":
+        kind = data.pop("type")
+        if kind == "record":
             return _record(data)
-        entry: Entry = _build({"run": Run, "peaks": Peaks}[data["type"]], data)
+        entry: Entry = _build({"run": Run, "peaks": Peaks}[kind], data)
         if isinstance(entry, Run):
             _expect(dict, entry.versions, entry.options, *entry.devices.values())
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
@@ -161,6 +162,8 @@ def _expect(kind: type, *values: object) -> None:
 
 def _build(kind: Any, data: _Json) -> Any:
     """Unknown keys are ignored, so that a field can be added without a new format."""
+    if data.keys() <= _FIELDS[kind]:
+        return kind(**data)
     return kind(**{key: data[key] for key in data.keys() & _FIELDS[kind]})
 
 
@@ -172,8 +175,16 @@ def encode(entry: Entry) -> bytes:
     if isinstance(entry, Record):
         data["case"] = _without_empty({**vars(entry.case), "params": dict(entry.case.params)})
         data["kernels"] = [vars(kernel) for kernel in entry.kernels]
+        for key in ("samples", "total_samples"):
+            data[key] = list(map(_rounded, data[key]))
+        data["phases"] = {name: _rounded(seconds) for name, seconds in entry.phases.items()}
         data = _without_empty(data)
     return json.dumps(_plain(data), allow_nan=False, separators=(",", ":")).encode() + b"\n"
+
+
+def _rounded(seconds: float) -> float:
+    """No clock is good to more digits, and they make a file larger and slower to read."""
+    return float(f"{seconds:.7g}")
 
 
 def _without_empty(data: _Json) -> _Json:
