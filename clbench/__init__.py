@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from clbench.cli._advise import advise
     from clbench.cli._devices import devices
     from clbench.cli._python import run
+    from clbench.cli._tune import tune
     from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
@@ -53,6 +54,7 @@ __all__ = [
     "show",
     "timeit",
     "to_device",
+    "tune",
     "write_report",
 ]
 
@@ -79,6 +81,7 @@ __getattr__ = lazy_names(
         "show": "clbench.report._show",
         "timeit": "clbench.benchmarks._kernel_timing",
         "to_device": "clbench.opencl._array",
+        "tune": "clbench.cli._tune",
         "write_report": "clbench.report._html",
     },
 )

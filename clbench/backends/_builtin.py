@@ -3,34 +3,43 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.fft import _problem
 from clbench.fft._factors import is_smooth
 from clbench.opencl._layout import LAYOUTS
 
 if TYPE_CHECKING:
     from clbench.fft._planner import Blueprint
+    from clbench.fft._target import Knobs
     from clbench.opencl._array import DeviceArray
 
 
-def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
-    from clbench.fft import Plan
-
-    plan = Plan(
-        source.device,
+def translated(problem: Problem) -> _problem.Problem:
+    return _problem.Problem(
         problem.shape,
-        problem.complex_dtype,
-        axes=problem.axes,
-        transform=problem.transform,
-        direction=problem.direction,
-        layout=problem.layout,
-        in_place=problem.in_place,
-        scaled=False,
-        family=problem.params.get("family"),
-        tuned=problem.tuned,
+        problem.axes,
+        problem.precision,
+        problem.transform,
+        problem.direction == "inverse",
+        problem.layout,
+        problem.in_place,
     )
-    blueprint, tuning = plan._program.blueprint, plan._tuning
+
+
+def plan(
+    problem: Problem, source: DeviceArray, target: DeviceArray, knobs: Knobs | None = None
+) -> Planned:
+    from clbench.fft import _tuned
+    from clbench.fft._program import Program, target_of
+
+    device = source.device
+    setting = translated(problem), target_of(device, problem.params.get("family"))
+    tuning = _tuned.look_up(device, *setting) if problem.tuned else _tuned.UNTUNED
+    program = Program(device, *setting, knobs or tuning.knobs)
+    blueprint = program.blueprint
     details = {
         "family": blueprint.target.family,
         "algorithm": " ".join(kernel.name for kernel in blueprint.kernels),
@@ -42,15 +51,15 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
         details["tuned"] = True
         notes.append("tuned")
     return Planned(
-        lambda: plan.execute(source, target),
+        partial(program.enqueue, source._pointers, target._pointers),
         details,
         notes,
-        kernels=kernel_shares(blueprint),
-        release=plan.release,
+        kernels=_kernel_shares(blueprint),
+        release=program.release,
     )
 
 
-def kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
+def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
     """Each kernel's name, its share of the nominal FLOPs, and the bytes that it reads and writes."""
     problem = blueprint.problem
     per_point = 5 if problem.transform == "c2c" else 2.5
@@ -86,4 +95,4 @@ def _scratch(problem: Problem) -> int:
     return (copies * elements + tables) * problem.complex_dtype.itemsize
 
 
-BACKEND = Backend("builtin", _plan, layouts=LAYOUTS, scratch=_scratch)
+BACKEND = Backend("builtin", plan, layouts=LAYOUTS, scratch=_scratch)

@@ -19,7 +19,7 @@ from clbench.results._case import Case
 _REFERENCE_FACTOR = 6
 
 
-def _problem(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
+def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
     chosen = case.param("axes")
     axes = map(int, chosen.split(",")) if chosen else range(len(case.shape))
     return Problem(
@@ -50,7 +50,7 @@ def _check(backend: Backend, problem: Problem, case: Case, info: DeviceInfo) -> 
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
     backend = backends.get(case.backend, settings.plugins)
-    problem = _problem(case, batch, info, settings)
+    problem = problem_of(case, batch, info, settings)
     _check(backend, problem, case, info)
     source, target = operands(problem)
     arrays = (source,) if problem.in_place else (source, target)
@@ -74,6 +74,6 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 def workload(case: Case, batch: int, session: Session) -> FftWorkload:
     backend = backends.get(case.backend, session.settings.plugins)
-    problem = _problem(case, batch, session.info, session.settings)
+    problem = problem_of(case, batch, session.info, session.settings)
     backend.load()
     return FftWorkload(backend, problem, case, session)

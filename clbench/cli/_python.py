@@ -45,7 +45,7 @@ def measured(args: argparse.Namespace, job: Job, progress: bool) -> pd.DataFrame
 
     sweep = _measuring.prepare(args, job)
     if args.dry_run:
-        return pd.DataFrame(map(_with_case_columns, _dry_run.rows(sweep)))
+        return pd.DataFrame(map(with_case_columns, _dry_run.rows(sweep)))
     with sweep.open():
         _measuring.measure(sweep, quiet=not progress)
     if sweep.counts["ok"]:
@@ -55,7 +55,7 @@ def measured(args: argparse.Namespace, job: Job, progress: bool) -> pd.DataFrame
     return frame
 
 
-def _with_case_columns(row: dict[str, Any]) -> dict[str, Any]:
+def with_case_columns(row: dict[str, Any]) -> dict[str, Any]:
     case = row.pop("case")
     return {**vars(case), "shape": case.shape_text, "params": case.params_text, **row}
 

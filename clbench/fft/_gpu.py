@@ -101,9 +101,7 @@ class GpuFamily(Family):
             passes.append(
                 {
                     "load": "drain" if streaming and number == 0 else "load",
-                    "store": "stream"
-                    if streaming and number == links
-                    else "store",
+                    "store": "stream" if streaming and number == links else "store",
                     "chunk_lines": chunk_lines,
                     "tiles": tiles,
                     "slice_tiles": ceil_div(tiles, order.slices),

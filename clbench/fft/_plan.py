@@ -103,6 +103,8 @@ class Plan:
         """The problem, the kernels and their passes, and the memory that the plan holds."""
         blueprint = self._program.blueprint
         how = "tuned" if self._tuning.knobs else "default"
+        if self._tuning.ignored:
+            how = f"tuning ignored ({self._tuning.ignored}), so default"
         lines = [str(self._problem), f"{blueprint.target.family} family, {how} parameters"]
         for kernel in blueprint.kernels:
             lines.append(

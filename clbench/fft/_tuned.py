@@ -56,7 +56,7 @@ def store(device: Device, problem: Problem, target: Target, knobs: Knobs | None)
         return
     entry = {
         "device": device.name,
-        "problem": str(problem),
+        "problem": _kind(problem),
         "made for": _made_for(device, target),
         "knobs": asdict(knobs),
         "digest": _digest(repr(knobs)),
@@ -72,11 +72,15 @@ def _made_for(device: Device, target: Target) -> dict[str, str]:
 
 
 def _path(device: Device, problem: Problem, target: Target) -> Path:
-    # Scaling costs nothing, so one entry serves both.
-    name = _digest(
-        device._info.platform, device.name, target.family, str(replace(problem, scaled=False))
-    )
+    name = _digest(device._info.platform, device.name, target.family, _kind(problem))
     return cache_dir() / "tuned" / f"{name}.json"
+
+
+def _kind(problem: Problem) -> str:
+    """One entry serves every batch, scaled or not."""
+    first = min(problem.axes)
+    axes = tuple(axis - first for axis in problem.axes)
+    return str(replace(problem, shape=problem.shape[first:], axes=axes, scaled=False))
 
 
 def _digest(*texts: str) -> str:

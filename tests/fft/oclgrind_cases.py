@@ -7,7 +7,14 @@ from fft_checks import check, problem_of, program_of
 import clbench
 from clbench.fft import _gpu_relay
 
-SHORT = {"longest": 16, "longest_column": 16, "group": 32, "fused_group": 32, "points": 8, "radix": 8}
+SHORT = {
+    "longest": 16,
+    "longest_column": 16,
+    "group": 32,
+    "fused_group": 32,
+    "points": 8,
+    "radix": 8,
+}
 
 TILES = [
     (problem_of((37, 12)), {}),

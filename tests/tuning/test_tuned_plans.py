@@ -1,0 +1,77 @@
+"""`clbench tune`, and what later plans make of its cache."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from fft_checks import problem_of
+
+import clbench
+from clbench.cli import main
+from clbench.fft import Plan, _tuned
+from clbench.fft._planner import default_knobs
+from clbench.fft._program import target_of
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLBENCH_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "tuned"
+
+
+@pytest.fixture
+def entry(device, cache):
+    problem, target = problem_of((1000, 8)), target_of(device)
+    _tuned.store(device, problem, target, replace(default_knobs(problem, target), radix=2))
+    (path,) = cache.iterdir()
+    return path
+
+
+def notes(path, **options):
+    run = {"backend": "builtin", "batch": 5, "no_peaks": True, "overwrite": True, **options}
+    (row,) = clbench.run("fft", sizes=8, output=path / "r.jsonl", **run).itertuples()
+    assert row.status == "ok"
+    return row.notes
+
+
+def test_later_plans_of_any_batch_use_an_entry(device, entry):
+    assert "radices 2x2x2" in Plan(device, (5, 8), ndim=1).describe()
+    assert "radices 2x2x2" not in Plan(device, (5, 8), ndim=1, tuned=False).describe()
+
+
+def test_rows_say_so(entry, tmp_path):
+    assert "tuned" in notes(tmp_path)
+    assert "tuned" not in notes(tmp_path, no_tuned=True)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[:40], "damaged"),
+        (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"radix": 2', '"radix": 0'), "damaged"),
+        (lambda text: text.replace('"driver": "', '"driver": "old '), "another driver"),
+        (lambda text: text.replace('"generator": "', '"generator": "0'), "another driver"),
+    ],
+)
+def test_a_bad_entry_is_ignored_with_a_note(device, entry, spoil, cause):
+    entry.write_text(spoil(entry.read_text()))
+    description = Plan(device, (5, 8), ndim=1).describe()
+    assert cause in description
+    assert "default parameters" in description
+
+
+def test_a_cache_that_cannot_be_written_is_refused_at_once(cache, capsys):
+    cache.parent.write_text("a file")
+    assert main(["tune", "--sizes", "8"]) == 2
+    assert "CLBENCH_CACHE_DIR" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_cache_holds_exactly_the_winners(cache):
+    frame = clbench.tune([64, 2**40], working_set="1MiB", budget=15, time_budget=0.02)
+    assert list(frame["status"]) == ["ok", "unsupported"]
+    found = frame.iloc[0]
+    assert found["tried"] > 0
+    entries = [json.loads(path.read_text()) for path in cache.iterdir()]
+    assert len(entries) == found["tuned"] == (found["time_s"] < found["default_s"])
