@@ -60,7 +60,7 @@ def plan(
 
 
 def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
-    """Each kernel's name, its share of the nominal FLOPs, and the bytes that it reads and writes."""
+    """Each kernel's name, its share of the nominal FLOPs, and the bytes in and out of it."""
     problem = blueprint.problem
     per_point = 5 if problem.transform == "c2c" else 2.5
     flops = per_point * math.prod(problem.shape) * math.log2(problem.points)

@@ -22,7 +22,8 @@ from clbench.fft._target import Knobs, Target
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
-_TILE_BYTES = 2**17
+_LINE_BYTES = 64
+_TILE_BYTES = 2**19
 _CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 _MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
@@ -45,11 +46,13 @@ class CpuFamily(Family):
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         slot = _lanes(problem, target) * problem.element_bytes
+        # PoCL offers as much local memory as the second-level cache holds, and half is for a tile.
+        longest = min(target.local_memory // 2, _TILE_BYTES) // slot
         return Knobs(
             radix=16 if target.vector_width >= 16 else 10,
-            longest=2**17 // slot,
-            longest_column=2**17 // slot,
-            run=256,
+            longest=longest,
+            longest_column=longest,
+            run=_LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=2**23,
             prefetch=target.clang_builtins,
             streaming=target.clang_builtins,
@@ -135,7 +138,7 @@ class CpuFamily(Family):
         vectors = min(
             self.knobs.run // self._slot_bytes,
             ceil_div(run, self._lanes),
-            _TILE_BYTES * 2 // self._slot_bytes // step.length,
+            _TILE_BYTES // 2 // self._slot_bytes // step.length,
             room // slots,
         )
         cost = cost * (1 + step.convolve) + _MEMORY_COST
@@ -154,6 +157,13 @@ class CpuFamily(Family):
             return "across"
         contiguous = step.inner * getattr(step, f"{side}_step") == 1
         return "along" if contiguous and step.length >= self._lanes else "scattered"
+
+    def _direct(self, step: Pass, tile: Tile, side: str) -> str:
+        """`direct` if every vector of a port is whole, so a stage can use it with no copy."""
+        port: Port = getattr(step, side)
+        plain = port.form == "complex" and port.length >= step.axis_length
+        whole = tile.vectors == 1 and tile.run % self._lanes == 0 and not step.untangle_only
+        return "direct" if plain and whole and self._access(step, side) == "across" else ""
 
     def _cache_hints(self, step: Pass, fused: Fused) -> dict[str, Any]:
         """Whether the pass streams its output, and which ports it prefetches at which pitch."""
@@ -179,14 +189,19 @@ class CpuFamily(Family):
     def _pass(self, step: Pass, tile: Tile, tables: Tables) -> dict[str, Any]:
         """What `kernels/fft/cpu_pass.cl` needs."""
         slots = _cpu_stages.slots(tile.stages) * self._slot_bytes
+        frequencies = np.arange(step.length).reshape(slots.T.shape).T.ravel()
         geometry = tuple(tile.stages)
         values = {
             "step": step,
             "tile": tile,
             "load": "load",
             "store": "store",
-            "reads": self._access(step, "src"),
-            "writes": self._access(step, "dst"),
+            "reads": self._direct(step, tile, "src") or self._access(step, "src"),
+            "writes": self._direct(step, tile, "dst") or self._access(step, "dst"),
+            # The frequency of the first point of each block of the innermost stage.
+            "origins": tables.place(
+                ("origins", geometry), slots.size, lambda: frequencies[:: slots.shape[-1]], np.int32
+            ),
             "slots": tables.place(("slots", geometry), slots.size, lambda: slots, np.int32),
             "order": tables.place(("order", geometry), slots.size, lambda: slots.T, np.int32),
             "twiddles": [
@@ -208,7 +223,6 @@ class CpuFamily(Family):
             )
         if step.convolve:
             # The spectrum is multiplied where it lies, in digit-reversed order.
-            frequencies = np.arange(step.length).reshape(slots.T.shape).T.ravel()
             values["response"] = self._rows(
                 ("response", step.bluestein, step.settled, geometry),
                 step,
@@ -227,7 +241,7 @@ class CpuFamily(Family):
         return tables.place(key, step.lines_per_signal * width, padded)
 
     def _outer_powers(self, first: Stage) -> tuple[int, tuple[int, ...]]:
-        """The twiddle of point j + k count is a product: for k, and for j's two digits in a base."""
+        """The twiddle of point j + k count has factors for k and for j's two digits in a base."""
         count, base = first.count, 1 << first.count.bit_length() // 2
         powers = (*range(0, count * first.radix, count), *range(base), *range(0, count, base))
         return base, powers + (0,) * (-len(powers) % self._lanes)

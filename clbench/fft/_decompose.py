@@ -82,10 +82,8 @@ def _options(
     if parts == 1 and len(small_factors(total)) <= 1:
         splits = [(total,)]
 
-    skew = knobs.skew if parts > 2 else knobs.skew2
-
     def flaws(lengths: tuple[int, ...]) -> float:
-        uneven = abs(math.log2(lengths[0] / lengths[-1]) - skew)
+        uneven = abs(math.log2(lengths[0] / lengths[-1]) - knobs.skew)
         return uneven + sum(math.log2(_ALIGNED / math.gcd(n, _ALIGNED)) for n in lengths) / 2
 
     least = math.inf

@@ -18,6 +18,7 @@ from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
 _TILE_BYTES = 2**17  # the most that a work-group can hold
+_SECTOR_BYTES = 32  # the least that memory moves
 _CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
@@ -44,9 +45,14 @@ class GpuFamily(Family):
         size = problem.element_bytes
         points = 256 // size
         planes = 1 if problem.layout == "interleaved" else 2
-        # The longest columns give runs of 32 bytes. With a shared cache, one more pass that stays
-        # in it is quicker, unless that pass needs scratch, as one over a second axis does.
-        narrowest = not target.shared_cache or (len(problem.axes) > 1 and planes == 1)
+        fused_block = target.shared_cache * 2 // 5
+        longest = max(problem.shape[axis] for axis in problem.axes)
+        cached = problem.points * size <= fused_block
+        # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
+        # quicker, unless that pass needs scratch, as one over a second axis does.
+        narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
+        # A first pass only reads its columns, which suffers less from short runs.
+        skewed = 0 < fused_block < longest * size * planes**2
         # Long code runs better in fewer work-groups, which are then in fewer places of it.
         long_code = size == 8 and (planes == 2 or not is_smooth(problem.points))
         return Knobs(
@@ -54,9 +60,9 @@ class GpuFamily(Family):
             longest=2**15,
             longest_column=_TILE_BYTES // (32 * planes) - (not narrowest),
             run=128,
-            fused_block=target.shared_cache * 2 // 5,
+            fused_block=fused_block,
             strip=128 * planes,
-            skew=2,
+            skew=2 * skewed,
             points=points,
             group=128,
             fused_group=256 if long_code else 128,
@@ -91,7 +97,7 @@ class GpuFamily(Family):
     def kernel(self, fused: Fused, tables: Tables) -> Kernel:
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
-        order = relay(fused, self.knobs.lead)
+        order = relay(fused, self.knobs)
         links = len(tilings) - 1
         streaming = self.knobs.streaming and links > 0
         passes = []
@@ -190,6 +196,9 @@ class GpuFamily(Family):
 
     def _direct_run(self, step: Pass, port: Port) -> int:
         """The fewest points in a run. A convolution has less time to spare for staging."""
+        run_bytes = step.length * self.problem.element_bytes // port.planes
+        if port.planes == 2 and run_bytes % _SECTOR_BYTES and step.is_dense(port):
+            return step.length  # each run would share its first and last sector with another
         least = self.knobs.staged_below // (4 if step.convolve else 1)
         return least * port.planes // self.problem.element_bytes
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from clbench.fft._factors import ceil_div
 from clbench.fft._fusion import Fused
+from clbench.fft._target import Knobs
 
 SLICE_BYTES = 2**19  # passes take turns in pieces of about this size
 
@@ -22,14 +23,15 @@ class Relay:
     ring: int  # chunks that scratch holds at once, if that is fewer than all; otherwise 0
 
 
-def relay(fused: Fused, lead: int) -> Relay:
-    """`lead` is the bytes between the end of a pass over a chunk and the start of the next."""
+def relay(fused: Fused, knobs: Knobs) -> Relay:
     blocks, chunks = fused.chunking(SLICE_BYTES)
     links = len(fused.passes) - 1
     chunk_bytes = blocks * fused.block_bytes
     slices = max(1, chunk_bytes // SLICE_BYTES) if links else 1
     transient = bool(fused.transient_scratch())
-    # Each lead's worth of data must stay in the cache, so more of them get less each.
+    # A lead is the bytes between the end of a pass over a chunk and the start of the next. All of
+    # them must stay in the cache beside the chunk.
+    lead = min(knobs.lead, max(knobs.lead // 2, knobs.fused_block - chunk_bytes))
     margin = 2 * lead // max(2, links + transient) * slices // chunk_bytes
     lag = slices + margin
     live = 1 + ceil_div(lag * links + margin, slices)

@@ -105,7 +105,8 @@ def exchange(writer: Stage, reader: Stage, word_bytes: int, room: int) -> Exchan
     conflicts = _conflicts(writer, strides, banks) + _conflicts(reader, strides, banks)
     # Local memory that padding takes is lost to other work-groups and to the cache.
     best = np.argmin(conflicts + 2 * sizes / sizes.min())
-    return Exchange(*map(int, strides[best]), int(sizes[best]))
+    line, residue, frequency = strides[best].tolist()
+    return Exchange(line, residue, frequency, int(sizes[best]))
 
 
 def _conflicts(stage: Stage, strides: NDArray[Any], banks: int) -> NDArray[Any]:

@@ -98,9 +98,8 @@ class Pass:
             return self.digits[-1].count * self.inner
         return self.inner
 
-    def is_dense(self, side: str) -> bool:
-        """Whether each line follows straight on the one before, in `src` or `dst`."""
-        port: Port = getattr(self, side)
+    def is_dense(self, port: Port) -> bool:
+        """Whether each line follows straight on the one before."""
         whole = port.rows == port.length == self.length
         return whole and self.inner == 1 and port.form == "complex"
 

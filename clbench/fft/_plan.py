@@ -128,6 +128,8 @@ class Plan:
         role = "input" if buffer == "src" else "output"
         shape, dtype = self._problem.array(buffer)
         device = self._program.device
+        context: cl.Context | None
+        pointers: tuple[Any, Any]
         if isinstance(array, DeviceArray):
             context, layout, pointers = array.device.context, array.layout, array._pointers
         else:

@@ -26,7 +26,7 @@ class Knobs:
     longest_column: int  # nor any that reads or writes its lines side by side
     run: int  # bytes of such lines that a tile should cover
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
-    skew: int = 0  # of three or more passes, the first is about 2^skew times as long as the last
+    skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for
     fused_group: int = 0  # GPU: the same for a kernel of several passes
@@ -37,4 +37,3 @@ class Knobs:
     prefetch: bool = False
     streaming: bool = False  # data that is not needed again bypasses the cache
     strip: int = 0  # bytes of neighbouring columns that make a block, if all are too many
-    skew2: int = 0

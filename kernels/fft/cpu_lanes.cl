@@ -12,6 +12,10 @@ INLINE cplxv mulv(cplxv a, cplxv b) { return (cplxv){a.x * b.x - a.y * b.y, a.x 
 {% set backwards %}s{% for lane in range(lanes) | reverse %}{{ "%x" % lane }}{% endfor %}{% endset %}
 INLINE cplxv reversed(cplxv a) { return (cplxv){a.x.{{ backwards }}, a.y.{{ backwards }}}; }
 
+// The lines in a vector's lanes. Lanes past the live ones repeat the first line.
+typedef struct { count first; int live; } Vector;
+INLINE count number_of(Vector vector, int lane) { return vector.first + (lane < vector.live ? lane : 0); }
+
 // Tables hold the places of slots in bytes, which saves a shift at each use.
 #define SLOT(points, offset) ((__local cplxv *)((__local char *)(points) + (offset)))
 

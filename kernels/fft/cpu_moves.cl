@@ -1,29 +1,23 @@
 {# Move a tile between memory and its slots. Needs: id, step, p, tile, n, goes_in, comes_back. #}
 {% from "fft/addresses.cl" import element with context %}
-{% set vectors = tile.vectors %}
 {% set slot_in = "TABLE(uint, %d)" % (p.slots if goes_in else p.order) %}
 {% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
-{% set incoming = "conjv" if step.conjugate_in else "" %}
 {% macro is_plain(port) %}{{ "yes" if port.form == "complex" and port.layout == "interleaved" and port.length >= step.axis_length }}{% endmacro %}
 {% macro start_vector(port, side) %}
         __local cplxv *points = shared + v * {{ tile.slots }};
 {% if is_plain(port) %}
         __global real *rows[LANES];
         #pragma unroll
-        for (int lane = 0; lane < LANES; lane++)
-            rows[lane] = {{ port.buffer }}{{ "_a" if port.buffer in ("src", "dst") }} + 2 * ({{ element(port, "lines[v][lane].outer", "lines[v][lane]." ~ side) }});
+        for (int lane = 0; lane < LANES; lane++) {
+            const Line line = locate{{ id }}(number_of(vectors[v], lane));
+            rows[lane] = {{ port.buffer }}{{ "_a" if port.buffer in ("src", "dst") }} + 2 * ({{ element(port, "line.outer", "line." ~ side) }});
+        }
 {% endif %}
 {%- endmacro %}
-INLINE cplxv outgoing{{ id }}(cplxv z)
-{
-{% set scale = "R(%.17e)" % (1 / step.divisor) %}
-    return (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
-}
-
-INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LANES], const int *live)
+INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.reads == "along" %}
-    for (int v = 0; v < {{ vectors }} && live[v]; v++) {
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
 {{ start_vector(step.src, "src") }}
         for (count i = 0; i < {{ n }}; i += LANES) {
             const count nth = least(i, {{ n - lanes }}); // the last square may overlap
@@ -44,7 +38,7 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LAN
             realv x[LANES], y[LANES];
             #pragma unroll
             for (int lane = 0; lane < LANES; lane++) {
-                const cplxv z = fetchv{{ id }}(ALL_BUFFERS, lines[v] + lane, false, nth, LANES);
+                const cplxv z = fetchv{{ id }}(ALL_BUFFERS, number_of(vectors[v], lane), false, nth, LANES);
                 x[lane] = z.x, y[lane] = z.y;
             }
             transpose(x), transpose(y);
@@ -54,18 +48,18 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LAN
 {% endif %}
         }
     }
-{% else %}
+{% elif p.reads != "direct" %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
-        for (int v = 0; v < {{ vectors }}; v++)
-            *SLOT(shared + v * {{ tile.slots }}, {{ slot_in }}[nth]) = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v]));
+        for (int v = 0; v < {{ tile.vectors }}; v++)
+            *SLOT(shared + v * {{ tile.slots }}, {{ slot_in }}[nth]) = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live));
 {% endif %}
 }
 
-INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LANES], const int *live)
+INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.writes == "along" %}
-    for (int v = 0; v < {{ vectors }} && live[v]; v++) {
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
 {{ start_vector(step.dst, "dst") }}
         for (count i = 0; i < {{ n }}; i += LANES) {
             const count nth = least(i, {{ n - lanes }});
@@ -86,14 +80,14 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Line (*lines)[LA
 {% if is_plain(step.dst) %}
                 store_pair(rows[lane] + 2 * nth, squares[0][lane], squares[1][lane], {{ p.streams | lower }});
 {% else %}
-                putv{{ id }}(ALL_BUFFERS, lines[v] + lane, false, nth, LANES, (cplxv){squares[0][lane], squares[1][lane]});
+                putv{{ id }}(ALL_BUFFERS, number_of(vectors[v], lane), false, nth, LANES, (cplxv){squares[0][lane], squares[1][lane]});
 {% endif %}
         }
     }
-{% else %}
+{% elif p.writes != "direct" %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
-        for (int v = 0; v < {{ vectors }}; v++)
-            putv{{ id }}(ALL_BUFFERS, lines[v], true, nth, live[v], outgoing{{ id }}(*SLOT(shared + v * {{ tile.slots }}, {{ slot_out }}[nth])));
+        for (int v = 0; v < {{ tile.vectors }}; v++)
+            putv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live, outgoing{{ id }}(*SLOT(shared + v * {{ tile.slots }}, {{ slot_out }}[nth])));
 {% endif %}
 }

@@ -7,6 +7,7 @@
 {% set sweeps = p.tile.stages | length * (1 + step.convolve) - step.convolve %}
 {% from "fft/addresses.cl" import pointers, element with context %}
 {% set tile, n = p.tile, step.length %}
+{% set incoming = "conjv" if step.conjugate_in else "" %}
 {% set first = tile.stages[0] %}
 {% set padded_width = (n + lanes - 1) // lanes * lanes %}
 
@@ -22,7 +23,7 @@
 
 {% macro fetch_rows(out, offset, field, width) %}
     for (int lane = 0; lane < LANES; lane++)
-        rows[lane] = lines[lane].{{ field }};
+        rows[lane] = locate{{ id }}(number_of(vector, lane)).{{ field }};
     rows_to_lanes((__local real *){{ out }}, TABLE(real, {{ offset }}), rows, {{ width }});
 {%- endmacro %}
 
@@ -50,6 +51,7 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
     for (size_t j = 0; j < {{ stage.count }}; j++) {
         const size_t at = ({{ "piece * %d + " % blocks if number }}b) * {{ stage.count * stage.radix }} + j;
         __local cplxv *slot = SLOT(points, TABLE(uint, {{ p.slots }})[at]);
+        const count nth = {{ "TABLE(uint, %d)[at / %d]" % (p.origins, stage.radix) if number and innermost else "j" }};
         cplxv z[{{ stage.radix }}];
 {% set turn = number if inward or not goes_in else sweeps - 1 - number %}
 {% for side, port, pitch in p.prefetch %}
@@ -61,7 +63,11 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% endfor %}
 {% endfor %}
 {{ each_point(stage) }}
+{% if p.reads == "direct" and (number == 0 and inward if goes_in else innermost) %}
+            z[k] = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES));
+{% else %}
             z[k] = slot[k * {{ stage.stride }}];
+{% endif %}
 {% if inward and number == 0 %}
 {% if step.chirp_in %}
 {{ each_point(stage) }}
@@ -91,11 +97,21 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% endif %}
 {% endif %}
 {{ each_point(stage) }}
+{% if p.writes == "direct" and (number == 0 and (innermost or not inward) if comes_back else innermost) %}
+            putv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES, outgoing{{ id }}(z[k]));
+{% else %}
             slot[k * {{ stage.stride }}] = {{ twiddled(stage, number) if inward and not innermost else "z[k]" }};
+{% endif %}
     }
 {%- endmacro %}
 {% if not step.untangle_only %}
-INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, const Line *lines, Line next)
+INLINE cplxv outgoing{{ id }}(cplxv z)
+{
+{% set scale = "R(%.17e)" % (1 / step.divisor) %}
+    return (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
+}
+
+INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next)
 {
     count rows[LANES];
 {% for side, port, pitch in p.prefetch %}
@@ -104,7 +120,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
     long next_{{ side }};
     {
-        const Line line = {{ "next" if side == "src" else "lines[0]" }};
+        const Line line = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
         next_{{ side }} = {{ element(port, "line.outer", "line." ~ side) }};
     }
 {% endfor %}
@@ -148,23 +164,22 @@ INLINE count first_line{{ id }}(ucount vector) { return vector / {{ per_run }} *
 // Vectors are counted from line `start`. Lines from `end` on are not there.
 INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count start, count end)
 {
-    Line lines[{{ tile.vectors }}][LANES];
-    int live[{{ tile.vectors }}];
+    Vector vectors[{{ tile.vectors }}];
     for (int v = 0; v < {{ tile.vectors }}; v++) {
         const count first = start + first_line{{ id }}(vector + v);
-        live[v] = first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0;
-        for (int lane = 0; lane < LANES; lane++)
-            lines[v][lane] = locate{{ id }}(lane < live[v] ? first + lane : least(first, end - 1));
+        vectors[v] = (Vector){first, first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0};
     }
+    if (!vectors[0].live)
+        return;
 {% if step.untangle_only %}
     for (int v = 0; v < {{ tile.vectors }}; v++)
-        untanglev{{ id }}(ALL_BUFFERS, lines[v], live[v]);
+        untanglev{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
 {% else %}
-    read{{ id }}(ALL_BUFFERS, shared, lines, live);
+    read{{ id }}(ALL_BUFFERS, shared, vectors);
     #pragma nounroll
-    for (int v = 0; v < {{ tile.vectors }} && live[v]; v++)
-        transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, lines[v],
-                   locate{{ id }}(start + first_line{{ id }}(vector + {{ tile.vectors }} + v)));
-    write{{ id }}(ALL_BUFFERS, shared, lines, live);
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
+        transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, vectors[v],
+                   start + first_line{{ id }}(vector + {{ tile.vectors }} + v));
+    write{{ id }}(ALL_BUFFERS, shared, vectors);
 {% endif %}
 }

@@ -1,21 +1,22 @@
 {# The ports of `ports.cl` again, for LANES points that lie side by side. Needs: id, step, p. #}
 {% from "fft/addresses.cl" import sample, load, store with context %}
 {% set src, dst = step.src, step.dst %}
-// Point by point, for edges and odd cases. Lane i is point nth + i x along of line i x across.
-OUTLINE void gather{{ id }}(BUFFERS, Lanes *z, const Line *lines, int across, count nth, int live)
+// Point by point, for edges and odd cases. Lanes take lines from `first` on if
+// `across`, and otherwise points from `nth` on. Lanes past the `live` ones repeat lane 0.
+OUTLINE void gather{{ id }}(BUFFERS, Lanes *z, count first, int across, count nth, int live)
 {
-    z->all = splat(live ? fetch{{ id }}(ALL_BUFFERS, lines[0], nth, 0) : (cplx)(0));
+    z->all = splat(live ? fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first), nth, 0) : (cplx)(0));
     for (int i = 1; i < live; i++)
-        set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), 0));
+        set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first + (across ? i : 0)), nth + (across ? 0 : i), 0));
 }
 
-INLINE cplxv fetchv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int live)
+INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int live)
 {
 {% if p.reads != "scattered" %}
-    const Line line = lines[0];
+    const Line line = locate{{ id }}(first);
     const count at = line.src + nth * {{ step.src_step }};
 {% if src.length < step.axis_length %}
-    const count last = across ? lines[LANES - 1].src + nth * {{ step.src_step }} : at + LANES - 1;
+    const count last = across ? locate{{ id }}(first + LANES - 1).src + nth * {{ step.src_step }} : at + LANES - 1;
     if (at >= {{ src.length }})
         return splat(0);
     if (live == LANES && last < {{ src.length }}) {
@@ -50,16 +51,16 @@ INLINE cplxv fetchv{{ id }}(BUFFERS, const Line *lines, int across, count nth, i
     }
 {% endif %}
     Lanes z;
-    gather{{ id }}(ALL_BUFFERS, &z, lines, across, nth, live);
+    gather{{ id }}(ALL_BUFFERS, &z, first, across, nth, live);
     return z.all;
 }
 
 {% if step.untangle_only %}
-INLINE void untanglev{{ id }}(BUFFERS, const Line *lines, int live)
+INLINE void untanglev{{ id }}(BUFFERS, count first, int live)
 {
 {% if p.writes == "across" %}
     if (live == LANES) {
-        const Line line = lines[0];
+        const Line line = locate{{ id }}(first);
         const count k = line.src;
         const cplxv z = {{ load(src, "line.outer", "k", "loadv") }};
         cplxv mirror = reversed({{ load(src, "line.outer", "%d - (k ? k : 1)" % (src.length - lanes + 1), "loadv") }});
@@ -83,24 +84,26 @@ INLINE void untanglev{{ id }}(BUFFERS, const Line *lines, int live)
         return;
     }
 {% endif %}
-    for (int i = 0; i < live; i++)
-        untangle{{ id }}(ALL_BUFFERS, lines[i], lines[i].dst, fetch{{ id }}(ALL_BUFFERS, lines[i], 0, 0),
-                  fetch_mirror{{ id }}(ALL_BUFFERS, lines[i]));
+    for (int i = 0; i < live; i++) {
+        const Line line = locate{{ id }}(first + i);
+        untangle{{ id }}(ALL_BUFFERS, line, line.dst, fetch{{ id }}(ALL_BUFFERS, line, 0, 0),
+                  fetch_mirror{{ id }}(ALL_BUFFERS, line));
+    }
 }
 {% else %}
-OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, const Line *lines, int across, count nth, int live)
+OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, count first, int across, count nth, int live)
 {
     for (int i = 0; i < live; i++)
-        put{{ id }}(ALL_BUFFERS, lines[across ? i : 0], nth + (across ? 0 : i), 0, get_lane(z, i));
+        put{{ id }}(ALL_BUFFERS, locate{{ id }}(first + (across ? i : 0)), nth + (across ? 0 : i), 0, get_lane(z, i));
 }
 
-INLINE void putv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int live, cplxv z)
+INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, cplxv z)
 {
 {% if p.writes != "scattered" %}
-    const Line line = lines[0];
+    const Line line = locate{{ id }}(first);
     const count at = line.dst + nth * {{ step.dst_step }};
 {% if dst.length < step.axis_length %}
-    const count last = across ? lines[LANES - 1].dst + nth * {{ step.dst_step }} : at + LANES - 1;
+    const count last = across ? locate{{ id }}(first + LANES - 1).dst + nth * {{ step.dst_step }} : at + LANES - 1;
     if (at >= {{ dst.length }})
         return;
     if (live == LANES && last < {{ dst.length }}) {
@@ -119,6 +122,6 @@ INLINE void putv{{ id }}(BUFFERS, const Line *lines, int across, count nth, int 
     }
 {% endif %}
     const Lanes spread = {z};
-    scatter{{ id }}(ALL_BUFFERS, &spread, lines, across, nth, live);
+    scatter{{ id }}(ALL_BUFFERS, &spread, first, across, nth, live);
 }
 {% endif %}

@@ -73,7 +73,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
         held[k] = 0;
 {% endif %}
 
-{% if p.stages[0].radix == 1 and step.is_dense("src") %}
+{% if p.stages[0].radix == 1 and step.is_dense(step.src) %}
 {% call densely(p.stages[0]) %}
         held[round] = fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }});
 {% endcall %}
@@ -183,7 +183,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
         untangle{{ id }}(ALL_BUFFERS, line, k, tile[row * {{ exchange.line }} + j * {{ exchange.frequency }}],
                   tile[mirror_row * {{ exchange.line }} + mirror * {{ exchange.frequency }}]);
 {% endcall %}
-{% elif p.stages[-1].radix == 1 and step.is_dense("dst") %}
+{% elif p.stages[-1].radix == 1 and step.is_dense(step.dst) %}
 {% call densely(p.stages[-1]) %}
         put{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }}, held[round]);
 {% endcall %}
