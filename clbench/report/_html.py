@@ -18,7 +18,7 @@ from clbench.report._output import Output, check_output, write
 from clbench.report._text import counted, listed
 from clbench.report.plots import Request
 from clbench.report.plots._plot import draw
-from clbench.report.plots._sheet import render
+from clbench.report.plots._sheet import MOST_VECTOR_MARKS, render
 from clbench.results._frame import Row, RunInfo, grouped, rows, run_infos
 from clbench.results._load import Source, load_some
 from clbench.results._where import Where
@@ -29,8 +29,9 @@ _PLOTS = {
     "peak": (),
 }
 _PLOTS_OTHERWISE = ("throughput", "speedup")
-# A panel takes a tenth of a second to draw, and a page has about ten plots.
-_PANELS_OF_THE_FIRST_PLOT, _PANELS = 12, 6
+# The panels of a benchmark's first plot, and of its others. A crowded one takes half a second.
+_PANELS, _PANELS_IF_CROWDED = (12, 6), (6, 3)
+_CROWDED = 2000  # cases
 _LONGEST_TEXT = 300
 
 # Column -> its title, and how the page writes it.
@@ -67,7 +68,7 @@ _DEVICE_FACTS = {
 
 class _Picture(NamedTuple):
     description: str
-    svg: str  # in base 64
+    address: str  # a data URL
 
 
 def write_report(*sources: Source, output: Output, where: Where = None) -> None:
@@ -97,13 +98,14 @@ def _pictures(cases: Sequence[Row]) -> Iterator[_Picture]:
         plots = [(kind, "time") for kind in _PLOTS.get(benchmark, _PLOTS_OTHERWISE)]
         plots[1:1] = [("throughput", "total")]
         for at, (kind, metric) in enumerate(plots):
-            panels = _PANELS if at else _PANELS_OF_THE_FIRST_PLOT
+            panels = (_PANELS_IF_CROWDED if len(cases) > _CROWDED else _PANELS)[at > 0]
             try:
                 figure = draw(own, kind, Request(metric, most_panels=panels))
             except InputError:  # these results hold nothing for that kind of plot
                 continue
-            svg = base64.b64encode(render(figure, "svg")).decode()
-            yield _Picture(figure.get_suptitle().replace("\n", ": ", 1), svg)
+            form, media = ("png", "png") if len(own) > MOST_VECTOR_MARKS else ("svg", "svg+xml")
+            address = f"data:image/{media};base64,{base64.b64encode(render(figure, form)).decode()}"
+            yield _Picture(figure.get_suptitle().replace("\n", ": ", 1), address)
 
 
 def _table(cases: Sequence[Row]) -> tuple[dict[str, str], dict[str, Any]]:

@@ -102,10 +102,14 @@ class _Section:
         stub = _stub(problems, differing)
         backend = f"{solver(cases[0])} " if self._across == "layout" else ""
         heading = ["", *wrap(backend + _labels.shared(cases)), ""]
-        for count in range(len(wanted), min(needed, len(wanted)) - 1, -1):
+        table = None
+        for count in range(min(needed, len(wanted)), len(wanted) + 1):
             blocks = [self._block(name, problems, wanted[:count]) for name in names]
-            if _width([stub, *blocks]) <= WIDTH:
-                return heading + _beside([stub, *blocks])
+            if _width([stub, *blocks]) > WIDTH:
+                break
+            table = _beside([stub, *blocks])
+        if table:
+            return heading + table
         if differing:
             trait = TRAITS[min(differing, key=lambda name: len(set(map(TRAITS[name], cases))))]
             parts = grouped(cases, trait)

@@ -64,8 +64,11 @@ class Table:
     def numbers(self, names: Iterable[str]) -> dict[str, list[float]]:
         """Those of the columns that exist. An empty cell is NaN."""
         present = [name for name in names if name in self.columns]
-        mark = _decimal_mark(cell for name in present for cell in self.columns[name])
-        return {name: self._numbers(name, mark) for name in present}
+        marks = {name: _decimal_mark(self.columns[name]) for name in present}
+        # A column that does not show its own mark has the file's, if the others agree on one.
+        shown = set(marks.values()) - {None}
+        usual = shown.pop() if len(shown) == 1 else None
+        return {name: self._numbers(name, marks[name] or usual) for name in present}
 
     def _numbers(self, column: str, mark: str | None) -> list[float]:
         values = []

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, get_args
 
 from clbench._errors import InputError
 from clbench.results._case import Case
+from clbench.results._json import loads
 from clbench.results._record import KernelTime, Peaks, Record, Run, Status
 
 FORMAT_VERSION = 1
@@ -118,7 +119,8 @@ def _version(line: bytes, name: str) -> int:
 
 def _decode(number: int, line: bytes, version: int, name: str) -> Entry:
     try:
-        data = json.loads(line)
+        # The run's seed may be past 64 bits, which only the standard library reads exactly.
+        data = json.loads(line) if MAGIC in line else loads(line)
         for step in range(version, FORMAT_VERSION):
             data = _MIGRATIONS[step](data)
         kind = data.pop("type")

@@ -3,7 +3,6 @@
 Each of its benchmarks times a transform and its inverse, and so becomes two cases.
 """
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -42,8 +41,9 @@ def read(table: Table) -> pd.DataFrame:
     numbers = table.numbers([*_EXTENTS, *_TIMES.values(), *_PLANS.values(), *_PHASES.values()])
     benchmarks = grouped(range(len(table.lines)), lambda row: _case(table, numbers, row))
     records = [r for case, rows in benchmarks.items() for r in _records(table, numbers, case, rows)]
-    words = next(csv.reader([line.lstrip("; ") for line in table.preamble[:1]]), [])
-    facts = dict(pairwise(word.strip() for word in words))
+    metadata = "".join(line for line in table.preamble if not line.startswith("sep="))
+    words = [word for word in map(str.strip, re.split(r'[",;\t\r\n]', metadata)) if word]
+    facts = dict(pairwise(words))
     name = Path(table.name).stem
     # cuFFT's files open with the device's bare name, and FFTW's name none.
     unnamed = words[0] if "CC" in facts else f"unnamed device of {name}"

@@ -1,7 +1,6 @@
 """Records to rows: the rounds of each case on each device become one row."""
 
 import gc
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,13 +12,13 @@ import pandas as pd
 
 from clbench.results import _frame
 from clbench.results._case import Case
+from clbench.results._json import dumps
 from clbench.results._record import FAILURES, KernelTime, Peaks, Record, Run
 from clbench.results._statistics import Estimate, from_rounds, from_samples, median
 
 # A figure further above the measured peak than this was served by a cache, or mistimed.
 PEAK_MARGIN = 1.05
 _NOTHING = Estimate(math.nan, math.nan, math.nan)
-_to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 _in_order = itemgetter(*_frame.COLUMNS)
 
 
@@ -97,7 +96,7 @@ def _reduce(record: Record) -> _Outcome:
         record.bytes,
         record.phases,
         record.kernels if ok else (),
-        _to_json(record.details) if record.details else "",
+        dumps(record.details) if record.details else "",
         record.host,
         record.rank,
     )
@@ -196,7 +195,7 @@ def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]
         "rounds": outcome.rounds,
         "round_times": round_times,
         "round_totals": round_totals,
-        "kernels": _to_json(list(map(vars, outcome.kernels))) if outcome.kernels else "",
+        "kernels": dumps(outcome.kernels) if outcome.kernels else "",
         "details": outcome.details,
     }
 

@@ -19,8 +19,8 @@ _FREE_TEXT = ("run", "device", "device_model", "message")
 _WORDS = ("benchmark", "transform", "direction", "precision", "layout", "placement", "status")
 _SHAPE = re.compile(r"([1-9]\d{0,17}(x[1-9]\d{0,17})*)?", re.ASCII)
 _FLAGS = {
-    **dict.fromkeys(("1", "true", "yes"), True),
-    **dict.fromkeys(("0", "false", "no", ""), False),
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", ""), False),
 }
 
 

@@ -42,6 +42,14 @@ def test_gearshifft(tmp_path):
     assert "host-timed and not verified" in command("show", tmp_path / "g.csv")[1]
 
 
+def test_gearshifft_after_a_spreadsheet(tmp_path):
+    (tmp_path / "g.csv").write_text(
+        "sep=;\n" + GEARSHIFFT.replace(",", ";").replace(";3;", ";1,5;")
+    )
+    row = clbench.load(tmp_path / "g.csv").iloc[0]
+    assert (row["device"], row["time_s"]) == ("Card X", 0.0015)
+
+
 def test_gearshifft_columns_are_read_by_name(tmp_path):
     (tmp_path / "old.csv").write_text(
         f'; "SupportedThreads",4\n{TIMES},"0",{CASE},"success"\n'

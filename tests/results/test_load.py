@@ -9,6 +9,7 @@ from made_up import command, fft, refusal, rounds, write
 from scipy import stats
 
 import clbench
+from clbench.results._record import KernelTime
 from clbench.results._statistics import from_samples
 
 
@@ -66,6 +67,11 @@ def test_rounds_with_different_batches_are_scaled(tmp_path):
 @pytest.mark.parametrize(("copy_gbps", "flagged"), [(1.6384 / 1.06, True), (1.6384 / 1.04, False)])
 def test_a_figure_above_the_peak_is_flagged(tmp_path, copy_gbps, flagged):
     assert ("above peak" in one(tmp_path, [fft()], copy_gbps=copy_gbps)["notes"]) == flagged
+
+
+def test_text_in_another_encoding_costs_no_result(tmp_path):
+    row = one(tmp_path, [fft(device="caf\udce9")], label="caf\udce9")
+    assert (row["run"], row["device"], row["time_s"]) == ("caf?", "caf?", 1e-3)
 
 
 def test_runs_of_one_name_stay_apart(tmp_path):
@@ -153,3 +159,11 @@ def test_analysis_needs_no_opencl(tmp_path):
         "    assert main([*words, path]) == 0"
     )
     subprocess.run([sys.executable, "-c", script, path, tmp_path / "out"], check=True)
+
+
+def test_files_load_alike_without_orjson(tmp_path, monkeypatch):
+    kernels = (KernelTime("rows", 0.001, 5.0, 6.0),)
+    path = write(tmp_path / "run.jsonl", [fft(kernels=kernels, details={"passes": 2})])
+    expected = clbench.load(path)
+    monkeypatch.setattr("clbench.results._json.orjson", None)
+    assert clbench.load(path).equals(expected)

@@ -14,6 +14,7 @@ from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row, known
 
 OPTIONS = ()
+_HIGHEST = 1e40  # the error of a wrong case can be large enough to overflow an axis
 
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
@@ -26,7 +27,9 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     )
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
-        points = [Point(row, arrangement.series(row), row.error or math.nan) for row in own]
+        points = [
+            Point(row, arrangement.series(row), min(row.error or math.nan, _HIGHEST)) for row in own
+        ]
         draw_curves(sheet, axes, points, place)
         if exact := [place(row) for row in own if row.error == 0]:  # a log axis has no zero
             foot = axes.get_xaxis_transform()

@@ -60,13 +60,16 @@ def draw_curves(sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place)
 
 def _lines(points: Sequence[Point], place: Place) -> list[tuple[bool, list[Point]]]:
     """A line joins like cases only: one batch, and FFT sizes that one algorithm serves."""
-    found = []
+    lines, loose = [], []
     for alike in grouped(points, lambda point: batch_key(point.case)).values():
         families = grouped(alike, lambda point: _size_family(point.case))
         for family, group in families.items():
             distinct = len({place(point.case) for point in group}) == len(group)
-            found.append((distinct and (len(families) == 1 or family == "pow2"), group))
-    return found
+            if distinct and len(group) > 1 and (len(families) == 1 or family == "pow2"):
+                lines.append((True, group))
+            else:
+                loose += group
+    return [*lines, (False, loose)] if loose else lines
 
 
 def _size_family(row: Row) -> str:
