@@ -28,6 +28,17 @@ def labelled(text: str, name: str, line: int = 1) -> str:
     return f'#line {line} "{safe}"\n{text}\n'
 
 
+def relocated(log: str, source: str) -> str:
+    """`log` with the files and lines that `#line` gives, for compilers that ignore it there."""
+    places = {}
+    name, line = "source", 1
+    for number, text in enumerate(source.split("\n"), 1):
+        places[str(number)] = f"{name}:{line}"
+        label = re.fullmatch(r'#line (\d+) "(.*)"', text)
+        name, line = (label[2], int(label[1])) if label else (name, line + 1)
+    return re.sub(r"<kernel>:(\d+)", lambda match: places.get(match[1], match[0]), log)
+
+
 def define_lines(defines: Mapping[str, object]) -> str:
     """What `-D` does, as source: build options cannot portably hold a space or a quote."""
     lines = []

@@ -77,10 +77,10 @@ def _options(
 ) -> Iterator[tuple[float, list[Pass]]]:
     """The cost and the passes of the most even and best aligned splits of `total` that fit."""
     knobs = family.knobs
-    splits = [*products(total, parts, knobs.longest)]
+    splits = [*products(total, parts, max(knobs.longest, *small_factors(total), 1))]
     splits += [lengths[::-1] for lengths in splits if lengths[0] != lengths[-1]]
-    if parts == 1 and len(small_factors(total)) <= 1:
-        splits = [(total,)]
+    if total == 1:
+        splits = [(1,)]
 
     def flaws(lengths: tuple[int, ...]) -> float:
         uneven = abs(math.log2(lengths[0] / lengths[-1]) - knobs.skew)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from clbench.fft._butterfly import butterfly
+from clbench.fft._factors import small_factors
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass
 from clbench.fft._problem import Problem
@@ -58,7 +59,8 @@ class Family(ABC):
 
     def _too_long(self, step: Pass) -> bool:
         across = max(step.neighbours("src"), step.neighbours("dst")) > 1
-        return across and step.length > self.knobs.longest_column
+        is_prime = len(small_factors(step.length)) == 1  # which cannot be split
+        return step.length > self.knobs.longest_column and across and not is_prime
 
     def _render(self, template: str, fused: Fused, radices: Iterable[int], **values: Any) -> str:
         largest = max(max(step.lines, 2 * step.axis_length) for step in fused.passes)

@@ -11,11 +11,12 @@ import pyopencl as cl
 
 from clbench._errors import DeviceError, InputError, UnsupportedError
 from clbench._units import format_bytes
-from clbench._user_source import define_lines, labelled, read_sources
+from clbench._user_source import define_lines, labelled, read_sources, relocated
 from clbench.opencl._array import DeviceArray, as_shape
 from clbench.opencl._device import Device
-from clbench.opencl._launch import Launch, group_limit
+from clbench.opencl._launch import Launch
 from clbench.opencl._layout import REAL_DTYPES, check_layout
+from clbench.opencl._probes import kernel_limits
 from clbench.opencl._signature import Parameter, bind, parameters_of
 from clbench.opencl._templates import render
 
@@ -54,9 +55,9 @@ class Program:
         try:
             self._program = device._build(text, ["-cl-kernel-arg-info"])
         except DeviceError as error:
-            if prelude and re.search(r"redefinition|redeclaration", str(error)):
-                raise DeviceError(f"{error}\n{_PRELUDE_HINT}") from None
-            raise
+            log = relocated(str(error), text)
+            clashes = prelude and re.search(r"redefinition|redeclaration", log)
+            raise DeviceError(f"{log}\n{_PRELUDE_HINT}" if clashes else log) from None
         self._kernels: dict[str, tuple[cl.Kernel, list[Parameter]]] = {}
 
     @property
@@ -121,7 +122,8 @@ class Program:
             )
         if group is None:
             return
-        most, sides = group_limit(self.device, kernel), self.device.queue.device.max_work_item_sizes
+        most, _ = kernel_limits(kernel, self.device.queue.device)
+        sides = self.device.queue.device.max_work_item_sizes
         if math.prod(group) > most or any(a > b for a, b in zip(group, sides, strict=False)):
             raise UnsupportedError(
                 f"the local size {_text(group)} is too large: this kernel allows "

@@ -19,6 +19,7 @@ class Region:
     shape: tuple[int, ...]  # as NumPy would give it
     offset: int
     axes: tuple[tuple[int, int], ...]  # (length, stride), innermost first; neighbours are merged
+    whole: int  # the size of the array
 
     @property
     def size(self) -> int:
@@ -37,6 +38,8 @@ class Region:
             and slice_pitch % row_pitch == 0
             and self.offset % row_pitch + run <= row_pitch
             and self.offset % slice_pitch // row_pitch + rows <= slice_pitch // row_pitch
+            # NVIDIA refuses a copy whose last pitch, not only its last element, leaves the buffer.
+            and (self.offset // slice_pitch + slices) * slice_pitch <= self.whole
         )
         return ((run, rows, slices), (row_pitch, slice_pitch)) if fits else None
 
@@ -63,7 +66,7 @@ def region_of(shape: tuple[int, ...], index: Index) -> Region:
             else:
                 axes.append((len(chosen), chosen.step * stride))
         stride *= extent
-    return Region(tuple(lengths), offset, tuple(axes) or ((1, 1),))
+    return Region(tuple(lengths), offset, tuple(axes) or ((1, 1),), stride)
 
 
 def _spelled_out(index: Index, ndim: int) -> list[int | slice]:

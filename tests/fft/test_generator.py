@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from clbench import UnsupportedError
 from clbench.fft._butterfly import butterfly
 from clbench.fft._cpu_stages import transposition
-from clbench.fft._planner import design
+from clbench.fft._planner import default_knobs, design
 from clbench.fft._tables import precise_roots
 from clbench.fft._target import Target
 
@@ -84,6 +85,12 @@ def test_counts_widen_past_32_bits():
         ]
 
     assert [count_type(s) for s in ((2**20, 64), (2**31, 2), (1, 2**31))] == ["int", "long", "long"]
+
+
+def test_a_prime_factor_may_exceed_the_longest_pass():
+    problem = problem_of((3, 57, 5), [1])
+    knobs = replace(default_knobs(problem, CPU), longest=16, longest_column=16)
+    assert lengths_of(design(problem, CPU, knobs)) == [[19], [3]]
 
 
 def test_too_little_local_memory_is_unsupported():

@@ -129,7 +129,7 @@ def test_mapping_needs_unified_memory(device):
 
 
 FACES = [np.s_[2], np.s_[:, -1], np.s_[..., 1:3], np.s_[1:4, 2:5, 3:30], np.s_[4, 5, 6]]
-STRIDED = [np.s_[::-1, ::2, ::-3], np.s_[::2, 1::3, 7], np.s_[:, 3, ::5]]
+STRIDED = [np.s_[::-1, ::2, ::-3], np.s_[::2, 1::3, 7], np.s_[:, 3, ::5], np.s_[::2, 3]]
 
 
 @pytest.mark.parametrize(
@@ -170,6 +170,7 @@ def test_a_region_and_its_rectangle_name_numpys_elements(data, shape):
     forms = [region.axes]
     if rectangle := region.rectangle():
         forms.append(tuple(zip(rectangle[0], (1, *rectangle[1]), strict=True)))
+        assert rectangle[0][2] * rectangle[1][1] <= np.prod(shape)
     for axes in forms:
         elements = np.array(region.offset)
         for length, stride in reversed(axes):

@@ -8,6 +8,7 @@ import pyopencl.array
 import pytest
 
 import clbench
+from clbench._user_source import labelled, relocated
 
 SOURCE = """
 __kernel void rotate_by(CPLX_OUT(out), CPLX_IN(x), cplx w)
@@ -102,6 +103,20 @@ def test_the_log_names_the_users_own_files_and_lines(device, tmp_path):
     assert re.search(r"twice\.h\D{1,8}3\b.*first_slip", log)
     assert re.search(r"main\.cl\D{1,8}6\b.*second_slip", log)
     assert str(tmp_path) not in log
+
+
+def test_a_log_that_counts_the_joined_text_is_turned_into_files_and_lines():
+    source = labelled("a\nb", "one.cl") + labelled("c\nd", "two.h", 7)
+    log = "<kernel>:3:1: error\n<kernel>:6:9: note"
+    assert relocated(log, source) == "one.cl:2:1: error\ntwo.h:8:9: note"
+
+
+def test_a_small_kernel_may_take_the_devices_largest_group(device):
+    items = min(1024, device._info.max_work_group)
+    out = clbench.empty(device, items, "f4")
+    source = "__kernel void k(__global float *a) { a[get_local_id(0)] = get_local_size(0); }"
+    clbench.Program(device, source).launch("k", out, global_size=items, local_size=items)
+    assert set(out.get()) == {items}
 
 
 def test_any_callable_can_be_timed(device, program):

@@ -41,7 +41,8 @@ def test_the_recipe_stops_an_upgrade_that_slows_a_backend(tmp_path, require):
     (tmp_path / "upgrade.sh").chmod(0o755)
     sweep = "--sizes 8 13 --batch 1 --backend lib.py --device cpu --rounds 4 --no-peaks"
     script = f'clbench() {{ "$PYTHON" -m clbench "$@"; }}\nSWEEP="{sweep}"\n{recipe}'
-    environment = {**os.environ, "PYTHON": sys.executable, "PYTHONPATH": str(ROOT)}
+    path = os.pathsep.join([str(ROOT), *sys.path])
+    environment = {**os.environ, "PYTHON": sys.executable, "PYTHONPATH": path}
 
     job = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True

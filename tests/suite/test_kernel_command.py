@@ -118,7 +118,9 @@ def test_the_example_runs_in_every_layout_and_precision():
 
 @pytest.mark.slow
 def test_several_files_a_numpy_function_and_an_unwritten_element():
-    Path("a.cl").write_text("int both(int a, int b) { return a & b; } __kernel void other() {}")
+    Path("a.cl").write_text(
+        "int both(int a, int b) { return a & b; } __kernel void other(int a) {}"
+    )
     Path("b.cl").write_text("""
         __kernel void k(__global int *out, __global const int *a, __global const int *b)
         { int i = get_global_id(0); if (i != SKIP) out[i] = both(a[i], b[i]); }""")
