@@ -4,7 +4,8 @@ Lanes never meet in a butterfly, so any length runs at full vector width, with n
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,18 @@ from numpy.typing import NDArray
 
 from clbench.fft import _bluestein, _cpu_stages
 from clbench.fft._cpu_stages import Stage
+from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
 from clbench.fft._factors import ceil_div
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
-from clbench.fft._passes import Pass, Port
+from clbench.fft._passes import Pass
 from clbench.fft._problem import Problem
 from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
-_LINE_BYTES = 64
 _TILE_BYTES = 2**19
-_CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 _MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
 
@@ -41,8 +41,6 @@ class Tile:
 
 
 class CpuFamily(Family):
-    untangles_in_pass = False
-
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         slot = _lanes(problem, target) * problem.element_bytes
@@ -52,7 +50,7 @@ class CpuFamily(Family):
             radix=16 if target.vector_width >= 16 else 10,
             longest=longest,
             longest_column=longest,
-            run=_LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
+            run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=2**23,
             prefetch=target.clang_builtins,
             streaming=target.clang_builtins,
@@ -66,19 +64,24 @@ class CpuFamily(Family):
         tile = None if self._too_long(step) else self._tile(step)
         return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
 
+    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
+        return len(lengths) == 1 and whole.inner == 1
+
     def approve(self, fused: Fused) -> Fused | None:
         enough = fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
         return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
     def kernel(self, fused: Fused, tables: Tables) -> Kernel:
         blocks, chunks = fused.chunking(_CHUNK_BYTES)
+        traffic = Traffic(fused, self._lanes, self.knobs)
         tiles = [tile for step in fused.passes if (tile := self._tile(step))]
         passes = [
             {
                 "chunk_vectors": self._vectors(tile, step.lines // fused.blocks * blocks),
                 "chunk_lines": step.lines // fused.blocks * blocks,
                 **self._pass(step, tile, tables),
-                **self._cache_hints(step, fused),
+                **traffic.of(step, whole_vectors=tile.vectors == 1 and tile.run % self._lanes == 0),
+                "spectra": self._spectra(step, tile, traffic, tables),
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]
@@ -147,45 +150,6 @@ class CpuFamily(Family):
     def _whole_vectors(self, count: int) -> int:
         return ceil_div(count, self._lanes) * self._lanes
 
-    def _access(self, step: Pass, side: str) -> str:
-        """Which way a vector lies in memory: `across` lines, `along` one, or `scattered`."""
-        port: Port = getattr(step, side)
-        samples_apart = port.form == "odd_samples" and port.layout in ("planar", "blocked")
-        if port.form != "complex" and (step.inner > 1 or samples_apart):
-            return "scattered"
-        if step.neighbours(side) >= self._lanes:
-            return "across"
-        contiguous = step.inner * getattr(step, f"{side}_step") == 1
-        return "along" if contiguous and step.length >= self._lanes else "scattered"
-
-    def _direct(self, step: Pass, tile: Tile, side: str) -> str:
-        """`direct` if every vector of a port is whole, so a stage can use it with no copy."""
-        port: Port = getattr(step, side)
-        plain = port.form == "complex" and port.length >= step.axis_length
-        whole = tile.vectors == 1 and tile.run % self._lanes == 0 and not step.untangle_only
-        return "direct" if plain and whole and self._access(step, side) == "across" else ""
-
-    def _cache_hints(self, step: Pass, fused: Fused) -> dict[str, Any]:
-        """Whether the pass streams its output, and which ports it prefetches at which pitch."""
-        large = fused.blocks * fused.block_bytes > _CACHED_BYTES
-        fresh = step.dst.buffer not in (p.src.buffer for p in fused.passes)
-        streams = self.knobs.streaming and large and fresh and step.dst.planes == 1
-        prefetch = []
-        for side, port in (("src", step.src), ("dst", step.dst)):
-            access = self._access(step, side)
-            if access == "scattered" or port.form != "complex":
-                continue
-            if side == "dst" and (streams or step.dst.buffer == step.src.buffer):
-                continue
-            if access == "across":
-                pitch = getattr(step, f"{side}_step") * step.inner
-            else:
-                pitch = self._lanes
-            if port.length < step.axis_length and access == "along":
-                pitch = ceil_div(pitch * port.length, step.axis_length)
-            prefetch.append((side, port, pitch))
-        return {"streams": streams, "prefetch": prefetch if self.knobs.prefetch and large else []}
-
     def _pass(self, step: Pass, tile: Tile, tables: Tables) -> dict[str, Any]:
         """What `kernels/fft/cpu_pass.cl` needs."""
         slots = _cpu_stages.slots(tile.stages) * self._slot_bytes
@@ -194,10 +158,6 @@ class CpuFamily(Family):
         values = {
             "step": step,
             "tile": tile,
-            "load": "load",
-            "store": "store",
-            "reads": self._direct(step, tile, "src") or self._access(step, "src"),
-            "writes": self._direct(step, tile, "dst") or self._access(step, "dst"),
             # The frequency of the first point of each block of the innermost stage.
             "origins": tables.place(
                 ("origins", geometry), slots.size, lambda: frequencies[:: slots.shape[-1]], np.int32
@@ -230,6 +190,34 @@ class CpuFamily(Family):
                 tables,
             )
         return values
+
+    def _spectra(
+        self, step: Pass, tile: Tile, traffic: Traffic, tables: Tables
+    ) -> list[dict[str, Any]]:
+        """The rows that untangling leaves in a tile, each as a pass that only writes."""
+        if step.untangle_only or not step.dst.is_spectrum:
+            return []
+        slots = _cpu_stages.slots(tile.stages)
+        packed = (slots if step.convolve else slots.T).ravel()[: step.dst.length]
+        spare, rows = [tile.slots - 1], step.dst.rows
+        if step.dst.form == "even_spectrum":
+            signals = {"number": np.r_[packed, spare]}
+        else:
+            second = f"least(2 * number + 1, {step.dst.signals - 1})"
+            signals = {"2 * number": packed[:rows], second: np.r_[spare, packed[:-rows:-1]]}
+        port = replace(step.dst, form="complex", length=rows)
+        view = Pass(rows, step.outer, 1, port, port)
+        return [
+            {
+                "step": view,
+                "signal": signal,
+                "slots": tables.place(
+                    signal, rows, partial(np.multiply, order, self._slot_bytes), np.int32
+                ),
+                **traffic.of(view, whole_vectors=False),
+            }
+            for signal, order in signals.items()
+        ]
 
     def _rows(self, key: Any, step: Pass, make: Any, tables: Tables) -> int:
         """A table with a row for each line of a signal, padded to whole vectors."""

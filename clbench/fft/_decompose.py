@@ -100,8 +100,7 @@ def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass
     total = math.prod(lengths)
     work = Port("work", "interleaved", whole.outer, total, total)
     after = []
-    foldable = total == whole.length and whole.inner == 1 and family.target.max_work_group > 1
-    if whole.dst.is_spectrum and not (family.untangles_in_pass and (len(lengths) == 1 or foldable)):
+    if whole.dst.is_spectrum and not family.untangles_in_pass(whole, lengths):
         packed = replace(work, length=whole.length)
         after = [_real.untangling(whole, packed)]
         whole = replace(whole, dst=packed)

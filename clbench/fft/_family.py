@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from clbench.fft._butterfly import butterfly
 from clbench.fft._factors import small_factors
@@ -35,8 +35,6 @@ class Kernel:
 
 
 class Family(ABC):
-    untangles_in_pass: ClassVar[bool]
-
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         self.problem = problem
         self.target = target
@@ -49,6 +47,10 @@ class Family(ABC):
     @abstractmethod
     def cost(self, step: Pass) -> float:
         """Roughly the instructions that the pass takes, or infinity if it does not fit."""
+
+    @abstractmethod
+    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
+        """Whether the last of these passes can write a real transform's spectrum itself."""
 
     @abstractmethod
     def approve(self, fused: Fused) -> Fused | None:

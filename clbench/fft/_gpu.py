@@ -38,8 +38,6 @@ def stored_powers(radix: int) -> tuple[int, tuple[int, ...]]:
 
 
 class GpuFamily(Family):
-    untangles_in_pass = True
-
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         size = problem.element_bytes
@@ -79,6 +77,10 @@ class GpuFamily(Family):
     def cost(self, step: Pass) -> float:
         tilings = None if self._too_long(step) else self._tiler.best([step])
         return tilings[0].cost * step.lines * step.length if tilings else math.inf
+
+    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
+        smooth = math.prod(lengths) == whole.length
+        return len(lengths) == 1 or (smooth and whole.inner == 1 and self.target.max_work_group > 1)
 
     def approve(self, fused: Fused) -> Fused | None:
         passes = sum(not step.untangle_only for step in fused.passes)

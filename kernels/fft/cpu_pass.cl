@@ -154,7 +154,12 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
 }
 
-{% include "fft/cpu_moves.cl" %}
+{% set slot_in = "TABLE(uint, %d)" % (p.slots if goes_in else p.order) %}
+{% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
+{% set outgoing = "outgoing%d" % id %}
+{% include "fft/cpu_read.cl" %}
+
+{% include "fft/cpu_untangle.cl" if step.dst.is_spectrum else "fft/cpu_write.cl" %}
 {% endif %}
 
 {% set run = tile.run or lanes %}

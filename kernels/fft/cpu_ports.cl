@@ -69,8 +69,7 @@ INLINE void untanglev{{ id }}(BUFFERS, count first, int live)
             mirror.{{ part }} = (realv)(z.{{ part }}.s0{% for lane in range(lanes - 1) %}, mirror.{{ part }}.s{{ "%x" % lane }}{% endfor %});
 {% endfor %}
         }
-        const cplxv even = {R(0.5) * (z.x + mirror.x), R(0.5) * (z.y - mirror.y)};
-        const cplxv odd = {R(0.5) * (z.y + mirror.y), R(0.5) * (mirror.x - z.x)};
+        const cplxv even = even_part(z, mirror), odd = odd_part(z, mirror);
 {% if dst.form == "even_spectrum" %}
         const cplxv turned = mulv(odd, loadv_interleaved(TABLE(real, {{ p.real_roots }}), 0, k));
         {{ store(dst, "line.outer", "k", "addv(even, turned)", "storev") }};
@@ -90,7 +89,7 @@ INLINE void untanglev{{ id }}(BUFFERS, count first, int live)
                   fetch_mirror{{ id }}(ALL_BUFFERS, line));
     }
 }
-{% else %}
+{% elif not dst.is_spectrum %}
 OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, count first, int across, count nth, int live)
 {
     for (int i = 0; i < live; i++)

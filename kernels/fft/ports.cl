@@ -27,7 +27,7 @@ INLINE Line locate{{ id }}(ucount number)
 {% endif %}
     number /= {{ digit.count }};
 {% endfor %}
-    line.outer = number;
+    line.outer = {{ p.signal | default("number") }};
     return line;
 }
 

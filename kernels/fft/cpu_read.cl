@@ -1,0 +1,43 @@
+{# From memory into the slots of a tile. Needs: id, step, p, tile, n, slot_in, incoming. #}
+{% from "fft/cpu_rows.cl" import is_plain, start_vector with context %}
+INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
+{
+{% if p.reads == "along" %}
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
+{{ start_vector(step.src, "src") }}
+        for (count i = 0; i < {{ n }}; i += LANES) {
+            const count nth = least(i, {{ n - lanes }}); // the last square may overlap
+{% if is_plain(step.src) %}
+            // Transposing the numbers as they lie also takes the two parts apart.
+            #pragma unroll
+            for (int side = 0; side < 2; side++) {
+                realv square[LANES];
+                #pragma unroll
+                for (int lane = 0; lane < LANES; lane++)
+                    square[lane] = LOAD_LANES(rows[lane] + 2 * nth + side * LANES);
+                transpose(square);
+                #pragma unroll
+                for (int k = 0; k < LANES / 2; k++)
+                    *SLOT(points, ({{ slot_in }} + nth)[side * LANES / 2 + k]) = {{ incoming }}((cplxv){square[2 * k], square[2 * k + 1]});
+            }
+{% else %}
+            realv x[LANES], y[LANES];
+            #pragma unroll
+            for (int lane = 0; lane < LANES; lane++) {
+                const cplxv z = fetchv{{ id }}(ALL_BUFFERS, number_of(vectors[v], lane), false, nth, LANES);
+                x[lane] = z.x, y[lane] = z.y;
+            }
+            transpose(x), transpose(y);
+            #pragma unroll
+            for (int k = 0; k < LANES; k++)
+                *SLOT(points, ({{ slot_in }} + nth)[k]) = {{ incoming }}((cplxv){x[k], y[k]});
+{% endif %}
+        }
+    }
+{% elif p.reads != "direct" %}
+    for (count nth = 0; nth < {{ n }}; nth++)
+        #pragma unroll
+        for (int v = 0; v < {{ tile.vectors }}; v++)
+            *SLOT(shared + v * {{ tile.slots }}, {{ slot_in }}[nth]) = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live));
+{% endif %}
+}
