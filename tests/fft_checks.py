@@ -39,13 +39,14 @@ def _unpacked(array, problem):
     return np.moveaxis(rows[..., : problem.shape[axis]], -1, axis)
 
 
-def _input_and_reference(problem):
+def _input_and_reference(problem, loudness):
     rng = np.random.default_rng(problem.shape)
     if problem.transform == "r2c":
         data = rng.standard_normal(problem.shape, REAL_DTYPES[problem.precision])
     else:
         parts = rng.standard_normal((*problem.complex_shape, 2), REAL_DTYPES[problem.precision])
         data = parts.view(COMPLEX_DTYPES[problem.precision])[..., 0]
+    data *= np.asarray(loudness, data.real.dtype)
     wider = np.float64 if problem.precision == "single" else np.longdouble
     precise = data.astype(np.result_type(data, wider))
     options = {"axes": problem.axes, "s": [problem.shape[axis] for axis in problem.axes]}
@@ -56,10 +57,10 @@ def _input_and_reference(problem):
     return data, function(precise, **options)
 
 
-def error_of(device, problem, **how):
+def error_of(device, problem, loudness=1, **how):
     """The relative L2 error of a second execution. The input must be left as it was."""
     program = program_of(device, problem, **how)
-    data, expected = _input_and_reference(problem)
+    data, expected = _input_and_reference(problem, loudness)
     if problem.in_place and problem.transform == "r2c":
         data = _packed(data, problem)
     src = clbench.to_device(device, data, problem.layout)
@@ -74,7 +75,7 @@ def error_of(device, problem, **how):
         result = _unpacked(result, problem)
     errors, sizes = (np.sum(abs(x) ** 2, problem.axes) for x in (result - expected, expected))
     # The worst transform's. A very short one can be near zero by chance, so it gets the mean size.
-    return float(np.sqrt(np.max(errors / np.maximum(sizes, sizes.mean()))))
+    return float(np.sqrt(np.max(errors / (sizes if problem.points > 8 else sizes.mean()))))
 
 
 def check(device, problem, **how):

@@ -19,9 +19,11 @@ from clbench.fft._passes import Digit, Pass, Port
 from clbench.fft._tables import Tables, precise_roots
 
 
-def padded_lengths(n: int) -> list[int]:
+def padded_lengths(whole: Pass) -> list[int]:
     """The smooth lengths worth trying. They reach the next power of two."""
-    least = 2 * n - 2  # the chirp is even, so its two ends may share a place
+    inputs, outputs = whole.src.length, whole.dst.length
+    # The chirp is even, so two ends that are equally far out may share a place.
+    least = inputs + outputs - 1 - (inputs == outputs)
     most = 1 << (least - 1).bit_length()
     found = smooth_between(least, most, (2, 3, 5, 7, 11, 13))
     # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.
@@ -46,6 +48,7 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
                 dst_step=step,
                 settled=settled,
                 bluestein=whole.length,
+                reach=(whole.src.length, whole.dst.length),
             )
         )
         earlier = (*earlier, Digit(length, step, step, frequency=settled))
@@ -72,7 +75,9 @@ def response(step: Pass, tables: Tables) -> NDArray[Any]:
     """What the convolving pass multiplies by, as [frequency, point]. It includes the scaling."""
     import scipy.fft  # slow to import, and only these lengths need it
 
-    taps = chirp(step, tables).conj()
-    taps[: -step.bluestein : -1] = taps[1 : step.bluestein].copy()
+    inputs, outputs = step.reach
+    values = chirp(step, tables).conj()
+    taps = np.zeros_like(values)
+    taps[:outputs], taps[:-inputs:-1] = values[:outputs], values[1:inputs]
     spectrum: NDArray[Any] = scipy.fft.fft(taps, norm="forward")
     return spectrum.reshape(step.length, step.settled).T

@@ -184,7 +184,7 @@ class CpuFamily(Family):
         if step.convolve:
             # The spectrum is multiplied where it lies, in digit-reversed order.
             values["response"] = self._rows(
-                ("response", step.bluestein, step.settled, geometry),
+                ("response", step.bluestein, step.reach, step.settled, geometry),
                 step,
                 lambda: _bluestein.response(step, tables)[:, frequencies],
                 tables,

@@ -40,7 +40,7 @@ class Traffic:
         `direct` is across with no special cases, so that a stage needs no copy.
         """
         port: Port = getattr(step, side)
-        samples_apart = port.form == "odd_samples" and port.layout in ("planar", "blocked")
+        samples_apart = port.form.endswith("samples") and port.layout in ("planar", "blocked")
         if port.form != "complex" and (step.inner > 1 or samples_apart):
             return "scattered"
         if step.neighbours(side) >= self.lanes:
@@ -63,6 +63,8 @@ class Traffic:
         if access == "across" and port.form == "complex":
             return side, port, getattr(step, f"{side}_step") * step.inner
         if access != "along":
+            return None
+        if port.form == "lone_samples":
             return None
         if port.layout == "real":  # two real signals take the room of a complex one
             port = replace(port, layout="interleaved")

@@ -18,7 +18,12 @@ _PADDINGS_TRIED = 12
 
 
 def decompose(problem: Problem, family: Family) -> list[Pass]:
-    passes = [step for whole in _axes(problem) for step in _split(whole, family)]
+    wholes = _axes(problem)
+    if len(wholes) > 1 and problem.transform == "c2c" and _needs_scratch(wholes[-1], family):
+        # If the axis before leaves its result in scratch, this one need not go there and back.
+        wholes[-2] = replace(wholes[-2], dst=_held(wholes[-2].dst))
+        wholes[-1] = replace(wholes[-1], src=_held(wholes[-1].src))
+    passes = [step for whole in wholes for step in _passes(whole, family)]
     if problem.scaled and problem.inverse:
         passes[-1] = replace(passes[-1], divisor=problem.points)
     return passes
@@ -53,10 +58,26 @@ def _axes(problem: Problem) -> list[Pass]:
     return passes
 
 
+def _needs_scratch(whole: Pass, family: Family) -> bool:
+    return is_smooth(whole.length) and len(_split(whole, family)) > 1
+
+
+def _held(port: Port) -> Port:
+    return replace(port, buffer="hold", layout="interleaved")
+
+
+def _passes(whole: Pass, family: Family) -> list[Pass]:
+    passes = _split(whole, family)
+    transforms = sum(not step.untangle_only for step in passes)
+    if _real.is_paired(whole) and (transforms > 1 or whole.src.signals == 1):
+        return _split(_real.unpaired(whole), family)
+    return passes
+
+
 def _split(whole: Pass, family: Family) -> list[Pass]:
     """The fewest passes that the family can run, and the cheapest of those."""
     smooth = is_smooth(whole.length)
-    totals = [whole.length] if smooth else _cheapest_paddings(whole.length, family)
+    totals = [whole.length] if smooth else _cheapest_paddings(whole)
     for parts in count(1):
         if parts > max(1, *(len(small_factors(total)) for total in totals)):
             break
@@ -66,8 +87,8 @@ def _split(whole: Pass, family: Family) -> list[Pass]:
     raise UnsupportedError(f"the device has too little local memory for length {whole.length}")
 
 
-def _cheapest_paddings(n: int, family: Family) -> list[int]:
-    *others, power_of_two = _bluestein.padded_lengths(n)
+def _cheapest_paddings(whole: Pass) -> list[int]:
+    *others, power_of_two = _bluestein.padded_lengths(whole)
     others.sort(key=lambda m: m * sum(math.log2(p) * (1 + p / 16) for p in small_factors(m)))
     return [power_of_two, *others[: _PADDINGS_TRIED - 1]]
 
@@ -108,5 +129,6 @@ def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass
         return _bluestein.split(whole, lengths, work) + after
     if len(lengths) == 1:
         return [whole, *after]
-    direct = whole.dst.form == "complex" and whole.dst.buffer != whole.src.buffer
+    has_room = whole.dst.form == "complex" and whole.dst.length == total
+    direct = has_room and whole.dst.buffer != whole.src.buffer
     return _cooley_tukey.split(whole, lengths, whole.dst if direct else work) + after

@@ -18,7 +18,6 @@ from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
 _TILE_BYTES = 2**17  # the most that a work-group can hold
-_SECTOR_BYTES = 32  # the least that memory moves
 _CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
@@ -52,7 +51,7 @@ class GpuFamily(Family):
         # A first pass only reads its columns, which suffers less from short runs.
         skewed = 0 < fused_block < longest * size * planes**2
         # Long code runs better in fewer work-groups, which are then in fewer places of it.
-        long_code = size == 8 and (planes == 2 or not is_smooth(problem.points))
+        long_code = size == 8 and ((planes == 2 and longest > 64) or not is_smooth(problem.points))
         return Knobs(
             radix=points,
             longest=2**15,
@@ -190,7 +189,7 @@ class GpuFamily(Family):
             )
         if step.convolve:
             values["response"] = tables.place(
-                ("response", step.bluestein, step.settled, step.length),
+                ("response", step.bluestein, step.reach, step.settled, step.length),
                 step.axis_length,
                 lambda: _bluestein.response(step, tables),
             )
@@ -198,9 +197,6 @@ class GpuFamily(Family):
 
     def _direct_run(self, step: Pass, port: Port) -> int:
         """The fewest points in a run. A convolution has less time to spare for staging."""
-        run_bytes = step.length * self.problem.element_bytes // port.planes
-        if port.planes == 2 and run_bytes % _SECTOR_BYTES and step.is_dense(port):
-            return step.length  # each run would share its first and last sector with another
         least = self.knobs.staged_below // (4 if step.convolve else 1)
         return least * port.planes // self.problem.element_bytes
 

@@ -10,7 +10,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 # How a port turns what is stored into complex points. See `_real.py` for all but the first.
-Form = Literal["complex", "even_samples", "odd_samples", "even_spectrum", "odd_spectrum"]
+Form = Literal[
+    "complex",
+    "even_samples",
+    "even_spectrum",
+    "odd_samples",
+    "odd_spectrum",
+    "lone_samples",
+    "doubled",
+]
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Port:
     @property
     def planes(self) -> int:
         """2 if the parts of a point lie apart, which halves the bytes in a run of points."""
-        return 1 if self.layout == "interleaved" and self.form != "odd_samples" else 2
+        return 1 if self.layout == "interleaved" and not self.form.endswith("samples") else 2
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,7 @@ class Pass:
     twiddle_out: bool = False
     # Bluestein's algorithm: the length that it serves, and this pass's share of it.
     bluestein: int = 0
+    reach: tuple[int, int] = (0, 0)  # the points that go in and come out, which may be fewer
     chirp_in: bool = False
     convolve: bool = False
     chirp_out: bool = False

@@ -3,6 +3,9 @@
 An even length packs neighbouring samples into one point, and an odd length the same sample of two
 neighbouring signals. Points k and -k of the packed transform then give the spectrum ("untangling"),
 and the other way round. `kernels/fft/ports.cl` does the arithmetic.
+
+Two packed signals share their rounding errors, so only those that fit in one pass are packed. A
+longer one goes alone, and saves by reading or writing only half of its spectrum.
 """
 
 import math
@@ -45,6 +48,22 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
         conjugate_in=problem.inverse,
         conjugate_out=problem.inverse,
     )
+
+
+def is_paired(whole: Pass) -> bool:
+    return whole.src.form.startswith("odd")
+
+
+def unpaired(whole: Pass) -> Pass:
+    """The same transform of an odd length, with each signal on its own."""
+
+    def alone(port: Port) -> Port:
+        if not port.is_spectrum:
+            return replace(port, form="lone_samples")
+        # A real signal is the real part of the sum over half its frequencies, all but 0 doubled.
+        return replace(port, form="doubled" if port is whole.src else "complex", length=port.rows)
+
+    return replace(whole, outer=whole.src.signals, src=alone(whole.src), dst=alone(whole.dst))
 
 
 def untangling(whole: Pass, packed: Port) -> Pass:

@@ -27,12 +27,16 @@ typedef struct {
 #define part_planar(a, b, i, which) (((which) ? (b) : (a)) + (i))
 #define part_blocked(a, b, i, which) ((a) + blocked_at(i) + (which) * BLOCK)
 
-// Element i + ahead, as the arguments of a load or store that counts from element i, or from its block.
+// Element i + ahead, as the arguments of a load or store that counts from element i.
 #define AHEAD_interleaved(a, b, i, ahead) (a) + 2 * (i), b, ahead
 #define AHEAD_planar(a, b, i, ahead) (a) + (i), (b) + (i), ahead
-#define AHEAD_blocked(a, b, i, ahead)                                             \
-    (a) + ((ahead) % BLOCK ? 2 * ((i) & -BLOCK) : blocked_at(i)), b,              \
-    (ahead) + ((ahead) % BLOCK ? (i) & (BLOCK - 1) : 0)
+#define AHEAD_blocked(a, b, i, ahead) carried((a) + blocked_at(i), i, ahead), b, ahead
+
+// If two places within a block add up to one in the next, its imaginary parts lie between.
+INLINE __global real *carried(__global real *start, long i, long ahead)
+{
+    return (uint)i % BLOCK >= BLOCK - (uint)ahead % BLOCK ? start + BLOCK : start;
+}
 
 INLINE void dft1(point *z) {}
 {% for butterfly in butterflies %}

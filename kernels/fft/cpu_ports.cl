@@ -25,6 +25,12 @@ INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int liv
 {% endif %}
 {% if src.form == "complex" %}
         return {{ load(src, "line.outer", "at", "loadv") }};
+{% elif src.form == "doubled" %}
+        const cplxv z = {{ load(src, "line.outer", "at", "loadv") }};
+        if (at > 0)
+            return addv(z, z);
+{% elif src.form == "lone_samples" %}
+        return (cplxv){LOAD_LANES(&{{ sample(src, "line.outer", "at") }}), (realv)(0)};
 {% elif src.form == "odd_samples" %}
         const count second = 2 * line.outer + 1;
         return (cplxv){LOAD_LANES(&{{ sample(src, "second - 1", "at") }}),
@@ -111,6 +117,8 @@ INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, 
 {% endif %}
 {% if dst.form == "complex" %}
         {{ store(dst, "line.outer", "at", "z", "streamv" if p.streams else "storev") }};
+{% elif dst.form == "lone_samples" %}
+        STORE_LANES(&{{ sample(dst, "line.outer", "at") }}, z.x);
 {% else %}
         const count second = 2 * line.outer + 1;
         STORE_LANES(&{{ sample(dst, "second - 1", "at") }}, z.x);

@@ -41,6 +41,11 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
 {% endif %}
 {% if src.form == "complex" %}
     return {{ load(src, "line.outer", "from", ahead="ahead") }};
+{% elif src.form == "doubled" %}
+    const cplx z = {{ load(src, "line.outer", "from", ahead="ahead") }};
+    return at ? z + z : (cplx)(z.x, 0);
+{% elif src.form == "lone_samples" %}
+    return (cplx)({{ sample(src, "line.outer", "at") }}, 0);
 {% elif src.form == "even_samples" %}
     return (cplx)({{ sample(src, "line.outer", "2 * at") }},
                   {{ sample(src, "line.outer", "2 * at + 1") }});
@@ -100,6 +105,8 @@ INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
 {% endif %}
 {% if dst.form == "complex" %}
     {{ store(dst, "line.outer", "from", "z", ahead="ahead") }};
+{% elif dst.form == "lone_samples" %}
+    {{ sample(dst, "line.outer", "at") }} = z.x;
 {% elif dst.form == "even_samples" %}
     {{ sample(dst, "line.outer", "2 * at") }} = z.x;
     {{ sample(dst, "line.outer", "2 * at + 1") }} = z.y;

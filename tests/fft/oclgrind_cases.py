@@ -22,6 +22,7 @@ TILES = [
     (problem_of((3, 1000), precision="double", inverse=True), {"split_exchange": True}),
     (problem_of((2, 30, 7), [1], layout="blocked", in_place=True), SHORT),
     (problem_of((2, 960)), SHORT),
+    (problem_of((2, 40, 6), [1, 2], layout="planar"), SHORT),
     (problem_of((5, 127), in_place=True), {}),
     (problem_of((2, 149)), SHORT),
     *(
@@ -34,6 +35,8 @@ TILES = [
             ((3, 256), [1], False, SHORT),
             ((3, 105), [1], False, SHORT),
             ((3, 74), [1], True, SHORT),
+            ((3, 37), [1], True, SHORT),
+            ((1, 37), [1], True, {}),
         ]
     ),
 ]

@@ -45,12 +45,21 @@ def test_a_work_group_of_one(device):
     check(device, problem, family="gpu", limits=limits)
 
 
+@pytest.mark.slow
+@both_families
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+@pytest.mark.parametrize("n", [225, 149])
+def test_a_long_odd_real_signal_takes_no_error_from_a_loud_neighbour(device, family, transform, n):
+    problem = whole((n,), 2, transform=transform)
+    check(device, problem, loudness=[[1], [1e6]], family=family, knobs=SHORT)
+
+
 def test_cpu_workers_reuse_their_scratch(device):
     problem, limits = whole((256,), 1500, transform="r2c"), {"compute_units": 1}
-    blueprint = program_of(device, problem, "cpu", limits).blueprint
+    blueprint = program_of(device, problem, "cpu", limits, SHORT).blueprint
     assert len(blueprint.kernels) == 1
     assert blueprint.scratch["work"] < 1500 * 128 * 8 / 2
-    check(device, problem, family="cpu", limits=limits)
+    check(device, problem, family="cpu", limits=limits, knobs=SHORT)
 
 
 @st.composite
