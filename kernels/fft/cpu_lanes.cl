@@ -37,6 +37,7 @@ INLINE void set_lane(Lanes *z, int lane, cplx value)
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
 {% else %}
 #define PICK(a, b, ...) shuffle2(a, b, ({{ "ulong" if precision == "double" else "uint" }}{{ lanes }})(__VA_ARGS__))
+#define PREFETCH(pointer) prefetch(pointer, 1)
 {% endif %}
 
 // Stores two vectors. If they are whole cache lines and will not be read soon, there is no need to
