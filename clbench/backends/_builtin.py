@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from clbench.fft._target import Knobs
     from clbench.opencl._array import DeviceArray
 
+_ONE_PASS = 1024  # points that fit on the chip of any usual device
+
 
 def translated(problem: Problem) -> _problem.Problem:
     return _problem.Problem(
@@ -83,16 +85,17 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
 
 
 def _scratch(problem: Problem) -> int:
-    """A bound that needs no device. The plan itself checks its exact need before it allocates."""
-    elements = math.prod(problem.complex_shape)
-    longest = max(problem.lengths)
-    if all(map(is_smooth, problem.lengths)):
-        direct = problem.transform == "c2c" and not problem.in_place and len(problem.axes) == 1
-        copies = 0 if direct else 2 if problem.transform == "c2r" else 1
-        tables = longest
+    """An estimate that needs no device. The plan itself checks its exact need before it allocates."""
+    longest, several = max(problem.lengths), len(problem.axes) > 1
+    smooth = all(map(is_smooth, problem.lengths))
+    if longest <= _ONE_PASS // (1 if smooth else 2):
+        copies = int(several and problem.transform == "c2r")
+    elif smooth:
+        copies = 2 * (several or problem.in_place or problem.transform != "c2c")
     else:
-        copies, tables = 4, 10 * longest
-    return (copies * elements + tables) * problem.complex_dtype.itemsize
+        copies = 4
+    elements = copies * math.prod(problem.complex_shape) + longest * (1 if smooth else 10)
+    return elements * problem.complex_dtype.itemsize
 
 
 BACKEND = Backend("builtin", plan, layouts=LAYOUTS, scratch=_scratch)

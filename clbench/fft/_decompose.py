@@ -68,8 +68,10 @@ def _held(port: Port) -> Port:
 
 def _passes(whole: Pass, family: Family) -> list[Pass]:
     passes = _split(whole, family)
-    transforms = sum(not step.untangle_only for step in passes)
-    if _real.is_paired(whole) and (transforms > 1 or whole.src.signals == 1):
+    short = sum(not step.untangle_only for step in passes) == 1
+    axes = family.problem.axes
+    akin = axes[-1] - 1 in axes  # neighbouring signals are rows of one transform
+    if _real.is_paired(whole) and (whole.src.signals == 1 or not (short or akin)):
         return _split(_real.unpaired(whole), family)
     return passes
 

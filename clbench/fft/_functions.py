@@ -2,14 +2,12 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, TypeVar
 
-import pyopencl as cl
 import pyopencl.array
 
 from clbench._errors import InputError
-from clbench.fft._plan import Plan, check_plain
+from clbench.fft._plan import Plan, check_plain, device_of
 from clbench.fft._problem import chosen_axes
 from clbench.opencl._array import DeviceArray, as_shape, empty
 from clbench.opencl._device import Device
@@ -111,12 +109,7 @@ def _home(array: Any) -> tuple[Device, str]:
     check_plain(array, "array")
     if array.queue is None:
         raise InputError("the array has no queue: pass array.with_queue(queue)")
-    return _device_of(array.queue), "interleaved"
-
-
-@lru_cache(maxsize=8)
-def _device_of(queue: cl.CommandQueue) -> Device:
-    return Device(queue)
+    return device_of(array.queue), "interleaved"
 
 
 def _real_shape(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,7 +50,7 @@ class Plan:
         tuned: bool = True,
     ) -> None:
         if isinstance(device, cl.CommandQueue):
-            device = Device(device)
+            device = device_of(device)
         if not isinstance(device, Device):
             raise InputError(f"expected a Device or a pyopencl queue, not {type(device).__name__}")
         if direction is not None:
@@ -143,7 +144,16 @@ class Plan:
             raise InputError(f"the {role} is {layout}, and the plan is {self._problem.layout}")
         if context != device.context:
             raise InputError(f"the {role} belongs to another context than the plan")
+        # A pyopencl array carries its events from queue to queue, and ours rely on the order.
+        if isinstance(array, DeviceArray) and array.device.queue != device.queue:
+            raise InputError(f"the {role} belongs to another queue than the plan")
         return pointers
+
+
+@lru_cache(maxsize=8)
+def device_of(queue: cl.CommandQueue) -> Device:
+    """Plans on one queue share their builds and probes."""
+    return Device(queue)
 
 
 def check_plain(array: object, role: str) -> None:

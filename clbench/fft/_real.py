@@ -4,8 +4,8 @@ An even length packs neighbouring samples into one point, and an odd length the 
 neighbouring signals. Points k and -k of the packed transform then give the spectrum ("untangling"),
 and the other way round. `kernels/fft/ports.cl` does the arithmetic.
 
-Two packed signals share their rounding errors, so only those that fit in one pass are packed. A
-longer one goes alone, and saves by reading or writing only half of its spectrum.
+Two packed signals share their rounding errors, so a signal that needs several passes goes alone,
+unless it is a row of a larger transform. It then saves by moving only half of its spectrum.
 """
 
 import math

@@ -36,6 +36,8 @@ TILES = [
             ((3, 105), [1], False, SHORT),
             ((3, 74), [1], True, SHORT),
             ((3, 37), [1], True, SHORT),
+            ((3, 105), [0, 1], False, SHORT),
+            ((3, 37), [0, 1], True, SHORT),
             ((1, 37), [1], True, {}),
         ]
     ),

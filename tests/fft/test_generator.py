@@ -100,7 +100,9 @@ def test_too_little_local_memory_is_unsupported():
 
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(
-    shape=st.lists(st.sampled_from([1, 2, 15, 26, 64, 1000, 4096, 55296]), min_size=1, max_size=2),
+    shape=st.lists(
+        st.sampled_from([1, 2, 15, 26, 50625, 64, 1000, 4096, 55296]), min_size=1, max_size=2
+    ),
     transform=st.sampled_from(["c2c", "r2c", "c2r"]),
     precision=st.sampled_from(["single", "double"]),
     in_place=st.booleans(),

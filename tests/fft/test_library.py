@@ -97,6 +97,10 @@ def test_a_plan_refuses_arrays_that_it_was_not_made_for(device, data, plan):
         (clbench.empty(device, SHAPE, "c16"), "complex128"),
         (clbench.empty(device, SHAPE, "c8", "blocked"), "blocked"),
         (clbench.empty(elsewhere, SHAPE, "c8"), "another context"),
+        (
+            clbench.empty(clbench.Device(cl.CommandQueue(device.context)), SHAPE, "c8"),
+            "another queue",
+        ),
     ]:
         with pytest.raises(InputError, match=cause):
             plan.execute(array, target)

@@ -54,6 +54,13 @@ def test_a_long_odd_real_signal_takes_no_error_from_a_loud_neighbour(device, fam
     check(device, problem, loudness=[[1], [1e6]], family=family, knobs=SHORT)
 
 
+@pytest.mark.slow
+@both_families
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+def test_long_odd_rows_of_one_transform(device, family, transform):
+    check(device, whole((5, 225), transform=transform), family=family, knobs=SHORT)
+
+
 def test_cpu_workers_reuse_their_scratch(device):
     problem, limits = whole((256,), 1500, transform="r2c"), {"compute_units": 1}
     blueprint = program_of(device, problem, "cpu", limits, SHORT).blueprint
