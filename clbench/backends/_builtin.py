@@ -85,7 +85,7 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
 
 
 def _scratch(problem: Problem) -> int:
-    """An estimate that needs no device. The plan itself checks its exact need before it allocates."""
+    """An estimate that needs no device. A plan checks its exact need before it allocates."""
     longest, several = max(problem.lengths), len(problem.axes) > 1
     smooth = all(map(is_smooth, problem.lengths))
     if longest <= _ONE_PASS // (1 if smooth else 2):
