@@ -201,22 +201,25 @@ class CpuFamily(Family):
         packed = (slots if step.convolve else slots.T).ravel()[: step.dst.length]
         spare, rows = [tile.slots - 1], step.dst.rows
         if step.dst.form == "even_spectrum":
-            signals = {"number": np.r_[packed, spare]}
+            signals = [np.r_[packed, spare]]
         else:
-            second = f"least(2 * number + 1, {step.dst.signals - 1})"
-            signals = {"2 * number": packed[:rows], second: np.r_[spare, packed[:-rows:-1]]}
+            signals = [packed[:rows], np.r_[spare, packed[:-rows:-1]]]
         port = replace(step.dst, form="complex", length=rows)
         view = Pass(rows, step.outer, 1, port, port)
         return [
             {
                 "step": view,
-                "signal": signal,
+                "packed": step.dst,
+                "second": second,
                 "slots": tables.place(
-                    signal, rows, partial(np.multiply, order, self._slot_bytes), np.int32
+                    ("spectrum", second),
+                    rows,
+                    partial(np.multiply, order, self._slot_bytes),
+                    np.int32,
                 ),
                 **traffic.of(view, whole_vectors=False),
             }
-            for signal, order in signals.items()
+            for second, order in enumerate(signals)
         ]
 
     def _rows(self, key: Any, step: Pass, make: Any, tables: Tables) -> int:

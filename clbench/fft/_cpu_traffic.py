@@ -1,6 +1,6 @@
 """How a CPU pass meets memory: the way its vectors lie, and what it streams and prefetches."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from clbench.fft._factors import ceil_div
@@ -57,17 +57,11 @@ class Traffic:
         return aligned and fresh and port.planes == 1 and not port.is_spectrum
 
     def _prefetch(self, step: Pass, side: str) -> tuple[str, Port, int] | None:
-        """A port that covers the same memory, and the elements from one vector to the next."""
+        """The side, its port, and the elements from one vector to the next."""
         port: Port = getattr(step, side)
         access = self._access(step, side)
         if access == "across" and port.form == "complex":
             return side, port, getattr(step, f"{side}_step") * step.inner
-        if access != "along":
+        if access != "along" or port.form == "lone_samples":
             return None
-        if port.form == "lone_samples":
-            return None
-        if port.layout == "real":  # two real signals take the room of a complex one
-            port = replace(port, layout="interleaved")
-        elif port.form.startswith("odd"):
-            port = replace(port, rows=2 * port.rows)
         return side, port, min(self.lanes, ceil_div(self.lanes * port.length, step.axis_length))

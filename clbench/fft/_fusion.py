@@ -25,7 +25,12 @@ class Fused:
 
     @property
     def outer(self) -> int:
-        return math.gcd(*(step.outer for step in self.passes))
+        counts = {step.outer for step in self.passes}
+        if len(counts) > 1:
+            # Pairs of an odd number of signals line up with another axis only at their run's end.
+            ports = (port for step in self.passes for port in (step.src, step.dst))
+            counts |= {p.signals // p.kin for p in ports if p.form.startswith("odd") and p.kin % 2}
+        return math.gcd(*counts)
 
     @property
     def columns(self) -> int:

@@ -31,6 +31,7 @@ class Port:
     rows: int  # the stored extent of the axis
     length: int  # points from this position on read as zero and are not written
     form: Form = "complex"
+    kin: int = 0  # the odd forms pair signals only within runs of this many
 
     @property
     def is_spectrum(self) -> bool:

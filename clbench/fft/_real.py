@@ -23,6 +23,11 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
     signals, inner = math.prod(problem.shape[:axis]), math.prod(problem.shape[axis + 1 :])
     odd = n % 2 == 1
     length = n if odd else n // 2
+    # Rows of one transform pair only with each other.
+    start = axis
+    while start - 1 in problem.axes:
+        start -= 1
+    kin = math.prod(problem.shape[start:axis]) if start < axis else signals
     spectrum = Port(
         spectrum_buffer,
         spectrum_layout,
@@ -38,10 +43,11 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
         samples = Port(buffer, "real", signals, n, length, "odd_samples" if odd else "even_samples")
     else:
         samples = Port(buffer, "interleaved", signals, length, length)
+    spectrum, samples = replace(spectrum, kin=kin), replace(samples, kin=kin)
     src, dst = (spectrum, samples) if problem.inverse else (samples, spectrum)
     return Pass(
         length,
-        ceil_div(signals, 2) if odd else signals,
+        signals // kin * ceil_div(kin, 2) if odd else signals,
         inner,
         src,
         dst,

@@ -11,6 +11,22 @@
 {%- endif %}
 {%- endmacro %}
 
+{# The first signal of a line. The odd forms have a second one after it, if `has_second`. #}
+{% macro signal_of(port, outer="line.outer") -%}
+{% set pairs = (port.kin + 1) // 2 -%}
+{% if not port.form.startswith("odd") -%}
+{{ outer }}
+{%- elif port.kin % 2 and port.kin < port.signals -%}
+2 * {{ outer }} - {{ outer }} / {{ pairs }}
+{%- else -%}
+2 * {{ outer }}
+{%- endif %}
+{%- endmacro %}
+
+{% macro has_second(port, outer="line.outer") -%}
+{{ "((%s + 1) %% %d != 0)" % (outer, (port.kin + 1) // 2) if port.kin % 2 else "true" }}
+{%- endmacro %}
+
 {# A real sample. In a complex array, samples 2j and 2j + 1 are the parts of element j. #}
 {% macro sample(port, signal, position) -%}
 {% if port.layout == "real" -%}

@@ -5,7 +5,7 @@
 {% set comes_back = step.convolve or step.twiddle_out or step.chirp_out %}
 {% set goes_in = step.convolve or not comes_back %}
 {% set sweeps = p.tile.stages | length * (1 + step.convolve) - step.convolve %}
-{% from "fft/addresses.cl" import pointers, element with context %}
+{% from "fft/addresses.cl" import pointers, element, signal_of with context %}
 {% set tile, n = p.tile, step.length %}
 {% set incoming = "conjv" if step.conjugate_in else "" %}
 {% set first = tile.stages[0] %}
@@ -57,9 +57,13 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% for side, port, pitch in p.prefetch %}
 {% for k in range((turn + loop.index0) % sweeps, stage.radix, sweeps) %}
 {% set ahead = "(long)(at + %s) * %d" % ("j * %d + %d" % (stage.radix - 1, k), pitch) %}
-{% for part in range(port.planes) %}
+{% if port.layout == "real" %}
+        PREFETCH({{ side }}_a + next_{{ side }} + 2 * {{ ahead }});
+{% else %}
+{% for part in range(1 if port.layout == "interleaved" else 2) %}
         PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, next_{{ side }} + {{ ahead }}, {{ part }}));
 {% endfor %}
+{% endif %}
 {% endfor %}
 {% endfor %}
 {{ each_point(stage) }}
@@ -121,7 +125,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
     long next_{{ side }};
     {
         const Line line = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
-        next_{{ side }} = {{ element(port, "line.outer", "line." ~ side) }};
+        next_{{ side }} = {{ element(port, signal_of(port), "line." ~ side) }};
     }
 {% endfor %}
 {% if tile.factors and step.convolve %}

@@ -1,5 +1,5 @@
 {# The ports of `ports.cl` again, for LANES points that lie side by side. Needs: id, step, p. #}
-{% from "fft/addresses.cl" import sample, load, store with context %}
+{% from "fft/addresses.cl" import signal_of, has_second, sample, load, store with context %}
 {% set src, dst = step.src, step.dst %}
 // Point by point, for edges and odd cases. Lanes take lines from `first` on if
 // `across`, and otherwise points from `nth` on. Lanes past the `live` ones repeat lane 0.
@@ -32,9 +32,9 @@ INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int liv
 {% elif src.form == "lone_samples" %}
         return (cplxv){LOAD_LANES(&{{ sample(src, "line.outer", "at") }}), (realv)(0)};
 {% elif src.form == "odd_samples" %}
-        const count second = 2 * line.outer + 1;
+        const count second = {{ signal_of(src) }} + 1;
         return (cplxv){LOAD_LANES(&{{ sample(src, "second - 1", "at") }}),
-                       second < {{ src.signals }} ? LOAD_LANES(&{{ sample(src, "second", "at") }}) : (realv)(0)};
+                       {{ has_second(src) }} ? LOAD_LANES(&{{ sample(src, "second", "at") }}) : (realv)(0)};
 {% elif src.form == "even_spectrum" %}
         cplxv a = {{ load(src, "line.outer", "at", "loadv") }};
         cplxv b = conjv(reversed({{ load(src, "line.outer", "%d - at" % (src.length - lanes + 1), "loadv") }}));
@@ -43,12 +43,12 @@ INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int liv
         const cplxv odd = mulv(subv(a, b), conjv(loadv_interleaved(TABLE(real, {{ p.real_roots }}), 0, at)));
         return addv(addv(a, b), (cplxv){-odd.y, odd.x});
 {% else %}
-        const count second = 2 * line.outer + 1;
+        const count second = {{ signal_of(src) }} + 1;
         const bool mirrored = at > {{ src.length // 2 }};
         if (mirrored || at + LANES <= {{ src.rows }}) {
             const count k = mirrored ? {{ src.length - lanes + 1 }} - at : at;
             cplxv a = {{ load(src, "second - 1", "k", "loadv") }};
-            cplxv b = second < {{ src.signals }} ? {{ load(src, "second", "k", "loadv") }} : splat(0);
+            cplxv b = {{ has_second(src) }} ? {{ load(src, "second", "k", "loadv") }} : splat(0);
             if (at == 0)
                 a.y.s0 = b.y.s0 = 0;
             return mirrored ? reversed((cplxv){a.x + b.y, b.x - a.y}) : (cplxv){a.x - b.y, a.y + b.x};
@@ -81,9 +81,9 @@ INLINE void untanglev{{ id }}(BUFFERS, count first, int live)
         {{ store(dst, "line.outer", "k", "addv(even, turned)", "storev") }};
         {{ store(dst, "line.outer", "%d - k" % (dst.length - lanes + 1), "reversed(conjv(subv(even, turned)))", "storev") }};
 {% else %}
-        const count second = 2 * line.outer + 1;
+        const count second = {{ signal_of(dst) }} + 1;
         {{ store(dst, "second - 1", "k", "even", "storev") }};
-        if (second < {{ dst.signals }})
+        if ({{ has_second(dst) }})
             {{ store(dst, "second", "k", "odd", "storev") }};
 {% endif %}
         return;
@@ -120,9 +120,9 @@ INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, 
 {% elif dst.form == "lone_samples" %}
         STORE_LANES(&{{ sample(dst, "line.outer", "at") }}, z.x);
 {% else %}
-        const count second = 2 * line.outer + 1;
+        const count second = {{ signal_of(dst) }} + 1;
         STORE_LANES(&{{ sample(dst, "second - 1", "at") }}, z.x);
-        if (second < {{ dst.signals }})
+        if ({{ has_second(dst) }})
             STORE_LANES(&{{ sample(dst, "second", "at") }}, z.y);
 {% endif %}
         return;

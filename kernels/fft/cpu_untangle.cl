@@ -29,7 +29,7 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {% endif %}
     }
 {% if p.spectra | length > 1 %}
-    // A last signal with no partner gets the second spectrum too, and then the first over it.
+    // A signal with no partner gets the second spectrum too, and then the first over it.
 {% endif %}
 {% for number in range(p.spectra | length) | reverse %}
     write{{ id }}_{{ number }}(ALL_BUFFERS, shared, vectors);

@@ -1,5 +1,5 @@
 {# How pass `id` finds its lines, and reads and writes their points. Needs: id, step, p. #}
-{% from "fft/addresses.cl" import sample, load, store with context %}
+{% from "fft/addresses.cl" import signal_of, has_second, sample, load, store with context %}
 {% set src, dst = step.src, step.dst %}
 INLINE Line locate{{ id }}(ucount number)
 {
@@ -27,7 +27,11 @@ INLINE Line locate{{ id }}(ucount number)
 {% endif %}
     number /= {{ digit.count }};
 {% endfor %}
-    line.outer = {{ p.signal | default("number") }};
+{% if p.packed is defined %}
+    line.outer = {{ signal_of(p.packed, "number") }}{{ " + %s" % has_second(p.packed, "number") if p.second }};
+{% else %}
+    line.outer = number;
+{% endif %}
     return line;
 }
 
@@ -50,9 +54,9 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
     return (cplx)({{ sample(src, "line.outer", "2 * at") }},
                   {{ sample(src, "line.outer", "2 * at + 1") }});
 {% elif src.form == "odd_samples" %}
-    const count second = 2 * line.outer + 1;
+    const count second = {{ signal_of(src) }} + 1;
     return (cplx)({{ sample(src, "second - 1", "at") }},
-                  {{ "second == %d ? 0 : " % src.signals if src.signals % 2 }}{{ sample(src, "second", "at") }});
+                  !{{ has_second(src) }} ? 0 : {{ sample(src, "second", "at") }});
 {% elif src.form == "even_spectrum" %}
     cplx a = {{ load(src, "line.outer", "from", ahead="ahead") }};
     cplx b = cconj({{ load(src, "line.outer", "%d - from" % src.length, ahead="-ahead") }});
@@ -61,9 +65,9 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
     const cplx odd = cmul(a - b, cconj((TABLE(cplx, {{ p.real_roots }}) + from)[ahead]));
     return a + b + (cplx)(-odd.y, odd.x);
 {% else %}
-    const count second = 2 * line.outer + 1, k = least(at, {{ src.length }} - at);
+    const count second = {{ signal_of(src) }} + 1, k = least(at, {{ src.length }} - at);
     cplx a = {{ load(src, "second - 1", "k") }};
-    cplx b = {{ "second == %d ? (cplx)(0) : " % src.signals if src.signals % 2 }}{{ load(src, "second", "k") }};
+    cplx b = !{{ has_second(src) }} ? (cplx)(0) : {{ load(src, "second", "k") }};
     if (at == 0)
         a.y = b.y = 0; // a real signal has none, so whatever is there is ignored
     return k == at ? (cplx)(a.x - b.y, a.y + b.x) : (cplx)(a.x + b.y, b.x - a.y);
@@ -81,9 +85,9 @@ INLINE void untangle{{ id }}(BUFFERS, Line line, count k, cplx z, cplx mirror)
     {{ store(dst, "line.outer", "k", "even + turned") }};
     {{ store(dst, "line.outer", "%d - k" % dst.length, "cconj(even - turned)") }};
 {% else %}
-    const count second = 2 * line.outer + 1;
+    const count second = {{ signal_of(dst) }} + 1;
     {{ store(dst, "second - 1", "k", "even") }};
-    if (second < {{ dst.signals }})
+    if ({{ has_second(dst) }})
         {{ store(dst, "second", "k", "odd") }};
 {% endif %}
 }
@@ -111,9 +115,9 @@ INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
     {{ sample(dst, "line.outer", "2 * at") }} = z.x;
     {{ sample(dst, "line.outer", "2 * at + 1") }} = z.y;
 {% else %}
-    const count second = 2 * line.outer + 1;
+    const count second = {{ signal_of(dst) }} + 1;
     {{ sample(dst, "second - 1", "at") }} = z.x;
-    if (second < {{ dst.signals }})
+    if ({{ has_second(dst) }})
         {{ sample(dst, "second", "at") }} = z.y;
 {% endif %}
 }

@@ -36,7 +36,7 @@ TILES = [
             ((3, 105), [1], False, SHORT),
             ((3, 74), [1], True, SHORT),
             ((3, 37), [1], True, SHORT),
-            ((3, 105), [0, 1], False, SHORT),
+            ((2, 3, 105), [1, 2], False, SHORT),
             ((3, 37), [0, 1], True, SHORT),
             ((1, 37), [1], True, {}),
         ]
@@ -48,6 +48,7 @@ RELAYS = [
     (problem_of((41, 256), in_place=True), SHORT),
     (problem_of((41, 101)), SHORT),
     (problem_of((41, 16, 12), [1, 2], transform="c2r", layout="planar"), SHORT),
+    (problem_of((41, 3, 5, 15), [1, 2, 3], transform="r2c"), SHORT),
     (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),
 ]
 

@@ -87,6 +87,12 @@ def test_counts_widen_past_32_bits():
     assert [count_type(s) for s in ((2**20, 64), (2**31, 2), (1, 2**31))] == ["int", "long", "long"]
 
 
+def test_pairs_of_an_odd_number_of_signals_are_not_cut_into_blocks():
+    # 32 pairs and 63 x 32 rows have a common divisor, but its blocks hold different signals.
+    problem = problem_of((63, 63, 512), [2, 1], transform="r2c")
+    assert lengths_of(design(problem, CPU)) == [[63, 1], [512]]
+
+
 def test_a_prime_factor_may_exceed_the_longest_pass():
     problem = problem_of((3, 57, 5), [1])
     knobs = replace(default_knobs(problem, CPU), longest=16, longest_column=16)

@@ -57,8 +57,10 @@ def test_a_long_odd_real_signal_takes_no_error_from_a_loud_neighbour(device, fam
 @pytest.mark.slow
 @both_families
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
-def test_long_odd_rows_of_one_transform(device, family, transform):
-    check(device, whole((5, 225), transform=transform), family=family, knobs=SHORT)
+@pytest.mark.parametrize("knobs", [{}, SHORT])
+def test_odd_rows_pair_only_within_their_transform(device, family, transform, knobs):
+    problem, loudness = whole((5, 225), 3, transform=transform), [[[1]], [[1e6]], [[1]]]
+    check(device, problem, loudness=loudness, family=family, knobs=knobs)
 
 
 def test_cpu_workers_reuse_their_scratch(device):
