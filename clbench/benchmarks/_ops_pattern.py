@@ -11,8 +11,9 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clbench._integers import ceil_div
 from clbench.opencl._array import DeviceArray, to_device
-from clbench.opencl._launch import Launch, ceil_div, fitted_kernel
+from clbench.opencl._launch import Launch, fitted_kernel
 from clbench.opencl._layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 from clbench.opencl._templates import render
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench._integers import ceil_div
 from clbench.fft import _bluestein, _cpu_stages
 from clbench.fft._cpu_stages import Stage
 from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
-from clbench.fft._factors import ceil_div
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from clbench.fft._factors import ceil_div
+from clbench._integers import ceil_div
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass, Port
 from clbench.fft._target import Knobs

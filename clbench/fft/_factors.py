@@ -72,7 +72,3 @@ def smooth_between(low: int, high: int, primes: tuple[int, ...]) -> list[int]:
             if value * prime <= high:
                 found.append(value * prime)
     return sorted(value for value in found if value >= low)
-
-
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)

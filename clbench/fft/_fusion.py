@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from clbench.fft._factors import ceil_div
+from clbench._integers import ceil_div
 from clbench.fft._passes import Pass
 
 SCRATCH = ("work", "hold")

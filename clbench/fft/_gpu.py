@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+from clbench._integers import ceil_div
 from clbench.fft import _bluestein
-from clbench.fft._factors import ceil_div, is_smooth
+from clbench.fft._factors import is_smooth
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
 from clbench.fft._gpu_relay import relay

@@ -6,7 +6,7 @@ input is still in the cache that all compute units share.
 
 from dataclasses import dataclass
 
-from clbench.fft._factors import ceil_div
+from clbench._integers import ceil_div
 from clbench.fft._fusion import Fused
 from clbench.fft._target import Knobs
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft._factors import ceil_div
+from clbench._integers import ceil_div
 from clbench.fft._gpu_tiling import WARP, Tiling
 from clbench.fft._passes import Pass
 

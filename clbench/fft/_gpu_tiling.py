@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from clbench._integers import ceil_div
 from clbench.fft._butterfly import operations_per_point
-from clbench.fft._factors import ceil_div, radix_choices
+from clbench.fft._factors import radix_choices
 from clbench.fft._passes import Pass
 from clbench.fft._target import Knobs, Target
 

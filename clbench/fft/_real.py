@@ -11,7 +11,7 @@ unless it is a row of a larger transform. It then saves by moving only half of i
 import math
 from dataclasses import replace
 
-from clbench.fft._factors import ceil_div
+from clbench._integers import ceil_div
 from clbench.fft._passes import Digit, Pass, Port
 from clbench.fft._problem import Problem
 

@@ -9,12 +9,13 @@ import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clbench._integers import ceil_div
 from clbench.measure._session import Session
 from clbench.measure._space import Bytes, DeviceSpace
 from clbench.measure._tiles import Tiles
 from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._host_memory import pinned_bytes
-from clbench.opencl._launch import ceil_div, group_limit
+from clbench.opencl._launch import group_limit
 from clbench.opencl._layout import REAL_DTYPES
 from clbench.opencl._templates import render
 

@@ -46,7 +46,3 @@ def fitted_kernel(
         limit = group_limit(device, kernel)
         if group <= limit:
             return kernel, group
-
-
-def ceil_div(count: int, size: int) -> int:
-    return -(-count // size)

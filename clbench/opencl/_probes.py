@@ -94,8 +94,8 @@ def spilled_bytes(kernel: cl.Kernel, device: cl.Device) -> int:
 
 def kernel_limits(kernel: cl.Kernel, device: cl.Device) -> tuple[int, int]:
     """The largest work-group of a built kernel, and the local memory that it takes."""
-    query = cl.kernel_work_group_info
-    group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)
     if is_nvidia(device):  # it answers 256 for any kernel; the cap on registers makes the size fit
         return device.max_work_group_size, 0
+    query = cl.kernel_work_group_info
+    group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)
     return group, kernel.get_work_group_info(query.LOCAL_MEM_SIZE, device)

@@ -11,7 +11,8 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench._errors import UnsupportedError
-from clbench.opencl._launch import Launch, ceil_div, fitted_kernel
+from clbench._integers import ceil_div
+from clbench.opencl._launch import Launch, fitted_kernel
 from clbench.opencl._region import Region
 from clbench.opencl._templates import render
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
+from clbench._integers import ceil_div
 from clbench.opencl._array import DeviceArray
-from clbench.opencl._launch import Launch, ceil_div, fitted_kernel
+from clbench.opencl._launch import Launch, fitted_kernel
 from clbench.opencl._layout import COMPLEX_DTYPES
 from clbench.opencl._templates import render
 from clbench.ops._geometry import Geometry, geometry, streams, tile_shape
