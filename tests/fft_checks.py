@@ -12,12 +12,18 @@ from clbench.fft._program import Program, target_of
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
+SHORT = {"longest": 16, "longest_column": 16}  # knobs that make small arrays take several passes
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):
     options.setdefault("inverse", transform == "c2r")
     axes = tuple(axis % len(shape) for axis in axes)
     return Problem(tuple(shape), axes, precision, transform, **options)
+
+
+def whole(shape, batch=1, **options):
+    """A batch of transforms over all of `shape`."""
+    return problem_of((batch, *shape), range(1, len(shape) + 1), **options)
 
 
 def program_of(device, problem, family=None, limits=None, knobs=None):
@@ -39,28 +45,28 @@ def _unpacked(array, problem):
     return np.moveaxis(rows[..., : problem.shape[axis]], -1, axis)
 
 
-def _input_and_reference(problem, loudness):
+def random_input(problem):
     rng = np.random.default_rng(problem.shape)
     if problem.transform == "r2c":
-        data = rng.standard_normal(problem.shape, REAL_DTYPES[problem.precision])
-    else:
-        parts = rng.standard_normal((*problem.complex_shape, 2), REAL_DTYPES[problem.precision])
-        data = parts.view(COMPLEX_DTYPES[problem.precision])[..., 0]
-    data *= np.asarray(loudness, data.real.dtype)
+        return rng.standard_normal(problem.shape, REAL_DTYPES[problem.precision])
+    parts = rng.standard_normal((*problem.complex_shape, 2), REAL_DTYPES[problem.precision])
+    return parts.view(COMPLEX_DTYPES[problem.precision])[..., 0]
+
+
+def reference(problem, data):
     wider = np.float64 if problem.precision == "single" else np.longdouble
     precise = data.astype(np.result_type(data, wider))
     options = {"axes": problem.axes, "s": [problem.shape[axis] for axis in problem.axes]}
     if problem.inverse:
         function = scipy.fft.irfftn if problem.transform == "c2r" else scipy.fft.ifftn
-        return data, function(precise, norm="backward" if problem.scaled else "forward", **options)
+        return function(precise, norm="backward" if problem.scaled else "forward", **options)
     function = scipy.fft.rfftn if problem.transform == "r2c" else scipy.fft.fftn
-    return data, function(precise, **options)
+    return function(precise, **options)
 
 
-def error_of(device, problem, loudness=1, **how):
-    """The relative L2 error of a second execution. The input must be left as it was."""
+def transformed(device, problem, data, **how):
+    """The result of a second execution. The input must be left as it was."""
     program = program_of(device, problem, **how)
-    data, expected = _input_and_reference(problem, loudness)
     if problem.in_place and problem.transform == "r2c":
         data = _packed(data, problem)
     src = clbench.to_device(device, data, problem.layout)
@@ -68,14 +74,23 @@ def error_of(device, problem, loudness=1, **how):
     for _ in range(2):
         dst.set(data if problem.in_place else np.full(dst.shape, np.nan, dst.dtype))
         program.enqueue(src._pointers, dst._pointers)
-    result = dst.get()
     if not problem.in_place:
-        assert np.array_equal(src.get(), data)
-    elif problem.transform == "c2r":
-        result = _unpacked(result, problem)
+        assert src.get().tobytes() == data.tobytes()
+    unpack = problem.in_place and problem.transform == "c2r"
+    return _unpacked(dst.get(), problem) if unpack else dst.get()
+
+
+def worst_error(problem, result, expected):
+    """The relative L2 error of the worst transform."""
     errors, sizes = (np.sum(abs(x) ** 2, problem.axes) for x in (result - expected, expected))
-    # The worst transform's. A very short one can be near zero by chance, so it gets the mean size.
+    # A very short one can be near zero by chance, so it gets the mean size.
     return float(np.sqrt(np.max(errors / (sizes if problem.points > 8 else sizes.mean()))))
+
+
+def error_of(device, problem, loudness=1, **how):
+    data = random_input(problem)
+    data *= np.asarray(loudness, data.real.dtype)
+    return worst_error(problem, transformed(device, problem, data, **how), reference(problem, data))
 
 
 def check(device, problem, **how):

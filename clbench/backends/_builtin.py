@@ -66,13 +66,7 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
     problem = blueprint.problem
     per_point = 5 if problem.transform == "c2c" else 2.5
     flops = per_point * math.prod(problem.shape) * math.log2(problem.points)
-    work = [
-        sum(
-            step.lines * step.length * math.log2(step.length) * (1 + step.convolve)
-            for step in kernel.fused.passes
-        )
-        for kernel in blueprint.kernels
-    ]
+    work = [sum(step.work for step in kernel.fused.passes) for kernel in blueprint.kernels]
     shares = []
     for kernel, part in zip(blueprint.kernels, work, strict=True):
         first, last = kernel.fused.passes[0], kernel.fused.passes[-1]

@@ -32,15 +32,17 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
                 twiddle_in=True,
             )
         )
-    if whole.dst.is_spectrum:
-        # Untangling needs points k and -k together, so their lines must share a tile.
-        settled = passes[-1].settled
-        pairs = Digit(settled + settled % 2, 1, 1, frequency=1, folded=settled)
-        passes[-1] = replace(passes[-1], digits=(pairs,))
     return with_ends(passes, whole)
 
 
 def with_ends(passes: list[Pass], whole: Pass) -> list[Pass]:
     """`passes`, now reading and writing as `whole` does."""
     passes = [replace(passes[0], src=whole.src, conjugate_in=whole.conjugate_in), *passes[1:]]
-    return [*passes[:-1], replace(passes[-1], dst=whole.dst, conjugate_out=whole.conjugate_out)]
+    last = replace(passes[-1], dst=whole.dst, conjugate_out=whole.conjugate_out)
+    if whole.dst.is_spectrum and last.digits:
+        # Untangling needs points k and -k together, so their lines must share a tile.
+        lines, pivot = last.dst_step, whole.length % last.dst_step
+        pivot += lines if pivot * lines % 2 else 0  # an even one is some line's double
+        pairs = Digit(lines + lines % 2, 1, 1, frequency=1, folded=lines, pivot=pivot)
+        last = replace(last, digits=(pairs,))
+    return [*passes[:-1], last]

@@ -4,8 +4,7 @@ Lanes never meet in a butterfly, so any length runs at full vector width, with n
 """
 
 import math
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from clbench._integers import ceil_div
 from clbench.fft import _bluestein, _cpu_stages
+from clbench.fft._cpu_spectra import spectra
 from clbench.fft._cpu_stages import Stage
 from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
 from clbench.fft._family import Family, Kernel, real_roots
@@ -41,6 +41,8 @@ class Tile:
 
 
 class CpuFamily(Family):
+    piece = 256
+
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         slot = _lanes(problem, target) * problem.element_bytes
@@ -65,7 +67,7 @@ class CpuFamily(Family):
         return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
 
     def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
-        return len(lengths) == 1 and whole.inner == 1
+        return len(lengths) == 1
 
     def approve(self, fused: Fused) -> Fused | None:
         enough = fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
@@ -81,7 +83,7 @@ class CpuFamily(Family):
                 "chunk_lines": step.lines // fused.blocks * blocks,
                 **self._pass(step, tile, tables),
                 **traffic.of(step, whole_vectors=tile.vectors == 1 and tile.run % self._lanes == 0),
-                "spectra": self._spectra(step, tile, traffic, tables),
+                "spectra": spectra(step, tile.stages, tile.slots - 1, traffic, tables),
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]
@@ -127,7 +129,8 @@ class CpuFamily(Family):
     def _tile(self, step: Pass) -> Tile | None:
         cost, radices = _cpu_stages.cheapest_radices(step.length, self.knobs.radix)
         stages = _cpu_stages.stages(radices, self._slot_bytes)
-        slots = stages[0].radix * stages[0].stride + 1
+        # After the points come the levels, if any, and a spare slot.
+        slots = stages[0].radix * stages[0].stride + bool(step.dst.levels) + 1
         varies = step.digits and (step.convolve or step.chirp_in or step.chirp_out)
         factors = self._whole_vectors(step.length) if varies else 0
         table_slots = factors
@@ -190,37 +193,6 @@ class CpuFamily(Family):
                 tables,
             )
         return values
-
-    def _spectra(
-        self, step: Pass, tile: Tile, traffic: Traffic, tables: Tables
-    ) -> list[dict[str, Any]]:
-        """The rows that untangling leaves in a tile, each as a pass that only writes."""
-        if step.untangle_only or not step.dst.is_spectrum:
-            return []
-        slots = _cpu_stages.slots(tile.stages)
-        packed = (slots if step.convolve else slots.T).ravel()[: step.dst.length]
-        spare, rows = [tile.slots - 1], step.dst.rows
-        if step.dst.form == "even_spectrum":
-            signals = [np.r_[packed, spare]]
-        else:
-            signals = [packed[:rows], np.r_[spare, packed[:-rows:-1]]]
-        port = replace(step.dst, form="complex", length=rows)
-        view = Pass(rows, step.outer, 1, port, port)
-        return [
-            {
-                "step": view,
-                "packed": step.dst,
-                "second": second,
-                "slots": tables.place(
-                    ("spectrum", second),
-                    rows,
-                    partial(np.multiply, order, self._slot_bytes),
-                    np.int32,
-                ),
-                **traffic.of(view, whole_vectors=False),
-            }
-            for second, order in enumerate(signals)
-        ]
 
     def _rows(self, key: Any, step: Pass, make: Any, tables: Tables) -> int:
         """A table with a row for each line of a signal, padded to whole vectors."""

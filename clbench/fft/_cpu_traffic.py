@@ -40,12 +40,12 @@ class Traffic:
         `direct` is across with no special cases, so that a stage needs no copy.
         """
         port: Port = getattr(step, side)
-        samples_apart = port.form.endswith("samples") and port.layout in ("planar", "blocked")
-        if port.form != "complex" and (step.inner > 1 or samples_apart):
+        if port.form != "complex" and not _has_vectors(step, port):
             return "scattered"
         if step.neighbours(side) >= self.lanes:
             plain = port.form == "complex" and port.length >= step.axis_length
-            return "direct" if plain and whole_vectors and not step.untangle_only else "across"
+            transforms = not (step.untangle_only or step.measure_only)
+            return "direct" if plain and whole_vectors and transforms else "across"
         contiguous = step.inner * getattr(step, f"{side}_step") == 1
         return "along" if contiguous and step.length >= self.lanes else "scattered"
 
@@ -54,14 +54,25 @@ class Traffic:
         port = step.dst
         aligned = port.rows * step.inner * self.fused.element_bytes % LINE_BYTES == 0
         fresh = all(port.buffer != other.src.buffer for other in self.fused.passes)
-        return aligned and fresh and port.planes == 1 and not port.is_spectrum
+        return aligned and fresh and port.planes == 1 and port.form == "complex"
 
     def _prefetch(self, step: Pass, side: str) -> tuple[str, Port, int] | None:
-        """The side, its port, and the elements from one vector to the next."""
+        """The side, its port, and the elements from one vector to the next, or 0 if that varies."""
         port: Port = getattr(step, side)
         access = self._access(step, side)
         if access == "across" and port.form == "complex":
             return side, port, getattr(step, f"{side}_step") * step.inner
+        if access == "across" and (port.form == "mirrored" or port.form.endswith("samples")):
+            return side, port, 0
         if access != "along" or port.form == "lone_samples":
             return None
         return side, port, min(self.lanes, ceil_div(self.lanes * port.length, step.axis_length))
+
+
+def _has_vectors(step: Pass, port: Port) -> bool:
+    """Whether neighbouring points of a real transform lie side by side, and are treated alike."""
+    if not port.form.endswith("samples"):
+        return step.inner == 1
+    if step.inner == 1:
+        return port.layout in ("real", "interleaved")
+    return port.layout == "real" and bool(port.partner or not step.digits)

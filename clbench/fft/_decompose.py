@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from clbench._errors import UnsupportedError
-from clbench.fft import _bluestein, _cooley_tukey, _real
+from clbench.fft import _bluestein, _cooley_tukey, _levels, _odd_split, _real
 from clbench.fft._factors import is_smooth, products, small_factors
 from clbench.fft._family import Family
 from clbench.fft._passes import Pass, Port
@@ -68,12 +68,15 @@ def _held(port: Port) -> Port:
 
 def _passes(whole: Pass, family: Family) -> list[Pass]:
     passes = _split(whole, family)
-    short = sum(not step.untangle_only for step in passes) == 1
-    axes = family.problem.axes
-    akin = axes[-1] - 1 in axes  # neighbouring signals are rows of one transform
-    if _real.is_paired(whole) and (whole.src.signals == 1 or not (short or akin)):
-        return _split(_real.unpaired(whole), family)
-    return passes
+    if not _real.is_paired(whole) or passes[0].src.partner or passes[-1].dst.partner:
+        return passes
+    if len(passes) == 1 and whole.src.signals > 1 and whole.length > 1:
+        return passes
+    # A signal alone needs less padding, which may save passes.
+    alone = _split(_real.unpaired(whole), family)
+    if whole.src.signals == 1 or len(alone) == 1:
+        return alone
+    return (_levels.measured(passes, family) or alone) if whole.src.levels else passes
 
 
 def _split(whole: Pass, family: Family) -> list[Pass]:
@@ -121,6 +124,8 @@ def _options(
 
 def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass]:
     total = math.prod(lengths)
+    if _real.is_paired(whole) and total == whole.length and len(lengths) > 1:
+        return _odd_split.split(whole, lengths)
     work = Port("work", "interleaved", whole.outer, total, total)
     after = []
     if whole.dst.is_spectrum and not family.untangles_in_pass(whole, lengths):

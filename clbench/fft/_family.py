@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from clbench.fft._butterfly import butterfly
 from clbench.fft._factors import small_factors
@@ -35,6 +35,8 @@ class Kernel:
 
 
 class Family(ABC):
+    piece: ClassVar[int]  # the points of a line that only has its norm taken
+
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         self.problem = problem
         self.target = target
@@ -71,6 +73,7 @@ class Family(ABC):
             fused=fused,
             precision=self.problem.precision,
             wide=largest >= _INT_LIMIT,
+            levelled=any(s.measure_only or s.src.levels or s.dst.levels for s in fused.passes),
             butterflies=[butterfly(radix) for radix in sorted(set(radices) - {1})],
             target=self.target,
             knobs=self.knobs,

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from clbench._integers import ceil_div
 from clbench.fft._passes import Pass
 
-SCRATCH = ("work", "hold")
+SCRATCH = ("work", "hold", "levels")
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,12 @@ class Fused:
     @property
     def columns(self) -> int:
         """Lines whose numbers differ, modulo this, share no data in any of the passes."""
+        ends = (self.passes[0].src, self.passes[-1].dst)
         return math.gcd(
             *(
-                step.inner if port.is_spectrum else step.neighbours(side)
+                step.inner
+                if port.is_spectrum or (port.form == "mirrored" and port not in ends)
+                else step.neighbours(side)
                 for step in self.passes
                 for side, port in (("src", step.src), ("dst", step.dst))
             )
@@ -76,12 +79,10 @@ class Fused:
 
     def transient_scratch(self) -> dict[str, int]:
         """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
-        ends = (self.passes[0].src.buffer, self.passes[-1].dst.buffer)
+        lasting = (self.passes[0].src.buffer, self.passes[-1].dst.buffer, "levels")
         if self.strip or len(self.passes) == 1:
             return {}
-        return {
-            name: size // self.blocks for name, size in self.scratch().items() if name not in ends
-        }
+        return {name: n // self.blocks for name, n in self.scratch().items() if name not in lasting}
 
     def __str__(self) -> str:
         return "_".join(map(str, self.passes))

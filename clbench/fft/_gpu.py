@@ -11,14 +11,16 @@ from clbench.fft._factors import is_smooth
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
 from clbench.fft._gpu_relay import relay
-from clbench.fft._gpu_stages import Stage, exchange, stages
-from clbench.fft._gpu_tiling import Tiler, Tiling
+from clbench.fft._gpu_stages import Stage, exchange, mirror_pitch, reduction, stages, untangling
+from clbench.fft._gpu_tiling import Tiler, Tiling, norms_pitch, tangles
 from clbench.fft._passes import Pass, Port
 from clbench.fft._problem import Problem
 from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
 _TILE_BYTES = 2**17  # the most that a work-group can hold
+_UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
+_SHORT_LINE = 1024
 _CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
@@ -38,6 +40,8 @@ def stored_powers(radix: int) -> tuple[int, tuple[int, ...]]:
 
 
 class GpuFamily(Family):
+    piece = 2048
+
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         size = problem.element_bytes
@@ -53,16 +57,23 @@ class GpuFamily(Family):
         skewed = 0 < fused_block < longest * size * planes**2
         # Long code runs better in fewer work-groups, which are then in fewer places of it.
         long_code = size == 8 and ((planes == 2 and longest > 64) or not is_smooth(problem.points))
+        longest_column = _TILE_BYTES // (32 * planes) - (not narrowest)
+        rows = problem.axes == (len(problem.shape) - 1,)
+        if rows and fused_block and (longest % 2 or not is_smooth(longest)):
+            longest_column = min(longest_column, _UNALIGNED_COLUMN)
+        # Finding levels takes barriers, which smaller tiles hide better.
+        levelled = rows and problem.transform != "c2c" and longest % 2 == 1
+        few_points = levelled and is_smooth(longest) and longest <= _SHORT_LINE
         return Knobs(
             radix=points,
             longest=2**15,
-            longest_column=_TILE_BYTES // (32 * planes) - (not narrowest),
+            longest_column=longest_column,
             run=128,
             fused_block=fused_block,
             strip=128 * planes,
             skew=2 * skewed,
-            points=points,
-            group=128,
+            points=min(points, 16) if few_points else points,
+            group=64 if levelled else 128,
             fused_group=256 if long_code else 128,
             spare_registers=25,
             staged_below=128,
@@ -79,12 +90,13 @@ class GpuFamily(Family):
         return tilings[0].cost * step.lines * step.length if tilings else math.inf
 
     def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
-        smooth = math.prod(lengths) == whole.length
-        return len(lengths) == 1 or (smooth and whole.inner == 1 and self.target.max_work_group > 1)
+        return len(lengths) == 1 or (whole.inner == 1 and self.target.max_work_group > 1)
 
     def approve(self, fused: Fused) -> Fused | None:
         passes = sum(not step.untangle_only for step in fused.passes)
         if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
+            return None
+        if any(step.measure_only for step in fused.passes):
             return None
         if any(step.convolve and not step.digits for step in fused.passes):
             return None  # arithmetic limits such a pass, so it does best with its own tiling
@@ -153,16 +165,21 @@ class GpuFamily(Family):
         found = stages(
             step, tiling, (self._direct_run(step, step.src), self._direct_run(step, step.dst))
         )
-        word = self.problem.element_bytes // (2 if tiling.split_exchange else 1)
+        size = self.problem.element_bytes
+        word = size // (2 if tiling.split_exchange else 1)
+        working = [stage for stage in found if stage.radix > 1] or found[:1]
+        norms = norms_pitch(working[0].count) if step.measures else 0
+        room = self.target.local_memory - tiling.lines * norms * size
         exchanges = [
             # A convolution turns round in registers.
             None
             if after.done != before.done * before.radix
-            else exchange(before, after, word, self.target.local_memory // word)
+            else exchange(before, after, word, room // word)
             for before, after in pairwise(found)
         ]
-        working = [stage for stage in found if stage.radix > 1] or found[:1]
-        local_bytes = word * max((e.size for e in exchanges if e), default=1)
+        mirror = tangles(step) and mirror_pitch(working[0], step.packed_length(step.src), size)
+        exchanged = ceil_div(word * max((e.size for e in exchanges if e), default=1), size)
+        tile_points = max(exchanged, tiling.lines * mirror)
         values = {
             "step": step,
             "tiling": tiling,
@@ -170,7 +187,10 @@ class GpuFamily(Family):
             "exchanges": exchanges,
             "first": found.index(working[0]),
             "last": max(i for i, stage in enumerate(found) if stage is working[-1]),
-            "local_points": ceil_div(local_bytes, self.problem.element_bytes),
+            "mirror_pitch": mirror,
+            "untangling": step.dst.is_spectrum and untangling(step, found[-1]),
+            "norms": {"start": tile_points, "pitch": norms, "stages": reduction(working[0])},
+            "local_points": tile_points + tiling.lines * norms,
             "twiddles": [
                 tables.roots(s.done * s.radix, stored_powers(s.radix)[1], range(s.done))
                 if s.done > 1 and s.radix > 1
@@ -197,9 +217,10 @@ class GpuFamily(Family):
         return values
 
     def _direct_run(self, step: Pass, port: Port) -> int:
-        """The fewest points in a run. A convolution has less time to spare for staging."""
-        least = self.knobs.staged_below // (4 if step.convolve else 1)
-        return least * port.planes // self.problem.element_bytes
+        """The fewest points in a run. A pass with more to do has less time for staging."""
+        real = step.src.is_spectrum or step.dst.is_spectrum
+        least = self.knobs.staged_below // (8 if real else 4 if step.convolve else 1)
+        return max(2 * bool(least), least * port.planes // self.problem.element_bytes)
 
 
 def _outer_twiddles(step: Pass, stage: Stage, tables: Tables) -> tuple[Powers, Powers]:

@@ -4,6 +4,7 @@ Butterfly j of a stage takes points j, j + count, j + 2 count and so on. After i
 matrix of [residue, frequency], which goes through local memory to the items of the next stage.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -12,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench._integers import ceil_div
-from clbench.fft._gpu_tiling import WARP, Tiling
+from clbench.fft._gpu_tiling import WARP, Tiling, padded
 from clbench.fft._passes import Pass
 
 _BANK_BYTES = 128  # across all banks of local memory
 _ITEMS_SAMPLED = 4 * WARP
+_LEAST_RUN = 16  # points
+_FAN_IN = 17  # the most values that an item joins; not a power of two, so no logarithm is whole
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,6 @@ class Stage:
     @property
     def has_idle_items(self) -> bool:
         return self.lines * self.count % self.group != 0
-
-    def with_count(self, count: int) -> "Stage":
-        return replace(self, count=count)
 
     @property
     def coordinates(self) -> tuple[str, str]:
@@ -79,6 +79,8 @@ def stages(step: Pass, tiling: Tiling, staged_below: tuple[int, int]) -> list[St
         for radix in radices:
             found.append(stage(radix, done, reads_across))
             done *= radix
+    if step.measure_only:
+        return found[:1]
     if not reads_across and n > 1 and found[0].count < staged_below[0]:
         found.insert(0, stage(1, 1, False))
     short = not writes_across and n > 1 and found[-1].count < staged_below[1]
@@ -87,6 +89,35 @@ def stages(step: Pass, tiling: Tiling, staged_below: tuple[int, int]) -> list[St
     if short or stuck or step.dst.is_spectrum:
         return [*found, stage(1, n, writes_across)]
     return [*found[:-1], replace(found[-1], across=writes_across)]
+
+
+def untangling(step: Pass, last: Stage) -> tuple[Stage, int]:
+    """How items share the pairs of points k and -k, and how many a line has."""
+    length = step.packed_length(step.dst) or step.dst.length
+    pairs = step.dst.period or length // 2 // step.dst_step + 1
+    items = min(pairs, last.group // last.lines)
+    # An item that stays on one line works out its addresses once.
+    if items < (1 if last.across else _LEAST_RUN):
+        items = pairs
+    return replace(last, radix=ceil_div(pairs, items), count=items), pairs
+
+
+def reduction(first: Stage) -> list[Stage]:
+    """The stages that join one value from each butterfly of `first` into one for each line."""
+    found, count = [], first.count
+    for left in range(math.ceil(math.log(count, _FAN_IN)), 0, -1):
+        radix = count if left == 1 else math.ceil(count ** (1 / left))
+        count = ceil_div(count, radix)
+        found.append(replace(first, radix=radix, count=count, across=False))
+    return found
+
+
+def mirror_pitch(stage: Stage, length: int, point_bytes: int) -> int:
+    """The stride of lines in local memory while points k and -k meet."""
+    pitches = np.arange(length, padded(length) + 1)
+    strides = np.stack([pitches, np.ones_like(pitches), np.ones_like(pitches)], 1)
+    banks = _BANK_BYTES // point_bytes
+    return int(pitches[np.argmin(_conflicts(stage, strides[:banks], banks))])
 
 
 @lru_cache(maxsize=1024)

@@ -98,13 +98,18 @@ class Tiler:
             min(count, self.knobs.run * port.planes // self.element_bytes) for count, port in sides
         )
         # Untangling reads points of two other items, and needs both parts of each.
-        can_split = not step.dst.is_spectrum
-        room = self.target.local_memory // self.element_bytes * (2 if can_split else 1)
+        # Tangling does too, but then a convolution's padding leaves room.
+        can_split = not step.dst.is_spectrum and (step.convolve or not tangles(step))
+        room = self.target.local_memory // self.element_bytes
         for radices in radix_choices(n, self.knobs.radix):
             if step.convolve and n // radices[0] < WARP // 2:
                 radices = radices[::-1]  # the first radix is also the last, and sets both runs
             held = min(max(1, self.knobs.points // r) * r for r in radices)
-            lines = min(held * group // n, room // padded(n), step.lines)
+            norms = norms_pitch(n // radices[0]) if step.measures else 0
+            least = padded(n) / (2 if can_split else 1)
+            if tangles(step):
+                least = max(least, padded(step.packed_length(step.src)))
+            lines = min(held * group // n, int(room / (least + norms)), step.lines)
             if step.untangle_only:
                 lines = min(lines, _UNTANGLED_PAIRS * group)
             elif neighbours > 1 and lines > 1:
@@ -122,11 +127,23 @@ class Tiler:
                 cost += work * (1 + step.convolve) * (1 + group * used / (lines * n)) / 2
             cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
             cost *= 1 + _ALONE_PENALTY * (resident == 1)
-            tight = lines * padded(n) * self.element_bytes > self.target.local_memory
+            tight = lines * (padded(n) + norms) > room
             # Short runs need the first-level cache, which is what local memory leaves of it.
             cramped = resident == 1 and 4 * lines <= wanted
             split = can_split and (tight or cramped or self.knobs.split_exchange)
             yield Tiling(group, lines, radices, max(slots), split, cost)
+
+
+def tangles(step: Pass) -> bool:
+    """Whether half spectra are read as they lie, and packed in local memory."""
+    if step.convolve and step.src.form == "even_spectrum":
+        return False  # it waits on arithmetic, so reading each point twice is free
+    return step.src.is_spectrum and step.packed_length(step.src) > 0
+
+
+def norms_pitch(butterflies: int) -> int:
+    """The local memory for the norms of a line's butterflies, in points."""
+    return butterflies | 1
 
 
 def padded(length: int) -> int:

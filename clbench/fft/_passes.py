@@ -9,15 +9,17 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-# How a port turns what is stored into complex points. See `_real.py` for all but the first.
+# How a port turns what is stored into complex points. `kernels/fft/ports.cl` has each one.
 Form = Literal[
     "complex",
     "even_samples",
     "even_spectrum",
     "odd_samples",
     "odd_spectrum",
+    "odd_sizes",
     "lone_samples",
     "doubled",
+    "mirrored",
 ]
 
 
@@ -25,13 +27,18 @@ Form = Literal[
 class Port:
     """Where a pass reads or writes."""
 
-    buffer: str  # `src`, `dst`, or the scratch buffers `work` and `hold`
+    buffer: str  # `src`, `dst`, or the scratch buffers `work`, `hold` and `levels`
     layout: str  # `real` for a real array
     signals: int  # the stored extent of outer
     rows: int  # the stored extent of the axis
     length: int  # points from this position on read as zero and are not written
     form: Form = "complex"
-    kin: int = 0  # the odd forms pair signals only within runs of this many
+    # The odd forms pack two real sequences. They are neighbouring signals from a run of `kin`, or
+    # else two lines of one signal, `partner` positions apart.
+    kin: int = 0
+    partner: int = 0
+    levels: int = 0  # if set, signals are levelled, and a pair has this many rows in `levels`
+    period: int = 0  # positions after which the frequencies of an odd split's first pass repeat
 
     @property
     def is_spectrum(self) -> bool:
@@ -40,7 +47,9 @@ class Port:
     @property
     def planes(self) -> int:
         """2 if the parts of a point lie apart, which halves the bytes in a run of points."""
-        return 1 if self.layout == "interleaved" and not self.form.endswith("samples") else 2
+        if self.form.endswith("samples"):
+            return 1 if self.partner == 1 and self.layout in ("real", "interleaved") else 2
+        return 1 if self.layout == "interleaved" else 2
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,11 @@ class Digit:
     src: int  # to the position of the first point read
     dst: int  # to the position of the first point written
     frequency: int = 0  # to the output index that the passes before have settled
-    # If set, the turns visit 0 to this - 1 as neighbouring pairs of v and -v, and `count` is even.
-    # The first pair is the two values that are their own negatives, or 0 twice.
+    # If set, the turns visit 0 to this - 1 as neighbouring pairs of v and `pivot` - v, modulo this,
+    # and `count` is even. Values that are their own partners make up the first pair.
     folded: int = 0
+    pivot: int = 0
+    twins: bool = False  # each turn packs two of an odd number of lines, so the last has only one
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,8 @@ class Pass:
     divisor: int = 1  # of the output
     # No transform: line k turns points k and -k of a packed real transform into spectrum.
     untangle_only: bool = False
+    # No transform: a line's norms go to its first position, as levels if it has no digits.
+    measure_only: bool = False
 
     @property
     def lines_per_signal(self) -> int:
@@ -99,14 +112,32 @@ class Pass:
         return self.length * self.lines_per_signal
 
     @property
+    def work(self) -> float:
+        """Points times the binary stages that they go through."""
+        transforms = 0 if self.measure_only else 1 + self.convolve
+        return self.lines * self.length * math.log2(self.length) * transforms
+
+    @property
     def folded(self) -> bool:
         return any(digit.folded for digit in self.digits)
 
+    @property
+    def measures(self) -> bool:
+        """Whether the pass works out norms, to store or to level its own lines by."""
+        return self.measure_only or (self.src.levels > 0 and not self.digits)
+
+    def packed_length(self, port: Port) -> int:
+        """The points of the packed transform at a port, if a line holds them all. Otherwise 0."""
+        return self.length if port.partner else 0 if self.digits else port.length
+
     def neighbours(self, side: str) -> int:
         """How many lines in a row lie side by side in `src` or `dst`. 1 if each is contiguous."""
-        if self.digits and getattr(self.digits[-1], side) == 1:
-            return self.digits[-1].count * self.inner
-        return self.inner
+        if not self.digits or self.measure_only:
+            return self.inner
+        last = self.digits[-1]
+        # Two neighbouring samples take the room of one point.
+        stride = 2 if last.twins and self.inner == 1 else 1
+        return last.count * self.inner if getattr(last, side) == stride else self.inner
 
     def is_dense(self, port: Port) -> bool:
         """Whether each line follows straight on the one before."""
@@ -120,5 +151,7 @@ class Pass:
     def __str__(self) -> str:
         if self.untangle_only:
             return "untangle"
+        if self.measure_only:
+            return f"levels{self.length}"
         across = max(self.neighbours("src"), self.neighbours("dst")) > 1
         return f"{'convolve' if self.convolve else 'columns' if across else 'rows'}{self.length}"

@@ -9,6 +9,7 @@ import pyopencl as cl
 from clbench._errors import DeviceError, UnsupportedError
 from clbench._units import format_bytes
 from clbench.fft._family import Kernel
+from clbench.fft._fusion import SCRATCH
 from clbench.fft._planner import Blueprint, design
 from clbench.fft._problem import Problem
 from clbench.fft._target import Knobs, Target
@@ -64,7 +65,7 @@ class Program:
         wait_for: Sequence[cl.Event] | None = None,
     ) -> list[cl.Event]:
         """`src` and `dst` are each the two pointers of an array."""
-        own = map(self._buffers.get, ("work", "hold", "tables", "progress"))
+        own = map(self._buffers.get, (*SCRATCH, "tables", "progress"))
         arguments = (*src, *dst, *own)
         events: list[cl.Event] = []
         for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):

@@ -4,15 +4,16 @@ An even length packs neighbouring samples into one point, and an odd length the 
 neighbouring signals. Points k and -k of the packed transform then give the spectrum ("untangling"),
 and the other way round. `kernels/fft/ports.cl` does the arithmetic.
 
-Two packed signals share their rounding errors, so a signal that needs several passes goes alone,
-unless it is a row of a larger transform. It then saves by moving only half of its spectrum.
+Packed signals that are not rows of one transform are levelled (`_levels.py`). A long smooth signal
+needs no neighbour (`_odd_split.py`). Any other that has none goes alone, and saves only by
+computing or reading half of its spectrum.
 """
 
 import math
 from dataclasses import replace
 
 from clbench._integers import ceil_div
-from clbench.fft._passes import Digit, Pass, Port
+from clbench.fft._passes import Digit, Form, Pass, Port
 from clbench.fft._problem import Problem
 
 
@@ -27,7 +28,9 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
     start = axis
     while start - 1 in problem.axes:
         start -= 1
-    kin = math.prod(problem.shape[start:axis]) if start < axis else signals
+    rows = math.prod(problem.shape[start:axis])
+    kin = rows if rows > 1 else signals
+    levels = int(odd and rows == 1 and signals > 1)
     spectrum = Port(
         spectrum_buffer,
         spectrum_layout,
@@ -43,7 +46,7 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
         samples = Port(buffer, "real", signals, n, length, "odd_samples" if odd else "even_samples")
     else:
         samples = Port(buffer, "interleaved", signals, length, length)
-    spectrum, samples = replace(spectrum, kin=kin), replace(samples, kin=kin)
+    spectrum, samples = (replace(port, kin=kin, levels=levels) for port in (spectrum, samples))
     src, dst = (spectrum, samples) if problem.inverse else (samples, spectrum)
     return Pass(
         length,
@@ -65,9 +68,10 @@ def unpaired(whole: Pass) -> Pass:
 
     def alone(port: Port) -> Port:
         if not port.is_spectrum:
-            return replace(port, form="lone_samples")
+            return replace(port, form="lone_samples", levels=0)
         # A real signal is the real part of the sum over half its frequencies, all but 0 doubled.
-        return replace(port, form="doubled" if port is whole.src else "complex", length=port.rows)
+        form: Form = "doubled" if port is whole.src else "complex"
+        return replace(port, form=form, length=port.rows, levels=0)
 
     return replace(whole, outer=whole.src.signals, src=alone(whole.src), dst=alone(whole.dst))
 

@@ -11,10 +11,11 @@
 {%- endif %}
 {%- endmacro %}
 
-{# The first signal of a line. The odd forms have a second one after it, if `has_second`. #}
+{# The signal of a line. The odd forms have a second sequence, if `has_second`: it is in
+   `second_signal`, `port.partner` positions further on. #}
 {% macro signal_of(port, outer="line.outer") -%}
 {% set pairs = (port.kin + 1) // 2 -%}
-{% if not port.form.startswith("odd") -%}
+{% if not port.form.startswith("odd") or port.partner -%}
 {{ outer }}
 {%- elif port.kin % 2 and port.kin < port.signals -%}
 2 * {{ outer }} - {{ outer }} / {{ pairs }}
@@ -23,8 +24,12 @@
 {%- endif %}
 {%- endmacro %}
 
+{% macro second_signal(port) -%}
+{{ signal_of(port) }}{{ "" if port.partner else " + 1" }}
+{%- endmacro %}
+
 {% macro has_second(port, outer="line.outer") -%}
-{{ "((%s + 1) %% %d != 0)" % (outer, (port.kin + 1) // 2) if port.kin % 2 else "true" }}
+{{ "(!line.alone)" if port.partner else "((%s + 1) %% %d != 0)" % (outer, (port.kin + 1) // 2) if port.kin % 2 else "true" }}
 {%- endmacro %}
 
 {# A real sample. In a complex array, samples 2j and 2j + 1 are the parts of element j. #}
@@ -32,7 +37,7 @@
 {% if port.layout == "real" -%}
 {{ port.buffer }}_a[{{ element(port, signal, position) }}]
 {%- else -%}
-*part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, position ~ " >> 1") }}, {{ position }} & 1)
+*part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, signal, "(%s) >> 1" % position) }}, ({{ position }}) & 1)
 {%- endif %}
 {%- endmacro %}
 

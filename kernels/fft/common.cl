@@ -9,10 +9,10 @@ INLINE count least(count a, count b) { return a < b ? a : b; }
 // Every kernel and every pass takes all the buffers of its plan.
 #define ARRAYS                                                                              \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
-    __global real *work, __global real *hold
+    __global real *work, __global real *hold, __global real *levels
 #define BUFFERS ARRAYS, __global const char *tables
 #define KERNEL_BUFFERS ARRAYS, __global const char *restrict tables, volatile __global uint *progress
-#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables
+#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, levels, tables
 #define TABLE(type, offset) ((__global const type *)(tables + offset))
 
 // A line of an array that is seen as [outer][position][inner].
@@ -20,6 +20,7 @@ typedef struct {
     count outer, inner;
     count src, dst;  // the positions of its first point
     count frequency; // the output index that the passes before have settled
+    int alone;       // it has one column of a signal, where the others pack two
 } Line;
 
 // Where a layout keeps the real (0) or the imaginary (1) part of element i.

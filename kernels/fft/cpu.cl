@@ -11,6 +11,10 @@ typedef cplxv point;
 {% include "fft/common.cl" %}
 
 {% include "fft/cpu_lanes.cl" %}
+{% if levelled %}
+
+{% include "fft/levels.cl" %}
+{% endif %}
 {% for p in passes %}
 {% set id, step = loop.index0, p.step %}
 

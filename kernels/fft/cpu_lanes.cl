@@ -10,8 +10,8 @@ INLINE cplxv subv(cplxv a, cplxv b) { return (cplxv){a.x - b.x, a.y - b.y}; }
 INLINE cplxv mulv(cplxv a, cplxv b) { return (cplxv){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
 
 // The transforms of the two real sequences in a packed one, from its points k and -k.
-INLINE cplxv even_part(cplxv z, cplxv mirror) { return (cplxv){R(0.5) * (z.x + mirror.x), R(0.5) * (z.y - mirror.y)}; }
-INLINE cplxv odd_part(cplxv z, cplxv mirror) { return (cplxv){R(0.5) * (z.y + mirror.y), R(0.5) * (mirror.x - z.x)}; }
+INLINE cplxv even_part(cplxv z, cplxv mirror, realv level) { return (cplxv){R(0.5) * level * (z.x + mirror.x), R(0.5) * level * (z.y - mirror.y)}; }
+INLINE cplxv odd_part(cplxv z, cplxv mirror, realv level) { return (cplxv){R(0.5) * level * (z.y + mirror.y), R(0.5) * level * (mirror.x - z.x)}; }
 
 {% set backwards %}s{% for lane in range(lanes) | reverse %}{{ "%x" % lane }}{% endfor %}{% endset %}
 INLINE cplxv reversed(cplxv a) { return (cplxv){a.x.{{ backwards }}, a.y.{{ backwards }}}; }

@@ -5,7 +5,7 @@
 {% set comes_back = step.convolve or step.twiddle_out or step.chirp_out %}
 {% set goes_in = step.convolve or not comes_back %}
 {% set sweeps = p.tile.stages | length * (1 + step.convolve) - step.convolve %}
-{% from "fft/addresses.cl" import pointers, element, signal_of with context %}
+{% from "fft/addresses.cl" import pointers, element, sample, signal_of, second_signal with context %}
 {% set tile, n = p.tile, step.length %}
 {% set incoming = "conjv" if step.conjugate_in else "" %}
 {% set first = tile.stages[0] %}
@@ -56,8 +56,11 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% set turn = number if inward or not goes_in else sweeps - 1 - number %}
 {% for side, port, pitch in p.prefetch %}
 {% for k in range((turn + loop.index0) % sweeps, stage.radix, sweeps) %}
-{% set ahead = "(long)(at + %s) * %d" % ("j * %d + %d" % (stage.radix - 1, k), pitch) %}
-{% if port.layout == "real" %}
+{% set nth = "at + j * %d + %d" % (stage.radix - 1, k) %}
+{% set ahead = "(long)(%s) * %d" % (nth, pitch) %}
+{% if not pitch %}
+        prefetch_{{ side }}{{ id }}(ALL_BUFFERS, next_{{ side }}, {{ nth }});
+{% elif port.layout == "real" %}
         PREFETCH({{ side }}_a + next_{{ side }} + 2 * {{ ahead }});
 {% else %}
 {% for part in range(1 if port.layout == "interleaved" else 2) %}
@@ -69,6 +72,8 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {{ each_point(stage) }}
 {% if p.reads == "direct" and (number == 0 and inward if goes_in else innermost) %}
             z[k] = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES));
+{% elif step.measures and step.dst.is_spectrum and inward and number == 0 %}
+            z[k] = levelledv(slot[k * {{ stage.stride }}], level.x, level.y);
 {% else %}
             z[k] = slot[k * {{ stage.stride }}];
 {% endif %}
@@ -102,31 +107,83 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% endif %}
 {{ each_point(stage) }}
 {% if p.writes == "direct" and (number == 0 and (innermost or not inward) if comes_back else innermost) %}
-            putv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES, outgoing{{ id }}(z[k]));
+            putv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES, outgoing{{ id }}(z[k], points));
 {% else %}
             slot[k * {{ stage.stride }}] = {{ twiddled(stage, number) if inward and not innermost else "z[k]" }};
 {% endif %}
     }
 {%- endmacro %}
+{% set slot_in = "TABLE(uint, %d)" % (p.slots if goes_in else p.order) %}
+{% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
+{% set outgoing = "outgoing%d" % id %}
+{% set tangles = p.spectra and step.src.is_spectrum %}
+{% set gauges = (step.measures or step.dst.levels) and not (tangles or step.untangle_only) %}
+{% if step.measures %}
+{% include "fft/cpu_norms.cl" %}
+
+{% endif %}
+{% if gauges %}
+{% include "fft/cpu_levels.cl" %}
+
+{% endif %}
 {% if not step.untangle_only %}
-INLINE cplxv outgoing{{ id }}(cplxv z)
+{% include "fft/cpu_tangle.cl" if tangles else "fft/cpu_read.cl" %}
+
+{% endif %}
+{% if not (step.untangle_only or step.measure_only) %}
+INLINE cplxv outgoing{{ id }}(cplxv z, __local cplxv *points)
 {
 {% set scale = "R(%.17e)" % (1 / step.divisor) %}
-    return (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
+    z = (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
+{% if step.dst.levels and not step.dst.is_spectrum %}
+    z = (cplxv){z.x * points[{{ tile.slots - 2 }}].x, z.y * points[{{ tile.slots - 2 }}].y};
+{% endif %}
+    return z;
 }
+{% for side, port, pitch in p.prefetch if not pitch %}
+
+INLINE void prefetch_{{ side }}{{ id }}(BUFFERS, Line line, count nth)
+{
+    const count at = line.{{ side }} + nth * {{ step[side ~ "_step"] }};
+{% if port.form == "mirrored" %}
+    // The far end of a vector, as the one before it has touched the near end.
+    const count k = least(at + LANES - 1, {{ port.length - lanes + 1 }} - at);
+{% for part in range(port.planes) %}
+    PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, "line.outer", "k") }}, {{ part }}));
+{% endfor %}
+{% elif port.form == "even_samples" %}
+    PREFETCH(&{{ sample(port, "line.outer", "2 * at") }});
+    PREFETCH(&{{ sample(port, "line.outer", "2 * at + 1") }});
+{% elif port.planes == 1 and step.inner == 1 %}
+    PREFETCH(&{{ sample(port, "line.outer", "at") }} + 2 * LANES - 1);
+{% else %}
+    PREFETCH(&{{ sample(port, signal_of(port), "at") }});
+{% if port.form == "odd_samples" %}
+    PREFETCH(&{{ sample(port, second_signal(port), "at + %d" % port.partner) }});
+{% endif %}
+{% endif %}
+}
+{% endfor %}
 
 INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next)
 {
     count rows[LANES];
+{% if step.measures %}
+    const cplxv level = points[{{ tile.slots - 2 }}];
+{% endif %}
 {% for side, port, pitch in p.prefetch %}
 {% if loop.first %}
     // The stages fetch the next tile's input, and the place for this one's output, as they go.
 {% endif %}
+{% if not pitch %}
+    const Line next_{{ side }} = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
+{% else %}
     long next_{{ side }};
     {
         const Line line = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
         next_{{ side }} = {{ element(port, signal_of(port), "line." ~ side) }};
     }
+{% endif %}
 {% endfor %}
 {% if tile.factors and step.convolve %}
 {{ fetch_rows("factors", p.response, "frequency", padded_width) }}
@@ -158,11 +215,6 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
 }
 
-{% set slot_in = "TABLE(uint, %d)" % (p.slots if goes_in else p.order) %}
-{% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
-{% set outgoing = "outgoing%d" % id %}
-{% include "fft/cpu_read.cl" %}
-
 {% include "fft/cpu_untangle.cl" if step.dst.is_spectrum else "fft/cpu_write.cl" %}
 {% endif %}
 
@@ -185,10 +237,16 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
         untanglev{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
 {% else %}
     read{{ id }}(ALL_BUFFERS, shared, vectors);
+{% if gauges %}
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
+        gauge{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, vectors[v]);
+{% endif %}
+{% if not step.measure_only %}
     #pragma nounroll
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
         transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, vectors[v],
                    start + first_line{{ id }}(vector + {{ tile.vectors }} + v));
     write{{ id }}(ALL_BUFFERS, shared, vectors);
+{% endif %}
 {% endif %}
 }

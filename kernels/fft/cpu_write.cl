@@ -10,7 +10,7 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
             realv squares[2][LANES];
             #pragma unroll
             for (int k = 0; k < LANES; k++) {
-                const cplxv z = {{ outgoing }}(*SLOT(points, ({{ slot_out }} + nth)[k]));
+                const cplxv z = {{ outgoing }}(*SLOT(points, ({{ slot_out }} + nth)[k]), points);
 {% if is_plain(step.dst) %}
                 squares[2 * k / LANES][2 * k % LANES] = z.x, squares[2 * k / LANES][2 * k % LANES + 1] = z.y;
 {% else %}
@@ -32,6 +32,6 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
         for (int v = 0; v < {{ tile.vectors }}; v++)
-            putv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live, {{ outgoing }}(*SLOT(shared + v * {{ tile.slots }}, {{ slot_out }}[nth])));
+            putv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live, {{ outgoing }}(*SLOT(shared + v * {{ tile.slots }}, {{ slot_out }}[nth]), shared + v * {{ tile.slots }}));
 {% endif %}
 }

@@ -7,6 +7,12 @@ typedef real part;
 typedef cplx point;
 
 {% include "fft/common.cl" %}
+{% if levelled %}
+
+{% include "fft/levels.cl" %}
+
+{% include "fft/gpu_norms.cl" %}
+{% endif %}
 {% if target.ptx %}
 
 {% include "fft/ptx.cl" %}

@@ -1,40 +1,5 @@
 {# One work-group's share of a pass. Needs: id, step, p, group. #}
-
-{# Runs its body for each of an item's butterflies: number `j` of tile line `row`, held in `z`. #}
-{% macro butterflies_of(stage, located=false) %}
-    #pragma unroll
-    for (int round = 0; round < {{ stage.rounds }}; round++) {
-        const uint row = {{ stage.coordinates[0] }}, j = {{ stage.coordinates[1] }};
-        cplx *z = held + round * {{ stage.radix }};
-{% if stage.has_idle_items %}
-        if (round == {{ stage.rounds - 1 }} && item >= {{ stage.lines * stage.count % group }})
-            break;
-{% endif %}
-{% if located == "if it exists" and p.ragged %}
-        if (first + (count)row >= end)
-            continue;
-{% endif %}
-{% if located %}
-        const Line line = locate{{ id }}(first + (count)row);
-{% endif %}
-{{ caller() }}    }
-{% endmacro %}
-
-{# The same for a stage that only moves points, where the tile is one run: as one long line. #}
-{% macro densely(stage) %}
-    #pragma unroll
-    for (int round = 0; round < {{ stage.rounds }}; round++) {
-{% if p.ragged or stage.has_idle_items %}
-        if ((int)item >= {{ "(int)min(end - first, (count)%d)" % stage.lines if p.ragged else stage.lines }} * {{ step.length }} - round * {{ group }})
-            continue;
-{% endif %}
-{{ caller() }}    }
-{% endmacro %}
-
-{% macro each_point(stage) %}
-        #pragma unroll
-        for (int k = 0; k < {{ stage.radix }}; k++)
-{%- endmacro %}
+{% from "fft/gpu_loops.cl" import butterflies_of, densely, each_point, level_of_line with context %}
 
 {# A table's entry for point k of butterfly j. #}
 {% macro entry(table, start, stage, stride=1) -%}
@@ -61,7 +26,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
         mirrors[round] = fetch_mirror{{ id }}(ALL_BUFFERS, line);
 {% endcall %}
 {% call butterflies_of(p.stages[0], "if it exists") %}
-        untangle{{ id }}(ALL_BUFFERS, line, line.dst, z[0], mirrors[round]);
+        untangle{{ id }}(ALL_BUFFERS, line, line.dst, z[0], mirrors[round], {{ level_of_line() }});
 {% endcall %}
 {% else %}
 {% set word = "real" if p.tiling.split_exchange else "cplx" %}
@@ -94,7 +59,21 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% set number = loop.index0 %}
 {% set exchange = none if loop.last else p.exchanges[number] %}
 {% set next = none if loop.last else loop.nextitem %}
-{% if p.first <= number <= p.last %}
+{% if number == p.first %}
+{% if p.mirror_pitch %}
+{% call butterflies_of(stage, "if it exists") %}
+        if (j == 0)
+            z[0].y = fetch_extra{{ id }}(ALL_BUFFERS, line);
+{% endcall %}
+{% endif %}
+{% if step.measures %}
+{% include "fft/gpu_levels.cl" %}
+{% endif %}
+{% if p.mirror_pitch %}
+{% include "fft/gpu_tangle.cl" %}
+{% endif %}
+{% endif %}
+{% if p.first <= number <= p.last and not step.measure_only %}
 
     // Radix {{ stage.radix }}
 {% call butterflies_of(stage, true) %}
@@ -135,6 +114,11 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {{ each_point(stage) }}
             z[k] *= (cplx)(1, {{ -1 if step.conjugate_out else 1 }}) * R({{ "%.17e" % (1 / step.divisor) }});
 {% endif %}
+{% if step.dst.levels and not step.dst.is_spectrum %}
+        const cplx level = {{ level_of_line() }};
+{{ each_point(stage) }}
+            z[k] *= level;
+{% endif %}
 {% endif %}
 {% endcall %}
 {% endif %}
@@ -144,12 +128,17 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% if exchange %}
 {% for component in ((".x", ".y") if p.tiling.split_exchange else ("",)) %}
 
-{% if number > 0 and p.exchanges[:number] | select | first is defined or not loop.first %}
+{% if number > 0 and p.exchanges[:number] | select | first is defined or not loop.first or p.mirror_pitch %}
     barrier(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
         __local {{ word }} *slot = {{ slot(stage, exchange) }};
+{% if step.chirp_out and number == p.last %}
+        #pragma unroll
+        for (int k = 0; k < {{ [stage.radix, (step.dst.length - 1) // (stage.count * step.dst_step) + 1] | min }}; k++)
+{% else %}
 {{ each_point(stage) }}
+{% endif %}
             slot[k * {{ stage.done * exchange.frequency }}] = z[k]{{ component }};
 {% endcall %}
     barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if step.src.buffer == step.dst.buffer }});
@@ -167,22 +156,9 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% if target.ptx and (step.src.buffer == step.dst.buffer or p.stages[-1].radix == 1) %}
     item = anew(item) % {{ group }};
 {% endif %}
-{% if step.dst.is_spectrum %}
-{% set exchange = p.exchanges[-1] %}
-{% set n = step.length if step.folded else step.dst.length %}
-{% call butterflies_of(p.stages[-1].with_count(n // 2 + 1), "if it exists") %}
-        const count k = line.dst + j * {{ step.dst_step }};
-{% if step.folded %}
-        if (k > {{ step.dst.length // 2 }})
-            continue;
-        const uint mirror_row = line.dst == 0 || 2 * line.dst == {{ step.settled }} ? row : row ^ 1;
-{% else %}
-        const uint mirror_row = row;
-{% endif %}
-        const uint mirror = line.dst ? {{ n - 1 }} - j : j ? {{ n }} - j : 0;
-        untangle{{ id }}(ALL_BUFFERS, line, k, tile[row * {{ exchange.line }} + j * {{ exchange.frequency }}],
-                  tile[mirror_row * {{ exchange.line }} + mirror * {{ exchange.frequency }}]);
-{% endcall %}
+{% if step.measure_only %}
+{% elif step.dst.is_spectrum %}
+{% include "fft/gpu_untangle.cl" %}
 {% elif p.stages[-1].radix == 1 and step.is_dense(step.dst) %}
 {% call densely(p.stages[-1]) %}
         put{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }}, held[round]);

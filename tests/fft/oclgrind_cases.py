@@ -31,6 +31,11 @@ TILES = [
         for shape, axes, in_place, knobs in [
             ((3, 64), [1], True, {}),
             ((3, 45), [1], True, {}),
+            ((37, 15), [1], True, {}),
+            ((3, 625), [1], False, {}),
+            ((3, 127), [1], True, {}),
+            ((3, 45, 5), [1], False, {}),
+            ((2, 315), [1], True, SHORT),
             ((3, 10, 6), [2, 1], False, {}),
             ((3, 256), [1], False, SHORT),
             ((3, 105), [1], False, SHORT),
@@ -49,6 +54,9 @@ RELAYS = [
     (problem_of((41, 101)), SHORT),
     (problem_of((41, 16, 12), [1, 2], transform="c2r", layout="planar"), SHORT),
     (problem_of((41, 3, 5, 15), [1, 2, 3], transform="r2c"), SHORT),
+    (problem_of((41, 225), transform="r2c", in_place=True), SHORT),
+    (problem_of((41, 225), transform="c2r"), SHORT),
+    (problem_of((83, 101), transform="r2c"), SHORT),
     (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),
 ]
 

@@ -26,6 +26,11 @@ def lengths_of(blueprint):
     return [[step.length for step in kernel.fused.passes] for kernel in blueprint.kernels]
 
 
+def work_of(problem, target):
+    steps = [step for kernel in design(problem, target).kernels for step in kernel.fused.passes]
+    return sum(step.work for step in steps)
+
+
 @pytest.mark.parametrize("radix", range(2, 33))
 def test_a_butterfly_is_a_dft(radix):
     x, y = np.random.default_rng(radix).standard_normal((2, radix))
@@ -73,9 +78,15 @@ def test_a_long_transform_out_of_place_needs_no_scratch(target):
 
 @pytest.mark.parametrize("n", [1009, 65537, 1000003, 2**31 - 1])
 def test_a_prime_costs_n_log_n(n):
-    steps = [s for k in design(problem_of((1, n)), LARGE_GPU).kernels for s in k.fused.passes]
-    work = sum(s.lines * s.length * math.log2(s.length) * (1 + s.convolve) for s in steps)
-    assert work < 6 * n * math.log2(n)
+    assert work_of(problem_of((1, n)), LARGE_GPU) < 6 * n * math.log2(n)
+
+
+@pytest.mark.parametrize("target", [LARGE_GPU, CPU])
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+@pytest.mark.parametrize("shape", [(64, 127), (64, 2187), (64, 65537), (1, 59049), (1, 3**15)])
+def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape):
+    real, complex_ = (work_of(problem_of(shape, transform=t), target) for t in (transform, "c2c"))
+    assert real <= 0.56 * complex_
 
 
 def test_counts_widen_past_32_bits():
@@ -90,7 +101,7 @@ def test_counts_widen_past_32_bits():
 def test_pairs_of_an_odd_number_of_signals_are_not_cut_into_blocks():
     # 32 pairs and 63 x 32 rows have a common divisor, but its blocks hold different signals.
     problem = problem_of((63, 63, 512), [2, 1], transform="r2c")
-    assert lengths_of(design(problem, CPU)) == [[63, 1], [512]]
+    assert lengths_of(design(problem, CPU)) == [[63], [512]]
 
 
 def test_a_prime_factor_may_exceed_the_longest_pass():

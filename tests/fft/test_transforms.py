@@ -3,7 +3,7 @@
 import hypothesis
 import numpy as np
 import pytest
-from fft_checks import BOUNDS, check, problem_of, program_of
+from fft_checks import BOUNDS, SHORT, check, problem_of, program_of, whole
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -13,11 +13,6 @@ from clbench.sweep._sizes import SUITES, parse_sizes
 
 both_families = pytest.mark.parametrize("family", ["gpu", "cpu"])
 both_precisions = pytest.mark.parametrize("precision", BOUNDS)
-SHORT = {"longest": 16, "longest_column": 16}  # so that small arrays take several passes
-
-
-def whole(shape, batch=1, **options):
-    return problem_of((batch, *shape), range(1, len(shape) + 1), **options)
 
 
 @both_families
@@ -43,24 +38,6 @@ def test_a_work_group_of_one(device):
         1
     }
     check(device, problem, family="gpu", limits=limits)
-
-
-@pytest.mark.slow
-@both_families
-@pytest.mark.parametrize("transform", ["r2c", "c2r"])
-@pytest.mark.parametrize("n", [225, 149])
-def test_a_long_odd_real_signal_takes_no_error_from_a_loud_neighbour(device, family, transform, n):
-    problem = whole((n,), 2, transform=transform)
-    check(device, problem, loudness=[[1], [1e6]], family=family, knobs=SHORT)
-
-
-@pytest.mark.slow
-@both_families
-@pytest.mark.parametrize("transform", ["r2c", "c2r"])
-@pytest.mark.parametrize("knobs", [{}, SHORT])
-def test_odd_rows_pair_only_within_their_transform(device, family, transform, knobs):
-    problem, loudness = whole((5, 225), 3, transform=transform), [[[1]], [[1e6]], [[1]]]
-    check(device, problem, loudness=loudness, family=family, knobs=knobs)
 
 
 def test_cpu_workers_reuse_their_scratch(device):
@@ -194,7 +171,13 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
         whole((2**15,), 301),
         whole((2**15,), 301, in_place=True, layout="planar"),
         whole((50625,), 301, transform="r2c"),
+        whole((50625,), 301, transform="c2r", in_place=True),
+        whole((3**14,), 3, transform="r2c", layout="planar"),
+        whole((3**14,), 3, transform="c2r"),
         whole((20011,), 301, inverse=True),
+        whole((20011,), 301, transform="r2c", in_place=True),
+        whole((20011,), 301, transform="c2r", layout="blocked"),
+        whole((2 * 20011,), 301, transform="r2c"),
         whole((200, 120), 301, transform="c2r", precision="double"),
         whole((2**23,), layout="blocked"),
     ],

@@ -1,0 +1,89 @@
+"""A long smooth real signal of odd length, in passes that each do half the lines of a complex one.
+
+The columns of Cooley and Tukey's first pass are real, so neighbours are packed into one line, and
+each gives only half its frequencies. The later passes work on those alone. What they would put in
+the upper half of the spectrum is the conjugate of what the lower half lacks, and is stored there.
+The inverse is the same passes run backwards.
+"""
+
+import math
+from dataclasses import replace
+
+from clbench._integers import ceil_div
+from clbench.fft._passes import Digit, Pass, Port
+
+# Multiples that make runs whole cache lines or vectors, and the share of idle lines each is worth.
+_PADDINGS = ((16, 0.1), (8, 0.25))
+
+
+def split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
+    """The passes of `lengths` that do `whole`. The first length is the one next to the samples."""
+    inverse = whole.src.is_spectrum
+    samples, spectrum = (whole.dst, whole.src) if inverse else (whole.src, whole.dst)
+    samples = replace(samples, kin=0, levels=0, partner=1)
+    spectrum = replace(spectrum, kin=0, levels=0, form="mirrored", period=lengths[0])
+    passes = _forward(samples, spectrum, whole.inner, lengths)
+    if inverse:
+        passes = [_backwards(step) for step in reversed(passes)]
+        passes[0] = replace(passes[0], conjugate_in=True)  # the result is its own conjugate
+    return passes
+
+
+def _forward(samples: Port, spectrum: Port, inner: int, lengths: tuple[int, ...]) -> list[Pass]:
+    first, *later = lengths
+    kept = _padded(first // 2 + 1)
+    rows = kept * math.prod(later)
+    work = Port("work", "interleaved", samples.signals, rows, samples.length)
+    *slower, last = (
+        Digit(length, src=math.prod(later[i + 1 :]), dst=kept * math.prod(later[:i]))
+        for i, length in enumerate(later)
+    )
+    twins = Digit(last.count // 2 + 1, 2, 2 * last.dst, twins=True)
+    halves = replace(work, form="odd_spectrum", partner=last.dst, period=kept)
+    step = Pass(first, samples.signals, inner, samples, halves)
+    passes = [replace(step, digits=(*slower, twins), src_step=math.prod(later))]
+    for i, length in enumerate(later):
+        between = math.prod(later[:i])
+        stride, span = kept * between, kept * between * length
+        # The spectrum has room for all of the first pass's frequencies, and scratch for those kept.
+        dst, pitch = (spectrum, first) if span == rows else (work, kept)
+        digits = (
+            Digit(rows // span, span, span),
+            Digit(between, kept, pitch, frequency=first),
+            Digit(kept, 1, 1, frequency=1),
+        )
+        passes.append(
+            Pass(
+                length,
+                samples.signals,
+                inner,
+                work,
+                dst,
+                digits,
+                src_step=stride,
+                dst_step=pitch * between,
+                settled=first * between,
+                twiddle_in=True,
+            )
+        )
+    return passes
+
+
+def _padded(lines: int) -> int:
+    for unit, share in _PADDINGS:
+        if (padded := ceil_div(lines, unit) * unit) <= lines * (1 + share):
+            return padded
+    return lines
+
+
+def _backwards(step: Pass) -> Pass:
+    return replace(
+        step,
+        src=step.dst,
+        dst=step.src,
+        digits=tuple(replace(digit, src=digit.dst, dst=digit.src) for digit in step.digits),
+        src_step=step.dst_step,
+        dst_step=step.src_step,
+        twiddle_in=False,
+        twiddle_out=step.twiddle_in,
+    )
