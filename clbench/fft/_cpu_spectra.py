@@ -19,9 +19,7 @@ def spectra(
     side = "src" if step.src.is_spectrum else "dst"
     port: Port = getattr(step, side)
     length = step.packed_length(port)
-    # Stepping along a row, a vector of an even length is tangled as it is read.
-    tangled_in_port = side == "src" and port.form == "even_spectrum" and step.inner == 1
-    if not port.is_spectrum or not length or tangled_in_port:
+    if not port.is_spectrum or not length:
         return []
     slots = _cpu_stages.slots(stages)
     packed = (slots if side == "src" or step.convolve else slots.T).ravel()[:length]

@@ -16,6 +16,21 @@ INLINE cplxv odd_part(cplxv z, cplxv mirror, realv level) { return (cplxv){R(0.5
 {% set backwards %}s{% for lane in range(lanes) | reverse %}{{ "%x" % lane }}{% endfor %}{% endset %}
 INLINE cplxv reversed(cplxv a) { return (cplxv){a.x.{{ backwards }}, a.y.{{ backwards }}}; }
 
+INLINE cplxv joined(const cplx *z)
+{
+{% for part in "xy" %}
+    const realv {{ part }} = (realv)({% for lane in range(lanes) %}z[{{ lane }}].{{ part }}{{ "" if loop.last else ", " }}{% endfor %});
+{% endfor %}
+    return (cplxv){x, y};
+}
+
+INLINE void take_apart(cplxv all, cplx *z)
+{
+{% for lane in range(lanes) %}
+    z[{{ lane }}] = (cplx)(all.x.s{{ "%x" % lane }}, all.y.s{{ "%x" % lane }});
+{% endfor %}
+}
+
 // The lines in a vector's lanes. Lanes past the live ones repeat the first line.
 typedef struct { count first; int live; } Vector;
 INLINE count number_of(Vector vector, int lane) { return vector.first + (lane < vector.live ? lane : 0); }

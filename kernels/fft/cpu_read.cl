@@ -1,5 +1,5 @@
 {# From memory into the slots of a tile. Needs: id, step, p, tile, n, slot_in, incoming. #}
-{% from "fft/cpu_rows.cl" import is_plain, start_vector with context %}
+{% from "fft/cpu_rows.cl" import is_plain, scattered, start_vector with context %}
 INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.reads == "along" %}
@@ -34,7 +34,15 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {% endif %}
         }
     }
-{% elif p.reads != "direct" %}
+{% elif p.reads == "scattered" %}
+{% call scattered(slot_in) %}
+            cplx z[LANES];
+            #pragma unroll
+            for (int lane = 0; lane < LANES; lane++)
+                z[lane] = fetch{{ id }}(ALL_BUFFERS, lines[lane], nth, 0);
+            *slot = {{ incoming }}(joined(z));
+{% endcall %}
+{% elif p.reads == "across" %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
         for (int v = 0; v < {{ tile.vectors }}; v++)

@@ -1,4 +1,4 @@
-{# Macros for ports whose vectors lie along their lines. Needs: id, step, tile. #}
+{# Macros for ports whose vectors do not lie across their lines. Needs: id, step, tile, lanes. #}
 {% from "fft/addresses.cl" import element with context %}
 {% macro is_plain(port) %}{{ "yes" if port.form == "complex" and port.layout == "interleaved" and port.length >= step.axis_length }}{% endmacro %}
 {% macro start_vector(port, side) %}
@@ -12,3 +12,19 @@
         }
 {% endif %}
 {%- endmacro %}
+
+
+{# Runs its body on `slot`, point `nth` of each of the `lines`, where no vector lies in one piece. #}
+{% macro scattered(order) %}
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
+        __local cplxv *points = shared + v * {{ tile.slots }};
+        Line lines[LANES];
+        #pragma unroll
+        for (int lane = 0; lane < LANES; lane++)
+            lines[lane] = locate{{ id }}(number_of(vectors[v], lane));
+        #pragma unroll{{ " 1" if step.length >= lanes }}
+        for (count nth = 0; nth < {{ step.length }}; nth++) {
+            __local cplxv *slot = SLOT(points, {{ order }}[nth]);
+{{ caller() }}        }
+    }
+{% endmacro %}

@@ -1,5 +1,5 @@
 {# From the slots of a tile into memory. Needs: id, step, p, tile, n, slot_out, outgoing. #}
-{% from "fft/cpu_rows.cl" import is_plain, start_vector with context %}
+{% from "fft/cpu_rows.cl" import is_plain, scattered, start_vector with context %}
 INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.writes == "along" %}
@@ -28,7 +28,15 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {% endif %}
         }
     }
-{% elif p.writes != "direct" %}
+{% elif p.writes == "scattered" %}
+{% call scattered(slot_out) %}
+            cplx z[LANES];
+            take_apart({{ outgoing }}(*slot, points), z);
+            #pragma unroll
+            for (int lane = 0; lane < LANES; lane++)
+                put{{ id }}(ALL_BUFFERS, lines[lane], nth, 0, z[lane]);
+{% endcall %}
+{% elif p.writes == "across" %}
     for (count nth = 0; nth < {{ n }}; nth++)
         #pragma unroll
         for (int v = 0; v < {{ tile.vectors }}; v++)
