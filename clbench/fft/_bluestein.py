@@ -60,7 +60,18 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
     ]
     passes[0] = replace(passes[0], chirp_in=True)
     passes[-1] = replace(passes[-1], chirp_out=True)
+    if whole.dst.is_spectrum and outside:
+        passes[-1] = _folded(passes[-1])
     return with_ends(passes, whole)
+
+
+def _folded(last: Pass) -> Pass:
+    """Untangling needs points k and -k together, so their lines must share a tile."""
+    lines = last.dst_step
+    pivot = last.bluestein % lines
+    if pivot % 2 and lines % 2:
+        pivot += lines  # so that half of it is the line that is its own mirror
+    return replace(last, digits=(Digit(lines + lines % 2, 1, 1, folded=lines, pivot=pivot),))
 
 
 def chirp(step: Pass, tables: Tables) -> NDArray[Any]:

@@ -38,11 +38,4 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
 def with_ends(passes: list[Pass], whole: Pass) -> list[Pass]:
     """`passes`, now reading and writing as `whole` does."""
     passes = [replace(passes[0], src=whole.src, conjugate_in=whole.conjugate_in), *passes[1:]]
-    last = replace(passes[-1], dst=whole.dst, conjugate_out=whole.conjugate_out)
-    if whole.dst.is_spectrum and last.digits:
-        # Untangling needs points k and -k together, so their lines must share a tile.
-        lines, pivot = last.dst_step, whole.length % last.dst_step
-        pivot += lines if pivot * lines % 2 else 0  # an even one is some line's double
-        pairs = Digit(lines + lines % 2, 1, 1, frequency=1, folded=lines, pivot=pivot)
-        last = replace(last, digits=(pairs,))
-    return [*passes[:-1], last]
+    return [*passes[:-1], replace(passes[-1], dst=whole.dst, conjugate_out=whole.conjugate_out)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from clbench._errors import UnsupportedError
-from clbench.fft import _bluestein, _cooley_tukey, _levels, _odd_split, _real
+from clbench.fft import _bluestein, _cooley_tukey, _levels, _real, _real_split
 from clbench.fft._factors import is_smooth, products, small_factors
 from clbench.fft._family import Family
 from clbench.fft._passes import Pass, Port
@@ -67,16 +67,20 @@ def _held(port: Port) -> Port:
 
 
 def _passes(whole: Pass, family: Family) -> list[Pass]:
+    if not _real.is_paired(whole):
+        return _split(whole, family)
+    alone, smooth = _real.unpaired(whole), is_smooth(whole.length)
+    if whole.length == 1 or (whole.src.signals == 1 and not smooth):
+        return _split(alone, family)
     passes = _split(whole, family)
-    if not _real.is_paired(whole) or passes[0].src.partner or passes[-1].dst.partner:
+    if smooth or len(passes) == 1:
         return passes
-    if len(passes) == 1 and whole.src.signals > 1 and whole.length > 1:
+    # A signal alone needs less padding, so it may still fit in one pass.
+    if whole.length < family.knobs.longest and len(found := _split(alone, family)) == 1:
+        return found
+    if not whole.src.levels:
         return passes
-    # A signal alone needs less padding, which may save passes.
-    alone = _split(_real.unpaired(whole), family)
-    if whole.src.signals == 1 or len(alone) == 1:
-        return alone
-    return (_levels.measured(passes, family) or alone) if whole.src.levels else passes
+    return _levels.measured(passes, family) or _split(alone, family)
 
 
 def _split(whole: Pass, family: Family) -> list[Pass]:
@@ -124,11 +128,12 @@ def _options(
 
 def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass]:
     total = math.prod(lengths)
-    if _real.is_paired(whole) and total == whole.length and len(lengths) > 1:
-        return _odd_split.split(whole, lengths)
+    untangles = whole.dst.is_spectrum and family.untangles_in_pass(whole, lengths)
+    if total == whole.length and len(lengths) > 1 and (_real.is_paired(whole) or untangles):
+        return _real_split.split(whole, lengths)
     work = Port("work", "interleaved", whole.outer, total, total)
     after = []
-    if whole.dst.is_spectrum and not family.untangles_in_pass(whole, lengths):
+    if whole.dst.is_spectrum and not untangles:
         packed = replace(work, length=whole.length)
         after = [_real.untangling(whole, packed)]
         whole = replace(whole, dst=packed)

@@ -63,7 +63,8 @@ class Family(ABC):
 
     def _too_long(self, step: Pass) -> bool:
         across = max(step.neighbours("src"), step.neighbours("dst")) > 1
-        is_prime = len(small_factors(step.length)) == 1  # which cannot be split
+        doubled = step.dst.form == "mirrored" and step.length % 2 == 0  # see `_real_split.py`
+        is_prime = len(small_factors(step.length // (1 + doubled))) <= 1  # which cannot be split
         return step.length > self.knobs.longest_column and across and not is_prime
 
     def _render(self, template: str, fused: Fused, radices: Iterable[int], **values: Any) -> str:

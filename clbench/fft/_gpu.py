@@ -7,9 +7,9 @@ from typing import Any
 
 from clbench._integers import ceil_div
 from clbench.fft import _bluestein
-from clbench.fft._factors import is_smooth
 from clbench.fft._family import Family, Kernel, real_roots
 from clbench.fft._fusion import Fused
+from clbench.fft._gpu_knobs import default_knobs
 from clbench.fft._gpu_relay import relay
 from clbench.fft._gpu_stages import Stage, exchange, mirror_pitch, reduction, stages, untangling
 from clbench.fft._gpu_tiling import Tiler, Tiling, norms_pitch, tangles
@@ -18,9 +18,7 @@ from clbench.fft._problem import Problem
 from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 
-_TILE_BYTES = 2**17  # the most that a work-group can hold
-_UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
-_SHORT_LINE = 1024
+_UNALIGNED_COST = 1.25  # of columns whose runs start anywhere, against aligned ones
 _CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
@@ -44,42 +42,7 @@ class GpuFamily(Family):
 
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
-        size = problem.element_bytes
-        points = 256 // size
-        planes = 1 if problem.layout == "interleaved" else 2
-        fused_block = target.shared_cache * 2 // 5
-        longest = max(problem.shape[axis] for axis in problem.axes)
-        cached = problem.points * size <= fused_block
-        # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
-        # quicker, unless that pass needs scratch, as one over a second axis does.
-        narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
-        # A first pass only reads its columns, which suffers less from short runs.
-        skewed = 0 < fused_block < longest * size * planes**2
-        # Long code runs better in fewer work-groups, which are then in fewer places of it.
-        long_code = size == 8 and ((planes == 2 and longest > 64) or not is_smooth(problem.points))
-        longest_column = _TILE_BYTES // (32 * planes) - (not narrowest)
-        rows = problem.axes == (len(problem.shape) - 1,)
-        if rows and fused_block and (longest % 2 or not is_smooth(longest)):
-            longest_column = min(longest_column, _UNALIGNED_COLUMN)
-        # Finding levels takes barriers, which smaller tiles hide better.
-        levelled = rows and problem.transform != "c2c" and longest % 2 == 1
-        few_points = levelled and is_smooth(longest) and longest <= _SHORT_LINE
-        return Knobs(
-            radix=points,
-            longest=2**15,
-            longest_column=longest_column,
-            run=128,
-            fused_block=fused_block,
-            strip=128 * planes,
-            skew=2 * skewed,
-            points=min(points, 16) if few_points else points,
-            group=64 if levelled else 128,
-            fused_group=256 if long_code else 128,
-            spare_registers=25,
-            staged_below=128,
-            lead=2**23,
-            streaming=target.ptx,
-        )
+        return default_knobs(problem, target)
 
     @property
     def _tiler(self) -> Tiler:
@@ -87,7 +50,12 @@ class GpuFamily(Family):
 
     def cost(self, step: Pass) -> float:
         tilings = None if self._too_long(step) else self._tiler.best([step])
-        return tilings[0].cost * step.lines * step.length if tilings else math.inf
+        if not tilings:
+            return math.inf
+        # A convolution is free to choose its length, and so to have its columns start a run.
+        run = self.knobs.run // self.problem.element_bytes
+        unaligned = step.bluestein and step.src_step > 1 and step.src_step % run
+        return tilings[0].cost * step.lines * step.length * (_UNALIGNED_COST if unaligned else 1)
 
     def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
         return len(lengths) == 1 or (whole.inner == 1 and self.target.max_work_group > 1)
@@ -220,7 +188,8 @@ class GpuFamily(Family):
         """The fewest points in a run. A pass with more to do has less time for staging."""
         real = step.src.is_spectrum or step.dst.is_spectrum
         least = self.knobs.staged_below // (8 if real else 4 if step.convolve else 1)
-        return max(2 * bool(least), least * port.planes // self.problem.element_bytes)
+        # A run of one point is no run, unless staging is off.
+        return max(2 if least else 0, least * port.planes // self.problem.element_bytes)
 
 
 def _outer_twiddles(step: Pass, stage: Stage, tables: Tables) -> tuple[Powers, Powers]:

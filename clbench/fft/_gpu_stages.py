@@ -19,7 +19,7 @@ from clbench.fft._passes import Pass
 _BANK_BYTES = 128  # across all banks of local memory
 _ITEMS_SAMPLED = 4 * WARP
 _LEAST_RUN = 16  # points
-_FAN_IN = 17  # the most values that an item joins; not a power of two, so no logarithm is whole
+_FAN_IN = 16  # the most norms that an item joins
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def untangling(step: Pass, last: Stage) -> tuple[Stage, int]:
 def reduction(first: Stage) -> list[Stage]:
     """The stages that join one value from each butterfly of `first` into one for each line."""
     found, count = [], first.count
-    for left in range(math.ceil(math.log(count, _FAN_IN)), 0, -1):
-        radix = count if left == 1 else math.ceil(count ** (1 / left))
+    while count > 1:
+        radix = count if count <= _FAN_IN else min(_FAN_IN, math.isqrt(count - 1) + 1)
         count = ceil_div(count, radix)
         found.append(replace(first, radix=radix, count=count, across=False))
     return found

@@ -38,7 +38,7 @@ class Port:
     kin: int = 0
     partner: int = 0
     levels: int = 0  # if set, signals are levelled, and a pair has this many rows in `levels`
-    period: int = 0  # positions after which the frequencies of an odd split's first pass repeat
+    period: int = 0  # positions after which the frequencies of a real split's first pass repeat
 
     @property
     def is_spectrum(self) -> bool:

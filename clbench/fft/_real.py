@@ -5,7 +5,7 @@ neighbouring signals. Points k and -k of the packed transform then give the spec
 and the other way round. `kernels/fft/ports.cl` does the arithmetic.
 
 Packed signals that are not rows of one transform are levelled (`_levels.py`). A long smooth signal
-needs no neighbour (`_odd_split.py`). Any other that has none goes alone, and saves only by
+needs no neighbour (`_real_split.py`). Any other that has none goes alone, and saves only by
 computing or reading half of its spectrum.
 """
 

@@ -18,18 +18,13 @@ INLINE Line locate{{ id }}(ucount number)
 {% for digit in step.digits | reverse if digit.count > 1 %}
 {% if digit.folded %}
     const count pair = number % {{ digit.count }} / 2;
-{% if digit.pivot %}
 {% set centre = digit.pivot // 2 %}
     const ucount turn = number % 2 == 0 ? {{ digit.pivot - centre }} + pair
 {% if digit.pivot % 2 == 0 and digit.folded % 2 == 0 %}
                       : pair == 0 ? {{ centre + digit.folded // 2 }}
 {% endif %}
                       : {{ centre + digit.folded }} - pair;
-    line.src = line.dst = line.frequency = turn % {{ digit.folded }};
-{% else %}
-    line.src = line.dst = line.frequency =
-        number % 2 == 0 ? pair : pair ? {{ digit.folded }} - pair : {{ 0 if digit.folded % 2 else digit.folded // 2 }};
-{% endif %}
+    line.src = line.dst = turn % {{ digit.folded }};
 {% else %}
 {% if digit.twins %}
     line.alone = number % {{ digit.count }} == {{ digit.count - 1 }};
@@ -179,13 +174,13 @@ INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
 {% if dst.form == "complex" %}
     {{ store(dst, "line.outer", "from", "z", ahead="ahead") }};
 {% elif dst.form == "mirrored" %}
-    // Line 0 of a period is its own mirror, and those past its middle only pad a run.
+    // Lines at the start or in the middle of a period are their own mirrors. Later ones pad a run.
     const count phase = (ucount)line.dst % {{ dst.period }};
     if (phase > {{ dst.period // 2 }})
         return;
     if (at <= {{ dst.length // 2 }})
         {{ store(dst, "line.outer", "from", "z", ahead="ahead") }};
-    else if (phase > 0)
+    else if (phase > 0 && phase < {{ (dst.period + 1) // 2 }})
         {{ store(dst, "line.outer", "%d - from" % dst.length, "cconj(z)", ahead="-ahead") }};
 {% elif dst.form == "lone_samples" %}
     {{ sample(dst, "line.outer", "at") }} = z.x;

@@ -108,6 +108,9 @@ def test_a_prime_factor_may_exceed_the_longest_pass():
     problem = problem_of((3, 57, 5), [1])
     knobs = replace(default_knobs(problem, CPU), longest=16, longest_column=16)
     assert lengths_of(design(problem, CPU, knobs)) == [[19], [3]]
+    problem = problem_of((3, 286), transform="r2c")
+    knobs = replace(default_knobs(problem, SMALL_GPU), longest=16, longest_column=16)
+    assert lengths_of(design(problem, SMALL_GPU, knobs)) == [[11], [26]]
 
 
 def test_too_little_local_memory_is_unsupported():

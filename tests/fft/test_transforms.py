@@ -174,6 +174,8 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
         whole((50625,), 301, transform="c2r", in_place=True),
         whole((3**14,), 3, transform="r2c", layout="planar"),
         whole((3**14,), 3, transform="c2r"),
+        whole((2**16,), 301, transform="r2c", in_place=True, layout="planar"),
+        whole((2**24,), 2, transform="r2c"),
         whole((20011,), 301, inverse=True),
         whole((20011,), 301, transform="r2c", in_place=True),
         whole((20011,), 301, transform="c2r", layout="blocked"),

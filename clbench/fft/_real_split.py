@@ -1,9 +1,9 @@
-"""A long smooth real signal of odd length, in passes that each do half the lines of a complex one.
+"""A long smooth real signal, in passes that each do half the lines of a complex one.
 
 The columns of Cooley and Tukey's first pass are real, so neighbours are packed into one line, and
 each gives only half its frequencies. The later passes work on those alone. What they would put in
 the upper half of the spectrum is the conjugate of what the lower half lacks, and is stored there.
-The inverse is the same passes run backwards.
+The inverse of an odd length is the same passes run backwards.
 """
 
 import math
@@ -13,15 +13,20 @@ from clbench._integers import ceil_div
 from clbench.fft._passes import Digit, Pass, Port
 
 # Multiples that make runs whole cache lines or vectors, and the share of idle lines each is worth.
-_PADDINGS = ((16, 0.1), (8, 0.25))
+_PADDINGS = ((16, 0.125), (8, 0.25))
 
 
 def split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
     """The passes of `lengths` that do `whole`. The first length is the one next to the samples."""
     inverse = whole.src.is_spectrum
     samples, spectrum = (whole.dst, whole.src) if inverse else (whole.src, whole.dst)
-    samples = replace(samples, kin=0, levels=0, partner=1)
-    spectrum = replace(spectrum, kin=0, levels=0, form="mirrored", period=lengths[0])
+    if spectrum.form == "odd_spectrum":
+        samples = replace(samples, kin=0, levels=0, partner=1)
+    else:  # the samples are packed already, as neighbouring columns
+        lengths = (*lengths[:-1], 2 * lengths[-1])
+    spectrum = replace(
+        spectrum, form="mirrored", length=math.prod(lengths), period=lengths[0], kin=0, levels=0
+    )
     passes = _forward(samples, spectrum, whole.inner, lengths)
     if inverse:
         passes = [_backwards(step) for step in reversed(passes)]
@@ -33,15 +38,16 @@ def _forward(samples: Port, spectrum: Port, inner: int, lengths: tuple[int, ...]
     first, *later = lengths
     kept = _padded(first // 2 + 1)
     rows = kept * math.prod(later)
-    work = Port("work", "interleaved", samples.signals, rows, samples.length)
+    work = Port("work", "interleaved", samples.signals, rows, spectrum.length)
+    packed = spectrum.length // samples.length  # samples in a position
     *slower, last = (
-        Digit(length, src=math.prod(later[i + 1 :]), dst=kept * math.prod(later[:i]))
+        Digit(length, src=math.prod(later[i + 1 :]) // packed, dst=kept * math.prod(later[:i]))
         for i, length in enumerate(later)
     )
-    twins = Digit(last.count // 2 + 1, 2, 2 * last.dst, twins=True)
+    pairs = Digit(ceil_div(last.count, 2), 2 // packed, 2 * last.dst, twins=packed == 1)
     halves = replace(work, form="odd_spectrum", partner=last.dst, period=kept)
-    step = Pass(first, samples.signals, inner, samples, halves)
-    passes = [replace(step, digits=(*slower, twins), src_step=math.prod(later))]
+    step = Pass(first, samples.signals, inner, samples, halves, (*slower, pairs))
+    passes = [replace(step, src_step=samples.length // first)]
     for i, length in enumerate(later):
         between = math.prod(later[:i])
         stride, span = kept * between, kept * between * length

@@ -1,0 +1,52 @@
+"""The GPU family's rules of thumb, found by sweeping its knobs on an H100 and an H200."""
+
+from clbench.fft._factors import is_smooth
+from clbench.fft._problem import Problem
+from clbench.fft._target import Knobs, Target
+
+_TILE_BYTES = 2**17  # the most that a work-group can hold
+_UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
+_SHORT_LINE = 1024
+
+
+def default_knobs(problem: Problem, target: Target) -> Knobs:
+    size = problem.element_bytes
+    points = 256 // size
+    planes = 1 if problem.layout == "interleaved" else 2
+    fused_block = target.shared_cache * 2 // 5
+    longest = max(problem.shape[axis] for axis in problem.axes)
+    rows = problem.axes == (len(problem.shape) - 1,)
+    odd, smooth = longest % 2 == 1, is_smooth(problem.points)
+
+    cached = problem.points * size <= fused_block
+    # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
+    # quicker, unless that pass needs scratch, as one over a second axis does.
+    narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
+    longest_column = _TILE_BYTES // (32 * planes) - (not narrowest)
+    if rows and fused_block and (odd or not smooth):
+        longest_column = min(longest_column, _UNALIGNED_COLUMN)
+
+    # A first pass only reads its columns, which suffers less from short runs.
+    skewed = 0 < fused_block < longest * size * planes**2
+    # An even real transform's last pass is twice as long as the split says.
+    skewed |= rows and smooth and not odd and problem.transform == "r2c"
+    # Long code runs better in fewer work-groups, which are then in fewer places of it.
+    long_code = size == 8 and ((planes == 2 and longest > 64) or not smooth)
+    # Finding levels takes barriers, which smaller tiles hide better.
+    levelled = rows and odd and problem.transform != "c2c"
+    return Knobs(
+        radix=points,
+        longest=2**15,
+        longest_column=longest_column,
+        run=128,
+        fused_block=fused_block,
+        strip=128 * planes,
+        skew=2 * skewed,
+        points=min(points, 16) if levelled and smooth and longest <= _SHORT_LINE else points,
+        group=64 if levelled else 128,
+        fused_group=256 if long_code else 128,
+        spare_registers=25,
+        staged_below=128,
+        lead=2**23,
+        streaming=target.ptx,
+    )
