@@ -191,6 +191,26 @@ def variants(cases: Sequence[Row]) -> str:
     return _table(header, body, 4) + _unmeasured(failures)
 
 
+def real_costs(*runs: Sequence[Row]) -> str:
+    """The time of `builtin`'s real transforms over that of its complex one, on each device."""
+    columns = {}
+    for cases in runs:
+        ours = having(cases, backend=OURS)
+        for precision in _values(ours, lambda row: row.precision):
+            own = having(ours, precision=precision)
+            for transform in ("r2c", "c2r"):
+                title = f"{cases[0].device_kind.upper()} {transform.upper()}, {precision}"
+                columns[title] = speedups(having(own, **PLAIN), having(own, transform=transform))
+    shapes = _shapes([row for cases in runs for row in cases])
+    body = [
+        [_labels.short_shape(s), *(f"{c[s]:.2f}" if s in c else "" for c in columns.values())]
+        for s in shapes
+    ]
+    means = (f"{geometric_mean(costs.values()):.2f}" for costs in columns.values())
+    table = _table(["Shape", *columns], [*body, ["**Geometric mean**", *means]])
+    return table + "".join(map(_unmeasured, runs))
+
+
 def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str]) -> str:
     """The fastest backend on each device, per transform."""
     sides = [list(filter(measured, having(c, precision="single", **PLAIN))) for c in (gpu, cpu)]

@@ -67,6 +67,7 @@ class Reference:
             "headline": of(tables.headline, *standard),
             "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
             "gpu-variants": of(tables.variants, "gpu-variants"),
+            "real": of(tables.real_costs, "gpu-real", "cpu-real"),
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
             "compare-output": self._comparison,
         }
