@@ -62,7 +62,8 @@ class Traffic:
         access = self._access(step, side)
         if access == "across" and port.form == "complex":
             return side, port, getattr(step, f"{side}_step") * step.inner
-        if access == "across" and (port.form == "mirrored" or port.form.endswith("samples")):
+        two_ways = port.form == "mirrored" or (port.form, side) == ("even_spectrum", "src")
+        if access == "across" and (two_ways or port.form.endswith("samples")):
             return side, port, 0
         if access != "along" or port.form == "lone_samples":
             return None

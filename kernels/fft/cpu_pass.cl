@@ -145,11 +145,13 @@ INLINE cplxv outgoing{{ id }}(cplxv z, __local cplxv *points)
 INLINE void prefetch_{{ side }}{{ id }}(BUFFERS, Line line, count nth)
 {
     const count at = line.{{ side }} + nth * {{ step[side ~ "_step"] }};
-{% if port.form == "mirrored" %}
-    // The far end of a vector, as the one before it has touched the near end.
-    const count k = least(at + LANES - 1, {{ port.length - lanes + 1 }} - at);
+{% if not port.form.endswith("samples") %}
+    // The far end of a vector and of its mirror, as the one before has touched the near ends.
+    const count up = at + LANES - 1, down = {{ port.length - lanes + 1 }} - at;
+{% for k in (("least(up, down)",) if port.form == "mirrored" else ("up", "down")) %}
 {% for part in range(port.planes) %}
-    PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, "line.outer", "k") }}, {{ part }}));
+    PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, "line.outer", k) }}, {{ part }}));
+{% endfor %}
 {% endfor %}
 {% elif port.form == "even_samples" %}
     PREFETCH(&{{ sample(port, "line.outer", "2 * at") }});
