@@ -12,7 +12,8 @@ from clbench.fft._program import Program, target_of
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
-SHORT = {"longest": 16, "longest_column": 16}  # knobs that make small arrays take several passes
+# Knobs that make small arrays take the passes of large ones.
+SHORT = {"longest": 16, "longest_column": 16, "paired_from": 0}
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):

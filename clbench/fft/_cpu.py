@@ -54,6 +54,7 @@ class CpuFamily(Family):
             longest_column=longest,
             run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=2**23,
+            paired_from=2**15 * target.compute_units,
             prefetch=target.clang_builtins,
             streaming=target.clang_builtins,
         )

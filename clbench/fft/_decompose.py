@@ -80,7 +80,8 @@ def _passes(whole: Pass, family: Family) -> list[Pass]:
         return found
     if not whole.src.levels:
         return passes
-    return _levels.measured(passes, family) or _split(alone, family)
+    worthwhile = alone.lines * alone.length >= family.knobs.paired_from
+    return (worthwhile and _levels.measured(passes, family)) or _split(alone, family)
 
 
 def _split(whole: Pass, family: Family) -> list[Pass]:

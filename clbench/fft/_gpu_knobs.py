@@ -40,6 +40,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         longest_column=longest_column,
         run=128,
         fused_block=fused_block,
+        paired_from=2**14 * target.compute_units,
         strip=128 * planes,
         skew=2 * skewed,
         points=min(points, 16) if levelled and smooth and longest <= _SHORT_LINE else points,

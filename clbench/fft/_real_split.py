@@ -35,6 +35,7 @@ def split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
 
 
 def _forward(samples: Port, spectrum: Port, inner: int, lengths: tuple[int, ...]) -> list[Pass]:
+    """As `_cooley_tukey.split`, but scratch holds only the `kept` lowest of the first digit."""
     first, *later = lengths
     kept = _padded(first // 2 + 1)
     rows = kept * math.prod(later)

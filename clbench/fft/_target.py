@@ -26,6 +26,7 @@ class Knobs:
     longest_column: int  # nor any that reads or writes its lines side by side
     run: int  # bytes of such lines that a tile should cover
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
+    paired_from: int = 0  # samples in a batch that repay two launches to find its levels
     skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for

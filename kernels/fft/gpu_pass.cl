@@ -157,6 +157,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
     item = anew(item) % {{ group }};
 {% endif %}
 {% if step.measure_only %}
+{# Its levels are stored already. #}
 {% elif step.dst.is_spectrum %}
 {% include "fft/gpu_untangle.cl" %}
 {% elif p.stages[-1].radix == 1 and step.is_dense(step.dst) %}

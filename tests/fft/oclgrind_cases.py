@@ -10,6 +10,7 @@ from clbench.fft import _gpu_relay
 SHORT = {
     "longest": 16,
     "longest_column": 16,
+    "paired_from": 0,
     "group": 32,
     "fused_group": 32,
     "points": 8,

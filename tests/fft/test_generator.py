@@ -89,6 +89,14 @@ def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape
     assert real <= 0.56 * complex_
 
 
+def test_a_small_batch_spares_the_launches_that_find_levels():
+    def first_kernel(batch):
+        return design(problem_of((batch, 65537), transform="r2c"), LARGE_GPU).kernels[0].name
+
+    assert first_kernel(2).startswith("columns")
+    assert first_kernel(1000).startswith("levels")
+
+
 def test_counts_widen_past_32_bits():
     def count_type(shape):
         return re.search(r"typedef (\w+) count;", design(problem_of(shape), CPU).kernels[0].source)[

@@ -95,4 +95,5 @@ def test_each_way_of_packing(device, family, transform, shape, axes, knobs, opti
 def test_every_short_length_and_some_long_ones(device, family, transform, n):
     options = {"layout": LAYOUTS[n % 3], "in_place": n % 5 < 2, "transform": transform}
     precision = "double" if n % 7 < 3 else "single"
-    check(device, whole((n,), 9 if n < 2**16 else 2, precision=precision, **options), family=family)
+    problem = whole((n,), 9 if n < 2**16 else 2, precision=precision, **options)
+    check(device, problem, family=family, knobs={"paired_from": 0})

@@ -40,6 +40,20 @@ def test_tables_and_pictures_are_made_from_the_runs(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_cost_of_a_real_transform_is_taken_per_transform(tmp_path):
+    (tmp_path / "results").mkdir()
+    records = [fft(15, 2), fft(15, 2.4, transform="r2c", ran=200)]
+    records.append(fft(15, 2, transform="c2r", direction="inverse", ran=200))
+    for run in ("gpu-real", "cpu-real"):
+        write(tmp_path / "results" / "reference" / f"{run}.jsonl", records)
+    readme = tmp_path / "README.md"
+    readme.write_text("<!-- begin real -->\n<!-- end real -->\n")
+
+    assert make_docs("--root", tmp_path).returncode == 0
+    assert "| 15 | 0.60 | 0.50 |" in readme.read_text()
+
+
+@pytest.mark.slow
 def test_the_docs_agree_with_the_reference_runs():
     result = make_docs("--check")
     assert (result.returncode, result.stderr) == (0, "")
