@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench._integers import ceil_power_of_two
 from clbench.fft._cooley_tukey import with_ends
 from clbench.fft._factors import smooth_between
 from clbench.fft._passes import Digit, Pass, Port
@@ -24,7 +25,7 @@ def padded_lengths(whole: Pass) -> list[int]:
     inputs, outputs = whole.src.length, whole.dst.length
     # The chirp is even, so two ends that are equally far out may share a place.
     least = inputs + outputs - 1 - (inputs == outputs)
-    most = 1 << (least - 1).bit_length()
+    most = ceil_power_of_two(least)
     found = smooth_between(least, most, (2, 3, 5, 7, 11, 13))
     # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.
     return [m for m in found if m % (1 << least.bit_length() // 3) == 0]

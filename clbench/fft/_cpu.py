@@ -39,6 +39,16 @@ class Tile:
     run: int  # a vector's lines come from one run of this many neighbours; 0 if from anywhere
     cost: float
 
+    @property
+    def level_slot(self) -> int:
+        """Follows the points, in a pass whose signals are levelled."""
+        return self.slots - 2
+
+    @property
+    def spare_slot(self) -> int:
+        """For the point that half spectra have more than their packed transform."""
+        return self.slots - 1
+
 
 class CpuFamily(Family):
     piece = 256
@@ -84,7 +94,7 @@ class CpuFamily(Family):
                 "chunk_lines": step.lines // fused.blocks * blocks,
                 **self._pass(step, tile, tables),
                 **traffic.of(step, whole_vectors=tile.vectors == 1 and tile.run % self._lanes == 0),
-                "spectra": spectra(step, tile.stages, tile.slots - 1, traffic, tables),
+                "spectra": spectra(step, tile.stages, tile.spare_slot, traffic, tables),
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]

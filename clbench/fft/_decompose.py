@@ -142,6 +142,5 @@ def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass
         return _bluestein.split(whole, lengths, work) + after
     if len(lengths) == 1:
         return [whole, *after]
-    has_room = whole.dst.form == "complex" and whole.dst.length == total
-    direct = has_room and whole.dst.buffer != whole.src.buffer
+    direct = whole.dst.form == "complex" and whole.dst.buffer != whole.src.buffer
     return _cooley_tukey.split(whole, lengths, whole.dst if direct else work) + after

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from clbench._integers import ceil_div
+from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft._passes import Pass
 
 SCRATCH = ("work", "hold", "levels")
@@ -60,7 +60,7 @@ class Fused:
         if len(self.passes) == 1:
             return self.blocks, 1
         # A power of two of them makes a whole number of tiles.
-        size = min(self.blocks, 1 << (ceil_div(least_bytes, self.block_bytes) - 1).bit_length())
+        size = min(self.blocks, ceil_power_of_two(ceil_div(least_bytes, self.block_bytes)))
         return size, ceil_div(self.blocks, size)
 
     def keeps_blocks_apart(self) -> bool:

@@ -101,14 +101,14 @@ class Tiler:
         # Tangling does too, but then a convolution's padding leaves room.
         can_split = not step.dst.is_spectrum and (step.convolve or not tangles(step))
         room = self.target.local_memory // self.element_bytes
+        least = padded(n) / (2 if can_split else 1)  # of it, for a line
+        if tangles(step):
+            least = max(least, padded(step.packed_length(step.src)))
         for radices in radix_choices(n, self.knobs.radix):
             if step.convolve and n // radices[0] < WARP // 2:
                 radices = radices[::-1]  # the first radix is also the last, and sets both runs
             held = min(max(1, self.knobs.points // r) * r for r in radices)
             norms = norms_pitch(n // radices[0]) if step.measures else 0
-            least = padded(n) / (2 if can_split else 1)
-            if tangles(step):
-                least = max(least, padded(step.packed_length(step.src)))
             lines = min(held * group // n, int(room / (least + norms)), step.lines)
             if step.untangle_only:
                 lines = min(lines, _UNTANGLED_PAIRS * group)

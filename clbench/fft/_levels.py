@@ -9,7 +9,7 @@ on the chip. Longer ones are read once more beforehand, by the passes made here.
 import math
 from dataclasses import replace
 
-from clbench._integers import ceil_div
+from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft._family import Family
 from clbench.fft._passes import Digit, Pass, Port
 
@@ -23,14 +23,15 @@ def measured(passes: list[Pass], family: Family) -> list[Pass] | None:
     if source.is_spectrum:
         source = replace(source, form="odd_sizes", length=source.rows)
     # Norms of pieces, and then the norm of those, so that a few signals are work for many cores.
-    piece = min(max(family.piece, _power_of_two(math.isqrt(source.length))), family.knobs.longest)
+    balanced = ceil_power_of_two(math.isqrt(source.length))
+    piece = min(max(family.piece, balanced), family.knobs.longest)
     while piece >= _SHORTEST_PIECE:
         pieces = ceil_div(source.length, piece)
         norms = Port("levels", "interleaved", first.outer, pieces, pieces)
         step = Pass(piece, first.outer, first.inner, source, norms, measure_only=True)
         before = [
             replace(step, digits=(Digit(pieces, piece, 1),)),
-            replace(step, length=max(_SHORTEST_PIECE, _power_of_two(pieces)), src=norms),
+            replace(step, length=max(_SHORTEST_PIECE, ceil_power_of_two(pieces)), src=norms),
         ]
         if sum(map(family.cost, before)) < math.inf:
             first = replace(first, src=replace(first.src, levels=pieces))
@@ -38,7 +39,3 @@ def measured(passes: list[Pass], family: Family) -> list[Pass] | None:
             return [*before, first, *passes[1:-1], last]
         piece //= 2
     return None
-
-
-def _power_of_two(least: int) -> int:
-    return 1 << (least - 1).bit_length()

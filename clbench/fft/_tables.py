@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench._integers import ceil_div
 from clbench.opencl._layout import COMPLEX_DTYPES
 
 _ALIGNMENT = 128  # a cache line on any device
@@ -37,7 +38,7 @@ class Tables:
         if key not in self._entries:
             stored = np.dtype(dtype or self.dtype)
             self._entries[key] = (self.nbytes, stored, make)
-            self.nbytes += -(-size * stored.itemsize // _ALIGNMENT) * _ALIGNMENT
+            self.nbytes += ceil_div(size * stored.itemsize, _ALIGNMENT) * _ALIGNMENT
         return self._entries[key][0]
 
     def roots(self, n: int, rows: range | tuple[int, ...], columns: range | tuple[int, ...]) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from clbench._errors import InputError
+from clbench._integers import ceil_div
 
 LAYOUTS = ("interleaved", "planar", "blocked")
 BLOCK = 32  # elements in a block of the blocked layout
@@ -36,7 +37,7 @@ def buffer_sizes(size: int, dtype: DTypeLike, layout: str) -> tuple[int, ...]:
         return (size * dtype.itemsize,)
     if layout == "planar":
         return (size * dtype.itemsize // 2,) * 2
-    return (-(-size // BLOCK) * BLOCK * dtype.itemsize,)
+    return (ceil_div(size, BLOCK) * BLOCK * dtype.itemsize,)
 
 
 def pack(real: NDArray[Any], imag: NDArray[Any], layout: str) -> list[NDArray[Any]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from clbench._integers import ceil_power_of_two
 from clbench.opencl._info import DeviceInfo
 
 
@@ -31,6 +32,6 @@ def streams(info: DeviceInfo, footprint: int) -> bool:
 
 def tile_shape(rows: int, columns: int, side: int, lanes: int) -> tuple[int, int]:
     """A square, or for a thin matrix a strip of the same area. Both sides are powers of two."""
-    thin = min(side, max(lanes, 1 << (min(rows, columns) - 1).bit_length()))
+    thin = min(side, max(lanes, ceil_power_of_two(min(rows, columns))))
     long = side * side // thin
     return (thin, long) if rows < columns else (long, thin)

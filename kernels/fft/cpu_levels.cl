@@ -9,11 +9,11 @@ INLINE void gauge{{ id }}(BUFFERS, __local cplxv *points, Vector vector)
         {{ store(step.dst, "line.outer", "line.dst", "get_lane(&found, lane)") }};
     }
 {% elif step.measures %}
-    points[{{ tile.slots - 2 }}] = levels_of(norms{{ id }}(ALL_BUFFERS, points));
+    points[{{ tile.level_slot }}] = levels_of(norms{{ id }}(ALL_BUFFERS, points));
 {% else %}
     Lanes stored;
     for (int lane = 0; lane < LANES; lane++)
         set_lane(&stored, lane, level{{ id }}(ALL_BUFFERS, locate{{ id }}(number_of(vector, lane))));
-    points[{{ tile.slots - 2 }}] = stored.all;
+    points[{{ tile.level_slot }}] = stored.all;
 {% endif %}
 }

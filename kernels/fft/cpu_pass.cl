@@ -136,7 +136,7 @@ INLINE cplxv outgoing{{ id }}(cplxv z, __local cplxv *points)
 {% set scale = "R(%.17e)" % (1 / step.divisor) %}
     z = (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
 {% if step.dst.levels and not step.dst.is_spectrum %}
-    z = (cplxv){z.x * points[{{ tile.slots - 2 }}].x, z.y * points[{{ tile.slots - 2 }}].y};
+    z = (cplxv){z.x * points[{{ tile.level_slot }}].x, z.y * points[{{ tile.level_slot }}].y};
 {% endif %}
     return z;
 }
@@ -171,7 +171,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {
     count rows[LANES];
 {% if step.measures %}
-    const cplxv level = points[{{ tile.slots - 2 }}];
+    const cplxv level = points[{{ tile.level_slot }}];
 {% endif %}
 {% for side, port, pitch in p.prefetch %}
 {% if loop.first %}

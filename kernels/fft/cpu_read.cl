@@ -1,12 +1,9 @@
 {# From memory into the slots of a tile. Needs: id, step, p, tile, n, slot_in, incoming. #}
-{% from "fft/cpu_rows.cl" import is_plain, scattered, start_vector with context %}
+{% from "fft/cpu_rows.cl" import along, is_plain, scattered with context %}
 INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.reads == "along" %}
-    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
-{{ start_vector(step.src, "src") }}
-        for (count i = 0; i < {{ n }}; i += LANES) {
-            const count nth = least(i, {{ n - lanes }}); // the last square may overlap
+{% call along(step.src, "src") %}
 {% if is_plain(step.src) %}
             // Transposing the numbers as they lie also takes the two parts apart.
             #pragma unroll
@@ -32,8 +29,7 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
             for (int k = 0; k < LANES; k++)
                 *SLOT(points, ({{ slot_in }} + nth)[k]) = {{ incoming }}((cplxv){x[k], y[k]});
 {% endif %}
-        }
-    }
+{% endcall %}
 {% elif p.reads == "scattered" %}
 {% call scattered(slot_in) %}
             cplx z[LANES];

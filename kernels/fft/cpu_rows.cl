@@ -1,7 +1,10 @@
 {# Macros for ports whose vectors do not lie across their lines. Needs: id, step, tile, lanes. #}
 {% from "fft/addresses.cl" import element with context %}
 {% macro is_plain(port) %}{{ "yes" if port.form == "complex" and port.layout == "interleaved" and port.length >= step.axis_length }}{% endmacro %}
-{% macro start_vector(port, side) %}
+
+{# Runs its body on each square of LANES lines by LANES points from `nth` on. The last may overlap. #}
+{% macro along(port, side) %}
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
         __local cplxv *points = shared + v * {{ tile.slots }};
 {% if is_plain(port) %}
         __global real *rows[LANES];
@@ -11,8 +14,11 @@
             rows[lane] = {{ port.buffer }}{{ "_a" if port.buffer in ("src", "dst") }} + 2 * ({{ element(port, "line.outer", "line." ~ side) }});
         }
 {% endif %}
-{%- endmacro %}
-
+        for (count i = 0; i < {{ step.length }}; i += LANES) {
+            const count nth = least(i, {{ step.length - lanes }});
+{{ caller() }}        }
+    }
+{% endmacro %}
 
 {# Runs its body on `slot`, point `nth` of each of the `lines`, where no vector lies in one piece. #}
 {% macro scattered(order) %}

@@ -10,14 +10,14 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
         __local cplxv *points = shared + v * {{ tile.slots }};
         // Imaginary parts that a real signal's spectrum cannot have are ignored.
-        const realv extra = points[{{ tile.slots - 1 }}].x;
+        const realv extra = points[{{ tile.spare_slot }}].x;
 {% if step.src.form == "even_spectrum" %}
         points[0] = (cplxv){points[0].x + extra, points[0].x - extra};
 {% else %}
         points[0].y = extra;
 {% endif %}
 {% if step.measures %}
-        const cplxv level = points[{{ tile.slots - 2 }}] = levels_of(norms{{ id }}(ALL_BUFFERS, points));
+        const cplxv level = points[{{ tile.level_slot }}] = levels_of(norms{{ id }}(ALL_BUFFERS, points));
         points[0] = levelledv(points[0], level.x, level.y);
 {% endif %}
         points[0] = {{ incoming }}(points[0]);

@@ -6,10 +6,10 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
         __local cplxv *points = shared + v * {{ tile.slots }};
-        const cplxv level = {{ "points[%d]" % (tile.slots - 2) if step.dst.levels else "splat(1)" }};
+        const cplxv level = {{ "points[%d]" % tile.level_slot if step.dst.levels else "splat(1)" }};
         for (count k = 0; k <= {{ packed // 2 }}; k++) {
             __local cplxv *low = SLOT(points, {{ slot_out }}[k]);
-            __local cplxv *high = k ? SLOT(points, {{ slot_out }}[{{ packed }} - k]) : points + {{ tile.slots - 1 }};
+            __local cplxv *high = k ? SLOT(points, {{ slot_out }}[{{ packed }} - k]) : points + {{ tile.spare_slot }};
             const cplxv z = *low, mirror = k ? *high : z;
             const cplxv even = even_part(z, mirror, level.x), odd = odd_part(z, mirror, level.y);
 {% if step.dst.form == "even_spectrum" %}

@@ -1,12 +1,9 @@
 {# From the slots of a tile into memory. Needs: id, step, p, tile, n, slot_out, outgoing. #}
-{% from "fft/cpu_rows.cl" import is_plain, scattered, start_vector with context %}
+{% from "fft/cpu_rows.cl" import along, is_plain, scattered with context %}
 INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
 {% if p.writes == "along" %}
-    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
-{{ start_vector(step.dst, "dst") }}
-        for (count i = 0; i < {{ n }}; i += LANES) {
-            const count nth = least(i, {{ n - lanes }});
+{% call along(step.dst, "dst") %}
             realv squares[2][LANES];
             #pragma unroll
             for (int k = 0; k < LANES; k++) {
@@ -26,8 +23,7 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {% else %}
                 putv{{ id }}(ALL_BUFFERS, number_of(vectors[v], lane), false, nth, LANES, (cplxv){squares[0][lane], squares[1][lane]});
 {% endif %}
-        }
-    }
+{% endcall %}
 {% elif p.writes == "scattered" %}
 {% call scattered(slot_out) %}
             cplx z[LANES];
