@@ -2,6 +2,7 @@
 // The layouts again, for CPUs: LANES consecutive elements at once, from any index.
 #define LANES {{ lanes }}
 typedef {{ "double" if precision == "double" else "float" }}{{ lanes }} realv;
+typedef {{ "long" if precision == "double" else "int" }}{{ lanes }} maskv;
 typedef struct { realv x, y; } cplxv;
 
 // Through a type that asks for no alignment, an access is one instruction. vload is often several.
@@ -44,12 +45,11 @@ INLINE cplxv loadv_blocked(__global const real *a, __global const real *b, size_
 {
     if (within_block(i))
         return loadv_planar(a, a + BLOCK, blocked_at(i));
-    cplxv z;
-    for (int lane = 0; lane < LANES; lane++) {
-        ((real *)&z.x)[lane] = a[blocked_at(i + lane)];
-        ((real *)&z.y)[lane] = a[blocked_at(i + lane) + BLOCK];
-    }
-    return z;
+    // The lanes past the end of a block lie one block further on than they would.
+    const __global real *from = a + blocked_at(i);
+    const maskv past = (maskv)({{ range(lanes) | join(", ") }}) >= (maskv)((int)(BLOCK - i % BLOCK));
+    const realv first = LOAD_LANES(from), middle = LOAD_LANES(from + BLOCK), last = LOAD_LANES(from + 2 * BLOCK);
+    return (cplxv){past ? middle : first, past ? last : middle};
 }
 
 INLINE void storev_blocked(__global real *a, __global real *b, size_t i, cplxv z)

@@ -1,4 +1,4 @@
-{# Needs: words, ptx, clang_builtins. #}
+{# Needs: words, ptx, clang_builtins, discards. #}
 // Each item sums words that other items wrote, so all of the local array must be there.
 __kernel void probe(__global uint *sums)
 {
@@ -19,6 +19,11 @@ __kernel void probe(__global uint *sums)
 {% elif clang_builtins %}
     __builtin_prefetch((const void *)(size_t)out);
     __builtin_nontemporal_store(__builtin_shufflevector((uint2)(0), (uint2)(0, sum), 3, 0).x, out);
+{% elif discards %}
+    if (item % 32 == 0)
+        asm volatile("discard.global.L2 [%0], 128;" :: "l"(out) : "memory");
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    *out = sum;
 {% else %}
     *out = sum;
 {% endif %}

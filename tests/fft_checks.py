@@ -13,7 +13,7 @@ from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
 # Knobs that make small arrays take the passes of large ones.
-SHORT = {"longest": 16, "longest_column": 16, "paired_from": 0}
+SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0}
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):

@@ -13,22 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench._integers import ceil_power_of_two
 from clbench.fft._cooley_tukey import with_ends
-from clbench.fft._factors import smooth_between
 from clbench.fft._passes import Digit, Pass, Port
 from clbench.fft._tables import Tables, precise_roots
 
 
-def padded_lengths(whole: Pass) -> list[int]:
-    """The smooth lengths worth trying. They reach the next power of two."""
-    inputs, outputs = whole.src.length, whole.dst.length
-    # The chirp is even, so two ends that are equally far out may share a place.
-    least = inputs + outputs - 1 - (inputs == outputs)
-    most = ceil_power_of_two(least)
-    found = smooth_between(least, most, (2, 3, 5, 7, 11, 13))
-    # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.
-    return [m for m in found if m % (1 << least.bit_length() // 3) == 0]
+def least_padding(n: int) -> int:
+    """The chirp is even, so its two ends may share a place."""
+    return 2 * n - 2
 
 
 def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
@@ -49,7 +41,6 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
                 dst_step=step,
                 settled=settled,
                 bluestein=whole.length,
-                reach=(whole.src.length, whole.dst.length),
             )
         )
         earlier = (*earlier, Digit(length, step, step, frequency=settled))
@@ -61,18 +52,7 @@ def split(whole: Pass, lengths: tuple[int, ...], between: Port) -> list[Pass]:
     ]
     passes[0] = replace(passes[0], chirp_in=True)
     passes[-1] = replace(passes[-1], chirp_out=True)
-    if whole.dst.is_spectrum and outside:
-        passes[-1] = _folded(passes[-1])
     return with_ends(passes, whole)
-
-
-def _folded(last: Pass) -> Pass:
-    """Untangling needs points k and -k together, so their lines must share a tile."""
-    lines = last.dst_step
-    pivot = last.bluestein % lines
-    if pivot % 2 and lines % 2:
-        pivot += lines  # so that half of it is the line that is its own mirror
-    return replace(last, digits=(Digit(lines + lines % 2, 1, 1, folded=lines, pivot=pivot),))
 
 
 def chirp(step: Pass, tables: Tables) -> NDArray[Any]:
@@ -87,9 +67,9 @@ def response(step: Pass, tables: Tables) -> NDArray[Any]:
     """What the convolving pass multiplies by, as [frequency, point]. It includes the scaling."""
     import scipy.fft  # slow to import, and only these lengths need it
 
-    inputs, outputs = step.reach
+    n = step.bluestein
     values = chirp(step, tables).conj()
     taps = np.zeros_like(values)
-    taps[:outputs], taps[:-inputs:-1] = values[:outputs], values[1:inputs]
+    taps[:n], taps[:-n:-1] = values[:n], values[1:n]
     spectrum: NDArray[Any] = scipy.fft.fft(taps, norm="forward")
     return spectrum.reshape(step.length, step.settled).T

@@ -39,3 +39,20 @@ def with_ends(passes: list[Pass], whole: Pass) -> list[Pass]:
     """`passes`, now reading and writing as `whole` does."""
     passes = [replace(passes[0], src=whole.src, conjugate_in=whole.conjugate_in), *passes[1:]]
     return [*passes[:-1], replace(passes[-1], dst=whole.dst, conjugate_out=whole.conjugate_out)]
+
+
+def backwards(passes: list[Pass]) -> list[Pass]:
+    """The same transform from the other end, as its matrix is symmetric."""
+    return [
+        replace(
+            step,
+            src=step.dst,
+            dst=step.src,
+            digits=tuple(replace(digit, src=digit.dst, dst=digit.src) for digit in step.digits),
+            src_step=step.dst_step,
+            dst_step=step.src_step,
+            twiddle_in=False,
+            twiddle_out=step.twiddle_in,
+        )
+        for step in reversed(passes)
+    ]

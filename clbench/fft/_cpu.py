@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench._integers import ceil_div
+from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft import _bluestein, _cpu_stages
-from clbench.fft._cpu_spectra import spectra
+from clbench.fft._cpu_dense import dense, is_dense
+from clbench.fft._cpu_spectra import rows_of, spectra
 from clbench.fft._cpu_stages import Stage
 from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
-from clbench.fft._family import Family, Kernel, real_roots
+from clbench.fft._family import Family, Kernel, port_values
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass
 from clbench.fft._problem import Problem
@@ -25,6 +26,7 @@ from clbench.fft._target import Knobs, Target
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
 _TILE_BYTES = 2**19
+_DENSE_POINTS = 16  # a tile of the shortest lines has enough vectors to overlap their waits
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 _MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
 
@@ -51,7 +53,7 @@ class Tile:
 
 
 class CpuFamily(Family):
-    piece = 256
+    splits_even_reals = False
 
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
@@ -64,7 +66,8 @@ class CpuFamily(Family):
             longest_column=longest,
             run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=2**23,
-            paired_from=2**15 * target.compute_units,
+            rows_first_from=64,
+            siblings=4,
             prefetch=target.clang_builtins,
             streaming=target.clang_builtins,
         )
@@ -76,9 +79,6 @@ class CpuFamily(Family):
     def cost(self, step: Pass) -> float:
         tile = None if self._too_long(step) else self._tile(step)
         return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
-
-    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
-        return len(lengths) == 1
 
     def approve(self, fused: Fused) -> Fused | None:
         enough = fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
@@ -119,6 +119,7 @@ class CpuFamily(Family):
             share=share,
             private={buffer: nbytes // real_bytes for buffer, nbytes in private.items()},
             lanes=self._lanes,
+            sample_layout=self._holds_samples(fused) and self.problem.layout,
             transposition=_cpu_stages.transposition(self._lanes, real_bytes),
             local_slots=max(tile.vectors * tile.slots + tile.table_slots for tile in tiles),
         )
@@ -128,6 +129,11 @@ class CpuFamily(Family):
             for tile in tiles
         )
         return Kernel(fused, source, groups, 1, summary, scratch=scratch)
+
+    def _holds_samples(self, fused: Fused) -> bool:
+        """Whether the kernel moves single real samples that lie in the complex array."""
+        ports = (port for step in fused.passes for port in (step.src, step.dst))
+        return self.problem.in_place and any(port.form.endswith("samples") for port in ports)
 
     @property
     def _slot_bytes(self) -> int:
@@ -141,7 +147,7 @@ class CpuFamily(Family):
         cost, radices = _cpu_stages.cheapest_radices(step.length, self.knobs.radix)
         stages = _cpu_stages.stages(radices, self._slot_bytes)
         # After the points come the levels, if any, and a spare slot.
-        slots = stages[0].radix * stages[0].stride + bool(step.dst.levels) + 1
+        slots = stages[0].radix * stages[0].stride + step.levelled + 1
         varies = step.digits and (step.convolve or step.chirp_in or step.chirp_out)
         factors = self._whole_vectors(step.length) if varies else 0
         table_slots = factors
@@ -152,12 +158,10 @@ class CpuFamily(Family):
             return None
         runs = (step.neighbours(side) for side in ("src", "dst"))
         run = min((run for run in runs if run >= self._lanes), default=0)
-        vectors = min(
-            self.knobs.run // self._slot_bytes,
-            ceil_div(run, self._lanes),
-            _TILE_BYTES // 2 // self._slot_bytes // step.length,
-            room // slots,
-        )
+        wanted = min(self.knobs.run // self._slot_bytes, ceil_div(run, self._lanes))
+        if is_dense(step, step.dst, self._lanes):
+            wanted = _DENSE_POINTS // ceil_power_of_two(step.length)
+        vectors = min(wanted, _TILE_BYTES // 2 // self._slot_bytes // step.length, room // slots)
         cost = cost * (1 + step.convolve) + _MEMORY_COST
         return Tile(stages, slots, factors, table_slots, max(1, vectors), run, cost)
 
@@ -182,7 +186,12 @@ class CpuFamily(Family):
                 tables.roots(s.count * s.radix, range(s.count), range(1, s.radix))
                 for s in tile.stages[:-1]
             ],
-            "real_roots": real_roots(step, tables),
+            "dense": {
+                side: dense(port, rows_of(step, side, tile.stages, tile.spare_slot), self._lanes)
+                for side, port in (("src", step.src), ("dst", step.dst))
+                if is_dense(step, port, self._lanes)
+            },
+            **port_values(step, tables),
         }
         if step.twiddle_in or step.twiddle_out:
             base, powers = self._outer_powers(tile.stages[0])
@@ -198,7 +207,7 @@ class CpuFamily(Family):
         if step.convolve:
             # The spectrum is multiplied where it lies, in digit-reversed order.
             values["response"] = self._rows(
-                ("response", step.bluestein, step.reach, step.settled, geometry),
+                ("response", step.bluestein, step.settled, geometry),
                 step,
                 lambda: _bluestein.response(step, tables)[:, frequencies],
                 tables,

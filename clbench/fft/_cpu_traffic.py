@@ -4,12 +4,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from clbench._integers import ceil_div
+from clbench.fft._cpu_dense import is_dense
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass, Port
 from clbench.fft._target import Knobs
 
 LINE_BYTES = 64
 _CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
+_LOOK_AHEAD = 12  # points; enough to cover a trip to the second-level cache
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Memory that a tile's stages prefetch, a vector for each of their points."""
+
+    side: str
+    pitch: int  # elements from one vector to the next, or 0 if `cpu_prefetch.cl` must find them
+    line: int = 0  # of the vector, where the stream starts
 
 
 @dataclass(frozen=True)
@@ -24,14 +35,18 @@ class Traffic:
         streams = self.knobs.streaming and large and self._can_stream(step)
         cached = streams or step.dst.buffer == step.src.buffer
         sides = ("src",) if cached else ("src", "dst")
-        prefetch = [found for side in sides if (found := self._prefetch(step, side))]
+        prefetch = [found for side in sides for found in self._streams(step, side)]
+        reads = self._access(step, "src", whole_vectors)
+        # The loop that reads such columns has too much to do to run far ahead by itself.
+        waits = self.knobs.prefetch and self._is_irregular(step, "src")
         return {
             "load": "load",
             "store": "store",
-            "reads": self._access(step, "src", whole_vectors),
+            "reads": reads,
             "writes": self._access(step, "dst", whole_vectors),
             "streams": streams,
             "prefetch": prefetch if self.knobs.prefetch and large else [],
+            "look_ahead": _LOOK_AHEAD if waits else 0,
         }
 
     def _access(self, step: Pass, side: str, whole_vectors: bool = False) -> str:
@@ -40,40 +55,55 @@ class Traffic:
         `direct` is across with no special cases, so that a stage needs no copy.
         """
         port: Port = getattr(step, side)
-        if port.form != "complex" and not _has_vectors(step, port):
+        if port.form != "complex" and not self._has_vectors(step, port):
             return "scattered"
         if step.neighbours(side) >= self.lanes:
             plain = port.form == "complex" and port.length >= step.axis_length
-            transforms = not (step.untangle_only or step.measure_only)
-            return "direct" if plain and whole_vectors and transforms else "across"
+            return "direct" if plain and whole_vectors and not step.untangle_only else "across"
         contiguous = step.inner * getattr(step, f"{side}_step") == 1
         return "along" if contiguous and step.length >= self.lanes else "scattered"
+
+    def _has_vectors(self, step: Pass, port: Port) -> bool:
+        """Whether neighbouring points of a real transform lie side by side."""
+        if step.inner > 1:
+            return step.inner >= self.lanes
+        # Lanes may drift from their neighbours on a grid by one point at most.
+        excess = max(port.rows, port.length) - port.gridded
+        return not port.resamples or excess * (self.lanes - 1) < port.gridded
+
+    def _is_irregular(self, step: Pass, side: str) -> bool:
+        """Whether the pass moves vectors of columns that are more than plain points."""
+        plain = _is_plain(step, getattr(step, side))
+        return self._access(step, side) == "across" and not (plain or step.is_pointwise)
 
     def _can_stream(self, step: Pass) -> bool:
         """Whether the output is whole cache lines that this kernel does not read."""
         port = step.dst
+        if any(port.buffer == other.src.buffer for other in self.fused.passes):
+            return False
+        if is_dense(step, port, self.lanes):
+            return port.layout != "blocked"
         aligned = port.rows * step.inner * self.fused.element_bytes % LINE_BYTES == 0
-        fresh = all(port.buffer != other.src.buffer for other in self.fused.passes)
-        return aligned and fresh and port.planes == 1 and port.form == "complex"
+        return aligned and port.planes == 1 and _is_plain(step, port)
 
-    def _prefetch(self, step: Pass, side: str) -> tuple[str, Port, int] | None:
-        """The side, its port, and the elements from one vector to the next, or 0 if that varies."""
+    def _streams(self, step: Pass, side: str) -> list[Stream]:
         port: Port = getattr(step, side)
         access = self._access(step, side)
-        if access == "across" and port.form == "complex":
-            return side, port, getattr(step, f"{side}_step") * step.inner
-        two_ways = port.form == "mirrored" or (port.form, side) == ("even_spectrum", "src")
-        if access == "across" and (two_ways or port.form.endswith("samples")):
-            return side, port, 0
-        if access != "along" or port.form == "lone_samples":
-            return None
-        return side, port, min(self.lanes, ceil_div(self.lanes * port.length, step.axis_length))
+        if step.is_pointwise:
+            return []  # the hardware follows a few plain streams by itself
+        if self._is_irregular(step, side):
+            return [Stream(side, 0)]
+        if access == "across":
+            return [Stream(side, getattr(step, f"{side}_step") * step.inner)]
+        if access != "along":
+            return []
+        points = port.gridded // 2 or port.length
+        pitch = min(self.lanes, ceil_div(self.lanes * points, step.axis_length))
+        if step.zigzag:
+            return [Stream(side, pitch // 2, line) for line in (0, self.lanes - 1)]
+        return [Stream(side, pitch)]
 
 
-def _has_vectors(step: Pass, port: Port) -> bool:
-    """Whether neighbouring points of a real transform lie side by side, and are treated alike."""
-    if not port.form.endswith("samples"):
-        return step.inner == 1
-    if step.inner == 1:
-        return port.layout in ("real", "interleaved")
-    return port.layout == "real" and bool(port.partner or not step.digits)
+def _is_plain(step: Pass, port: Port) -> bool:
+    """Whether points move as they are. Half spectra do if the tile holds them whole."""
+    return port.form == "complex" or (port.is_spectrum and step.packed_length(port) > 0)

@@ -1,13 +1,13 @@
 """A problem as a list of passes: an axis at a time, each split until its lines fit on the chip."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count
+from functools import partial
 
 from clbench._errors import UnsupportedError
-from clbench.fft import _bluestein, _cooley_tukey, _levels, _real, _real_split
-from clbench.fft._factors import is_smooth, products, small_factors
+from clbench.fft import _bluestein, _cooley_tukey, _gridding, _real, _real_split
+from clbench.fft._factors import is_smooth, paddings, products, small_factors
 from clbench.fft._family import Family
 from clbench.fft._passes import Pass, Port
 from clbench.fft._problem import Problem
@@ -15,10 +15,14 @@ from clbench.fft._problem import Problem
 _ALIGNED = 16  # points; a pass whose neighbour has a multiple of this length moves whole lines
 _SPLITS_TRIED = 16
 _PADDINGS_TRIED = 12
+_LONG_ALONE = 1024  # samples; a signal with no neighbour to pack is worth a second launch from here
+
+# The passes for one way to split a length.
+_Arrange = Callable[[tuple[int, ...]], list[Pass]]
 
 
 def decompose(problem: Problem, family: Family) -> list[Pass]:
-    wholes = _axes(problem)
+    wholes = _real.rows_first(problem, family.knobs.rows_first_from) or _axes(problem)
     if len(wholes) > 1 and problem.transform == "c2c" and _needs_scratch(wholes[-1], family):
         # If the axis before leaves its result in scratch, this one need not go there and back.
         wholes[-2] = replace(wholes[-2], dst=_held(wholes[-2].dst))
@@ -34,7 +38,8 @@ def _axes(problem: Problem) -> list[Pass]:
     shape = problem.complex_shape
     source = "dst" if problem.in_place else "src"
     axes = problem.axes if problem.transform == "c2c" else problem.axes[:-1]
-    todo = sorted((axis for axis in axes if shape[axis] > 1), reverse=True)
+    # The last axes come next to the real one, so that their passes can share a kernel.
+    todo = sorted((axis for axis in axes if shape[axis] > 1), reverse=problem.transform != "c2r")
     passes = []
     if problem.transform == "r2c":
         passes.append(_real.halved_axis(problem, "dst", problem.layout))
@@ -59,7 +64,7 @@ def _axes(problem: Problem) -> list[Pass]:
 
 
 def _needs_scratch(whole: Pass, family: Family) -> bool:
-    return is_smooth(whole.length) and len(_split(whole, family)) > 1
+    return is_smooth(whole.length) and len(_passes(whole, family)) > 1
 
 
 def _held(port: Port) -> Port:
@@ -67,44 +72,85 @@ def _held(port: Port) -> Port:
 
 
 def _passes(whole: Pass, family: Family) -> list[Pass]:
-    if not _real.is_paired(whole):
-        return _split(whole, family)
-    alone, smooth = _real.unpaired(whole), is_smooth(whole.length)
-    if whole.length == 1 or (whole.src.signals == 1 and not smooth):
-        return _split(alone, family)
-    passes = _split(whole, family)
-    if smooth or len(passes) == 1:
-        return passes
-    # A signal alone needs less padding, so it may still fit in one pass.
-    if whole.length < family.knobs.longest and len(found := _split(alone, family)) == 1:
-        return found
-    if not whole.src.levels:
-        return passes
-    worthwhile = alone.lines * alone.length >= family.knobs.paired_from
-    return (worthwhile and _levels.measured(passes, family)) or _split(alone, family)
+    if is_smooth(whole.length):
+        found = _fewest([whole.length], partial(_smooth, whole, family), family)
+    elif whole.src.is_spectrum or whole.dst.is_spectrum:
+        alone = _real.is_paired(whole) and whole.src.signals == 1 and whole.length >= _LONG_ALONE
+        found = ([] if alone else _convolved(whole, family, 1)) or _gridded(whole, family)
+    else:
+        found = _convolved(whole, family)
+    if not found:
+        raise UnsupportedError(f"the device has too little local memory for length {whole.length}")
+    return found
 
 
-def _split(whole: Pass, family: Family) -> list[Pass]:
-    """The fewest passes that the family can run, and the cheapest of those."""
-    smooth = is_smooth(whole.length)
-    totals = [whole.length] if smooth else _cheapest_paddings(whole)
-    for parts in count(1):
-        if parts > max(1, *(len(small_factors(total)) for total in totals)):
-            break
-        options = [found for total in totals for found in _options(whole, total, parts, family)]
+def _smooth(whole: Pass, family: Family, lengths: tuple[int, ...]) -> list[Pass]:
+    if len(lengths) == 1:
+        return [whole]
+    if _real.is_paired(whole) or (whole.dst.is_spectrum and family.splits_even_reals):
+        return _real_split.split(whole, lengths)
+    work = _work(whole, lengths)
+    if whole.dst.is_spectrum:
+        packed = _cooley_tukey.split(replace(whole, dst=work), lengths, work)
+        return [*packed, _real.untangling(whole, work)]
+    direct = whole.dst.form == "complex" and whole.dst.buffer != whole.src.buffer
+    passes = _cooley_tukey.split(whole, lengths, whole.dst if direct else work)
+    if whole.src.is_spectrum and len(lengths) > 2:
+        # Each point is read again as a mirror, which should come before it leaves the cache.
+        slow, *rest = passes[0].digits
+        passes[0] = replace(passes[0], digits=(replace(slow, zigzag=True), *rest))
+    return passes
+
+
+def _convolved(whole: Pass, family: Family, most_parts: int | None = None) -> list[Pass]:
+    least = _bluestein.least_padding(whole.length)
+    # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.
+    *others, power_of_two = paddings(least, 1 << least.bit_length() // 3)
+    return _fewest(
+        [power_of_two, *_cheapest(others)[: _PADDINGS_TRIED - 1]],
+        lambda lengths: _bluestein.split(whole, lengths, _work(whole, lengths)),
+        family,
+        most_parts,
+    )
+
+
+def _gridded(whole: Pass, family: Family) -> list[Pass]:
+    n = _real.unpacked(whole)[0]
+    totals = paddings(n, 1 << n.bit_length() // 2)
+    near = [total for total in totals if total <= n + n // _gridding.STRETCH] or totals[:1]
+
+    def arrange(lengths: tuple[int, ...]) -> list[Pass]:
+        return _gridding.split(whole, lengths, _work(whole, lengths), family.knobs.siblings)
+
+    # A device with no room for the larger primes may still manage the power of two.
+    found = _fewest(_cheapest(near)[:_PADDINGS_TRIED], arrange, family)
+    return found or _fewest(totals[-1:], arrange, family)
+
+
+def _work(whole: Pass, lengths: tuple[int, ...]) -> Port:
+    return Port("work", "interleaved", whole.outer, math.prod(lengths), math.prod(lengths))
+
+
+def _cheapest(totals: list[int]) -> list[int]:
+    return sorted(
+        totals, key=lambda m: m * sum(math.log2(p) * (1 + p / 16) for p in small_factors(m))
+    )
+
+
+def _fewest(
+    totals: list[int], arrange: _Arrange, family: Family, most_parts: int | None = None
+) -> list[Pass]:
+    """The fewest passes that the family can run, and the cheapest of those. Empty if none."""
+    most_parts = most_parts or max(1, *(len(small_factors(total)) for total in totals))
+    for parts in range(1, most_parts + 1):
+        options = [found for total in totals for found in _options(total, parts, arrange, family)]
         if options:
             return min(options, key=lambda option: option[0])[1]
-    raise UnsupportedError(f"the device has too little local memory for length {whole.length}")
-
-
-def _cheapest_paddings(whole: Pass) -> list[int]:
-    *others, power_of_two = _bluestein.padded_lengths(whole)
-    others.sort(key=lambda m: m * sum(math.log2(p) * (1 + p / 16) for p in small_factors(m)))
-    return [power_of_two, *others[: _PADDINGS_TRIED - 1]]
+    return []
 
 
 def _options(
-    whole: Pass, total: int, parts: int, family: Family
+    total: int, parts: int, arrange: _Arrange, family: Family
 ) -> Iterator[tuple[float, list[Pass]]]:
     """The cost and the passes of the most even and best aligned splits of `total` that fit."""
     knobs = family.knobs
@@ -121,26 +167,7 @@ def _options(
     for lengths in sorted(splits, key=flaws)[:_SPLITS_TRIED]:
         if flaws(lengths) > least + 1:
             return
-        passes = _arrange(whole, lengths, family)
+        passes = arrange(lengths)
         if (cost := sum(map(family.cost, passes))) < math.inf:
             least = min(least, flaws(lengths))
             yield cost, passes
-
-
-def _arrange(whole: Pass, lengths: tuple[int, ...], family: Family) -> list[Pass]:
-    total = math.prod(lengths)
-    untangles = whole.dst.is_spectrum and family.untangles_in_pass(whole, lengths)
-    if total == whole.length and len(lengths) > 1 and (_real.is_paired(whole) or untangles):
-        return _real_split.split(whole, lengths)
-    work = Port("work", "interleaved", whole.outer, total, total)
-    after = []
-    if whole.dst.is_spectrum and not untangles:
-        packed = replace(work, length=whole.length)
-        after = [_real.untangling(whole, packed)]
-        whole = replace(whole, dst=packed)
-    if total != whole.length:
-        return _bluestein.split(whole, lengths, work) + after
-    if len(lengths) == 1:
-        return [whole, *after]
-    direct = whole.dst.form == "complex" and whole.dst.buffer != whole.src.buffer
-    return _cooley_tukey.split(whole, lengths, whole.dst if direct else work) + after

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from clbench._integers import ceil_power_of_two
+
 # A butterfly's cost per point grows with its prime. Past this one Bluestein's algorithm wins.
 LARGEST_PRIME = 31
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
@@ -64,11 +66,12 @@ def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
     return tuple(forced + radices for radices in found)
 
 
-def smooth_between(low: int, high: int, primes: tuple[int, ...]) -> list[int]:
-    """The products of `primes` from `low` to `high`, ascending."""
-    found = [1]
-    for prime in primes:
+def paddings(least: int, unit: int) -> list[int]:
+    """The smooth multiples of `unit` from `least` to the next power of two, ascending."""
+    most = ceil_power_of_two(least)
+    found = [unit]
+    for prime in (2, 3, 5, 7, 11, 13):
         for value in found:  # the list grows as it is walked, which yields the higher powers
-            if value * prime <= high:
+            if value * prime <= most:
                 found.append(value * prime)
-    return sorted(value for value in found if value >= low)
+    return sorted(value for value in found if value >= least)

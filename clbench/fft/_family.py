@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from clbench.fft import _gridding
 from clbench.fft._butterfly import butterfly
 from clbench.fft._factors import small_factors
 from clbench.fft._fusion import Fused
@@ -35,7 +36,9 @@ class Kernel:
 
 
 class Family(ABC):
-    piece: ClassVar[int]  # the points of a line that only has its norm taken
+    splits_even_reals: ClassVar[
+        bool
+    ]  # a long R2C goes by `_real_split.py`, with no untangling pass
 
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         self.problem = problem
@@ -49,10 +52,6 @@ class Family(ABC):
     @abstractmethod
     def cost(self, step: Pass) -> float:
         """Roughly the instructions that the pass takes, or infinity if it does not fit."""
-
-    @abstractmethod
-    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
-        """Whether the last of these passes can write a real transform's spectrum itself."""
 
     @abstractmethod
     def approve(self, fused: Fused) -> Fused | None:
@@ -74,7 +73,7 @@ class Family(ABC):
             fused=fused,
             precision=self.problem.precision,
             wide=largest >= _INT_LIMIT,
-            levelled=any(s.measure_only or s.src.levels or s.dst.levels for s in fused.passes),
+            levelled=any(step.levelled for step in fused.passes),
             butterflies=[butterfly(radix) for radix in sorted(set(radices) - {1})],
             target=self.target,
             knobs=self.knobs,
@@ -82,9 +81,18 @@ class Family(ABC):
         )
 
 
-def real_roots(step: Pass, tables: Tables) -> int | None:
-    """The table that tangles or untangles an even real length, if the pass needs it."""
+def port_values(step: Pass, tables: Tables) -> dict[str, Any]:
+    """What `kernels/fft/ports.cl` needs for the forms of a pass."""
+    values: dict[str, Any] = {}
     for port in (step.src, step.dst):
-        if port.form == "even_spectrum":
-            return tables.roots(2 * port.length, (1,), range(port.length))
-    return None
+        if port.form == "even_spectrum" and port is step.src and step.digits:
+            # One table would be as long as the signal, and as slow to read.
+            values["line_roots"] = tables.roots(2 * port.length, (1,), range(step.src_step))
+            values["real_roots"] = tables.roots(2 * step.length, (1,), range(step.length))
+        elif port.form == "even_spectrum":
+            values["real_roots"] = tables.roots(2 * port.length, (1,), range(port.length))
+        elif port.form == "tapered_samples":
+            values["taper"] = _gridding.taper(port, tables)
+        elif port.resamples:
+            values["taps"] = _gridding.taps(port, tables.precision)
+    return values

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft._passes import Pass
 
-SCRATCH = ("work", "hold", "levels")
+SCRATCH = ("work", "hold")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class Fused:
 
     def keeps_blocks_apart(self) -> bool:
         """False if the passes disagree on where in a buffer a block lies."""
+        if any(step.src.resamples for step in self.passes):
+            return False  # its lines span several signals
         views = {(port.buffer, s.extent(port)) for s in self.passes for port in (s.src, s.dst)}
         return len(views) == len(dict(views))
 
@@ -79,7 +81,7 @@ class Fused:
 
     def transient_scratch(self) -> dict[str, int]:
         """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
-        lasting = (self.passes[0].src.buffer, self.passes[-1].dst.buffer, "levels")
+        lasting = (self.passes[0].src.buffer, self.passes[-1].dst.buffer)
         if self.strip or len(self.passes) == 1:
             return {}
         return {name: n // self.blocks for name, n in self.scratch().items() if name not in lasting}

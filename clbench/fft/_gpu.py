@@ -7,8 +7,9 @@ from typing import Any
 
 from clbench._integers import ceil_div
 from clbench.fft import _bluestein
-from clbench.fft._family import Family, Kernel, real_roots
+from clbench.fft._family import Family, Kernel, port_values
 from clbench.fft._fusion import Fused
+from clbench.fft._gpu_cache import hints
 from clbench.fft._gpu_knobs import default_knobs
 from clbench.fft._gpu_relay import relay
 from clbench.fft._gpu_stages import Stage, exchange, mirror_pitch, reduction, stages, untangling
@@ -38,7 +39,7 @@ def stored_powers(radix: int) -> tuple[int, tuple[int, ...]]:
 
 
 class GpuFamily(Family):
-    piece = 2048
+    splits_even_reals = True
 
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
@@ -57,14 +58,9 @@ class GpuFamily(Family):
         unaligned = step.bluestein and step.src_step > 1 and step.src_step % run
         return tilings[0].cost * step.lines * step.length * (_UNALIGNED_COST if unaligned else 1)
 
-    def untangles_in_pass(self, whole: Pass, lengths: tuple[int, ...]) -> bool:
-        return len(lengths) == 1 or (whole.inner == 1 and self.target.max_work_group > 1)
-
     def approve(self, fused: Fused) -> Fused | None:
-        passes = sum(not step.untangle_only for step in fused.passes)
+        passes = len(fused.passes)
         if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
-            return None
-        if any(step.measure_only for step in fused.passes):
             return None
         if any(step.convolve and not step.digits for step in fused.passes):
             return None  # arithmetic limits such a pass, so it does best with its own tiling
@@ -81,15 +77,13 @@ class GpuFamily(Family):
         assert tilings is not None
         order = relay(fused, self.knobs)
         links = len(tilings) - 1
-        streaming = self.knobs.streaming and links > 0
         passes = []
-        for number, (step, tiling) in enumerate(zip(fused.passes, tilings, strict=True)):
+        for step, tiling in zip(fused.passes, tilings, strict=True):
             chunk_lines = step.lines // fused.blocks * order.blocks
             tiles = ceil_div(chunk_lines, tiling.lines)
             passes.append(
                 {
-                    "load": "drain" if streaming and number == 0 else "load",
-                    "store": "stream" if streaming and number == links else "store",
+                    **hints(fused, step, tiling, self.target, self.knobs),
                     "chunk_lines": chunk_lines,
                     "tiles": tiles,
                     "slice_tiles": ceil_div(tiles, order.slices),
@@ -136,7 +130,7 @@ class GpuFamily(Family):
         size = self.problem.element_bytes
         word = size // (2 if tiling.split_exchange else 1)
         working = [stage for stage in found if stage.radix > 1] or found[:1]
-        norms = norms_pitch(working[0].count) if step.measures else 0
+        norms = norms_pitch(working[0].count) if step.levelled else 0
         room = self.target.local_memory - tiling.lines * norms * size
         exchanges = [
             # A convolution turns round in registers.
@@ -165,7 +159,7 @@ class GpuFamily(Family):
                 else None
                 for s in found
             ],
-            "real_roots": real_roots(step, tables),
+            **port_values(step, tables),
         }
         if step.twiddle_in or step.twiddle_out:
             values["outer_twiddles"] = _outer_twiddles(
@@ -178,7 +172,7 @@ class GpuFamily(Family):
             )
         if step.convolve:
             values["response"] = tables.place(
-                ("response", step.bluestein, step.reach, step.settled, step.length),
+                ("response", step.bluestein, step.settled, step.length),
                 step.axis_length,
                 lambda: _bluestein.response(step, tables),
             )

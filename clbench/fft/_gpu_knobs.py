@@ -17,6 +17,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     longest = max(problem.shape[axis] for axis in problem.axes)
     rows = problem.axes == (len(problem.shape) - 1,)
     odd, smooth = longest % 2 == 1, is_smooth(problem.points)
+    gridded = rows and not smooth and problem.transform != "c2c"  # if it takes several passes
 
     cached = problem.points * size <= fused_block
     # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
@@ -24,14 +25,14 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
     longest_column = _TILE_BYTES // (32 * planes) - (not narrowest)
     if rows and fused_block and (odd or not smooth):
-        longest_column = min(longest_column, _UNALIGNED_COLUMN)
+        longest_column = min(longest_column, _UNALIGNED_COLUMN + gridded)
 
     # A first pass only reads its columns, which suffers less from short runs.
     skewed = 0 < fused_block < longest * size * planes**2
     # An even real transform's last pass is twice as long as the split says.
     skewed |= rows and smooth and not odd and problem.transform == "r2c"
     # Long code runs better in fewer work-groups, which are then in fewer places of it.
-    long_code = size == 8 and ((planes == 2 and longest > 64) or not smooth)
+    long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
     # Finding levels takes barriers, which smaller tiles hide better.
     levelled = rows and odd and problem.transform != "c2c"
     return Knobs(
@@ -40,7 +41,6 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         longest_column=longest_column,
         run=128,
         fused_block=fused_block,
-        paired_from=2**14 * target.compute_units,
         strip=128 * planes,
         skew=2 * skewed,
         points=min(points, 16) if levelled and smooth and longest <= _SHORT_LINE else points,
@@ -48,6 +48,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         fused_group=256 if long_code else 128,
         spare_registers=25,
         staged_below=128,
+        siblings=8,
         lead=2**23,
         streaming=target.ptx,
     )

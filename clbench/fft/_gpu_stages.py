@@ -79,8 +79,6 @@ def stages(step: Pass, tiling: Tiling, staged_below: tuple[int, int]) -> list[St
         for radix in radices:
             found.append(stage(radix, done, reads_across))
             done *= radix
-    if step.measure_only:
-        return found[:1]
     if not reads_across and n > 1 and found[0].count < staged_below[0]:
         found.insert(0, stage(1, 1, False))
     short = not writes_across and n > 1 and found[-1].count < staged_below[1]
@@ -93,8 +91,7 @@ def stages(step: Pass, tiling: Tiling, staged_below: tuple[int, int]) -> list[St
 
 def untangling(step: Pass, last: Stage) -> tuple[Stage, int]:
     """How items share the pairs of points k and -k, and how many a line has."""
-    length = step.packed_length(step.dst) or step.dst.length
-    pairs = step.dst.period or length // 2 // step.dst_step + 1
+    pairs = step.dst.period or step.packed_length(step.dst) // 2 + 1
     items = min(pairs, last.group // last.lines)
     # An item that stays on one line works out its addresses once.
     if items < (1 if last.across else _LEAST_RUN):

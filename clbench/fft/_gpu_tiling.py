@@ -12,7 +12,7 @@ from clbench.fft._target import Knobs, Target
 
 WARP = 32
 _LARGEST_GROUP = 1024
-_UNTANGLED_PAIRS = 8  # for a work-item
+_RESAMPLED_POINTS = 1  # for a work-item
 # Instructions per point, roughly, or what takes as long.
 _STAGE_COST = 19  # its twiddles and its exchange
 _SIZE_COST = 0.25  # for each point of a butterfly, which strains registers and instruction cache
@@ -94,7 +94,7 @@ class Tiler:
         n = step.length
         sides = [(step.neighbours("src"), step.src), (step.neighbours("dst"), step.dst)]
         neighbours = max(count for count, _ in sides)
-        wanted = (1 + step.folded) * max(
+        wanted = max(
             min(count, self.knobs.run * port.planes // self.element_bytes) for count, port in sides
         )
         # Untangling reads points of two other items, and needs both parts of each.
@@ -108,17 +108,19 @@ class Tiler:
             if step.convolve and n // radices[0] < WARP // 2:
                 radices = radices[::-1]  # the first radix is also the last, and sets both runs
             held = min(max(1, self.knobs.points // r) * r for r in radices)
-            norms = norms_pitch(n // radices[0]) if step.measures else 0
+            norms = norms_pitch(n // radices[0]) if step.levelled else 0
             lines = min(held * group // n, int(room / (least + norms)), step.lines)
-            if step.untangle_only:
-                lines = min(lines, _UNTANGLED_PAIRS * group)
+            if step.src.resamples:
+                lines = min(lines, _RESAMPLED_POINTS * group)
             elif neighbours > 1 and lines > 1:
                 unit = 1 << (min(lines, WARP).bit_length() - 1)
                 lines -= lines % unit
-            if lines == 0 or lines % (1 + step.folded):
+            if lines == 0:
                 continue
             slots = [ceil_div(lines * n // r, group) * r for r in radices]
-            resident = self._resident(group, max(slots))
+            # The weights and the neighbours of a resampled point grow in number with its size.
+            points = self.element_bytes if step.src.resamples else max(slots)
+            resident = self._resident(group, points)
             if resident == 0:
                 continue
             cost = _MEMORY_COST * (1 + group * max(slots) / (lines * n)) / 2
@@ -131,7 +133,7 @@ class Tiler:
             # Short runs need the first-level cache, which is what local memory leaves of it.
             cramped = resident == 1 and 4 * lines <= wanted
             split = can_split and (tight or cramped or self.knobs.split_exchange)
-            yield Tiling(group, lines, radices, max(slots), split, cost)
+            yield Tiling(group, lines, radices, points, split, cost)
 
 
 def tangles(step: Pass) -> bool:

@@ -9,17 +9,17 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-# How a port turns what is stored into complex points. `kernels/fft/ports.cl` has each one.
+# How a port turns what is stored into complex points, as `kernels/fft/ports.cl` has it.
 Form = Literal[
     "complex",
     "even_samples",
     "even_spectrum",
     "odd_samples",
     "odd_spectrum",
-    "odd_sizes",
-    "lone_samples",
-    "doubled",
     "mirrored",
+    "tapered_samples",
+    "from_grid",
+    "onto_grid",
 ]
 
 
@@ -27,7 +27,7 @@ Form = Literal[
 class Port:
     """Where a pass reads or writes."""
 
-    buffer: str  # `src`, `dst`, or the scratch buffers `work`, `hold` and `levels`
+    buffer: str  # `src`, `dst`, or the scratch buffers `work` and `hold`
     layout: str  # `real` for a real array
     signals: int  # the stored extent of outer
     rows: int  # the stored extent of the axis
@@ -37,12 +37,18 @@ class Port:
     # else two lines of one signal, `partner` positions apart.
     kin: int = 0
     partner: int = 0
-    levels: int = 0  # if set, signals are levelled, and a pair has this many rows in `levels`
+    levelled: bool = False  # two signals may differ in size, so each is scaled by its norm
     period: int = 0  # positions after which the frequencies of a real split's first pass repeat
+    height: int = 0  # of an image whose rows these are, if row j has its mirror in row -j
+    gridded: int = 0  # the samples of a signal that goes through a grid
 
     @property
     def is_spectrum(self) -> bool:
         return self.form.endswith("spectrum")
+
+    @property
+    def resamples(self) -> bool:
+        return self.form.endswith("grid")
 
     @property
     def planes(self) -> int:
@@ -60,10 +66,7 @@ class Digit:
     src: int  # to the position of the first point read
     dst: int  # to the position of the first point written
     frequency: int = 0  # to the output index that the passes before have settled
-    # If set, the turns visit 0 to this - 1 as neighbouring pairs of v and `pivot` - v, modulo this,
-    # and `count` is even. Values that are their own partners make up the first pair.
-    folded: int = 0
-    pivot: int = 0
+    zigzag: bool = False  # the turns come from both ends, so that mirrors follow each other
     twins: bool = False  # each turn packs two of an odd number of lines, so the last has only one
 
 
@@ -89,15 +92,13 @@ class Pass:
     twiddle_out: bool = False
     # Bluestein's algorithm: the length that it serves, and this pass's share of it.
     bluestein: int = 0
-    reach: tuple[int, int] = (0, 0)  # the points that go in and come out, which may be fewer
     chirp_in: bool = False
     convolve: bool = False
     chirp_out: bool = False
+    siblings: int = 1  # the neighbouring signals that a line of a resampling pass stands for
     divisor: int = 1  # of the output
     # No transform: line k turns points k and -k of a packed real transform into spectrum.
     untangle_only: bool = False
-    # No transform: a line's norms go to its first position, as levels if it has no digits.
-    measure_only: bool = False
 
     @property
     def lines_per_signal(self) -> int:
@@ -114,25 +115,29 @@ class Pass:
     @property
     def work(self) -> float:
         """Points times the binary stages that they go through."""
-        transforms = 0 if self.measure_only else 1 + self.convolve
-        return self.lines * self.length * math.log2(self.length) * transforms
+        return self.lines * self.length * math.log2(self.length) * (1 + self.convolve)
 
     @property
-    def folded(self) -> bool:
-        return any(digit.folded for digit in self.digits)
+    def is_pointwise(self) -> bool:
+        """Whether the pass only combines a few points into each of its own."""
+        return self.untangle_only or self.src.resamples
 
     @property
-    def measures(self) -> bool:
-        """Whether the pass works out norms, to store or to level its own lines by."""
-        return self.measure_only or (self.src.levels > 0 and not self.digits)
+    def zigzag(self) -> bool:
+        """Whether lines are rows of an image, and come from both its ends in turn."""
+        return self.src.height > 0 and not self.digits
+
+    @property
+    def levelled(self) -> bool:
+        return self.src.levelled
 
     def packed_length(self, port: Port) -> int:
         """The points of the packed transform at a port, if a line holds them all. Otherwise 0."""
-        return self.length if port.partner else 0 if self.digits else port.length
+        return self.length if port.partner else 0 if self.digits or port.height else port.length
 
     def neighbours(self, side: str) -> int:
         """How many lines in a row lie side by side in `src` or `dst`. 1 if each is contiguous."""
-        if not self.digits or self.measure_only:
+        if not self.digits:
             return self.inner
         last = self.digits[-1]
         # Two neighbouring samples take the room of one point.
@@ -142,7 +147,7 @@ class Pass:
     def is_dense(self, port: Port) -> bool:
         """Whether each line follows straight on the one before."""
         whole = port.rows == port.length == self.length
-        return whole and self.inner == 1 and port.form == "complex"
+        return whole and self.inner == 1 and port.form == "complex" and not self.zigzag
 
     def extent(self, port: Port) -> int:
         """The elements of a buffer, as this pass sees it."""
@@ -151,7 +156,7 @@ class Pass:
     def __str__(self) -> str:
         if self.untangle_only:
             return "untangle"
-        if self.measure_only:
-            return f"levels{self.length}"
+        if self.src.resamples:
+            return "resample"
         across = max(self.neighbours("src"), self.neighbours("dst")) > 1
         return f"{'convolve' if self.convolve else 'columns' if across else 'rows'}{self.length}"

@@ -35,6 +35,7 @@ def target_of(device: Device, family: str | None = None) -> Target:
         shared_cache=found.shared_cache,
         ptx=found.ptx,
         clang_builtins=found.clang_builtins,
+        discards=found.discards,
     )
 
 

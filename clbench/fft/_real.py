@@ -4,16 +4,17 @@ An even length packs neighbouring samples into one point, and an odd length the 
 neighbouring signals. Points k and -k of the packed transform then give the spectrum ("untangling"),
 and the other way round. `kernels/fft/ports.cl` does the arithmetic.
 
-Packed signals that are not rows of one transform are levelled (`_levels.py`). A long smooth signal
-needs no neighbour (`_real_split.py`). Any other that has none goes alone, and saves only by
-computing or reading half of its spectrum.
+Packed signals share their rounding errors, so unless they are rows of one transform they are
+levelled (`kernels/fft/levels.cl`). A signal that is too long for one pass needs no neighbour: see
+`_real_split.py` if its length is smooth, and `_gridding.py` if not.
 """
 
 import math
 from dataclasses import replace
 
 from clbench._integers import ceil_div
-from clbench.fft._passes import Digit, Form, Pass, Port
+from clbench.fft._factors import is_smooth
+from clbench.fft._passes import Digit, Pass, Port
 from clbench.fft._problem import Problem
 
 
@@ -30,7 +31,7 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
         start -= 1
     rows = math.prod(problem.shape[start:axis])
     kin = rows if rows > 1 else signals
-    levels = int(odd and rows == 1 and signals > 1)
+    levelled = odd and rows == 1 and signals > 1
     spectrum = Port(
         spectrum_buffer,
         spectrum_layout,
@@ -46,7 +47,7 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
         samples = Port(buffer, "real", signals, n, length, "odd_samples" if odd else "even_samples")
     else:
         samples = Port(buffer, "interleaved", signals, length, length)
-    spectrum, samples = (replace(port, kin=kin, levels=levels) for port in (spectrum, samples))
+    spectrum, samples = (replace(port, kin=kin, levelled=levelled) for port in (spectrum, samples))
     src, dst = (spectrum, samples) if problem.inverse else (samples, spectrum)
     return Pass(
         length,
@@ -59,21 +60,38 @@ def halved_axis(problem: Problem, spectrum_buffer: str, spectrum_layout: str) ->
     )
 
 
+def rows_first(problem: Problem, least_width: int) -> list[Pass]:
+    """The inverse of an image as a packed one of half the width, if it can be done so.
+
+    Point (j, k) of that is made of points (j, k) and (-j, -k) of the spectrum. Its columns are then
+    aligned and lie in the output, where those of the spectrum are not and would need scratch.
+    """
+    rank = len(problem.shape)
+    if not problem.is_real("dst") or problem.axes != (rank - 2, rank - 1):
+        return []
+    height, width = problem.shape[-2:]
+    if height == 1 or width % 2 or width < least_width or not is_smooth(width):
+        return []
+    rows = halved_axis(problem, "src", problem.layout)
+    image = Port("dst", "interleaved", rows.outer // height, height, height)
+    return [
+        replace(rows, src=replace(rows.src, height=height)),
+        replace(rows, length=height, outer=image.signals, inner=rows.length, src=image, dst=image),
+    ]
+
+
 def is_paired(whole: Pass) -> bool:
     return whole.src.form.startswith("odd")
 
 
-def unpaired(whole: Pass) -> Pass:
-    """The same transform of an odd length, with each signal on its own."""
-
-    def alone(port: Port) -> Port:
-        if not port.is_spectrum:
-            return replace(port, form="lone_samples", levels=0)
-        # A real signal is the real part of the sum over half its frequencies, all but 0 doubled.
-        form: Form = "doubled" if port is whole.src else "complex"
-        return replace(port, form=form, length=port.rows, levels=0)
-
-    return replace(whole, outer=whole.src.signals, src=alone(whole.src), dst=alone(whole.dst))
+def unpacked(whole: Pass) -> tuple[int, Port, Port]:
+    """A signal's length, and plain ports to its samples and to its half spectrum."""
+    samples, spectrum = (whole.dst, whole.src) if whole.src.is_spectrum else (whole.src, whole.dst)
+    n = whole.length if is_paired(whole) else 2 * whole.length
+    spectrum = Port(spectrum.buffer, spectrum.layout, spectrum.signals, n // 2 + 1, n // 2 + 1)
+    if samples.buffer == spectrum.buffer:
+        return n, spectrum, spectrum
+    return n, Port(samples.buffer, "real", samples.signals, n, n), spectrum
 
 
 def untangling(whole: Pass, packed: Port) -> Pass:

@@ -10,6 +10,7 @@ import math
 from dataclasses import replace
 
 from clbench._integers import ceil_div
+from clbench.fft import _cooley_tukey, _real
 from clbench.fft._passes import Digit, Pass, Port
 
 # Multiples that make runs whole cache lines or vectors, and the share of idle lines each is worth.
@@ -19,17 +20,16 @@ _PADDINGS = ((16, 0.125), (8, 0.25))
 def split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
     """The passes of `lengths` that do `whole`. The first length is the one next to the samples."""
     inverse = whole.src.is_spectrum
-    samples, spectrum = (whole.dst, whole.src) if inverse else (whole.src, whole.dst)
-    if spectrum.form == "odd_spectrum":
-        samples = replace(samples, kin=0, levels=0, partner=1)
+    n, _, spectrum = _real.unpacked(whole)
+    samples = whole.dst if inverse else whole.src
+    if n % 2:
+        samples = replace(samples, kin=0, levelled=False, partner=1)
     else:  # the samples are packed already, as neighbouring columns
         lengths = (*lengths[:-1], 2 * lengths[-1])
-    spectrum = replace(
-        spectrum, form="mirrored", length=math.prod(lengths), period=lengths[0], kin=0, levels=0
-    )
+    spectrum = replace(spectrum, form="mirrored", length=n, period=lengths[0])
     passes = _forward(samples, spectrum, whole.inner, lengths)
     if inverse:
-        passes = [_backwards(step) for step in reversed(passes)]
+        passes = _cooley_tukey.backwards(passes)
         passes[0] = replace(passes[0], conjugate_in=True)  # the result is its own conjugate
     return passes
 
@@ -81,16 +81,3 @@ def _padded(lines: int) -> int:
         if (padded := ceil_div(lines, unit) * unit) <= lines * (1 + share):
             return padded
     return lines
-
-
-def _backwards(step: Pass) -> Pass:
-    return replace(
-        step,
-        src=step.dst,
-        dst=step.src,
-        digits=tuple(replace(digit, src=digit.dst, dst=digit.src) for digit in step.digits),
-        src_step=step.dst_step,
-        dst_step=step.src_step,
-        twiddle_in=False,
-        twiddle_out=step.twiddle_in,
-    )

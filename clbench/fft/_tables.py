@@ -10,14 +10,14 @@ from clbench._integers import ceil_div
 from clbench.opencl._layout import COMPLEX_DTYPES
 
 _ALIGNMENT = 128  # a cache line on any device
-_TAU = 8 * np.arctan(np.longdouble(1))
+TAU = 8 * np.arctan(np.longdouble(1))
 
 
 def precise_roots(exponents: NDArray[Any], n: int, real: type[Any] = np.longdouble) -> Any:
     """exp(-2 pi i exponents / n), right to the last place of `real`."""
     # Whole quarter turns are exact, so the angle that is left is small and rounds little.
     quarters, rest = np.divmod(4 * (exponents % n) + n // 2, n)
-    angle = (rest - n // 2).astype(real) * real(_TAU / (4 * n))
+    angle = (rest - n // 2).astype(real) * real(TAU / (4 * n))
     return (np.cos(angle) - 1j * np.sin(angle)) * np.array([1, -1j, -1, 1j])[quarters % 4]
 
 
@@ -25,6 +25,7 @@ class Tables:
     """Hands out each table's place at once, and computes the contents only when asked."""
 
     def __init__(self, precision: str) -> None:
+        self.precision = precision
         self.dtype = COMPLEX_DTYPES[precision]
         self.nbytes = 0
         # Tables are worked out in more precision than they are stored in.

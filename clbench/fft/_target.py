@@ -15,6 +15,7 @@ class Target:
     shared_cache: int = 0  # bytes, if work-groups may wait for earlier ones and share data there
     ptx: bool = False  # inline PTX builds
     clang_builtins: bool = False  # prefetches and streaming stores build
+    discards: bool = False  # a line can be dropped from the shared cache unwritten
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Knobs:
     longest_column: int  # nor any that reads or writes its lines side by side
     run: int  # bytes of such lines that a tile should cover
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
-    paired_from: int = 0  # samples in a batch that repay two launches to find its levels
+    rows_first_from: int = 0  # the least width of an image whose inverse starts with its rows
+    siblings: int = 1  # signals that are resampled with one set of weights
     skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for

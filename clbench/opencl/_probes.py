@@ -29,6 +29,7 @@ class Abilities:
     shared_cache: int = 0
     ptx: bool = False
     clang_builtins: bool = False
+    discards: bool = False
 
 
 _known: WeakKeyDictionary[Device, Abilities] = WeakKeyDictionary()
@@ -60,15 +61,23 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
         # Of the generations with a large L2, consumer cards vary too much to guess its size.
         large = generation in ((8, 0), (9, 0), (10, 0))
         found = replace(found, ptx=True, shared_cache=cache_bytes(card) if large else 0)
+        found = replace(found, discards=large and works(device, discards=True))
     return found
 
 
 def works(
-    device: Device, *, local_bytes: int = 1024, ptx: bool = False, clang_builtins: bool = False
+    device: Device,
+    *,
+    local_bytes: int = 1024,
+    ptx: bool = False,
+    clang_builtins: bool = False,
+    discards: bool = False,
 ) -> bool:
     """Whether a kernel that uses these builds, runs and gives the right sums."""
     words = local_bytes // 4
-    source = render("probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins)
+    source = render(
+        "probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins, discards=discards
+    )
     group_size = 1 if device._info.kind == "cpu" else _GROUP_SIZE
     sums = np.zeros((_GROUPS, group_size), np.uint32)
     try:

@@ -41,6 +41,15 @@
 {%- endif %}
 {%- endmacro %}
 
+{# A tapered signal is centred on position 0, so its padding lies between its halves. #}
+{% macro in_padding(port, position) -%}
+(ucount)({{ position }} - {{ (port.gridded + 1) // 2 }}) < {{ port.length - port.gridded }}
+{%- endmacro %}
+
+{% macro unpadded(port, position) -%}
+({{ position }} < {{ (port.gridded + 1) // 2 }} ? {{ position }} : {{ position }} - {{ port.length - port.gridded }})
+{%- endmacro %}
+
 {# The arguments of a layout's load or store. `ahead` is a constant number of positions, kept apart
    so that all points of a butterfly share one address and differ in an immediate offset. #}
 {% macro place(port, signal, position, ahead) -%}

@@ -6,13 +6,19 @@ typedef {{ "ulong" if wide else "uint" }} ucount;
 // PoCL does not always inline `min`, and a call makes it save every vector register.
 INLINE count least(count a, count b) { return a < b ? a : b; }
 
+// Of each n in a row: 0, n - 1, 1, n - 2 and so on.
+INLINE count zigzag(ucount turn, ucount n) { return turn % n % 2 ? n - 1 - turn % n / 2 : turn % n / 2; }
+
+// Row -j of the image that has this one as row j.
+INLINE count mirror_row(ucount row, ucount n) { return row % n ? row + n - 2 * (row % n) : row; }
+
 // Every kernel and every pass takes all the buffers of its plan.
 #define ARRAYS                                                                              \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
-    __global real *work, __global real *hold, __global real *levels
+    __global real *work, __global real *hold
 #define BUFFERS ARRAYS, __global const char *tables
 #define KERNEL_BUFFERS ARRAYS, __global const char *restrict tables, volatile __global uint *progress
-#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, levels, tables
+#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables
 #define TABLE(type, offset) ((__global const type *)(tables + offset))
 
 // A line of an array that is seen as [outer][position][inner].

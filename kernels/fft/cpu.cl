@@ -11,6 +11,10 @@ typedef cplxv point;
 {% include "fft/common.cl" %}
 
 {% include "fft/cpu_lanes.cl" %}
+{% if sample_layout %}
+
+{% include "fft/cpu_samples.cl" %}
+{% endif %}
 {% if levelled %}
 
 {% include "fft/levels.cl" %}
@@ -22,7 +26,7 @@ typedef cplxv point;
 
 {% include "fft/ports.cl" %}
 
-{% include "fft/cpu_ports.cl" %}
+{% include "fft/cpu_resample.cl" if step.src.resamples else "fft/cpu_ports.cl" %}
 
 {% include "fft/cpu_pass.cl" %}
 {% endfor %}

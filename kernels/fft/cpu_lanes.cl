@@ -8,6 +8,9 @@ INLINE cplxv conjv(cplxv a) { return (cplxv){a.x, -a.y}; }
 INLINE cplxv addv(cplxv a, cplxv b) { return (cplxv){a.x + b.x, a.y + b.y}; }
 INLINE cplxv subv(cplxv a, cplxv b) { return (cplxv){a.x - b.x, a.y - b.y}; }
 INLINE cplxv mulv(cplxv a, cplxv b) { return (cplxv){a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+INLINE cplxv scaledv(realv by, cplxv a) { return (cplxv){by * a.x, by * a.y}; }
+INLINE cplxv add_scaled(cplxv sum, realv by, cplxv a) { return (cplxv){sum.x + by * a.x, sum.y + by * a.y}; }
+INLINE cplxv either(maskv second, cplxv a, cplxv b) { return (cplxv){second ? b.x : a.x, second ? b.y : a.y}; }
 
 // The transforms of the two real sequences in a packed one, from its points k and -k.
 INLINE cplxv even_part(cplxv z, cplxv mirror, realv level) { return (cplxv){R(0.5) * level * (z.x + mirror.x), R(0.5) * level * (z.y - mirror.y)}; }
@@ -49,10 +52,11 @@ INLINE void set_lane(Lanes *z, int lane, cplx value)
 
 {% if target.clang_builtins %}
 #define PICK __builtin_shufflevector
-#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
+#define PREFETCH_TO(level, pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 4 - level)
+#define PREFETCH(pointer, soon) (soon ? PREFETCH_TO(1, pointer) : PREFETCH_TO(2, pointer))
 {% else %}
 #define PICK(a, b, ...) shuffle2(a, b, ({{ "ulong" if precision == "double" else "uint" }}{{ lanes }})(__VA_ARGS__))
-#define PREFETCH(pointer) prefetch(pointer, 1)
+#define PREFETCH(pointer, soon) prefetch(pointer, 1)
 {% endif %}
 
 // Stores two vectors. If they are whole cache lines and will not be read soon, there is no need to
@@ -68,6 +72,20 @@ INLINE void store_pair(__global real *to, realv low, realv high, bool stream)
 {% endif %}
     STORE_LANES(to, low);
     STORE_LANES(to + LANES, high);
+}
+
+// The same for a run of vectors. If it ends within a cache line, the next run soon fills that.
+INLINE void stream_run(__global real *to, const realv *run, int vectors)
+{
+{% if target.clang_builtins %}
+    if ((size_t)to % sizeof(realv) == 0) {
+        for (int i = 0; i < vectors; i++)
+            __builtin_nontemporal_store(run[i], (__global realv *)to + i);
+        return;
+    }
+{% endif %}
+    for (int i = 0; i < vectors; i++)
+        STORE_LANES(to + i * LANES, run[i]);
 }
 
 INLINE void streamv_interleaved(__global real *a, __global real *b, size_t i, cplxv z)

@@ -1,5 +1,5 @@
 {# The norms of what a vector of lines holds, before it is packed. Needs: id, step, n, slot_in. #}
-{% set packed = n if step.measure_only else step.src.length %}
+{% set packed = step.src.length %}
 {% set start = packed % 2 %}
 
 {# Runs its body with two values of each sequence: those of the first in `a`, and the second in `b`. #}

@@ -5,7 +5,7 @@
 {% set comes_back = step.convolve or step.twiddle_out or step.chirp_out %}
 {% set goes_in = step.convolve or not comes_back %}
 {% set sweeps = p.tile.stages | length * (1 + step.convolve) - step.convolve %}
-{% from "fft/addresses.cl" import pointers, element, sample, signal_of, second_signal with context %}
+{% from "fft/addresses.cl" import pointers, element, signal_of with context %}
 {% set tile, n = p.tile, step.length %}
 {% set incoming = "conjv" if step.conjugate_in else "" %}
 {% set first = tile.stages[0] %}
@@ -54,17 +54,18 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
         const count nth = {{ "TABLE(uint, %d)[at / %d]" % (p.origins, stage.radix) if number and innermost else "j" }};
         cplxv z[{{ stage.radix }}];
 {% set turn = number if inward or not goes_in else sweeps - 1 - number %}
-{% for side, port, pitch in p.prefetch %}
+{% for stream in p.prefetch %}
+{% set port, start = step[stream.side], "next%d" % loop.index0 %}
 {% for k in range((turn + loop.index0) % sweeps, stage.radix, sweeps) %}
 {% set nth = "at + j * %d + %d" % (stage.radix - 1, k) %}
-{% set ahead = "(long)(%s) * %d" % (nth, pitch) %}
-{% if not pitch %}
-        prefetch_{{ side }}{{ id }}(ALL_BUFFERS, next_{{ side }}, {{ nth }});
+{% set ahead = "(long)(%s) * %d" % (nth, stream.pitch) %}
+{% if not stream.pitch %}
+        prefetch_{{ stream.side }}{{ id }}(ALL_BUFFERS, {{ start }}, {{ nth }}, LANES - 1, false);
 {% elif port.layout == "real" %}
-        PREFETCH({{ side }}_a + next_{{ side }} + 2 * {{ ahead }});
+        PREFETCH({{ stream.side }}_a + {{ start }} + 2 * {{ ahead }}, false);
 {% else %}
 {% for part in range(1 if port.layout == "interleaved" else 2) %}
-        PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, next_{{ side }} + {{ ahead }}, {{ part }}));
+        PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ start }} + {{ ahead }}, {{ part }}), false);
 {% endfor %}
 {% endif %}
 {% endfor %}
@@ -72,7 +73,7 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {{ each_point(stage) }}
 {% if p.reads == "direct" and (number == 0 and inward if goes_in else innermost) %}
             z[k] = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vector.first, true, nth + k * {{ n // stage.radix }}, LANES));
-{% elif step.measures and step.dst.is_spectrum and inward and number == 0 %}
+{% elif step.levelled and step.dst.is_spectrum and inward and number == 0 %}
             z[k] = levelledv(slot[k * {{ stage.stride }}], level.x, level.y);
 {% else %}
             z[k] = slot[k * {{ stage.stride }}];
@@ -117,73 +118,49 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 {% set slot_out = "TABLE(uint, %d)" % (p.slots if comes_back else p.order) %}
 {% set outgoing = "outgoing%d" % id %}
 {% set tangles = p.spectra and step.src.is_spectrum %}
-{% set gauges = (step.measures or step.dst.levels) and not (tangles or step.untangle_only) %}
-{% if step.measures %}
+{% if step.levelled %}
 {% include "fft/cpu_norms.cl" %}
 
 {% endif %}
-{% if gauges %}
-{% include "fft/cpu_levels.cl" %}
+{% if not step.is_pointwise %}
+{% if "src" in p.dense %}
+{% with side="src" %}
+{% include "fft/cpu_dense.cl" %}
+{% endwith %}
 
 {% endif %}
-{% if not step.untangle_only %}
 {% include "fft/cpu_tangle.cl" if tangles else "fft/cpu_read.cl" %}
 
-{% endif %}
-{% if not (step.untangle_only or step.measure_only) %}
 INLINE cplxv outgoing{{ id }}(cplxv z, __local cplxv *points)
 {
 {% set scale = "R(%.17e)" % (1 / step.divisor) %}
     z = (cplxv){z.x * {{ scale }}, z.y * {{ "-" if step.conjugate_out }}{{ scale }}};
-{% if step.dst.levels and not step.dst.is_spectrum %}
+{% if step.levelled and not step.dst.is_spectrum %}
     z = (cplxv){z.x * points[{{ tile.level_slot }}].x, z.y * points[{{ tile.level_slot }}].y};
 {% endif %}
     return z;
 }
-{% for side, port, pitch in p.prefetch if not pitch %}
-
-INLINE void prefetch_{{ side }}{{ id }}(BUFFERS, Line line, count nth)
-{
-    const count at = line.{{ side }} + nth * {{ step[side ~ "_step"] }};
-{% if not port.form.endswith("samples") %}
-    // The far end of a vector and of its mirror, as the one before has touched the near ends.
-    const count up = at + LANES - 1, down = {{ port.length - lanes + 1 }} - at;
-{% for k in (("least(up, down)",) if port.form == "mirrored" else ("up", "down")) %}
-{% for part in range(port.planes) %}
-    PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, "line.outer", k) }}, {{ part }}));
-{% endfor %}
-{% endfor %}
-{% elif port.form == "even_samples" %}
-    PREFETCH(&{{ sample(port, "line.outer", "2 * at") }});
-    PREFETCH(&{{ sample(port, "line.outer", "2 * at + 1") }});
-{% elif port.planes == 1 and step.inner == 1 %}
-    PREFETCH(&{{ sample(port, "line.outer", "at") }} + 2 * LANES - 1);
-{% else %}
-    PREFETCH(&{{ sample(port, signal_of(port), "at") }});
-{% if port.form == "odd_samples" %}
-    PREFETCH(&{{ sample(port, second_signal(port), "at + %d" % port.partner) }});
-{% endif %}
-{% endif %}
-}
-{% endfor %}
 
 INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next)
 {
     count rows[LANES];
-{% if step.measures %}
+{% if step.levelled %}
     const cplxv level = points[{{ tile.level_slot }}];
 {% endif %}
-{% for side, port, pitch in p.prefetch %}
+{% for stream in p.prefetch %}
+{% set side, port = stream.side, step[stream.side] %}
+{% set line = "locate%d(%s + %d)" % (id, "next" if side == "src" else "vector.first", stream.line) %}
 {% if loop.first %}
-    // The stages fetch the next tile's input, and the place for this one's output, as they go.
+    // The stages fetch the next tile's input, and the place for this one's output, as they go. Of a
+    // vector of columns they take the far end, as the one before has touched the near end.
 {% endif %}
-{% if not pitch %}
-    const Line next_{{ side }} = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
+{% if not stream.pitch %}
+    const Line next{{ loop.index0 }} = {{ line }};
 {% else %}
-    long next_{{ side }};
+    long next{{ loop.index0 }};
     {
-        const Line line = locate{{ id }}({{ "next" if side == "src" else "vector.first" }});
-        next_{{ side }} = {{ element(port, signal_of(port), "line." ~ side) }};
+        const Line line = {{ line }};
+        next{{ loop.index0 }} = {{ element(port, signal_of(port), "line." ~ side) }}{{ " + LANES - 1" if step.neighbours(side) > 1 }};
     }
 {% endif %}
 {% endfor %}
@@ -217,6 +194,12 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
 }
 
+{% if "dst" in p.dense %}
+{% with side="dst" %}
+{% include "fft/cpu_dense.cl" %}
+{% endwith %}
+
+{% endif %}
 {% include "fft/cpu_untangle.cl" if step.dst.is_spectrum else "fft/cpu_write.cl" %}
 {% endif %}
 
@@ -234,21 +217,19 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
     }
     if (!vectors[0].live)
         return;
-{% if step.untangle_only %}
+{% if step.is_pointwise %}
     for (int v = 0; v < {{ tile.vectors }}; v++)
-        untanglev{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
+        combine{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
 {% else %}
     read{{ id }}(ALL_BUFFERS, shared, vectors);
-{% if gauges %}
+{% if step.levelled and not tangles %}
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
-        gauge{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, vectors[v]);
+        shared[v * {{ tile.slots }} + {{ tile.level_slot }}] = levels_of(norms{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}));
 {% endif %}
-{% if not step.measure_only %}
     #pragma nounroll
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
         transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, vectors[v],
                    start + first_line{{ id }}(vector + {{ tile.vectors }} + v));
     write{{ id }}(ALL_BUFFERS, shared, vectors);
-{% endif %}
 {% endif %}
 }

@@ -1,124 +1,134 @@
 {# The ports of `ports.cl` again, for LANES points that lie side by side. Needs: id, step, p. #}
-{% from "fft/addresses.cl" import signal_of, second_signal, has_second, sample, load, store with context %}
+{% from "fft/addresses.cl" import pointers, element, signal_of, second_signal, has_second, sample, in_padding, unpadded, load, store with context %}
 {% set src, dst = step.src, step.dst %}
-{% set stored = src.levels and step.digits %}
+{# Lanes take neighbouring positions on the last axis, and share one position on any other. #}
+{% set span = lanes - 1 if step.inner == 1 else 0 %}
+{% set backwards = "reversed" if span else "" %}
+
+{% macro entries(table, position) -%}
+{{ "loadv_interleaved(TABLE(real, %d), 0, %s)" % (table, position) if span else "splat_entry(TABLE(real, %d), %s)" % (table, position) }}
+{%- endmacro %}
+
+{# Loads a sample for each lane, or stores `value`. #}
+{% macro samples(port, signal, position, value="") -%}
+{% set in_a_row = span and not port.partner -%}
+{% if port.layout == "real" or (port.layout == "interleaved" and in_a_row) -%}
+{{ "STORE" if value else "LOAD" }}_LANES(&{{ sample(port, signal, position) }}{{ ", " ~ value if value }})
+{%- else -%}
+{{ "store" if value else "load" }}_{{ "run" if in_a_row else "parts" }}({{ pointers(port) }}, {{ element(port, signal, "(%s) >> 1" % position) }}, ({{ position }}) & 1{{ ", " ~ value if value }})
+{%- endif %}
+{%- endmacro %}
+
+{# Idle lanes may read what follows in the array, where nothing writes them out. #}
+{% set overreads = src.form == "complex" and src.length >= step.axis_length and p.side is not defined and p.writes == "across" and not dst.is_spectrum %}
+
+{# Whether every lane has a line, and the port treats them all alike. #}
+{% macro is_whole(port, side) -%}
+{% if side == "src" and overreads -%}
+live == LANES || {{ element(port, "line.outer", "at") }} <= {{ step.extent(port) - lanes }}L
+{%- else -%}
+live == LANES
+{%- endif %}
+{%- if port.length < step.axis_length %} && (across ? locate{{ id }}(first + LANES - 1).{{ side }} + nth * {{ step[side ~ "_step"] }} : at + LANES - 1) < {{ port.length }}{% endif %}
+{%- if port.form != "complex" and not span and step.inner % lanes %} && line.inner <= {{ step.inner - lanes }}{% endif %}
+{%- if port.partner and span %} && !locate{{ id }}(first + LANES - 1).alone{% endif %}
+{%- endmacro %}
+{% for side in ("src", "dst") if (side == "src" and p.look_ahead) or p.prefetch | selectattr("side", "eq", side) | rejectattr("pitch") | list %}
+{% include "fft/cpu_prefetch.cl" %}
+
+{% endfor %}
+{% if p.reads != "scattered" and not (step.untangle_only or (src.is_spectrum and step.packed_length(src))) %}
 // Point by point, for edges and odd cases. Lanes take lines from `first` on if
 // `across`, and otherwise points from `nth` on. Lanes past the `live` ones repeat lane 0.
 OUTLINE void gather{{ id }}(BUFFERS, Lanes *z, count first, int across, count nth, int live)
 {
-    z->all = splat(live ? fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first), nth, 0) : (cplx)(0));
-    for (int i = 1; i < live; i++)
-        set_lane(z, i, fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first + (across ? i : 0)), nth + (across ? 0 : i), 0));
+    z->all = splat(0);
+    for (int i = 0; i < live; i++) {
+        const cplx point = fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first + (across ? i : 0)), nth + (across ? 0 : i), 0);
+        if (i == 0)
+            z->all = splat(point);
+        set_lane(z, i, point);
+    }
 }
 
 INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int live)
 {
-{% if p.reads != "scattered" and not (src.form == "odd_spectrum" and step.packed_length(src)) %}
     const Line line = locate{{ id }}(first);
     const count at = line.src + nth * {{ step.src_step }};
-{% if stored %}
-    const cplxv level = splat(level{{ id }}(ALL_BUFFERS, line));
-{% endif %}
 {% if src.length < step.axis_length %}
-    const count last = across ? locate{{ id }}(first + LANES - 1).src + nth * {{ step.src_step }} : at + LANES - 1;
     if (at >= {{ src.length }})
         return splat(0);
-    if (live == LANES && last < {{ src.length }}) {
-{% else %}
-    if (live == LANES) {
 {% endif %}
+    if ({{ is_whole(src, "src") }}) {
 {% if src.form == "complex" %}
         return {{ load(src, "line.outer", "at", "loadv") }};
-{% elif src.form == "doubled" %}
-        const cplxv z = {{ load(src, "line.outer", "at", "loadv") }};
-        if (at > 0)
-            return addv(z, z);
-{% elif src.form == "lone_samples" %}
-        return (cplxv){LOAD_LANES(&{{ sample(src, "line.outer", "at") }}), (realv)(0)};
 {% elif src.form == "mirrored" %}
         if (at > {{ src.length // 2 }})
-            return conjv(reversed({{ load(src, "line.outer", "%d - at" % (src.length - lanes + 1), "loadv") }}));
-        if (at > 0 && at + LANES <= {{ src.rows }})
+            return conjv({{ backwards }}({{ load(src, "line.outer", "%d - at" % (src.length - span), "loadv") }}));
+        if (at > 0 && at + {{ span }} < {{ src.rows }})
             return {{ load(src, "line.outer", "at", "loadv") }};
+{% elif src.form == "tapered_samples" %}
+        if ({{ in_padding(src, "at") }} && {{ in_padding(src, "at + %d" % span) }})
+            return splat(0);
+        if (at + {{ span }} < {{ (src.gridded + 1) // 2 }} || at >= {{ src.length - src.gridded // 2 }})
+            return scaledv({{ samples(src, "line.outer", unpadded(src, "at")) }}, {{ entries(p.taper, "at") }});
 {% elif src.form == "even_samples" %}
-        return (cplxv){LOAD_LANES(&{{ sample(src, "line.outer", "2 * at") }}),
-                       LOAD_LANES(&{{ sample(src, "line.outer", "2 * at + 1") }})};
-{% elif src.partner and step.inner == 1 %}
-        if (!locate{{ id }}(first + LANES - 1).alone)
-            return loadv_interleaved(&{{ sample(src, "line.outer", "at") }}, 0, 0);
+        return (cplxv){ {{ samples(src, "line.outer", "2 * at") }}, {{ samples(src, "line.outer", "2 * at + 1") }} };
+{% elif src.form == "odd_samples" and span and src.planes == 1 %}
+        return loadv_interleaved(&{{ sample(src, "line.outer", "at") }}, 0, 0);
 {% elif src.form == "odd_samples" %}
-        const cplxv z = {LOAD_LANES(&{{ sample(src, signal_of(src), "at") }}),
-                         {{ has_second(src) }} ? LOAD_LANES(&{{ sample(src, second_signal(src), "at + %d" % src.partner) }}) : (realv)(0)};
-        return {{ "levelledv(z, level.x, level.y)" if stored else "z" }};
-{% elif src.form == "odd_sizes" %}
-        const cplxv a = {{ load(src, signal_of(src), "at", "loadv") }};
-        const cplxv b = {{ has_second(src) }} ? {{ load(src, second_signal(src), "at", "loadv") }} : splat(0);
-        if (at > 0)
-            return (cplxv){SIZE_OF(a), SIZE_OF(b)};
-{% elif src.form == "even_spectrum" %}
-        cplxv a = {{ load(src, "line.outer", "at", "loadv") }};
-        cplxv b = conjv(reversed({{ load(src, "line.outer", "%d - at" % (src.length - lanes + 1), "loadv") }}));
-        if (at == 0)
-            a.y.s0 = b.y.s0 = 0;
-        const cplxv odd = mulv(subv(a, b), conjv(loadv_interleaved(TABLE(real, {{ p.real_roots }}), 0, at)));
-        return addv(addv(a, b), (cplxv){-odd.y, odd.x});
+        return (cplxv){ {{ samples(src, signal_of(src), "at") }},
+                        {{ has_second(src) }} ? {{ samples(src, second_signal(src), "at + %d" % src.partner) }} : (realv)(0) };
 {% else %}
-        const bool mirrored = at > {{ src.length // 2 }};
-        if (mirrored || at + LANES <= {{ src.rows }}) {
-            const count k = mirrored ? {{ src.length - lanes + 1 }} - at : at;
-            cplxv a = {{ load(src, signal_of(src), "k", "loadv") }};
-            cplxv b = {{ has_second(src) }} ? {{ load(src, second_signal(src), "k", "loadv") }} : splat(0);
-            if (at == 0)
-                a.y.s0 = b.y.s0 = 0;
-{% if stored %}
-            a = levelledv(a, level.x, level.x), b = levelledv(b, level.y, level.y);
+        const cplxv a = {{ load(src, "line.outer", "at", "loadv") }};
+        const cplxv b = conjv({{ backwards }}({{ load(src, "mirror_row(line.outer, %d)" % src.height if src.height else "line.outer", "%d - at" % (src.length - span), "loadv") }}));
+{% if step.digits %}
+        const cplxv root = mulv(splat_entry(TABLE(real, {{ p.real_roots }}), nth), {{ entries(p.line_roots, "line.src") }});
+{% else %}
+        const cplxv root = {{ entries(p.real_roots, "at") }};
 {% endif %}
-            return mirrored ? reversed((cplxv){a.x + b.y, b.x - a.y}) : (cplxv){a.x - b.y, a.y + b.x};
+        const cplxv odd = mulv(subv(a, b), conjv(root));
+        cplxv z = addv(addv(a, b), (cplxv){-odd.y, odd.x});
+{% if span %}
+        if (at == 0) {
+            const cplx zero = fetch{{ id }}(ALL_BUFFERS, line, 0, 0);
+            z.x.s0 = zero.x, z.y.s0 = zero.y;
         }
+        return z;
+{% else %}
+        if (at > 0)
+            return z;
+{% endif %}
 {% endif %}
     }
-{% endif %}
     Lanes z;
     gather{{ id }}(ALL_BUFFERS, &z, first, across, nth, live);
     return z.all;
 }
 
+{% endif %}
 {% if step.untangle_only %}
-{% set level = "level%s(ALL_BUFFERS, line)" % id if dst.levels else "1" %}
-INLINE void untanglev{{ id }}(BUFFERS, count first, int live)
+INLINE void combine{{ id }}(BUFFERS, count first, int live)
 {
 {% if p.writes == "across" %}
-    if (live == LANES) {
-        const Line line = locate{{ id }}(first);
-        const count k = line.src;
-        const cplxv z = {{ load(src, "line.outer", "k", "loadv") }};
-        cplxv mirror = reversed({{ load(src, "line.outer", "%d - (k ? k : 1)" % (src.length - lanes + 1), "loadv") }});
-        if (k == 0) { // point 0 is its own mirror
-{% for part in "xy" %}
-            mirror.{{ part }} = (realv)(z.{{ part }}.s0{% for lane in range(lanes - 1) %}, mirror.{{ part }}.s{{ "%x" % lane }}{% endfor %});
-{% endfor %}
-        }
-        const cplxv level = splat({{ level }});
-        const cplxv even = even_part(z, mirror, level.x), odd = odd_part(z, mirror, level.y);
-{% if dst.form == "even_spectrum" %}
-        const cplxv turned = mulv(odd, loadv_interleaved(TABLE(real, {{ p.real_roots }}), 0, k));
-        {{ store(dst, "line.outer", "k", "addv(even, turned)", "storev") }};
-        {{ store(dst, "line.outer", "%d - k" % (dst.length - lanes + 1), "reversed(conjv(subv(even, turned)))", "storev") }};
-{% else %}
-        {{ store(dst, signal_of(dst), "k", "even", "storev") }};
-        if ({{ has_second(dst) }})
-            {{ store(dst, second_signal(dst), "k", "odd", "storev") }};
-{% endif %}
+    const Line line = locate{{ id }}(first);
+    const count at = line.src;
+    if ({{ is_whole(dst, "dst") }} && at > 0) {
+        const cplxv z = {{ load(src, "line.outer", "at", "loadv") }};
+        const cplxv mirror = {{ backwards }}({{ load(src, "line.outer", "%d - at" % (src.length - span), "loadv") }});
+        const cplxv even = even_part(z, mirror, 1), turned = mulv(odd_part(z, mirror, 1), {{ entries(p.real_roots, "at") }});
+        {{ store(dst, "line.outer", "at", "addv(even, turned)", "storev") }};
+        {{ store(dst, "line.outer", "%d - at" % (dst.length - span), backwards ~ "(conjv(subv(even, turned)))", "storev") }};
         return;
     }
 {% endif %}
     for (int i = 0; i < live; i++) {
         const Line line = locate{{ id }}(first + i);
-        untangle{{ id }}(ALL_BUFFERS, line, line.dst, fetch{{ id }}(ALL_BUFFERS, line, 0, 0),
-                  fetch_mirror{{ id }}(ALL_BUFFERS, line), {{ level }});
+        const cplx mirror = {{ load(src, "line.outer", "line.src ? %d - line.src : 0" % src.length) }};
+        untangle{{ id }}(ALL_BUFFERS, line, line.dst, fetch{{ id }}(ALL_BUFFERS, line, 0, 0), mirror, 1);
     }
 }
-{% elif not dst.is_spectrum %}
+{% elif p.writes != "scattered" and not dst.is_spectrum %}
 OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, count first, int across, count nth, int live)
 {
     for (int i = 0; i < live; i++)
@@ -127,45 +137,48 @@ OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, count first, int across, c
 
 INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, cplxv z)
 {
-{% if p.writes != "scattered" %}
     const Line line = locate{{ id }}(first);
     const count at = line.dst + nth * {{ step.dst_step }};
 {% if dst.length < step.axis_length %}
-    const count last = across ? locate{{ id }}(first + LANES - 1).dst + nth * {{ step.dst_step }} : at + LANES - 1;
     if (at >= {{ dst.length }})
         return;
-    if (live == LANES && last < {{ dst.length }}) {
-{% elif dst.form == "mirrored" %}
-    const count phase = (ucount)line.dst % {{ dst.period }};
-    if (live == LANES && phase + LANES <= {{ dst.period // 2 + 1 }} && (phase > 0 || at <= {{ dst.length // 2 }})) {
-{% elif dst.partner and step.inner == 1 %}
-    if (live == LANES && !locate{{ id }}(first + LANES - 1).alone) {
-{% else %}
-    if (live == LANES) {
 {% endif %}
+{% if dst.form == "mirrored" %}
+    const count phase = (ucount)line.dst % {{ dst.period }};
+    const bool alike = phase + {{ span }} <= {{ dst.period // 2 }} && (phase > 0 || at <= {{ dst.length // 2 }});
+{% elif dst.form == "tapered_samples" %}
+    if (live == LANES && {{ in_padding(dst, "at") }} && {{ in_padding(dst, "at + LANES - 1") }})
+        return;
+    const bool alike = at + {{ span }} < {{ (dst.gridded + 1) // 2 }} || at >= {{ dst.length - dst.gridded // 2 }};
+{% endif %}
+    if ({{ is_whole(dst, "dst") }}{{ " && alike" if dst.form in ("mirrored", "tapered_samples") }}) {
 {% if dst.form == "complex" %}
         {{ store(dst, "line.outer", "at", "z", "streamv" if p.streams else "storev") }};
-{% elif dst.form == "lone_samples" %}
-        STORE_LANES(&{{ sample(dst, "line.outer", "at") }}, z.x);
 {% elif dst.form == "mirrored" %}
         if (at > {{ dst.length // 2 }})
-            {{ store(dst, "line.outer", "%d - at" % (dst.length - lanes + 1), "conjv(reversed(z))", "storev") }};
+            {{ store(dst, "line.outer", "%d - at" % (dst.length - span), "conjv(%s(z))" % backwards, "storev") }};
         else
             {{ store(dst, "line.outer", "at", "z", "storev") }};
+{% elif dst.form == "tapered_samples" %}
+        {{ samples(dst, "line.outer", unpadded(dst, "at"), "mulv(z, %s).x" % entries(p.taper, "at")) }};
 {% elif dst.form == "even_samples" %}
-        STORE_LANES(&{{ sample(dst, "line.outer", "2 * at") }}, z.x);
-        STORE_LANES(&{{ sample(dst, "line.outer", "2 * at + 1") }}, z.y);
-{% elif dst.partner and step.inner == 1 %}
+        {{ samples(dst, "line.outer", "2 * at", "z.x") }};
+        {{ samples(dst, "line.outer", "2 * at + 1", "z.y") }};
+{% elif span and dst.planes == 1 %}
         storev_interleaved(&{{ sample(dst, "line.outer", "at") }}, 0, 0, z);
 {% else %}
-        STORE_LANES(&{{ sample(dst, signal_of(dst), "at") }}, z.x);
+        {{ samples(dst, signal_of(dst), "at", "z.x") }};
         if ({{ has_second(dst) }})
-            STORE_LANES(&{{ sample(dst, second_signal(dst), "at + %d" % dst.partner) }}, z.y);
+            {{ samples(dst, second_signal(dst), "at + %d" % dst.partner, "z.y") }};
 {% endif %}
         return;
     }
-{% endif %}
     const Lanes spread = {z};
+{% if dst.form == "complex" and dst.length >= step.axis_length %}
+    for (int lane = 0; lane < live; lane++)
+        store_{{ dst.layout }}({{ pointers(dst) }}, {{ element(dst, "line.outer", "at") }} + lane, get_lane(&spread, lane));
+{% else %}
     scatter{{ id }}(ALL_BUFFERS, &spread, first, across, nth, live);
+{% endif %}
 }
 {% endif %}

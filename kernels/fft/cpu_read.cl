@@ -2,6 +2,10 @@
 {% from "fft/cpu_rows.cl" import along, is_plain, scattered with context %}
 INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
+{% if "src" in p.dense %}
+    if (move_src{{ id }}(ALL_BUFFERS, shared, vectors))
+        return;
+{% endif %}
 {% if p.reads == "along" %}
 {% call along(step.src, "src") %}
 {% if is_plain(step.src) %}
@@ -39,9 +43,17 @@ INLINE void read{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
             *slot = {{ incoming }}(joined(z));
 {% endcall %}
 {% elif p.reads == "across" %}
-    for (count nth = 0; nth < {{ n }}; nth++)
+    for (count nth = 0; nth < {{ n }}; nth++) {
+{% if p.look_ahead %}
+        if (nth < {{ n - p.look_ahead }}) {
+{% for lane in range(0, tile.vectors * lanes, lanes) | list + [tile.vectors * lanes - 1] %}
+            prefetch_src{{ id }}(ALL_BUFFERS, locate{{ id }}(vectors[0].first), nth + {{ p.look_ahead }}, {{ lane }}, true);
+{% endfor %}
+        }
+{% endif %}
         #pragma unroll
         for (int v = 0; v < {{ tile.vectors }}; v++)
             *SLOT(shared + v * {{ tile.slots }}, {{ slot_in }}[nth]) = {{ incoming }}(fetchv{{ id }}(ALL_BUFFERS, vectors[v].first, true, nth, vectors[v].live));
+    }
 {% endif %}
 }

@@ -6,7 +6,10 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++) {
         __local cplxv *points = shared + v * {{ tile.slots }};
-        const cplxv level = {{ "points[%d]" % tile.level_slot if step.dst.levels else "splat(1)" }};
+        const cplxv level = {{ "points[%d]" % tile.level_slot if step.levelled else "splat(1)" }};
+{% if p.dense %}
+        #pragma unroll
+{% endif %}
         for (count k = 0; k <= {{ packed // 2 }}; k++) {
             __local cplxv *low = SLOT(points, {{ slot_out }}[k]);
             __local cplxv *high = k ? SLOT(points, {{ slot_out }}[{{ packed }} - k]) : points + {{ tile.spare_slot }};
@@ -22,6 +25,10 @@ INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {% endif %}
         }
     }
+{% if "dst" in p.dense %}
+    if (move_dst{{ id }}(ALL_BUFFERS, shared, vectors))
+        return;
+{% endif %}
 {% if p.spectra | length > 1 %}
     // A signal with no partner gets the second spectrum too, and then the first over it.
 {% endif %}

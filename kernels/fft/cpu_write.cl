@@ -2,6 +2,10 @@
 {% from "fft/cpu_rows.cl" import along, is_plain, scattered with context %}
 INLINE void write{{ id }}(BUFFERS, __local cplxv *shared, const Vector *vectors)
 {
+{% if "dst" in p.dense %}
+    if (move_dst{{ id }}(ALL_BUFFERS, shared, vectors))
+        return;
+{% endif %}
 {% if p.writes == "along" %}
 {% call along(step.dst, "dst") %}
             realv squares[2][LANES];

@@ -54,7 +54,7 @@ INLINE void twiddle{{ radix }}(cplx *z, __global const cplx *w, long stride, con
 
 {% include "fft/ports.cl" %}
 
-{% include "fft/gpu_pass.cl" %}
+{% include "fft/gpu_resample.cl" if step.src.resamples else "fft/gpu_pass.cl" %}
 {% endfor %}
 
 {# NVIDIA's compiler ignores a cap on registers once it is told the size of the work-group. #}

@@ -1,22 +1,16 @@
-{# Finds the levels of a tile's lines, and stores them or divides by them. `stage` has the points. #}
+{# Finds the levels of a tile's lines, and divides by them. `stage` has the points. #}
 {% from "fft/gpu_loops.cl" import butterflies_of with context %}
-{% from "fft/addresses.cl" import store with context %}
-{% set packed = step.length if step.measure_only else step.src.length %}
+{% set packed = step.src.length %}
 {% set live = [stage.radix, (packed + stage.count - 1) // stage.count] | min %}
 
 {# Butterfly j of a line has found `found`. The line's last one finishes. #}
 {% macro keep(joining) %}
-{% set value = "levels_of(found)" if joining.count == 1 and not step.digits else "found" %}
-{% if joining.count == 1 and step.measure_only %}
-        {{ store(step.dst, "line.outer", "line.dst", value) }};
-{% else %}
-        norms[row * {{ p.norms.pitch }} + j] = {{ value }};
-{% endif %}
-{%- endmacro %}
+        norms[row * {{ p.norms.pitch }} + j] = {{ "levels_of(found)" if joining.count == 1 else "found" }};
+{% endmacro %}
 
     // Levels
     __local cplx *norms = shared + {{ p.norms.start }};
-{% call butterflies_of(stage, "if it exists" if step.measure_only and stage.count == 1) %}
+{% call butterflies_of(stage) %}
 {% if p.mirror_pitch %}
         const cplx found = spectrum_norms(z, {{ live }}, j, {{ stage.count }}, {{ packed // 2 }});
 {% else %}
@@ -26,13 +20,12 @@
 {%- endcall %}
 {% for joining in p.norms.stages %}
 {% set values = stage.count if loop.first else loop.previtem.count %}
-    barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if step.src.buffer == "levels" }});
-{% call butterflies_of(joining, "if it exists" if step.measure_only and loop.last, holds=false) %}
+    barrier(CLK_LOCAL_MEM_FENCE);
+{% call butterflies_of(joining, holds=false) %}
         const cplx found = joined_norms(norms + row * {{ p.norms.pitch }}, {{ joining.radix }}, j, {{ joining.count }}, {{ values }});
 {{ keep(joining) }}
 {%- endcall %}
 {% endfor %}
-{% if not step.measure_only %}
 {% if p.norms.stages %}
     barrier(CLK_LOCAL_MEM_FENCE);
 {% endif %}
@@ -49,4 +42,3 @@
             z[k] = levelled(z[k], by);
         }
 {% endcall %}
-{% endif %}

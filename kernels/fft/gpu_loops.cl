@@ -39,5 +39,5 @@
 {%- endmacro %}
 
 {% macro level_of_line() -%}
-{{ "norms[row * %d]" % p.norms.pitch if step.measures else "level%d(ALL_BUFFERS, line)" % id if step.dst.levels else "1" }}
+{{ "norms[row * %d]" % p.norms.pitch if step.levelled else "1" }}
 {%- endmacro %}

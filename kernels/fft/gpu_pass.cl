@@ -1,4 +1,5 @@
 {# One work-group's share of a pass. Needs: id, step, p, group. #}
+{% from "fft/addresses.cl" import element with context %}
 {% from "fft/gpu_loops.cl" import butterflies_of, densely, each_point, level_of_line with context %}
 
 {# A table's entry for point k of butterfly j. #}
@@ -19,16 +20,6 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
                   volatile __global uint *vacated)
 {
     uint item = get_local_id(0) % {{ group }};
-{% if step.untangle_only %}
-    cplx held[{{ p.stages[0].rounds }}], mirrors[{{ p.stages[0].rounds }}];
-{% call butterflies_of(p.stages[0], "if it exists") %}
-        z[0] = fetch{{ id }}(ALL_BUFFERS, line, 0, 0);
-        mirrors[round] = fetch_mirror{{ id }}(ALL_BUFFERS, line);
-{% endcall %}
-{% call butterflies_of(p.stages[0], "if it exists") %}
-        untangle{{ id }}(ALL_BUFFERS, line, line.dst, z[0], mirrors[round], {{ level_of_line() }});
-{% endcall %}
-{% else %}
 {% set word = "real" if p.tiling.split_exchange else "cplx" %}
     __local {{ word }} *tile = (__local {{ word }} *)shared;
     cplx held[{{ p.tiling.points }}];
@@ -66,14 +57,14 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
             z[0].y = fetch_extra{{ id }}(ALL_BUFFERS, line);
 {% endcall %}
 {% endif %}
-{% if step.measures %}
+{% if step.levelled %}
 {% include "fft/gpu_levels.cl" %}
 {% endif %}
 {% if p.mirror_pitch %}
 {% include "fft/gpu_tangle.cl" %}
 {% endif %}
 {% endif %}
-{% if p.first <= number <= p.last and not step.measure_only %}
+{% if p.first <= number <= p.last %}
 
     // Radix {{ stage.radix }}
 {% call butterflies_of(stage, true) %}
@@ -114,7 +105,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {{ each_point(stage) }}
             z[k] *= (cplx)(1, {{ -1 if step.conjugate_out else 1 }}) * R({{ "%.17e" % (1 / step.divisor) }});
 {% endif %}
-{% if step.dst.levels and not step.dst.is_spectrum %}
+{% if step.levelled and not step.dst.is_spectrum %}
         const cplx level = {{ level_of_line() }};
 {{ each_point(stage) }}
             z[k] *= level;
@@ -142,6 +133,15 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
             slot[k * {{ stage.done * exchange.frequency }}] = z[k]{{ component }};
 {% endcall %}
     barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if step.src.buffer == step.dst.buffer }});
+{% if p.discarded and number == 0 and loop.first %}
+    // Every item has its points, and nobody needs them again, so they need never reach memory.
+    for (uint i = item; i < {{ p.tiling.lines // p.discarded * step.length }}; i += {{ group }}) {
+        const count number = first + i / {{ step.length }} * {{ p.discarded }}, nth = i % {{ step.length }};
+        const Line line = locate{{ id }}(number);
+        if (number < end)
+            discard({{ step.src.buffer }} + 2 * ({{ element(step.src, "line.outer", "line.src + nth * %d" % step.src_step) }}));
+    }
+{% endif %}
 {% if not (step.dst.is_spectrum and number == p.last) %}
 {% call butterflies_of(next) %}
         __local {{ word }} *slot = {{ slot(next, exchange) }};
@@ -156,9 +156,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% if target.ptx and (step.src.buffer == step.dst.buffer or p.stages[-1].radix == 1) %}
     item = anew(item) % {{ group }};
 {% endif %}
-{% if step.measure_only %}
-{# Its levels are stored already. #}
-{% elif step.dst.is_spectrum %}
+{% if step.dst.is_spectrum %}
 {% include "fft/gpu_untangle.cl" %}
 {% elif p.stages[-1].radix == 1 and step.is_dense(step.dst) %}
 {% call densely(p.stages[-1]) %}
@@ -169,6 +167,5 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {{ each_point(p.stages[-1]) }}
             put{{ id }}(ALL_BUFFERS, line, j, k * {{ p.stages[-1].count }}, z[k]);
 {% endcall %}
-{% endif %}
 {% endif %}
 }

@@ -43,3 +43,11 @@ INLINE void retire(volatile __global uint *counter, uint users)
         *counter = 0;
 {% endif %}
 }
+{% if target.discards %}
+
+// Drops a line from the shared cache without writing it back.
+INLINE void discard(__global real *line)
+{
+    asm volatile("discard.global.L2 [%0], 128;" :: "l"(line) : "memory");
+}
+{% endif %}

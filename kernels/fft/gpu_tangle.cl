@@ -5,7 +5,7 @@
 
     // Tangle
 {% if stage.count > 1 %}
-{% if p.first > 0 and not step.measures %}
+{% if p.first > 0 and not step.levelled %}
     barrier(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
@@ -34,7 +34,7 @@
                 continue;
             const cplx mirror = mirrors[-k * {{ stage.count }}];
 {% if step.src.form == "even_spectrum" %}
-            z[k] = tangled{{ id }}(ALL_BUFFERS, z[k], mirror, j, k * {{ stage.count }});
+            z[k] = tangled{{ id }}(ALL_BUFFERS, locate{{ id }}(first), j, k * {{ stage.count }}, z[k], mirror);
 {% else %}
             const cplx both = (cplx)(z[k].x - mirror.y, z[k].y + mirror.x);
             z[k] = at <= {{ packed // 2 }} ? both : both.yx;

@@ -1,5 +1,6 @@
-{# The arithmetic of `clbench/fft/_levels.py`. Needs: precision, the types `part` and `point`, and
-   `lanes` if they are vectors. #}
+{# Needs: precision, the types `part` and `point`, and `lanes` if they are vectors. #}
+// Two real signals in one complex transform share its rounding errors. So each is first divided by
+// a power of two near its L2 norm, its level, and multiplied by that again at the end.
 {% set width = lanes | default("") %}
 {% if precision == "double" %}
 #define BITS(a) as_long{{ width }}(a)
@@ -24,9 +25,6 @@
 // PoCL would call fabs and fmax as functions, and GPUs lack a double fmax. LARGER passes over a NaN.
 #define ABS(a) {{ "((a) > -(a) ? (a) : -(a))" if width else "fabs(a)" }}
 #define LARGER(top, a) {{ "(ABS(a) > (top) ? ABS(a) : (top))" if width or precision == "double" else "fmax(top, fabs(a))" }}
-
-// Within 9% of the modulus, with no squares.
-#define SIZE_OF(z) (R(0.414) * (ABS(z.x) + ABS(z.y)) + R(0.586) * LARGER(ABS(z.x), z.y))
 
 // In a half spectrum, every frequency but 0 stands for two.
 #define WEIGHT_OF_ZERO R(0.7071)
@@ -67,11 +65,11 @@ INLINE point levels_of(point norms)
 }
 
 // A signal that is not finite goes in as silence, so that it spares its partner.
-INLINE cplx levelled(cplx z, cplx level) { return level == level ? z * RECIPROCALS(level) : 0; }
 {% if width %}
-
 INLINE cplxv levelledv(cplxv z, realv of_x, realv of_y)
 {
     return (cplxv){of_x == of_x ? in_units(z.x, of_x) : 0, of_y == of_y ? in_units(z.y, of_y) : 0};
 }
+{% else %}
+INLINE cplx levelled(cplx z, cplx level) { return level == level ? z * RECIPROCALS(level) : 0; }
 {% endif %}

@@ -1,5 +1,5 @@
 {# How pass `id` finds its lines, and reads and writes their points. Needs: id, step, p. #}
-{% from "fft/addresses.cl" import signal_of, second_signal, has_second, sample, load, store with context %}
+{% from "fft/addresses.cl" import signal_of, second_signal, has_second, sample, in_padding, unpadded, load, store with context %}
 {% set src, dst = step.src, step.dst %}
 INLINE Line locate{{ id }}(ucount number)
 {
@@ -16,27 +16,18 @@ INLINE Line locate{{ id }}(ucount number)
     number /= {{ step.inner }};
 {% endif %}
 {% for digit in step.digits | reverse if digit.count > 1 %}
-{% if digit.folded %}
-    const count pair = number % {{ digit.count }} / 2;
-{% set centre = digit.pivot // 2 %}
-    const ucount turn = number % 2 == 0 ? {{ digit.pivot - centre }} + pair
-{% if digit.pivot % 2 == 0 and digit.folded % 2 == 0 %}
-                      : pair == 0 ? {{ centre + digit.folded // 2 }}
-{% endif %}
-                      : {{ centre + digit.folded }} - pair;
-    line.src = line.dst = turn % {{ digit.folded }};
-{% else %}
 {% if digit.twins %}
     line.alone = number % {{ digit.count }} == {{ digit.count - 1 }};
 {% endif %}
 {% for field in ("src", "dst", "frequency") if digit[field] %}
-    line.{{ field }} += number % {{ digit.count }} * {{ digit[field] }};
+    line.{{ field }} += {{ "zigzag(number, %d)" % digit.count if digit.zigzag else "number %% %d" % digit.count }} * {{ digit[field] }};
 {% endfor %}
-{% endif %}
     number /= {{ digit.count }};
 {% endfor %}
 {% if p.packed is defined and not p.packed.partner %}
     line.outer = {{ signal_of(p.packed, "number") }}{{ " + %s" % has_second(p.packed, "number") if p.second }};
+{% elif step.zigzag %}
+    line.outer = number - number % {{ src.height }} + zigzag(number, {{ src.height }});
 {% else %}
     line.outer = number;
 {% if p.packed is defined and p.second %}
@@ -45,23 +36,18 @@ INLINE Line locate{{ id }}(ucount number)
 {% endif %}
     return line;
 }
-{% set stored = (src.levels or dst.levels) if step.digits else 0 %}
-{% if stored %}
-
-// A last tile may count lines past the end.
-INLINE cplx level{{ id }}(BUFFERS, Line line)
-{
-    return load_interleaved(levels, levels, (long)least(line.outer, {{ step.outer - 1 }}) * {{ stored * step.inner }} + line.inner);
-}
-{% endif %}
 {% set second_at = "at + %d" % src.partner if src.partner else "at" %}
 {% set raw = p.mirror_pitch | default(0) %}
 {% if src.form == "even_spectrum" %}
 
-// Point k + ahead of the packed transform, from the spectrum there and at its mirror.
-INLINE cplx tangled{{ id }}(BUFFERS, cplx z, cplx mirror, count k, count ahead)
+// Point nth + more of a line of the packed transform, from the spectrum there and at its mirror.
+INLINE cplx tangled{{ id }}(BUFFERS, Line line, count nth, count more, cplx z, cplx mirror)
 {
-    const cplx odd = cmul(z - cconj(mirror), cconj((TABLE(cplx, {{ p.real_roots }}) + k)[ahead]));
+    cplx root = (TABLE(cplx, {{ p.real_roots }}) + nth)[more];
+{% if step.digits %}
+    root = cmul(root, TABLE(cplx, {{ p.line_roots }})[line.src]);
+{% endif %}
+    const cplx odd = cmul(z - cconj(mirror), cconj(root));
     return z + cconj(mirror) + (cplx)(-odd.y, odd.x);
 }
 {% endif %}
@@ -79,6 +65,7 @@ INLINE real fetch_extra{{ id }}(BUFFERS, Line line)
 }
 {% endif %}
 
+{% if not src.resamples and (src.form != "odd_spectrum" or raw) %}
 // Point nth + more of a line, where `more` is a constant.
 INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
 {
@@ -87,58 +74,50 @@ INLINE cplx fetch{{ id }}(BUFFERS, Line line, count nth, count more)
     if (at >= {{ src.length }})
         return (cplx)(0);
 {% endif %}
-{% if src.levels and stored %}
-    const cplx level = level{{ id }}(ALL_BUFFERS, line);
-{% endif %}
 {% if src.form == "complex" or (src.form == "even_spectrum" and raw) %}
     return {{ load(src, "line.outer", "from", ahead="ahead") }};
-{% elif src.form == "doubled" %}
-    const cplx z = {{ load(src, "line.outer", "from", ahead="ahead") }};
-    return at ? z + z : (cplx)(z.x, 0);
 {% elif src.form == "mirrored" %}
     if (at > {{ src.length // 2 }})
         return cconj({{ load(src, "line.outer", "%d - from" % src.length, ahead="-ahead") }});
     const cplx z = {{ load(src, "line.outer", "from", ahead="ahead") }};
     return (cplx)(z.x, at == 0 ? 0 : z.y);
-{% elif src.form == "lone_samples" %}
-    return (cplx)({{ sample(src, "line.outer", "at") }}, 0);
+{% elif src.form == "tapered_samples" %}
+    if ({{ in_padding(src, "at") }})
+        return (cplx)(0);
+    return {{ sample(src, "line.outer", unpadded(src, "at")) }} * (TABLE(cplx, {{ p.taper }}) + from)[ahead];
 {% elif src.form == "even_samples" %}
     return (cplx)({{ sample(src, "line.outer", "2 * at") }},
                   {{ sample(src, "line.outer", "2 * at + 1") }});
 {% elif src.form == "odd_samples" %}
     const real a = {{ sample(src, signal_of(src), "at") }};
     const real b = !{{ has_second(src) }} ? 0 : {{ sample(src, second_signal(src), second_at) }};
-    return {{ "levelled((cplx)(a, b), level)" if src.levels and stored else "(cplx)(a, b)" }};
-{% elif src.form == "odd_sizes" %}
-    const cplx a = {{ load(src, signal_of(src), "from", ahead="ahead") }};
-    const cplx b = !{{ has_second(src) }} ? (cplx)(0) : {{ load(src, second_signal(src), "from", ahead="ahead") }};
-    return at ? (cplx)(SIZE_OF(a), SIZE_OF(b)) : WEIGHT_OF_ZERO * (cplx)(a.x, b.x);
+    return (cplx)(a, b);
 {% elif src.form == "even_spectrum" %}
     cplx a = {{ load(src, "line.outer", "from", ahead="ahead") }};
+{% if src.height %}
+    const count other = mirror_row(line.outer, {{ src.height }});
+    cplx b = {{ load(src, "other", "%d - from" % src.length, ahead="-ahead") }};
+    if (more == 0 && at == 0) { // the first and last columns count as far as they are symmetric
+        a = R(0.5) * (a + cconj({{ load(src, "other", "0") }}));
+        b = R(0.5) * (b + cconj({{ load(src, "line.outer", src.length) }}));
+    }
+{% else %}
     cplx b = {{ load(src, "line.outer", "%d - from" % src.length, ahead="-ahead") }};
     if (at == 0)
         a.y = b.y = 0; // a real signal has none, so whatever is there is ignored
-    return tangled{{ id }}(ALL_BUFFERS, a, b, from, ahead);
-{% elif raw %}
+{% endif %}
+    return tangled{{ id }}(ALL_BUFFERS, line, nth, more, a, b);
+{% else %}
 {% set n = step.packed_length(src) %}
     // The first half spectrum, and then the second backwards. A line with no second repeats the first.
     const int second = {{ has_second(src) }};
     if (nth + more <= {{ n // 2 }})
         return {{ load(src, signal_of(src), "from", ahead="ahead") }};
     return {{ load(src, signal_of(src) ~ ("" if src.partner else " + second"), "line.src + second * %d + %d - nth" % (src.partner, n), ahead="-ahead") }};
-{% else %}
-    const count k = least(at, {{ src.length }} - at);
-    cplx a = {{ load(src, signal_of(src), "k") }};
-    cplx b = !{{ has_second(src) }} ? (cplx)(0) : {{ load(src, second_signal(src), "k") }};
-    if (at == 0)
-        a.y = b.y = 0; // a real signal has none, so whatever is there is ignored
-{% if src.levels and stored %}
-    a = levelled(a, level.xx), b = levelled(b, level.yy);
-{% endif %}
-    return k == at ? (cplx)(a.x - b.y, a.y + b.x) : (cplx)(a.x + b.y, b.x - a.y);
 {% endif %}
 }
 
+{% endif %}
 {% if dst.is_spectrum %}
 // Writes the spectrum that points k and -k of the packed transform give.
 INLINE void untangle{{ id }}(BUFFERS, Line line, count k, cplx z, cplx mirror, cplx level)
@@ -155,14 +134,6 @@ INLINE void untangle{{ id }}(BUFFERS, Line line, count k, cplx z, cplx mirror, c
         {{ store(dst, second_signal(dst), "k + %d" % dst.partner, "odd") }};
 {% endif %}
 }
-{% if step.untangle_only %}
-
-INLINE cplx fetch_mirror{{ id }}(BUFFERS, Line line)
-{
-    line.src = line.src ? {{ src.length }} - line.src : 0;
-    return fetch{{ id }}(ALL_BUFFERS, line, 0, 0);
-}
-{% endif %}
 {% else %}
 INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
 {
@@ -182,8 +153,9 @@ INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
         {{ store(dst, "line.outer", "from", "z", ahead="ahead") }};
     else if (phase > 0 && phase < {{ (dst.period + 1) // 2 }})
         {{ store(dst, "line.outer", "%d - from" % dst.length, "cconj(z)", ahead="-ahead") }};
-{% elif dst.form == "lone_samples" %}
-    {{ sample(dst, "line.outer", "at") }} = z.x;
+{% elif dst.form == "tapered_samples" %}
+    if (!({{ in_padding(dst, "at") }}))
+        {{ sample(dst, "line.outer", unpadded(dst, "at")) }} = cmul(z, (TABLE(cplx, {{ p.taper }}) + from)[ahead]).x;
 {% elif dst.form == "even_samples" %}
     {{ sample(dst, "line.outer", "2 * at") }} = z.x;
     {{ sample(dst, "line.outer", "2 * at + 1") }} = z.y;
@@ -193,4 +165,8 @@ INLINE void put{{ id }}(BUFFERS, Line line, count nth, count more, cplx z)
         {{ sample(dst, second_signal(dst), "at + %d" % dst.partner) }} = z.y;
 {% endif %}
 }
+{% endif %}
+{% if src.resamples %}
+
+{% include "fft/grid.cl" %}
 {% endif %}

@@ -1,5 +1,6 @@
 """Runs under Oclgrind: `tiles` is each kind of GPU-family pass, and `relays` the fused kernels."""
 
+import re
 import sys
 
 from fft_checks import check, problem_of, program_of
@@ -10,7 +11,6 @@ from clbench.fft import _gpu_relay
 SHORT = {
     "longest": 16,
     "longest_column": 16,
-    "paired_from": 0,
     "group": 32,
     "fused_group": 32,
     "points": 8,
@@ -47,6 +47,9 @@ TILES = [
             ((2, 3, 105), [1, 2], False, SHORT),
             ((3, 37), [0, 1], True, SHORT),
             ((1, 37), [1], True, {}),
+            ((19, 149), [1], True, SHORT),
+            ((1, 1031), [1], False, {}),
+            ((3, 7, 64), [1, 2], False, {}),
         ]
     ),
 ]
@@ -60,8 +63,25 @@ RELAYS = [
     (problem_of((41, 225), transform="r2c", in_place=True), SHORT),
     (problem_of((41, 225), transform="c2r"), SHORT),
     (problem_of((83, 101), transform="r2c"), SHORT),
+    (problem_of((41, 3, 16, 12), [1, 2, 3], transform="c2r"), SHORT),
     (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),
 ]
+
+STRIPS = SHORT | {"longest": 32, "longest_column": 32, "points": 16, "fused_block": 2**17}
+DISCARDS = [
+    (problem_of((2, 2**15), in_place=True), STRIPS),
+    (problem_of((1, 2**16), transform="c2r", in_place=True), STRIPS),
+]
+
+
+def spoil_what_is_discarded(device):
+    """Oclgrind has no cache to drop a line from, so the line turns into NaNs."""
+    build = device._build
+    spoil = "for (int i = 0; i < 128 / sizeof(real); i++) line[i] = NAN;"
+    device._build = lambda text, *more: build(
+        re.sub(r'asm volatile\("discard.*', spoil, text), *more
+    )
+
 
 if __name__ == "__main__":
     device = clbench.open_device("oclgrind")
@@ -74,5 +94,12 @@ if __name__ == "__main__":
             how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
             how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
             assert "progress" in program_of(device, problem, **how).blueprint.scratch
+            check(device, problem, **how)
+        spoil_what_is_discarded(device)
+        for problem, knobs in DISCARDS:
+            how = {"family": "gpu", "limits": {"shared_cache": 2**10, "discards": True}}
+            how["knobs"] = {"lead": 2**12} | knobs
+            kernels = program_of(device, problem, **how).blueprint.kernels
+            assert "discard(work" in kernels[-1].source
             check(device, problem, **how)
     print("all checked")

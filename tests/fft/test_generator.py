@@ -83,18 +83,19 @@ def test_a_prime_costs_n_log_n(n):
 
 @pytest.mark.parametrize("target", [LARGE_GPU, CPU])
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
-@pytest.mark.parametrize("shape", [(64, 127), (64, 2187), (64, 65537), (1, 59049), (1, 3**15)])
+@pytest.mark.parametrize(
+    "shape",
+    [(64, 127), (64, 2187), (64, 65537), (1, 59049), (1, 3**15), (1, 4099), (1, 1234567)],
+)
 def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape):
     real, complex_ = (work_of(problem_of(shape, transform=t), target) for t in (transform, "c2c"))
     assert real <= 0.56 * complex_
 
 
-def test_a_small_batch_spares_the_launches_that_find_levels():
-    def first_kernel(batch):
-        return design(problem_of((batch, 65537), transform="r2c"), LARGE_GPU).kernels[0].name
-
-    assert first_kernel(2).startswith("columns")
-    assert first_kernel(1000).startswith("levels")
+@pytest.mark.parametrize("target", [LARGE_GPU, SMALL_GPU, CPU])
+def test_the_inverse_of_an_image_needs_no_scratch(target):
+    problem = problem_of((8, 1080, 1920), [1, 2], transform="c2r")
+    assert "hold" not in design(problem, target).scratch
 
 
 def test_counts_widen_past_32_bits():

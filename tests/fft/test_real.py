@@ -1,4 +1,4 @@
-"""Real transforms of odd lengths, which pack two sequences into one complex transform."""
+"""The ways in which a real transform saves half the work."""
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from fft_checks import (
     SHORT,
     check,
     problem_of,
+    program_of,
     random_input,
     reference,
     transformed,
@@ -81,6 +82,11 @@ def test_a_signal_is_unharmed_by_its_neighbour(device, family, transform, n, pre
         ((3, 945), (1,), SHORT, {"in_place": True}),
         ((3, 63 * 65), (1,), {"longest": 80}, {"layout": "blocked"}),
         ((1, 149), (1,), SHORT, {}),
+        ((3, 2, 64), (1, 2), SHORT, {}),
+        ((3, 7, 64), (1, 2), {}, {"scaled": True}),
+        ((3, 64, 64), (1, 2), {}, {"layout": "planar"}),
+        ((3, 37, 2), (1, 2), SHORT, {}),
+        ((3, 8192), (1,), SHORT, {"layout": "blocked"}),
     ],
     ids=str,
 )
@@ -90,10 +96,43 @@ def test_each_way_of_packing(device, family, transform, shape, axes, knobs, opti
     check(device, problem, loudness=loudness, family=family, knobs=knobs)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    ("shape", "knobs"),
+    [
+        ((19, 75), {}),
+        ((2, 31 * 29), SHORT),
+        ((5, 518), SHORT),
+        ((3, 45, 19), {}),
+        ((2, 74, 17), SHORT),
+    ],
+    ids=str,
+)
+def test_samples_in_place(device, family, transform, layout, shape, knobs):
+    problem = problem_of(shape, [1], transform=transform, layout=layout, in_place=True)
+    check(device, problem, family=family, knobs=knobs)
+
+
+@pytest.mark.parametrize("precision", ["single", pytest.param("double", marks=pytest.mark.slow)])
+def test_a_grid_is_accurate_wherever_the_signal_lies(device, family, transform, precision):
+    """The taper is largest in the middle of a signal, and the taps wrap round at the ends."""
+    n, bursts = 4099, 9
+    problem = whole((n,), 2 * bursts, transform=transform, precision=precision)
+    data = random_input(problem)
+    places = np.linspace(0, data.shape[1] - 1, bursts).round()[:, None]
+    distance = abs(np.arange(data.shape[1]) - places)
+    data *= np.r_[distance < 20, distance == 0]
+    how = {"family": family, "knobs": {"longest": 128}}
+    assert "resample" in [k.name for k in program_of(device, problem, **how).blueprint.kernels]
+    result = transformed(device, problem, data, **how)
+    assert worst_error(problem, result, reference(problem, data)) <= BOUNDS[precision]
+
+
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("n", [*range(1, 257), 19683, 65537, 131074, 255255, 1000003, 3**15])
+@pytest.mark.parametrize("n", [*range(1, 257), 10007, 19683, 65537, 131074, 255255, 1000003, 3**15])
 def test_every_short_length_and_some_long_ones(device, family, transform, n):
     options = {"layout": LAYOUTS[n % 3], "in_place": n % 5 < 2, "transform": transform}
     precision = "double" if n % 7 < 3 else "single"
     problem = whole((n,), 9 if n < 2**16 else 2, precision=precision, **options)
-    check(device, problem, family=family, knobs={"paired_from": 0})
+    check(device, problem, family=family)

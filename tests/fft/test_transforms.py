@@ -1,9 +1,21 @@
 """Results of both families, against a reference in higher precision."""
 
+import math
+
 import hypothesis
 import numpy as np
 import pytest
-from fft_checks import BOUNDS, SHORT, check, problem_of, program_of, whole
+from fft_checks import (
+    BOUNDS,
+    SHORT,
+    check,
+    problem_of,
+    program_of,
+    random_input,
+    reference,
+    transformed,
+    whole,
+)
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -46,6 +58,31 @@ def test_cpu_workers_reuse_their_scratch(device):
     assert len(blueprint.kernels) == 1
     assert blueprint.scratch["work"] < 1500 * 128 * 8 / 2
     check(device, problem, family="cpu", limits=limits, knobs=SHORT)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r"])
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ((2,), {"layout": "planar"}),
+        ((3,), {"layout": "blocked", "precision": "double"}),
+        ((7,), {"scaled": True}),
+        ((13,), {"layout": "planar", "in_place": True}),
+        ((20,), {"layout": "blocked", "in_place": True}),
+        ((35, 5), {}),
+    ],
+    ids=str,
+)
+def test_short_lines_in_a_batch_that_a_cpu_streams(device, transform, shape, options):
+    batch = 2**21 // math.prod(shape) + 3
+    problem = whole(shape, batch, transform=transform, **options)
+    # Among so many short transforms, a few are near zero by chance.
+    data = random_input(problem)
+    result, expected = transformed(device, problem, data, family="cpu"), reference(problem, data)
+    size = np.sqrt(np.mean(abs(expected) ** 2))
+    assert np.linalg.norm(result - expected) <= BOUNDS[problem.precision] * np.linalg.norm(expected)
+    assert abs(result - expected).max() <= 10 * BOUNDS[problem.precision] * size
 
 
 @st.composite
@@ -181,7 +218,10 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
         whole((20011,), 301, transform="c2r", layout="blocked"),
         whole((2 * 20011,), 301, transform="r2c"),
         whole((200, 120), 301, transform="c2r", precision="double"),
+        whole((1001, 64), 301, transform="c2r"),
         whole((2**23,), layout="blocked"),
+        whole((2**23,), 2, in_place=True),
+        whole((2**24,), transform="c2r", in_place=True, precision="double"),
     ],
     ids=str,
 )
