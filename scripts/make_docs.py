@@ -68,6 +68,7 @@ class Reference:
             "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
             "gpu-variants": of(tables.variants, "gpu-variants"),
             "real": of(tables.real_costs, "gpu-real", "cpu-real"),
+            "real-alone": of(tables.real_costs, "gpu-real-alone", "cpu-real-alone"),
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
             "compare-output": self._comparison,
         }

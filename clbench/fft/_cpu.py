@@ -67,6 +67,7 @@ class CpuFamily(Family):
             run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=2**23,
             rows_first_from=64,
+            gridded_from=1024,
             siblings=4,
             prefetch=target.clang_builtins,
             streaming=target.clang_builtins,

@@ -15,7 +15,6 @@ from clbench.fft._problem import Problem
 _ALIGNED = 16  # points; a pass whose neighbour has a multiple of this length moves whole lines
 _SPLITS_TRIED = 16
 _PADDINGS_TRIED = 12
-_LONG_ALONE = 1024  # samples; a signal with no neighbour to pack is worth a second launch from here
 
 # The passes for one way to split a length.
 _Arrange = Callable[[tuple[int, ...]], list[Pass]]
@@ -75,7 +74,8 @@ def _passes(whole: Pass, family: Family) -> list[Pass]:
     if is_smooth(whole.length):
         found = _fewest([whole.length], partial(_smooth, whole, family), family)
     elif whole.src.is_spectrum or whole.dst.is_spectrum:
-        alone = _real.is_paired(whole) and whole.src.signals == 1 and whole.length >= _LONG_ALONE
+        alone = _real.is_paired(whole) and whole.src.signals == 1
+        alone &= 0 < family.knobs.gridded_from <= whole.length
         found = ([] if alone else _convolved(whole, family, 1)) or _gridded(whole, family)
     else:
         found = _convolved(whole, family)

@@ -7,6 +7,7 @@ from clbench.fft._target import Knobs, Target
 _TILE_BYTES = 2**17  # the most that a work-group can hold
 _UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
 _SHORT_LINE = 1024
+_WIDE_IMAGE = 256  # shorter rows read their mirrors slowly, unless the batch fills every tile
 
 
 def default_knobs(problem: Problem, target: Target) -> Knobs:
@@ -48,6 +49,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         fused_group=256 if long_code else 128,
         spare_registers=25,
         staged_below=128,
+        rows_first_from=_WIDE_IMAGE,
         siblings=8,
         lead=2**23,
         streaming=target.ptx,

@@ -28,6 +28,7 @@ class Knobs:
     run: int  # bytes of such lines that a tile should cover
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
     rows_first_from: int = 0  # the least width of an image whose inverse starts with its rows
+    gridded_from: int = 0  # if set, a lone odd signal this long is worth a grid's second launch
     siblings: int = 1  # signals that are resampled with one set of weights
     skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds

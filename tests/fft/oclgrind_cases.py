@@ -11,6 +11,7 @@ from clbench.fft import _gpu_relay
 SHORT = {
     "longest": 16,
     "longest_column": 16,
+    "rows_first_from": 0,
     "group": 32,
     "fused_group": 32,
     "points": 8,
@@ -48,8 +49,8 @@ TILES = [
             ((3, 37), [0, 1], True, SHORT),
             ((1, 37), [1], True, {}),
             ((19, 149), [1], True, SHORT),
-            ((1, 1031), [1], False, {}),
-            ((3, 7, 64), [1, 2], False, {}),
+            ((1, 1031), [1], False, {"gridded_from": 1024}),
+            ((3, 7, 64), [1, 2], False, {"rows_first_from": 0}),
         ]
     ),
 ]

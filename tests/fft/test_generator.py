@@ -85,7 +85,7 @@ def test_a_prime_costs_n_log_n(n):
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
 @pytest.mark.parametrize(
     "shape",
-    [(64, 127), (64, 2187), (64, 65537), (1, 59049), (1, 3**15), (1, 4099), (1, 1234567)],
+    [(64, 127), (64, 2187), (64, 65537), (1, 59049), (1, 3**15), (1, 10007), (1, 1234567)],
 )
 def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape):
     real, complex_ = (work_of(problem_of(shape, transform=t), target) for t in (transform, "c2c"))
@@ -96,6 +96,11 @@ def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape
 def test_the_inverse_of_an_image_needs_no_scratch(target):
     problem = problem_of((8, 1080, 1920), [1, 2], transform="c2r")
     assert "hold" not in design(problem, target).scratch
+
+
+@pytest.mark.parametrize("transform", ["r2c", "c2r"])
+def test_a_gpu_launches_a_lone_short_signal_once(transform):
+    assert len(design(problem_of((1, 4099), transform=transform), LARGE_GPU).kernels) == 1
 
 
 def test_counts_widen_past_32_bits():

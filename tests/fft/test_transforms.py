@@ -218,7 +218,7 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
         whole((20011,), 301, transform="c2r", layout="blocked"),
         whole((2 * 20011,), 301, transform="r2c"),
         whole((200, 120), 301, transform="c2r", precision="double"),
-        whole((1001, 64), 301, transform="c2r"),
+        whole((201, 256), 301, transform="c2r"),
         whole((2**23,), layout="blocked"),
         whole((2**23,), 2, in_place=True),
         whole((2**24,), transform="c2r", in_place=True, precision="double"),
