@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft import _bluestein, _cpu_stages
-from clbench.fft._cpu_dense import dense, is_dense
+from clbench.fft._cpu_dense import dense, is_short
 from clbench.fft._cpu_spectra import rows_of, spectra
 from clbench.fft._cpu_stages import Stage
 from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
@@ -160,7 +160,7 @@ class CpuFamily(Family):
         runs = (step.neighbours(side) for side in ("src", "dst"))
         run = min((run for run in runs if run >= self._lanes), default=0)
         wanted = min(self.knobs.run // self._slot_bytes, ceil_div(run, self._lanes))
-        if is_dense(step, step.dst, self._lanes):
+        if is_short(step, step.dst, self._lanes):
             wanted = _DENSE_POINTS // ceil_power_of_two(step.length)
         vectors = min(wanted, _TILE_BYTES // 2 // self._slot_bytes // step.length, room // slots)
         cost = cost * (1 + step.convolve) + _MEMORY_COST
@@ -190,7 +190,7 @@ class CpuFamily(Family):
             "dense": {
                 side: dense(port, rows_of(step, side, tile.stages, tile.spare_slot), self._lanes)
                 for side, port in (("src", step.src), ("dst", step.dst))
-                if is_dense(step, port, self._lanes)
+                if is_short(step, port, self._lanes)
             },
             **port_values(step, tables),
         }

@@ -31,7 +31,7 @@ class Dense:
         return [min(i, self.width - self.piece) for i in range(0, self.width, self.piece)]
 
 
-def is_dense(step: Pass, port: Port, lanes: int) -> bool:
+def is_short(step: Pass, port: Port, lanes: int) -> bool:
     plain = step.inner == 1 and not (step.digits or step.zigzag or port.gridded or step.bluestein)
     return plain and step.length < _LONGEST * lanes
 

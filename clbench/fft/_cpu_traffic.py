@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clbench._integers import ceil_div
-from clbench.fft._cpu_dense import is_dense
+from clbench.fft._cpu_dense import is_short
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass, Port
 from clbench.fft._target import Knobs
@@ -15,12 +15,12 @@ _LOOK_AHEAD = 12  # points; enough to cover a trip to the second-level cache
 
 
 @dataclass(frozen=True)
-class Stream:
+class Prefetch:
     """Memory that a tile's stages prefetch, a vector for each of their points."""
 
     side: str
     pitch: int  # elements from one vector to the next, or 0 if `cpu_prefetch.cl` must find them
-    line: int = 0  # of the vector, where the stream starts
+    line: int = 0  # of the vector, where it starts
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,13 @@ class Traffic:
         streams = self.knobs.streaming and large and self._can_stream(step)
         cached = streams or step.dst.buffer == step.src.buffer
         sides = ("src",) if cached else ("src", "dst")
-        prefetch = [found for side in sides for found in self._streams(step, side)]
-        reads = self._access(step, "src", whole_vectors)
+        prefetch = [found for side in sides for found in self._prefetches(step, side)]
         # The loop that reads such columns has too much to do to run far ahead by itself.
         waits = self.knobs.prefetch and self._is_irregular(step, "src")
         return {
             "load": "load",
             "store": "store",
-            "reads": reads,
+            "reads": self._access(step, "src", whole_vectors),
             "writes": self._access(step, "dst", whole_vectors),
             "streams": streams,
             "prefetch": prefetch if self.knobs.prefetch and large else [],
@@ -81,27 +80,27 @@ class Traffic:
         port = step.dst
         if any(port.buffer == other.src.buffer for other in self.fused.passes):
             return False
-        if is_dense(step, port, self.lanes):
+        if is_short(step, port, self.lanes):
             return port.layout != "blocked"
         aligned = port.rows * step.inner * self.fused.element_bytes % LINE_BYTES == 0
         return aligned and port.planes == 1 and _is_plain(step, port)
 
-    def _streams(self, step: Pass, side: str) -> list[Stream]:
+    def _prefetches(self, step: Pass, side: str) -> list[Prefetch]:
         port: Port = getattr(step, side)
         access = self._access(step, side)
         if step.is_pointwise:
             return []  # the hardware follows a few plain streams by itself
         if self._is_irregular(step, side):
-            return [Stream(side, 0)]
+            return [Prefetch(side, 0)]
         if access == "across":
-            return [Stream(side, getattr(step, f"{side}_step") * step.inner)]
+            return [Prefetch(side, getattr(step, f"{side}_step") * step.inner)]
         if access != "along":
             return []
         points = port.gridded // 2 or port.length
         pitch = min(self.lanes, ceil_div(self.lanes * points, step.axis_length))
         if step.zigzag:
-            return [Stream(side, pitch // 2, line) for line in (0, self.lanes - 1)]
-        return [Stream(side, pitch)]
+            return [Prefetch(side, pitch // 2, line) for line in (0, self.lanes - 1)]
+        return [Prefetch(side, pitch)]
 
 
 def _is_plain(step: Pass, port: Port) -> bool:

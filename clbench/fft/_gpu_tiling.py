@@ -12,7 +12,6 @@ from clbench.fft._target import Knobs, Target
 
 WARP = 32
 _LARGEST_GROUP = 1024
-_RESAMPLED_POINTS = 1  # for a work-item
 # Instructions per point, roughly, or what takes as long.
 _STAGE_COST = 19  # its twiddles and its exchange
 _SIZE_COST = 0.25  # for each point of a butterfly, which strains registers and instruction cache
@@ -111,7 +110,7 @@ class Tiler:
             norms = norms_pitch(n // radices[0]) if step.levelled else 0
             lines = min(held * group // n, int(room / (least + norms)), step.lines)
             if step.src.resamples:
-                lines = min(lines, _RESAMPLED_POINTS * group)
+                lines = min(lines, group)  # an item has one stencil
             elif neighbours > 1 and lines > 1:
                 unit = 1 << (min(lines, WARP).bit_length() - 1)
                 lines -= lines % unit

@@ -51,7 +51,7 @@ def split(whole: Pass, lengths: tuple[int, ...], grid: Port, siblings: int) -> l
     samples = replace(samples, form="tapered_samples", length=grid.length, gridded=n)
     grid = replace(grid, signals=samples.signals)
     transform = Pass(grid.length, grid.signals, whole.inner, samples, grid)
-    passes = _cooley_tukey.split(transform, lengths, grid) if lengths[1:] else [transform]
+    passes = _cooley_tukey.split(transform, lengths, grid)
     if whole.dst.is_spectrum:
         source = replace(grid, form="from_grid", length=spectrum.length, gridded=n)
         return [*passes, _resampling(source, spectrum, whole.inner, siblings)]

@@ -21,6 +21,9 @@ typedef cplxv point;
 {% endif %}
 {% for p in passes %}
 {% set id, step = loop.index0, p.step %}
+{# Lanes take neighbouring positions on the last axis, and share one position on any other. #}
+{% set span = lanes - 1 if step.inner == 1 else 0 %}
+{% set backwards = "reversed" if span else "" %}
 
 // Pass {{ id }}: {{ step }}
 

@@ -54,15 +54,15 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
         const count nth = {{ "TABLE(uint, %d)[at / %d]" % (p.origins, stage.radix) if number and innermost else "j" }};
         cplxv z[{{ stage.radix }}];
 {% set turn = number if inward or not goes_in else sweeps - 1 - number %}
-{% for stream in p.prefetch %}
-{% set port, start = step[stream.side], "next%d" % loop.index0 %}
+{% for wanted in p.prefetch %}
+{% set port, start = step[wanted.side], "next%d" % loop.index0 %}
 {% for k in range((turn + loop.index0) % sweeps, stage.radix, sweeps) %}
 {% set nth = "at + j * %d + %d" % (stage.radix - 1, k) %}
-{% set ahead = "(long)(%s) * %d" % (nth, stream.pitch) %}
-{% if not stream.pitch %}
-        prefetch_{{ stream.side }}{{ id }}(ALL_BUFFERS, {{ start }}, {{ nth }}, LANES - 1, false);
+{% set ahead = "(long)(%s) * %d" % (nth, wanted.pitch) %}
+{% if not wanted.pitch %}
+        prefetch_{{ wanted.side }}{{ id }}(ALL_BUFFERS, {{ start }}, {{ nth }}, LANES - 1, false);
 {% elif port.layout == "real" %}
-        PREFETCH({{ stream.side }}_a + {{ start }} + 2 * {{ ahead }}, false);
+        PREFETCH({{ wanted.side }}_a + {{ start }} + 2 * {{ ahead }}, false);
 {% else %}
 {% for part in range(1 if port.layout == "interleaved" else 2) %}
         PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ start }} + {{ ahead }}, {{ part }}), false);
@@ -147,14 +147,14 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% if step.levelled %}
     const cplxv level = points[{{ tile.level_slot }}];
 {% endif %}
-{% for stream in p.prefetch %}
-{% set side, port = stream.side, step[stream.side] %}
-{% set line = "locate%d(%s + %d)" % (id, "next" if side == "src" else "vector.first", stream.line) %}
+{% for wanted in p.prefetch %}
+{% set side, port = wanted.side, step[wanted.side] %}
+{% set line = "locate%d(%s + %d)" % (id, "next" if side == "src" else "vector.first", wanted.line) %}
 {% if loop.first %}
     // The stages fetch the next tile's input, and the place for this one's output, as they go. Of a
     // vector of columns they take the far end, as the one before has touched the near end.
 {% endif %}
-{% if not stream.pitch %}
+{% if not wanted.pitch %}
     const Line next{{ loop.index0 }} = {{ line }};
 {% else %}
     long next{{ loop.index0 }};

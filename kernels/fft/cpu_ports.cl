@@ -1,12 +1,13 @@
-{# The ports of `ports.cl` again, for LANES points that lie side by side. Needs: id, step, p. #}
+{# The ports of `ports.cl` again, for LANES points that lie side by side. Needs: id, step, p, span, backwards. #}
 {% from "fft/addresses.cl" import pointers, element, signal_of, second_signal, has_second, sample, in_padding, unpadded, load, store with context %}
 {% set src, dst = step.src, step.dst %}
-{# Lanes take neighbouring positions on the last axis, and share one position on any other. #}
-{% set span = lanes - 1 if step.inner == 1 else 0 %}
-{% set backwards = "reversed" if span else "" %}
 
 {% macro entries(table, position) -%}
 {{ "loadv_interleaved(TABLE(real, %d), 0, %s)" % (table, position) if span else "splat_entry(TABLE(real, %d), %s)" % (table, position) }}
+{%- endmacro %}
+
+{% macro clear_of_padding(port) -%}
+at + {{ span }} < {{ (port.gridded + 1) // 2 }} || at >= {{ port.length - port.gridded // 2 }}
 {%- endmacro %}
 
 {# Loads a sample for each lane, or stores `value`. #}
@@ -70,7 +71,7 @@ INLINE cplxv fetchv{{ id }}(BUFFERS, count first, int across, count nth, int liv
 {% elif src.form == "tapered_samples" %}
         if ({{ in_padding(src, "at") }} && {{ in_padding(src, "at + %d" % span) }})
             return splat(0);
-        if (at + {{ span }} < {{ (src.gridded + 1) // 2 }} || at >= {{ src.length - src.gridded // 2 }})
+        if ({{ clear_of_padding(src) }})
             return scaledv({{ samples(src, "line.outer", unpadded(src, "at")) }}, {{ entries(p.taper, "at") }});
 {% elif src.form == "even_samples" %}
         return (cplxv){ {{ samples(src, "line.outer", "2 * at") }}, {{ samples(src, "line.outer", "2 * at + 1") }} };
@@ -149,7 +150,7 @@ INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, 
 {% elif dst.form == "tapered_samples" %}
     if (live == LANES && {{ in_padding(dst, "at") }} && {{ in_padding(dst, "at + LANES - 1") }})
         return;
-    const bool alike = at + {{ span }} < {{ (dst.gridded + 1) // 2 }} || at >= {{ dst.length - dst.gridded // 2 }};
+    const bool alike = {{ clear_of_padding(dst) }};
 {% endif %}
     if ({{ is_whole(dst, "dst") }}{{ " && alike" if dst.form in ("mirrored", "tapered_samples") }}) {
 {% if dst.form == "complex" %}

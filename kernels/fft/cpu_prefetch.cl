@@ -22,7 +22,7 @@ INLINE void prefetch_{{ side }}{{ id }}(BUFFERS, Line line, count nth, int lane,
 {% endif %}
 {% else %}
 {% set mirror = "%d - at" % port.length %}
-{% for k in {"mirrored": ["least(at, %s)" % mirror], "even_spectrum": ["at", mirror], "complex": ["at"]}[port.form] %}
+{% for k in (["least(at, %s)" % mirror] if port.form == "mirrored" else ["at", mirror]) %}
 {% for part in range(port.planes) %}
     PREFETCH(part_{{ port.layout }}({{ pointers(port) }}, {{ element(port, "line.outer", k) }}, {{ part }}), soon);
 {% endfor %}

@@ -1,9 +1,7 @@
-{# A pass that interpolates, a vector of outputs at a time. Needs: id, step, p, lanes, and `grid.cl`. #}
+{# A pass that interpolates, a vector of outputs at a time. Needs: id, step, p, span, backwards, and `grid.cl`. #}
 {% from "fft/addresses.cl" import load, store with context %}
 {% from "fft/grid_taps.cl" import each_tap, inverse, points, samples, is_inside with context %}
 {% set src, taps = step.src, p.taps | length %}
-{% set span = lanes - 1 if step.inner == 1 else 0 %}
-{% set backwards = "reversed" if span else "" %}
 {% set drift = (samples - points) / points if inverse else (points - samples) / samples %}
 {% set jump = 0 if not span else -1 if inverse else 1 %}
 
