@@ -130,12 +130,15 @@ INLINE void combine{{ id }}(BUFFERS, count first, int live)
     }
 }
 {% elif p.writes != "scattered" and not dst.is_spectrum %}
+{% set plain = dst.form == "complex" and dst.length >= step.axis_length %}
+{% if not plain %}
 OUTLINE void scatter{{ id }}(BUFFERS, const Lanes *z, count first, int across, count nth, int live)
 {
     for (int i = 0; i < live; i++)
         put{{ id }}(ALL_BUFFERS, locate{{ id }}(first + (across ? i : 0)), nth + (across ? 0 : i), 0, get_lane(z, i));
 }
 
+{% endif %}
 INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, cplxv z)
 {
     const Line line = locate{{ id }}(first);
@@ -175,7 +178,7 @@ INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, 
         return;
     }
     const Lanes spread = {z};
-{% if dst.form == "complex" and dst.length >= step.axis_length %}
+{% if plain %}
     for (int lane = 0; lane < live; lane++)
         store_{{ dst.layout }}({{ pointers(dst) }}, {{ element(dst, "line.outer", "at") }} + lane, get_lane(&spread, lane));
 {% else %}
