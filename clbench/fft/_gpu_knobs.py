@@ -7,7 +7,7 @@ from clbench.fft._target import Knobs, Target
 _TILE_BYTES = 2**17  # the most that a work-group can hold
 _UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
 _SHORT_LINE = 1024
-_WIDE_IMAGE = 256  # shorter rows read their mirrors slowly, unless the batch fills every tile
+_WIDE_IMAGE = 128  # shorter rows are staged, with a row and a mirror to find for every point
 
 
 def default_knobs(problem: Problem, target: Target) -> Knobs:
@@ -18,7 +18,8 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     longest = max(problem.shape[axis] for axis in problem.axes)
     rows = problem.axes == (len(problem.shape) - 1,)
     odd, smooth = longest % 2 == 1, is_smooth(problem.points)
-    gridded = rows and not smooth and problem.transform != "c2c"  # if it takes several passes
+    real_rows = rows and problem.transform != "c2c"
+    gridded = real_rows and not smooth  # if it takes several passes
 
     cached = problem.points * size <= fused_block
     # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
@@ -35,7 +36,9 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     # Long code runs better in fewer work-groups, which are then in fewer places of it.
     long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
     # Finding levels takes barriers, which smaller tiles hide better.
-    levelled = rows and odd and problem.transform != "c2c"
+    levelled = real_rows and odd
+    # Narrow rows are quick to find only by shifts, and in one plane.
+    shifts = planes == 1 and problem.points.bit_count() == 1
     return Knobs(
         radix=points,
         longest=2**15,
@@ -44,13 +47,21 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         fused_block=fused_block,
         strip=128 * planes,
         skew=2 * skewed,
-        points=min(points, 16) if levelled and smooth and longest <= _SHORT_LINE else points,
+        points=_real_points(longest, points) if real_rows else points,
         group=64 if levelled else 128,
         fused_group=256 if long_code else 128,
         spare_registers=25,
         staged_below=128,
-        rows_first_from=_WIDE_IMAGE,
+        rows_first_from=0 if shifts else _WIDE_IMAGE,
         siblings=8,
         lead=2**23,
         streaming=target.ptx,
     )
+
+
+def _real_points(length: int, most: int) -> int:
+    """Packing takes registers, so an item holds few points of a short real transform."""
+    odd = length % 2 == 1
+    if odd and length <= _SHORT_LINE and is_smooth(length):
+        return max(most // 4, min(length, 16))
+    return max(most // 4, min(length if odd else length // 2, most))

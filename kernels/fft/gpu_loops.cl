@@ -16,7 +16,9 @@
         if (first + (count)row >= end)
             continue;
 {% endif %}
-{% if located %}
+{% if located == "or else the last" and p.ragged %}
+        const Line line = locate{{ id }}(min(first + (count)row, end - 1));
+{% elif located %}
         const Line line = locate{{ id }}(first + (count)row);
 {% endif %}
 {{ caller() }}    }

@@ -34,7 +34,8 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
         held[round] = fetch{{ id }}(ALL_BUFFERS, locate{{ id }}(first), item, round * {{ group }});
 {% endcall %}
 {% else %}
-{% call butterflies_of(p.stages[0], "if it exists") %}
+{# Rows of an image are packed as they are read. Behind a test, each would wait for the one before. #}
+{% call butterflies_of(p.stages[0], "or else the last" if step.zigzag else "if it exists") %}
 {{ each_point(p.stages[0]) }}
             z[k] = fetch{{ id }}(ALL_BUFFERS, line, j, k * {{ p.stages[0].count }});
 {% endcall %}

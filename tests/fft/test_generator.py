@@ -98,6 +98,15 @@ def test_the_inverse_of_an_image_needs_no_scratch(target):
     assert "hold" not in design(problem, target).scratch
 
 
+@pytest.mark.parametrize(
+    ("image", "layout", "copies"),
+    [((8, 8), "interleaved", False), ((8, 8), "planar", True), ((30, 30), "interleaved", True)],
+)
+def test_a_gpu_starts_a_narrow_image_with_its_rows_only_where_that_is_quick(image, layout, copies):
+    problem = problem_of((8, *image), [1, 2], transform="c2r", layout=layout)
+    assert ("hold" in design(problem, LARGE_GPU).scratch) == copies
+
+
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
 def test_a_gpu_launches_a_lone_short_signal_once(transform):
     assert len(design(problem_of((1, 4099), transform=transform), LARGE_GPU).kernels) == 1

@@ -86,6 +86,8 @@ def test_a_signal_is_unharmed_by_its_neighbour(device, family, transform, n, pre
         ((3, 7, 64), (1, 2), {"rows_first_from": 0}, {"scaled": True}),
         ((3, 8, 256), (1, 2), {}, {"layout": "planar"}),
         ((3, 37, 2), (1, 2), SHORT, {}),
+        ((3, 8, 8), (1, 2), {}, {}),
+        ((3, 512, 4), (1, 2), {}, {"precision": "double"}),
         ((3, 8192), (1,), SHORT, {"layout": "blocked"}),
     ],
     ids=str,
