@@ -1,6 +1,7 @@
 import itertools
 import math
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,13 +18,14 @@ KINDS = [("c2c", "forward"), ("c2c", "inverse"), ("r2c", "forward"), ("c2r", "in
 
 @pytest.fixture
 def bench_for(device, require):
-    def make(name, **settings):
+    def make(name, cores=1, **settings):
         backend = _registry.get(name)
         if name == "cufft" and not _registry.runs_on(backend, device._info):
             pytest.skip("needs an NVIDIA GPU")
         require(not backend.missing(), name)
         if backend.memory == "host":
-            return quick_bench(host_info(), **settings)
+            # On cores that other tests share, FFTW's threads take minutes to plan.
+            return quick_bench(replace(host_info(), compute_units=cores), **settings)
         return quick_bench(device._info, device, **settings)
 
     return make
@@ -73,6 +75,12 @@ def test_scipy_notes_when_it_allocates(bench_for):
     out, inside = (bench_for("scipy").run(fft_case("scipy", placement=p)) for p in ("out", "in"))
     assert "allocates its output" in out.notes
     assert "allocates its output" not in inside.notes
+
+
+@pytest.mark.parametrize("name", ["scipy", "fftw"])
+def test_host_libraries_get_a_thread_for_each_core(bench_for, name):
+    record = bench_for(name, cores=3, plan_time_limit=0.5).run(fft_case(name, (512,)))
+    assert (record.status, record.details["threads"]) == ("ok", 3)
 
 
 def test_vkfft_describes_its_plan(bench_for):
