@@ -36,9 +36,8 @@ class Kernel:
 
 
 class Family(ABC):
-    splits_even_reals: ClassVar[
-        bool
-    ]  # a long R2C goes by `_real_split.py`, with no untangling pass
+    # Whether a long, even R2C goes by `_real_split.py`, with no untangling pass.
+    splits_even_reals: ClassVar[bool]
 
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         self.problem = problem

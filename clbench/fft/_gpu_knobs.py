@@ -62,6 +62,6 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
 def _real_points(length: int, most: int) -> int:
     """Packing takes registers, so an item holds few points of a short real transform."""
     odd = length % 2 == 1
-    if odd and length <= _SHORT_LINE and is_smooth(length):
-        return max(most // 4, min(length, 16))
-    return max(most // 4, min(length if odd else length // 2, most))
+    packed = length if odd else length // 2
+    limit = 16 if odd and length <= _SHORT_LINE and is_smooth(length) else most
+    return max(most // 4, min(packed, limit))
