@@ -64,7 +64,8 @@ def _text(result: Tuned) -> str:
     if found is None:
         return f"{result.status}: {result.message}"
     if not found.tried:
-        return f"{format_seconds(found.default_s)}; no other plan was tried: raise --budget"
+        why = "was tried: raise --budget" if found.out_of_time else "exists on this device"
+        return f"{format_seconds(found.default_s)}; no other plan {why}"
     tried = f"{found.tried} tried" + (f", {found.rejected} rejected" if found.rejected else "")
     if found.winner is None:
         return f"{format_seconds(found.default_s)}; the default plan stays ({tried})"

@@ -20,6 +20,7 @@ class Outcome:
     winner: Knobs | None
     tried: int
     rejected: int  # of those, the ones that were wrong or did not run
+    out_of_time: bool  # if not, a larger budget would have tried no more
 
 
 def neighbours(knobs: Knobs, family: str) -> Iterator[Knobs]:
@@ -87,20 +88,20 @@ def search(
     plan that is not right. `has_time(n)` says if a new plan and n more measurements still fit.
     """
     best, best_s, tried, rejected = start, default_s, 0, 0
-    improved = True
+    improved, out_of_time = True, False
     while improved:
         improved = False
         for candidate in neighbours(best, family):
-            if not has_time(2 * _CONFIRMATIONS):
-                break
             if not is_new(candidate):
                 continue
+            if out_of_time := not has_time(2 * _CONFIRMATIONS):
+                break
             time_s = seconds(candidate)
             tried, rejected = tried + 1, rejected + (time_s is None)
             if time_s is not None and time_s * LEAST_GAIN < best_s:
                 best, best_s, improved = candidate, time_s, True
                 break
-    unchanged = Outcome(default_s, default_s, None, tried, rejected)
+    unchanged = Outcome(default_s, default_s, None, tried, rejected, out_of_time)
     if best == start:
         return unchanged
     times: dict[Knobs, list[float]] = {start: [], best: []}
@@ -112,4 +113,4 @@ def search(
     if not is_real_gain(times[start], times[best]):
         return unchanged
     default_s, best_s = statistics.median(times[start]), statistics.median(times[best])
-    return Outcome(default_s, best_s, best, tried, rejected)
+    return Outcome(default_s, best_s, best, tried, rejected, out_of_time)

@@ -47,4 +47,10 @@ def test_a_steady_but_tiny_gain_is_not_kept():
 
 def test_it_stops_when_time_is_up():
     turns = iter([True, True, True])
-    assert searched(lambda k: 1.0, lambda repeats: next(turns, False)).tried == 3
+    found = searched(lambda k: 1.0, lambda repeats: next(turns, False))
+    assert (found.tried, found.out_of_time) == (3, True)
+
+
+def test_time_is_not_short_when_there_is_nothing_to_try():
+    found = search(START, 1.0, "cpu", lambda k: False, lambda k: 1.0, lambda repeats: False)
+    assert (found.tried, found.out_of_time) == (0, False)

@@ -68,8 +68,18 @@ def test_a_cache_that_cannot_be_written_is_refused_at_once(cache, capsys):
 
 
 @pytest.mark.slow
+def test_a_larger_budget_is_advised_only_where_it_would_help(cache, capsys):
+    options = ["--family", "cpu", "--working-set", "1MiB", "--time-budget", "0.02"]
+    assert main(["tune", "--sizes", "1,100", "--budget", "0.001", *options]) == 0
+    one, hundred = capsys.readouterr().out.splitlines()
+    assert one.endswith("no other plan exists on this device")
+    assert hundred.endswith("no other plan was tried: raise --budget")
+
+
+@pytest.mark.slow
 def test_the_cache_holds_exactly_the_winners(cache):
-    frame = clbench.tune([64, 2**40], working_set="1MiB", budget=15, time_budget=0.02)
+    # 100 has a few other plans at every vector width, so the search ends before its budget does.
+    frame = clbench.tune([100, 2**40], working_set="1MiB", budget=120, time_budget=0.02)
     assert list(frame["status"]) == ["ok", "unsupported"]
     found = frame.iloc[0]
     assert found["tried"] > 0
