@@ -133,8 +133,9 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% endif %}
             slot[k * {{ stage.done * exchange.frequency }}] = z[k]{{ component }};
 {% endcall %}
-    barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if step.src.buffer == step.dst.buffer }});
-{% if p.discarded and number == 0 and loop.first %}
+{% set discards = p.discarded and number == 0 and loop.first %}
+    barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if discards or step.src.buffer == step.dst.buffer }});
+{% if discards %}
     // Every item has its points, and nobody needs them again, so they need never reach memory.
     for (uint i = item; i < {{ p.tiling.lines // p.discarded * step.length }}; i += {{ group }}) {
         const count number = first + i / {{ step.length }} * {{ p.discarded }}, nth = i % {{ step.length }};

@@ -1,4 +1,7 @@
-"""Runs under Oclgrind: `tiles` is each kind of GPU-family pass, and `relays` the fused kernels."""
+"""Runs under Oclgrind: `tiles` is each kind of GPU-family pass, and `relays` the fused kernels.
+
+`serial-relays` runs each fused kernel in one work-group, where the race detector can follow it.
+"""
 
 import re
 import sys
@@ -75,12 +78,34 @@ DISCARDS = [
 ]
 
 
-def spoil_what_is_discarded(device):
-    """Oclgrind has no cache to drop a line from, so the line turns into NaNs."""
+FUSED_KERNEL = re.compile(r"(__kernel[^{]*\{\s*__local [^;]*;)(.*await\(.*)", re.DOTALL)
+IN_ONE_GROUP = """
+void do_group(KERNEL_BUFFERS, __local cplx *shared, uint group)
+{%s
+%s
+    for (uint group = 0; get_group_id(0) == 0 && group < get_num_groups(0); group++) {
+        do_group(ALL_BUFFERS, progress, shared, group);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    }
+}
+"""
+
+
+def edit_sources(device, edit):
     build = device._build
+    device._build = lambda text, *more: build(edit(text), *more)
+
+
+def spoil_what_is_discarded(text):
+    """Oclgrind has no cache to drop a line from, so the line turns into NaNs."""
     spoil = "for (int i = 0; i < 128 / sizeof(real); i++) line[i] = NAN;"
-    device._build = lambda text, *more: build(
-        re.sub(r'asm volatile\("discard.*', spoil, text), *more
+    return re.sub(r'asm volatile\("discard.*', spoil, text)
+
+
+def in_one_group(text):
+    """The first work-group of a fused kernel does the work of all, in their order."""
+    return FUSED_KERNEL.sub(
+        lambda found: IN_ONE_GROUP % (found[2].replace("get_group_id(0)", "group"), found[1]), text
     )
 
 
@@ -91,12 +116,14 @@ if __name__ == "__main__":
             check(device, problem, family="gpu", knobs=knobs)
     else:
         _gpu_relay.SLICE_BYTES = 2**12
+        if sys.argv[1] == "serial-relays":
+            edit_sources(device, in_one_group)
         for problem, knobs in RELAYS:
             how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
             how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
             assert "progress" in program_of(device, problem, **how).blueprint.scratch
             check(device, problem, **how)
-        spoil_what_is_discarded(device)
+        edit_sources(device, spoil_what_is_discarded)
         for problem, knobs in DISCARDS:
             how = {"family": "gpu", "limits": {"shared_cache": 2**10, "discards": True}}
             how["knobs"] = {"lead": 2**12} | knobs

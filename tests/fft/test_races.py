@@ -14,8 +14,9 @@ import pytest
     ("cases", "options"),
     [
         ("tiles", ["--data-races"]),
+        ("serial-relays", ["--data-races"]),
         # OpenCL gives work-groups no way to order their accesses, so the race detector would
-        # report every hand-over. Real threads, the results and the bounds test these.
+        # report every hand-over between two. Real threads, the results and the bounds test these.
         ("relays", ["--num-threads", "4"]),
     ],
 )
