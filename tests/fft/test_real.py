@@ -132,7 +132,7 @@ def test_a_grid_is_accurate_wherever_the_signal_lies(device, family, transform, 
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("n", [*range(1, 257), 10007, 19683, 65537, 131074, 255255, 1000003, 3**15])
+@pytest.mark.parametrize("n", [*range(1, 513), 10007, 19683, 65537, 131074, 255255, 1000003, 3**15])
 def test_every_short_length_and_some_long_ones(device, family, transform, n):
     options = {"layout": LAYOUTS[n % 3], "in_place": n % 5 < 2, "transform": transform}
     precision = "double" if n % 7 < 3 else "single"
