@@ -12,6 +12,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 from clbench._errors import ClbenchError, InputError
@@ -108,6 +109,15 @@ def _dispatch(argv: Sequence[str]) -> int:
     return with_crew(args, run) or 0
 
 
+def _flush_or_discard() -> None:
+    """Python flushes standard output at exit, and would complain again if it takes no more."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows code page may lack `µ`
@@ -121,8 +131,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         return exit_status(interrupt)
     except OSError as error:
-        # Python flushes standard output once more at exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _flush_or_discard()
         if isinstance(error, BrokenPipeError):  # as in `clbench show FILE | head`
             return _EXIT_BROKEN_PIPE
         say(f"clbench: {error}")

@@ -119,10 +119,10 @@ class Lane:
         self.pause()
 
     def _start(self, timeout: float) -> None:
-        self._worker = Worker(self._say if self._terms.verbose else None)
-        if self._killed:
-            self._worker.kill()
         try:
+            self._worker = Worker(self._say if self._terms.verbose else None)
+            if self._killed:
+                self._worker.kill()
             arguments = (self.target.info, self._terms.settings)
             self._worker.call(_calls.open_bench, *arguments, timeout=timeout)
         except WorkerError as error:

@@ -51,20 +51,13 @@ class Worker:
 
     def __init__(self, log: Callable[[str], None] | None = None) -> None:
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", "-c", _START, *map(str, sys.path)],
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            **_DETACHED,
-        )
-        self._guard = subprocess.Popen(
-            [sys.executable, "-I", "-S", _guard.__file__, str(self._process.pid)],
-            stdin=pipe,
-            stdout=nowhere,
-            stderr=nowhere,
-            **_DETACHED,
-        )
+        self._process = _python(["-u", "-c", _START, *map(str, sys.path)], pipe)
+        try:
+            self._guard = _python(["-I", "-S", _guard.__file__, str(self._process.pid)], nowhere)
+        except WorkerError:
+            with self._process:  # closes its pipes and waits
+                self.kill()
+            raise
         self._busy = False
         self._last_words = ""
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -153,6 +146,19 @@ class Worker:
                 self._last_words = text.strip() or self._last_words
                 if log:
                     log(text)
+
+
+def _python(arguments: list[str], output: int) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            [sys.executable, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            **_DETACHED,
+        )
+    except OSError as error:
+        raise WorkerError("error", f"the system refused a process ({error.strerror})") from None
 
 
 def _in_background(function: Callable[..., None], *arguments: Any) -> threading.Thread:

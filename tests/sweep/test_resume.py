@@ -31,7 +31,10 @@ def test_only_what_is_missing_runs_and_a_torn_line_is_mended(cli, finished):
 
 
 @pytest.mark.parametrize(
-    "tail", [b"", b"\n", b'\n{"type":"rec', b'\n{"type":"rec\n\n', b"\n" + b"\0" * 70_000]
+    "tail",
+    [b"", b"\n", b'\n{"type":"rec', b'\n{"type":"rec\n\n', b"\n" + b"\0" * 70_000],
+    # pytest puts the id in the environment, where a long one keeps any process from starting.
+    ids=["no newline", "whole", "torn", "torn, then blank", "zeros"],
 )
 def test_any_end_of_a_complete_file_is_mended_and_nothing_runs(cli, finished, tail):
     FILE.write_bytes(finished.rstrip() + tail)

@@ -126,6 +126,15 @@ def test_a_full_disk_keeps_whole_lines_and_says_how_to_go_on(cli):
     assert outcomes() == [(n, "ok") for n in range(8, 25)]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a variable")
+def test_a_worker_that_the_system_refuses_is_a_row_with_the_cause(cli, monkeypatch):
+    monkeypatch.setenv("TOO_LONG", "x" * 2**22)
+    assert cli(*fft("8")).status == 1
+    (record,) = records()
+    assert record.status == "error"
+    assert record.message.endswith("refused a process (Argument list too long)")
+
+
 def test_a_second_run_may_not_share_the_file_and_is_warned_off_the_device(cli, monkeypatch):
     plan_mishaps(monkeypatch, hang=16)
     first = start([*CLBENCH, *fft("8 16")])
