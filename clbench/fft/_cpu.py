@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft import _bluestein, _cpu_stages
 from clbench.fft._cpu_dense import dense, is_short
+from clbench.fft._cpu_narrow import blocks_to_fill, images, is_narrow
 from clbench.fft._cpu_spectra import rows_of, spectra
 from clbench.fft._cpu_stages import Stage
 from clbench.fft._cpu_traffic import LINE_BYTES, Traffic
@@ -40,6 +41,7 @@ class Tile:
     vectors: int
     run: int  # a vector's lines come from one run of this many neighbours; 0 if from anywhere
     cost: float
+    narrow: bool = False  # each lane has a whole image, and each vector one of its columns
 
     @property
     def level_slot(self) -> int:
@@ -82,11 +84,11 @@ class CpuFamily(Family):
         return tile.cost * self._vectors(tile, step.lines) * step.length if tile else math.inf
 
     def approve(self, fused: Fused) -> Fused | None:
-        enough = fused.chunking(_CHUNK_BYTES)[1] >= 2 * self.target.compute_units
+        enough = self._chunking(fused)[1] >= 2 * self.target.compute_units
         return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
     def kernel(self, fused: Fused, tables: Tables) -> Kernel:
-        blocks, chunks = fused.chunking(_CHUNK_BYTES)
+        blocks, chunks = self._chunking(fused)
         traffic = Traffic(fused, self._lanes, self.knobs)
         tiles = [tile for step in fused.passes if (tile := self._tile(step))]
         passes = [
@@ -96,6 +98,7 @@ class CpuFamily(Family):
                 **self._pass(step, tile, tables),
                 **traffic.of(step, whole_vectors=tile.vectors == 1 and tile.run % self._lanes == 0),
                 "spectra": spectra(step, tile.stages, tile.spare_slot, traffic, tables),
+                **(images(step, tile.stages, tile.slots, traffic, tables) if tile.narrow else {}),
             }
             for step, tile in zip(fused.passes, tiles, strict=True)
         ]
@@ -127,9 +130,18 @@ class CpuFamily(Family):
         summary = tuple(
             f"radices {'x'.join(str(stage.radix) for stage in tile.stages)}, "
             f"{tile.vectors} x {self._lanes} lines a tile"
+            + (", an image in each lane" if tile.narrow else "")
             for tile in tiles
         )
         return Kernel(fused, source, groups, 1, summary, scratch=scratch)
+
+    def _chunking(self, fused: Fused) -> tuple[int, int]:
+        least = _CHUNK_BYTES
+        for step in fused.passes:
+            if (tile := self._tile(step)) and tile.narrow:
+                blocks = blocks_to_fill(step.outer // fused.blocks, self._lanes)
+                least = max(least, blocks * fused.block_bytes)
+        return fused.chunking(least)
 
     def _holds_samples(self, fused: Fused) -> bool:
         """Whether the kernel moves single real samples that lie in the complex array."""
@@ -141,6 +153,8 @@ class CpuFamily(Family):
         return self._lanes * self.problem.element_bytes
 
     def _vectors(self, tile: Tile, lines: int) -> int:
+        if tile.narrow:
+            return ceil_div(lines, tile.vectors * self._lanes) * tile.vectors
         run = tile.run or lines
         return lines // run * ceil_div(run, self._lanes)
 
@@ -157,13 +171,15 @@ class CpuFamily(Family):
         room = self.target.local_memory // self._slot_bytes - table_slots
         if slots > room:
             return None
+        cost = cost * (1 + step.convolve) + _MEMORY_COST
+        if is_narrow(step, self._lanes) and step.inner * slots <= min(room, self.knobs.longest):
+            return Tile(stages, slots, 0, 0, step.inner, 0, cost, narrow=True)
         runs = (step.neighbours(side) for side in ("src", "dst"))
         run = min((run for run in runs if run >= self._lanes), default=0)
         wanted = min(self.knobs.run // self._slot_bytes, ceil_div(run, self._lanes))
         if is_short(step, step.dst, self._lanes):
             wanted = _DENSE_POINTS // ceil_power_of_two(step.length)
         vectors = min(wanted, _TILE_BYTES // 2 // self._slot_bytes // step.length, room // slots)
-        cost = cost * (1 + step.convolve) + _MEMORY_COST
         return Tile(stages, slots, factors, table_slots, max(1, vectors), run, cost)
 
     def _whole_vectors(self, count: int) -> int:

@@ -1,7 +1,7 @@
 {# Moves a tile of short lines as one run: see `clbench/fft/_cpu_dense.py`. Needs: id, step, p, tile, side. #}
 {% from "fft/addresses.cl" import pointers, element, signal_of, has_second with context %}
 {% set port, dense = step[side], p.dense[side] %}
-{% set piece = "piece_%s%d" % (side, id) %}
+{% set piece = "piece_%s%s" % (side, id) %}
 {% set in_piece %}s{% for lane in range(dense.piece) %}{{ "%x" % lane }}{% endfor %}{% endset %}
 {% set run = tile.vectors * dense.width %}
 {# Whole vectors pass through `staged`, if they are to be streamed or blocks would cut the pieces. #}

@@ -123,13 +123,13 @@ k ? mulv(z[k], splat_entry(TABLE(real, {{ p.twiddles[number] }}), j * {{ stage.r
 
 {% endif %}
 {% if not step.is_pointwise %}
-{% if "src" in p.dense %}
 {% with side="src" %}
+{% if side in p.dense %}
 {% include "fft/cpu_dense.cl" %}
-{% endwith %}
 
 {% endif %}
-{% include "fft/cpu_tangle.cl" if tangles else "fft/cpu_read.cl" %}
+{% include "fft/cpu_narrow.cl" if tile.narrow else "fft/cpu_tangle.cl" if tangles else "fft/cpu_read.cl" %}
+{% endwith %}
 
 INLINE cplxv outgoing{{ id }}(cplxv z, __local cplxv *points)
 {
@@ -149,13 +149,16 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
 {% for wanted in p.prefetch %}
 {% set side, port = wanted.side, step[wanted.side] %}
-{% set line = "locate%d(%s + %d)" % (id, "next" if side == "src" else "vector.first", wanted.line) %}
+{% set number = "next" if side == "src" else "vector.first" %}
+{% set line = "locate%d(%s + %d)" % (id, number, wanted.line) %}
 {% if loop.first %}
     // The stages fetch the next tile's input, and the place for this one's output, as they go. Of a
     // vector of columns they take the far end, as the one before has touched the near end.
 {% endif %}
 {% if not wanted.pitch %}
     const Line next{{ loop.index0 }} = {{ line }};
+{% elif tile.narrow %}
+    const long next{{ loop.index0 }} = (long){{ number }} * {{ n }}; // its share of the images' one run
 {% else %}
     long next{{ loop.index0 }};
     {
@@ -194,13 +197,13 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endif %}
 }
 
-{% if "dst" in p.dense %}
 {% with side="dst" %}
+{% if side in p.dense %}
 {% include "fft/cpu_dense.cl" %}
-{% endwith %}
 
 {% endif %}
-{% include "fft/cpu_untangle.cl" if step.dst.is_spectrum else "fft/cpu_write.cl" %}
+{% include "fft/cpu_narrow.cl" if tile.narrow else "fft/cpu_untangle.cl" if step.dst.is_spectrum else "fft/cpu_write.cl" %}
+{% endwith %}
 {% endif %}
 
 {% set run = tile.run or lanes %}
@@ -213,7 +216,11 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
     Vector vectors[{{ tile.vectors }}];
     for (int v = 0; v < {{ tile.vectors }}; v++) {
         const count first = start + first_line{{ id }}(vector + v);
+{% if tile.narrow %}
+        vectors[v] = (Vector){first, v ? vectors[0].live : first < end ? least(LANES, (end - first) / {{ step.inner }}) : 0};
+{% else %}
         vectors[v] = (Vector){first, first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0};
+{% endif %}
     }
     if (!vectors[0].live)
         return;
