@@ -157,7 +157,7 @@ INLINE void putv{{ id }}(BUFFERS, count first, int across, count nth, int live, 
 {% endif %}
     if ({{ is_whole(dst, "dst") }}{{ " && alike" if dst.form in ("mirrored", "tapered_samples") }}) {
 {% if dst.form == "complex" %}
-        {{ store(dst, "line.outer", "at", "z", "streamv" if p.streams else "storev") }};
+        {{ store(dst, "line.outer", "at", "z", "streamv" if p.streams and dst.layout == "interleaved" else "storev") }};
 {% elif dst.form == "mirrored" %}
         if (at > {{ dst.length // 2 }})
             {{ store(dst, "line.outer", "%d - at" % (dst.length - span), "conjv(%s(z))" % backwards, "storev") }};

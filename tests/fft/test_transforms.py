@@ -1,6 +1,8 @@
 """Results of both families, against a reference in higher precision."""
 
 import math
+from dataclasses import replace
+from unittest import mock
 
 import hypothesis
 import numpy as np
@@ -20,6 +22,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import clbench
+from clbench.fft import _cpu_traffic
+from clbench.fft._planner import design
+from clbench.fft._program import target_of
 from clbench.opencl._layout import LAYOUTS
 from clbench.sweep._sizes import SUITES, parse_sizes
 
@@ -69,7 +74,9 @@ def test_cpu_workers_reuse_their_scratch(device):
         ((3,), {"layout": "blocked", "precision": "double"}),
         ((7,), {"scaled": True}),
         ((13,), {"layout": "planar", "in_place": True}),
+        ((16,), {"layout": "planar"}),
         ((20,), {"layout": "blocked", "in_place": True}),
+        ((40,), {"layout": "planar"}),
         ((35, 5), {}),
     ],
     ids=str,
@@ -83,6 +90,18 @@ def test_short_lines_in_a_batch_that_a_cpu_streams(device, transform, shape, opt
     size = np.sqrt(np.mean(abs(expected) ** 2))
     assert np.linalg.norm(result - expected) <= BOUNDS[problem.precision] * np.linalg.norm(expected)
     assert abs(result - expected).max() <= 10 * BOUNDS[problem.precision] * size
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r"])
+def test_a_large_batch_builds_for_a_cpu_whatever_the_lines(device, transform, layout):
+    """Lines of less than a vector, of a few vectors and of many each move in their own way."""
+    for shape in [(5,), (20,), (21,), (96,), (6, 3), (24, 20)]:
+        problem = whole(shape, 2**20, transform=transform, layout=layout)
+        target = replace(target_of(device, "cpu"), vector_width=8)
+        for kernel in design(problem, target).kernels:
+            assert device._build(kernel.source).kernel_names == kernel.name
 
 
 @st.composite
@@ -115,9 +134,12 @@ def check_random_problems(device, family, seed, examples):
             if family == "gpu"
             else [{}, {"vector_width": 4}, {"vector_width": 16}, {"local_memory": 16384}]
         ),
+        st.sampled_from([0, _cpu_traffic._CACHED_BYTES]),
     )
-    def run(problem, knobs, limits):
-        check(device, problem, family=family, knobs=knobs, limits=limits)
+    def run(problem, knobs, limits, cached):
+        # With no cache to speak of, a small array is streamed and prefetched like a large one.
+        with mock.patch.object(_cpu_traffic, "_CACHED_BYTES", cached):
+            check(device, problem, family=family, knobs=knobs, limits=limits)
 
     run()
 
