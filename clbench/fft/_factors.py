@@ -5,13 +5,12 @@ from functools import lru_cache
 
 from clbench._integers import ceil_power_of_two
 
-# A butterfly's cost per point grows with its prime. Past this one Bluestein's algorithm wins.
-LARGEST_PRIME = 31
+# A butterfly's cost per point grows with its prime. Past these Bluestein's algorithm wins.
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
 
 
 def small_factors(n: int) -> list[int]:
-    """The prime factors up to `LARGEST_PRIME`, ascending, with repeats."""
+    """The prime factors that have a butterfly, ascending, with repeats."""
     found = []
     for prime in _PRIMES:
         while n % prime == 0:
