@@ -26,7 +26,10 @@ OPERATIONS = {
 
 
 def posing_as(device, **changes):
-    """The same queue, with kernels chosen as for another kind of device."""
+    """A device whose kernels are chosen as for another kind."""
+    if changes.get("kind") == "cpu" and device._info.kind != "cpu":
+        # A GPU would reserve the transpose's private tile for each of its threads: gigabytes.
+        device = clbench.open_device("cpu")
     other = clbench.Device(device.queue)
     other._info = replace(device._info, **changes)
     return other
