@@ -63,7 +63,5 @@ def images(
 
     return {
         "images": {side: mover(side) for side in ("src", "dst")},
-        "reads": "images",
-        "writes": "images",
         "prefetch": [Prefetch(wanted.side, traffic.lanes) for wanted in moves["prefetch"]],
     }
