@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: bench test test-slow test-exhaustive lint docs clean
+.PHONY: bench test test-slow test-exhaustive test-gpu test-driver lint docs clean
 
 bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a plot
 	$(BIN)/clbench fft --sizes 64,256,1024,4096,65536 --plan-time-limit 2 \
@@ -16,6 +16,16 @@ test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind and Chromium
 
 test-exhaustive: $(VENV)/.ready
 	$(BIN)/pytest -q -n auto -m exhaustive
+
+test-gpu: $(VENV)/.ready  ## fails where there is no GPU
+	CLBENCH_DEVICE=gpu $(BIN)/pytest -q -m gpu
+
+# Random problems on DRIVER=pocl3|pocl7|intel|rusticl|nvidia: COUNT of them, new ones without a SEED.
+test-driver: $(VENV)/.ready
+	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
+	OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1 \
+		PYTHONPATH=tests $(BIN)/python tests/fft/random_problems.py $(DRIVER) \
+		$(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED)) $(if $(ONLY),--only $(ONLY))
 
 lint: $(VENV)/.ready-dev
 	$(BIN)/ruff check .

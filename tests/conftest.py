@@ -35,4 +35,5 @@ def pytest_runtest_setup(item):
         from clbench.opencl._discover import discover
 
         if not any(info.kind == "gpu" for info in discover()):
-            pytest.skip("needs a GPU")
+            asked = item.config.getoption("markexpr") == "gpu"
+            (pytest.fail if asked else pytest.skip)("needs a GPU, and there is none")

@@ -9,6 +9,7 @@ import clbench
 from clbench.fft._planner import default_knobs
 from clbench.fft._problem import Problem
 from clbench.fft._program import Program, target_of
+from clbench.fft._self_check import packed_samples
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
@@ -30,14 +31,6 @@ def whole(shape, batch=1, **options):
 def program_of(device, problem, family=None, limits=None, knobs=None):
     target = replace(target_of(device, family), **limits or {})
     return Program(device, problem, target, replace(default_knobs(problem, target), **knobs or {}))
-
-
-def _packed(samples, problem):
-    """Real samples as they lie in the complex array of an in-place transform."""
-    rows = np.moveaxis(samples, problem.axes[-1], -1)
-    padding = [(0, 0)] * (rows.ndim - 1) + [(0, 2 - rows.shape[-1] % 2)]
-    rows = np.ascontiguousarray(np.pad(rows, padding, constant_values=np.nan))
-    return np.moveaxis(rows.view(COMPLEX_DTYPES[problem.precision]), -1, problem.axes[-1])
 
 
 def _unpacked(array, problem):
@@ -69,7 +62,7 @@ def transformed(device, problem, data, **how):
     """The result of a second execution. The input must be left as it was."""
     program = program_of(device, problem, **how)
     if problem.in_place and problem.transform == "r2c":
-        data = _packed(data, problem)
+        data = packed_samples(data, problem)
     src = clbench.to_device(device, data, problem.layout)
     dst = src if problem.in_place else clbench.empty(device, *problem.array("dst"), problem.layout)
     for _ in range(2):

@@ -21,6 +21,7 @@ from clbench.opencl._device import Device
 from clbench.opencl._info import DeviceInfo
 from clbench.opencl._layout import buffer_sizes, precision_of
 from clbench.opencl._program import Program, check_sizes
+from clbench.opencl._quirks import fill_buffer
 from clbench.opencl._signature import Typed
 from clbench.results._case import Case
 
@@ -162,7 +163,7 @@ class _UserKernel(Workload):
                 continue
             if isinstance(array, _IntegerArray):
                 queue = array.device.queue
-                cl.enqueue_fill_buffer(queue, array.buffers[0], _INTEGER_POISON, 0, array.nbytes)
+                fill_buffer(queue, array.buffers[0], _INTEGER_POISON, array.nbytes)
             else:
                 poison(array)
 

@@ -15,6 +15,7 @@ from clbench._integers import ceil_div
 from clbench.opencl._array import DeviceArray, to_device
 from clbench.opencl._launch import Launch, fitted_kernel
 from clbench.opencl._layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
+from clbench.opencl._quirks import fill_buffer
 from clbench.opencl._templates import render
 
 _PRIMES = (16381, 16369, 16363, 16361)
@@ -45,7 +46,7 @@ def fill(array: DeviceArray, pattern: NDArray[Any]) -> None:
 def poison(array: DeviceArray) -> None:
     nan = REAL_DTYPES[array._precision].type(np.nan)
     for buffer, nbytes in zip(array.buffers, array._buffer_sizes, strict=True):
-        cl.enqueue_fill_buffer(array.device.queue, buffer, nan, 0, nbytes)
+        fill_buffer(array.device.queue, buffer, nan, nbytes)
 
 
 def device_error(

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from clbench._errors import InputError
+from clbench.measure._settings import Settings
 from clbench.sweep import _sizes
 from clbench.sweep._limits import MAX_SECONDS
+from clbench.sweep._random_sizes import SUITE_SHAPES, random_suite
 from clbench.sweep._size_file import read_sizes
 
 Parse = Callable[[str], Any]
@@ -168,7 +170,11 @@ def add_sizes(options: Options, default: str | None = None) -> None:
     source.add_argument("--sizes-from", type=Path, metavar="FILE", help="one shape a line")
     if default is None:
         add_value(
-            source, "--suite", choice(_sizes.SUITES), metavar="standard", help="28 varied shapes"
+            source,
+            "--suite",
+            choice(("standard", "random")),
+            metavar="standard|random",
+            help=f"28 fixed shapes, or {SUITE_SHAPES} of every kind that --seed draws",
         )
     add_value(
         options,
@@ -182,11 +188,14 @@ def add_sizes(options: Options, default: str | None = None) -> None:
 
 def shapes(args: argparse.Namespace) -> list[_sizes.Shape]:
     """The shapes that the options of `add_sizes` ask for."""
+    suite = getattr(args, "suite", None)
     if args.sizes_from is not None:
         found = read_sizes(args.sizes_from)
     elif args.sizes is not None:
         found = _sizes.parse_sizes(" ".join(args.sizes))
-    elif text := _sizes.SUITES.get(getattr(args, "suite", ""), args._default_sizes):
+    elif suite == "random":
+        found = random_suite(Settings.seed if args.seed is None else args.seed)
+    elif text := _sizes.STANDARD_SUITE if suite else args._default_sizes:
         found = _sizes.parse_sizes(text)
     else:
         raise InputError(

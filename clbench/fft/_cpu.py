@@ -187,7 +187,7 @@ class CpuFamily(Family):
 
     def _pass(self, step: Pass, tile: Tile, tables: Tables) -> dict[str, Any]:
         """What `kernels/fft/cpu_pass.cl` needs."""
-        slots = _cpu_stages.slots(tile.stages) * self._slot_bytes
+        slots = _cpu_stages.slots(tile.stages) * 2 * self._lanes
         frequencies = np.arange(step.length).reshape(slots.T.shape).T.ravel()
         geometry = tuple(tile.stages)
         values = {

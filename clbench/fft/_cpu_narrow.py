@@ -46,7 +46,7 @@ def images(
 
     view = replace(step, length=points, inner=1, src=flat(step.src), dst=flat(step.dst))
     moves = traffic.of(view, whole_vectors=False)
-    slot_bytes = traffic.lanes * traffic.fused.element_bytes
+    slot_reals = 2 * traffic.lanes
 
     def mover(side: str) -> dict[str, Any]:
         (column,) = rows_of(step, side, stages, 0)
@@ -57,7 +57,7 @@ def images(
         return {
             **moves,
             "step": view,
-            "slots": tables.place(key, points, lambda: row * slot_bytes, np.int32),
+            "slots": tables.place(key, points, lambda: row * slot_reals, np.int32),
             "dense": {side: dense(port, [row], traffic.lanes)} if short else {},
         }
 

@@ -41,7 +41,7 @@ def spectra(
         rows = [np.resize(row, port.period) for row in rows]  # the padding takes any finite values
     plain = Port(port.buffer, port.layout, port.signals, port.rows, max(port.rows, port.length))
     view = Pass(rows[0].size, step.outer, step.inner, plain, plain, step.digits)
-    slot_bytes = traffic.lanes * traffic.fused.element_bytes
+    slot_reals = 2 * traffic.lanes
     return [
         {
             "step": view,
@@ -50,7 +50,7 @@ def spectra(
             "dense": {},
             "second": second,
             "slots": tables.place(
-                ("spectrum", second), row.size, partial(np.multiply, row, slot_bytes), np.int32
+                ("spectrum", second), row.size, partial(np.multiply, row, slot_reals), np.int32
             ),
             **traffic.of(view, whole_vectors=False),
         }

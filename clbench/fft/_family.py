@@ -29,6 +29,7 @@ class Kernel:
     summary: tuple[str, ...]  # of how each pass is done
     register_caps: tuple[int, ...] = ()  # the first at which little spills is used
     scratch: dict[str, int] = field(default_factory=dict)  # bytes, by buffer
+    progress_bytes: int = 0  # of the counters through which its work-groups hand over
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """NumPy's four N-dimensional transforms, for arrays on a device."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ A = TypeVar("A", DeviceArray, pyopencl.array.Array)
 _MOST_PLANS = 16
 _MOST_PLAN_BYTES = 2**28
 _plans: OrderedDict[tuple[Any, ...], Plan] = OrderedDict()
+_plans_lock = threading.Lock()
 
 
 def fftn(
@@ -80,7 +82,7 @@ def _transform(
         layout = _home(out)[1]
     in_place = out is array and transform == "c2c"
     key = (device, shape, array.dtype, axes, transform, direction, layout, in_place)
-    plan = _plans.pop(key, None) or Plan(
+    plan = _plans.get(key) or Plan(
         device,
         shape,
         array.dtype,
@@ -132,9 +134,14 @@ def _real_shape(
 
 
 def _keep(key: tuple[Any, ...], plan: Plan) -> None:
-    _plans[key] = plan
-    while len(_plans) > _MOST_PLANS or (
-        len(_plans) > 1
-        and sum(p._program.blueprint.extra_bytes for p in _plans.values()) > _MOST_PLAN_BYTES
-    ):
-        _plans.popitem(last=False)
+    with _plans_lock:
+        known = key in _plans
+        _plans[key] = plan
+        _plans.move_to_end(key)
+        while not known and len(_plans) > 1 and _is_full():
+            _plans.popitem(last=False)
+
+
+def _is_full() -> bool:
+    nbytes = sum(plan._program.blueprint.extra_bytes for plan in _plans.values())
+    return len(_plans) > _MOST_PLANS or nbytes > _MOST_PLAN_BYTES

@@ -76,7 +76,6 @@ class GpuFamily(Family):
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
         order = relay(fused, self.knobs)
-        links = len(tilings) - 1
         passes = []
         for step, tiling in zip(fused.passes, tilings, strict=True):
             chunk_lines = step.lines // fused.blocks * order.blocks
@@ -95,8 +94,6 @@ class GpuFamily(Family):
         reused = {name: n * order.blocks for name, n in fused.transient_scratch().items()}
         if order.ring:
             scratch |= {name: nbytes * order.ring for name, nbytes in reused.items()}
-        if links:
-            scratch["progress"] = 4 * order.chunks * links
         caps = self._tiler.register_caps(tilings)
         source = self._render(
             "fft/gpu.cl",
@@ -120,6 +117,7 @@ class GpuFamily(Family):
             ),
             register_caps=caps,
             scratch=scratch,
+            progress_bytes=4 * (1 + 2 * order.counters) if order.counters else 0,
         )
 
     def _pass(self, step: Pass, tiling: Tiling, tables: Tables) -> dict[str, Any]:

@@ -21,6 +21,7 @@ class Relay:
     lag: int  # in slices
     turns: int
     ring: int  # chunks that scratch holds at once, if that is fewer than all; otherwise 0
+    counters: int  # one for each chunk and pass that something waits for
 
 
 def relay(fused: Fused, knobs: Knobs) -> Relay:
@@ -36,4 +37,5 @@ def relay(fused: Fused, knobs: Knobs) -> Relay:
     lag = slices + margin
     live = 1 + ceil_div(lag * links + margin, slices)
     reused = live if transient and live < chunks else 0
-    return Relay(blocks, chunks, slices, lag, chunks * slices + lag * links, reused)
+    counters = chunks * (links + bool(reused))
+    return Relay(blocks, chunks, slices, lag, chunks * slices + lag * links, reused, counters)

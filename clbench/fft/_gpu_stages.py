@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench._integers import ceil_div
-from clbench.fft._gpu_tiling import WARP, Tiling, padded
+from clbench.fft._gpu_tiling import Tiling, padded
 from clbench.fft._passes import Pass
 
-_BANK_BYTES = 128  # across all banks of local memory
-_ITEMS_SAMPLED = 4 * WARP
+_BANK_BYTES = 128  # across all banks of local memory: 32 words, even where 64 items run in step
+_ITEMS_SAMPLED = 128
 _LEAST_RUN = 16  # points
 _FAN_IN = 16  # the most norms that an item joins
 

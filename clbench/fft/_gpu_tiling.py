@@ -10,7 +10,6 @@ from clbench.fft._factors import radix_choices
 from clbench.fft._passes import Pass
 from clbench.fft._target import Knobs, Target
 
-WARP = 32
 _LARGEST_GROUP = 1024
 # Instructions per point, roughly, or what takes as long.
 _STAGE_COST = 19  # its twiddles and its exchange
@@ -23,7 +22,7 @@ _GROUP_PENALTY = 0.06
 _ALONE_PENALTY = 0.1  # with one work-group, a compute unit either moves data or computes
 _MOST_REGISTERS = 255
 _REGISTER_UNIT = 8
-_ITEM_UNIT = 4 * WARP  # a compute unit's registers are split between four schedulers
+_SCHEDULERS = 4  # between which a compute unit's registers are split
 _LEAST_REGISTERS = 64
 
 
@@ -68,8 +67,9 @@ class Tiler:
         if not self.target.registers:
             return ()
         group, points = tilings[0].group, max(tiling.points for tiling in tilings)
+        unit = _SCHEDULERS * self.target.simd_width
         shares = (
-            self.target.registers // (ceil_div(group * resident, _ITEM_UNIT) * _ITEM_UNIT)
+            self.target.registers // (ceil_div(group * resident, unit) * unit)
             for resident in range(self._resident(group, points), 0, -1)
         )
         return tuple(sorted({min(_MOST_REGISTERS, s - s % _REGISTER_UNIT) for s in shares}))
@@ -81,13 +81,15 @@ class Tiler:
         words = points * self.element_bytes // 4
         need = max(_LEAST_REGISTERS, words * (100 + self.knobs.spare_registers) // 100 + 16)
         need = ceil_div(need, _REGISTER_UNIT) * _REGISTER_UNIT
-        possible = self.target.registers // need // _ITEM_UNIT * _ITEM_UNIT // group
+        unit = _SCHEDULERS * self.target.simd_width
+        possible = self.target.registers // need // unit * unit // group
         # With points in half the registers, enough loads are under way to keep memory busy.
         return min(possible, max(1, round(self.target.registers / 2 / (group * words))))
 
     def _group_sizes(self) -> Sequence[int]:
         most = min(self.target.max_work_group, _LARGEST_GROUP)
-        return range(WARP, most + 1, WARP) if most >= WARP else [most]
+        width = self.target.simd_width
+        return range(width, most + 1, width) if most >= width else [most]
 
     def _tilings(self, step: Pass, group: int) -> Iterator[Tiling]:
         n = step.length
@@ -104,7 +106,7 @@ class Tiler:
         if tangles(step):
             least = max(least, padded(step.packed_length(step.src)))
         for radices in radix_choices(n, self.knobs.radix):
-            if step.convolve and n // radices[0] < WARP // 2:
+            if step.convolve and n // radices[0] < self.target.simd_width // 2:
                 radices = radices[::-1]  # the first radix is also the last, and sets both runs
             held = min(max(1, self.knobs.points // r) * r for r in radices)
             norms = norms_pitch(n // radices[0]) if step.levelled else 0
@@ -112,7 +114,7 @@ class Tiler:
             if step.src.resamples:
                 lines = min(lines, group)  # an item has one stencil
             elif neighbours > 1 and lines > 1:
-                unit = 1 << (min(lines, WARP).bit_length() - 1)
+                unit = 1 << (min(lines, self.target.simd_width).bit_length() - 1)
                 lines -= lines % unit
             if lines == 0:
                 continue

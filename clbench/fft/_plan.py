@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from clbench._errors import InputError
 from clbench._units import format_bytes
-from clbench.fft import _tuned
+from clbench.fft import _self_check, _tuned
 from clbench.fft._planner import FAMILIES
 from clbench.fft._problem import DIRECTIONS, Problem, check_choice, chosen_axes
 from clbench.fft._program import Program, target_of
@@ -31,6 +31,7 @@ class Plan:
     axes are transformed; the others are the batch. `transform` is `c2c`, `r2c` or `c2r`, and
     `direction` is `forward` or `inverse`. An inverse is divided by its points unless `scaled` is
     false. `family` forces the `gpu` or the `cpu` kernels. `tuned=False` ignores `clbench tune`.
+    `verify` checks the new plan's result once; the default is to do so on untested drivers.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Plan:
         scaled: bool = True,
         family: str | None = None,
         tuned: bool = True,
+        verify: bool | None = None,
     ) -> None:
         if isinstance(device, cl.CommandQueue):
             device = device_of(device)
@@ -72,14 +74,13 @@ class Plan:
         target = target_of(device, family)
         self._tuning = _tuned.look_up(device, self._problem, target) if tuned else _tuned.UNTUNED
         self._program = Program(device, self._problem, target, self._tuning.knobs)
-        self._released = False
+        if _self_check.is_wanted(device, verify):
+            _self_check.check(self._program)
 
     def execute(
         self, src: Array, dst: Array | None = None, *, wait_for: Sequence[cl.Event] | None = None
     ) -> list[cl.Event]:
         """Enqueue the transform, and return one event for each kernel. In place, give one array."""
-        if self._released:
-            raise InputError("the plan was released")
         if dst is None and not self._problem.in_place:
             raise InputError("the plan is out of place: give an output array too")
         dst = src if dst is None else dst
@@ -119,7 +120,6 @@ class Plan:
 
     def release(self) -> None:
         """Free the plan's device memory now, without waiting for the garbage collector."""
-        self._released = True
         self._program.release()
 
     def __repr__(self) -> str:
@@ -150,7 +150,7 @@ class Plan:
         return pointers
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def device_of(queue: cl.CommandQueue) -> Device:
     """Plans on one queue share their builds and probes."""
     return Device(queue)

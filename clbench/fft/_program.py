@@ -1,19 +1,20 @@
 """A blueprint made real on a device: built kernels, tables and scratch."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyopencl as cl
 
-from clbench._errors import DeviceError, UnsupportedError
+from clbench._errors import DeviceError, InputError, UnsupportedError
 from clbench._units import format_bytes
 from clbench.fft._family import Kernel
 from clbench.fft._fusion import SCRATCH
 from clbench.fft._planner import Blueprint, design
 from clbench.fft._problem import Problem
 from clbench.fft._target import Knobs, Target
-from clbench.opencl import _probes
+from clbench.opencl import _probes, _quirks
 from clbench.opencl._device import Device
 from clbench.opencl._layout import buffer_sizes
 
@@ -31,11 +32,13 @@ def target_of(device: Device, family: str | None = None) -> Target:
         min(info.max_work_group, device.queue.device.max_work_item_sizes[0]),
         found.local_memory,
         info.vector_width,
+        _probes.simd_width(device) if family == "gpu" else 1,
         registers=found.registers,
         shared_cache=found.shared_cache,
         ptx=found.ptx,
         clang_builtins=found.clang_builtins,
         discards=found.discards,
+        volatile_barriers=_quirks.shares_values_at_barriers(device.queue.device),
     )
 
 
@@ -53,11 +56,15 @@ class Program:
             if (tighter := self._real_limits(target)) == target:
                 break
             target = tighter
-        scratch = self.blueprint.scratch
-        self._buffers = {name: device._allocate(nbytes) for name, nbytes in scratch.items()}
-        self._upload("tables", self.blueprint.tables.contents())
-        if "progress" in scratch:
-            self._upload("progress", np.zeros(scratch["progress"], np.uint8))
+        self._lock = threading.Lock()
+        self._buffers: list[cl.Buffer] = []
+        scratch = {name: self._allocate(n) for name, n in self.blueprint.scratch.items()}
+        tables = self._upload(self.blueprint.tables.contents())
+        for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
+            nbytes = kernel.progress_bytes
+            progress = self._upload(np.zeros(nbytes, np.uint8)) if nbytes else None
+            for position, buffer in enumerate([*map(scratch.get, SCRATCH), tables, progress], 4):
+                built.set_arg(position, buffer)
 
     def enqueue(
         self,
@@ -66,27 +73,33 @@ class Program:
         wait_for: Sequence[cl.Event] | None = None,
     ) -> list[cl.Event]:
         """`src` and `dst` are each the two pointers of an array."""
-        own = map(self._buffers.get, (*SCRATCH, "tables", "progress"))
-        arguments = (*src, *dst, *own)
+        queue = self.device.queue
         events: list[cl.Event] = []
-        for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
-            built.set_args(*arguments)
-            sizes = (kernel.groups * kernel.group_size,), (kernel.group_size,)
-            before = None if events else wait_for
-            events.append(
-                cl.enqueue_nd_range_kernel(self.device.queue, built, *sizes, None, before)
-            )
+        # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
+        with self._lock:
+            if not self._buffers:
+                raise InputError("the plan was released")
+            for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
+                for position, buffer in enumerate((*src, *dst)):
+                    built.set_arg(position, buffer)
+                sizes = (kernel.groups * kernel.group_size,), (kernel.group_size,)
+                before = None if events else wait_for
+                events.append(cl.enqueue_nd_range_kernel(queue, built, *sizes, None, before))
         return events
 
     def release(self) -> None:
-        for buffer in self._buffers.values():
-            buffer.release()
-        self._buffers.clear()
+        with self._lock:
+            while self._buffers:
+                self._buffers.pop().release()
 
-    def _upload(self, name: str, data: np.ndarray) -> None:
-        if name not in self._buffers:
-            self._buffers[name] = self.device._allocate(data.nbytes)
-        cl.enqueue_copy(self.device.queue, self._buffers[name], data)
+    def _allocate(self, nbytes: int) -> cl.Buffer:
+        self._buffers.append(self.device._allocate(nbytes))
+        return self._buffers[-1]
+
+    def _upload(self, data: np.ndarray) -> cl.Buffer:
+        buffer = self._allocate(data.nbytes)
+        cl.enqueue_copy(self.device.queue, buffer, data)
+        return buffer
 
     def _build(self, kernel: Kernel) -> cl.Kernel:
         for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):

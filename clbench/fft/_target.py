@@ -10,12 +10,14 @@ class Target:
     max_work_group: int
     local_memory: int  # bytes
     vector_width: int  # in floats
+    simd_width: int = 32  # work-items that run in step
     # The rest is what probes have found beyond the OpenCL standard.
     registers: int = 0  # 32-bit ones in a compute unit, if a build can cap their use
     shared_cache: int = 0  # bytes, if work-groups may wait for earlier ones and share data there
     ptx: bool = False  # inline PTX builds
     clang_builtins: bool = False  # prefetches and streaming stores build
     discards: bool = False  # a line can be dropped from the shared cache unwritten
+    volatile_barriers: bool = False  # only memory keeps a work-item's values across a barrier
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._host_memory import pinned_bytes
 from clbench.opencl._launch import group_limit
 from clbench.opencl._layout import REAL_DTYPES
+from clbench.opencl._quirks import fill_buffer
 from clbench.opencl._templates import render
 
 # Enough work-items to fill the device, and few enough that their results are a small download.
@@ -44,7 +45,7 @@ class OpenCLSpace(DeviceSpace):
     def poison(self, array: DeviceArray) -> None:
         nan = REAL_DTYPES[array._precision].type("nan")
         for buffer in array.buffers:
-            cl.enqueue_fill_buffer(self._queue, buffer, nan, 0, buffer.size)
+            fill_buffer(self._queue, buffer, nan, buffer.size)
 
     def fill(self, array: DeviceArray, tiles: Tiles) -> None:
         values, _, factors, _ = self._upload(tiles)

@@ -12,13 +12,15 @@ import pyopencl as cl
 
 from clbench._errors import DeviceError
 from clbench.opencl._device import Device
-from clbench.opencl._quirks import cache_bytes, is_nvidia
+from clbench.opencl._quirks import is_nvidia, survives_clang_builtins
 from clbench.opencl._templates import render
 
 # NVIDIA reports 48 KiB of local memory, but a static array may take what CUDA offers a block.
 _NVIDIA_LOCAL_KIB = {(7, 0): 96, (7, 5): 64, (8, 0): 163, (9, 0): 227, (10, 0): 227}
 _NVIDIA_OTHER_LOCAL_KIB = 99
 _RESERVED_BYTES = 1024  # the driver keeps a little for itself
+_LEAST_SHARED_CACHE = 32 * 2**20  # a smaller one is full of the tiles that are under way
+_SIMD_WIDTHS = (8, 64)  # of real GPUs; a CPU's driver may prefer any multiple
 _GROUPS, _GROUP_SIZE = 512, 64
 
 
@@ -43,7 +45,9 @@ def abilities(device: Device) -> Abilities:
         if is_nvidia(device.queue.device):
             _known[device] = _nvidia(device, standard)
         else:
-            builtins = device._info.kind == "cpu" and works(device, clang_builtins=True)
+            builtins = survives_clang_builtins(device.queue.device) and works(
+                device, clang_builtins=True
+            )
             _known[device] = replace(standard, clang_builtins=builtins)
     return _known[device]
 
@@ -58,10 +62,9 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
     if works(device, local_bytes=local):
         found = replace(found, local_memory=local)
     if works(device, ptx=True):
-        # Of the generations with a large L2, consumer cards vary too much to guess its size.
-        large = generation in ((8, 0), (9, 0), (10, 0))
-        found = replace(found, ptx=True, shared_cache=cache_bytes(card) if large else 0)
-        found = replace(found, discards=large and works(device, discards=True))
+        found = replace(found, ptx=True)
+        if (cache := device._info.cache_memory) >= _LEAST_SHARED_CACHE:
+            found = replace(found, shared_cache=cache, discards=works(device, discards=True))
     return found
 
 
@@ -89,6 +92,14 @@ def works(
     except (cl.Error, DeviceError):
         return False
     return bool((sums.sum(1) == words * np.arange(_GROUPS) + words * (words - 1) // 2).all())
+
+
+def simd_width(device: Device) -> int:
+    """The work-items that run in step. OpenCL tells that only of a kernel."""
+    source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
+    query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+    kernel = cl.Kernel(device._build(source), "probe")
+    return int(np.clip(kernel.get_work_group_info(query, device.queue.device), *_SIMD_WIDTHS))
 
 
 def register_options(cap: int) -> list[str]:

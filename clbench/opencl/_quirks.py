@@ -1,21 +1,72 @@
 """Driver quirks and vendor queries. No other module checks for a vendor."""
 
 import contextlib
+import ctypes
+import sys
+from functools import cache
+from typing import Any
 
 import pyopencl as cl
 
-# NVIDIA reports about 4 MB, the sum of its L1 caches. The L2 of its large cards holds this much.
-_NVIDIA_LAST_LEVEL_CACHE = 50 * 2**20
+_NVIDIA = "NVIDIA CUDA"
+_POCL = "Portable Computing Language"
+_INTEL = "Intel(R) OpenCL"  # its GPU drivers add a word
+# How the versions start that `make test-driver` has passed, for each platform and kind of device.
+_TESTED = {
+    (_NVIDIA, cl.device_type.GPU): ("580.",),
+    (_POCL, cl.device_type.CPU): ("3.0", "7.1"),
+    (_INTEL, cl.device_type.CPU): ("2026.",),
+    ("rusticl", cl.device_type.CPU): ("22.3.",),
+}
+_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38
+_LONGEST_FILL = 2**30
+
+
+def _driver(device: cl.Device) -> tuple[str, Any]:
+    return device.platform.name.strip(), device.type & ~cl.device_type.DEFAULT
+
+
+def is_tested(device: cl.Device) -> bool:
+    """Whether the built-in FFT is known to be right on this driver."""
+    return device.driver_version.startswith(_TESTED.get(_driver(device), ()))
 
 
 def is_nvidia(device: cl.Device) -> bool:
-    return "cl_nv_device_attribute_query" in device.extensions
+    """Whether the driver is NVIDIA's own. PoCL runs its cards too, and lists its extensions."""
+    return _driver(device)[0] == _NVIDIA
+
+
+def survives_clang_builtins(device: cl.Device) -> bool:
+    """Whether they are safe to try. Rusticl ends the process at a prefetch, which SPIR-V lacks."""
+    return _driver(device) in ((_POCL, cl.device_type.CPU), (_INTEL, cl.device_type.CPU))
+
+
+def shares_values_at_barriers(device: cl.Device) -> bool:
+    """Across a barrier, Intel's CPU runtime gives all work-items one copy of a negated float."""
+    return _driver(device) == (_INTEL, cl.device_type.CPU)
 
 
 def cache_bytes(device: cl.Device) -> int:
-    """The size of the last-level cache, erring on the large side."""
+    """The size of the last-level cache. NVIDIA's OpenCL reports the sum of the first-level ones."""
     reported: int = device.global_mem_cache_size
-    return max(reported, _NVIDIA_LAST_LEVEL_CACHE) if is_nvidia(device) else reported
+    address = pci_address(device)
+    return (_cuda_l2_bytes(address) if address else 0) or reported
+
+
+@cache
+def _cuda_l2_bytes(address: str) -> int:
+    """From the CUDA half of the same driver, or 0."""
+    try:
+        cuda = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return 0
+    card, nbytes = ctypes.c_int(), ctypes.c_int()
+    failed = (
+        cuda.cuInit(0)
+        or cuda.cuDeviceGetByPCIBusId(ctypes.byref(card), f"{address}.0".encode())
+        or cuda.cuDeviceGetAttribute(ctypes.byref(nbytes), _CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, card)
+    )
+    return 0 if failed else nbytes.value
 
 
 def has_unified_memory(device: cl.Device) -> bool:
@@ -28,8 +79,14 @@ def has_unified_memory(device: cl.Device) -> bool:
 
 def pci_address(device: cl.Device) -> str:
     """`domain:bus:device`, which names the same card to CUDA. Empty if the driver cannot tell."""
-    if is_nvidia(device):
+    if "cl_nv_device_attribute_query" in device.extensions:
         with contextlib.suppress(cl.Error, AttributeError):
             domain, bus, slot = device.pci_domain_id_nv, device.pci_bus_id_nv, device.pci_slot_id_nv
             return f"{domain:04x}:{bus:02x}:{slot >> 3:02x}"
     return ""
+
+
+def fill_buffer(queue: cl.CommandQueue, buffer: cl.Buffer, pattern: Any, nbytes: int) -> None:
+    """In pieces, as some of NVIDIA's drivers get a fill of 2 GiB or more wrong (pyopencl#395)."""
+    for offset in range(0, nbytes, _LONGEST_FILL):
+        cl.enqueue_fill_buffer(queue, buffer, pattern, offset, min(_LONGEST_FILL, nbytes - offset))

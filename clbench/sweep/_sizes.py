@@ -10,12 +10,10 @@ from clbench.sweep._limits import MAX_AXES, MAX_ELEMENTS, check_case_count
 
 Shape = tuple[int, ...]
 
-SUITES = {
-    "standard": (
-        "16 64 256 1024..65536 2^18 2^20 2^22 2^24 1000 2187 3003 1000000 127 1009 4099 65537 "
-        "256x256 1024x1024 4096x4096 1080x1920 64x64x64 256x256x256"
-    )
-}
+STANDARD_SUITE = (
+    "16 64 256 1024..65536 2^18 2^20 2^22 2^24 1000 2187 3003 1000000 127 1009 4099 65537 "
+    "256x256 1024x1024 4096x4096 1080x1920 64x64x64 256x256x256"
+)
 
 _FORMS = "write sizes like 1024, 2^20, 4k, 1080x1920, 64..4096 or 1000..1100+10"
 _POWER = re.compile(r"(\d+)\^(\d+)", re.ASCII)

@@ -38,7 +38,9 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 void {{ fused }}(KERNEL_BUFFERS)
 {
     __local cplxv shared[{{ local_slots }}];
-    const count worker = get_group_id(0), begin = worker * {{ share }};
+    // Not the group's number: PoCL puts barriers of its own into loops that it finds uniform within
+    // a group, and version 7.1 then gets some of them wrong.
+    const count worker = get_global_id(0), begin = worker * {{ share }};
 {% if passes | length == 1 %}
     const count end = least(begin + {{ share }}, {{ passes[0].chunk_vectors }});
     for (count vector = begin; vector < end; vector += {{ passes[0].tile.vectors }})

@@ -38,8 +38,9 @@ INLINE void take_apart(cplxv all, cplx *z)
 typedef struct { count first; int live; } Vector;
 INLINE count number_of(Vector vector, int lane) { return vector.first + (lane < vector.live ? lane : 0); }
 
-// Tables hold the places of slots in bytes, which saves a shift at each use.
-#define SLOT(points, offset) ((__local cplxv *)((__local char *)(points) + (offset)))
+// Tables hold the places of slots in reals, which an address scales for free. Not in bytes: rusticl's
+// compiler crashes on a struct that is copied through a pointer to char.
+#define SLOT(points, offset) ((__local cplxv *)((__local real *)(points) + (offset)))
 
 // One lane of a vector, by a number that is known only at run time.
 typedef union { cplxv all; real parts[2][LANES]; } Lanes;

@@ -7,6 +7,22 @@ typedef real part;
 typedef cplx point;
 
 {% include "fft/common.cl" %}
+
+{% if target.volatile_barriers %}
+// The compiler may mix up what work-items computed before a barrier, so all they keep is in memory.
+#define BARRIER(flags) {                                                 \
+        volatile cplx kept[sizeof held / sizeof *held];                  \
+        volatile uint number = item;                                     \
+        for (int k = 0; k < sizeof held / sizeof *held; k++)             \
+            kept[k] = held[k];                                           \
+        barrier(flags);                                                  \
+        for (int k = 0; k < sizeof held / sizeof *held; k++)             \
+            held[k] = kept[k];                                           \
+        item = number;                                                   \
+    }
+{% else %}
+#define BARRIER barrier
+{% endif %}
 {% if levelled %}
 
 {% include "fft/levels.cl" %}
@@ -67,13 +83,13 @@ void {{ fused }}(KERNEL_BUFFERS)
 {% else %}
 {% set chunks, slices, ring = relay.chunks, relay.slices, relay.ring %}
 {% set turn_tiles = passes | sum(attribute="slice_tiles") %}
-{% set last_link = "progress + %d" % (chunks * (passes | length - 2)) %}
+    __local uint drawn;
+    const uint ticket = take_ticket(&progress, &drawn, {{ relay.turns * turn_tiles }}, {{ relay.counters }});
     // In each turn every pass does one slice of a chunk, {{ relay.lag }} slices behind the pass before.
-    const int turn = (uint)get_group_id(0) / {{ turn_tiles }};
-    int tile = (uint)get_group_id(0) % {{ turn_tiles }};
+    const int turn = ticket / {{ turn_tiles }};
+    int tile = ticket % {{ turn_tiles }};
 {% for p in passes %}
 {% set before = passes[: loop.index0] | sum(attribute="slice_tiles") %}
-{% set link = "progress + %d + chunk" % (chunks * (loop.index0 - 1)) %}
     {{ "" if loop.first else "} else " }}{{ "" if loop.last else "if (tile < %d) " % (before + p.slice_tiles) }}{
         const int slice = turn - {{ relay.lag * loop.index0 }}, chunk = slice / {{ slices }};
         tile += slice % {{ slices }} * {{ p.slice_tiles }} - {{ before }};
@@ -84,19 +100,13 @@ void {{ fused }}(KERNEL_BUFFERS)
         {{ buffer }} -= (chunk - chunk % {{ ring }}) * ({{ nbytes }} / sizeof(real)); // a ring of {{ ring }} chunks
 {% endfor %}
 {% if not loop.first %}
-        await({{ link }}, {{ loop.previtem.tiles }});
+        await(progress + {{ chunks * (loop.index0 - 1) }} + chunk, {{ loop.previtem.tiles }});
 {% endif %}
         pass{{ loop.index0 }}(ALL_BUFFERS, shared, start + tile * {{ p.tiling.lines }},
               min(start + {{ p.chunk_lines }}, (count){{ p.step.lines }}),
-              {{ "chunk < %d ? 0 : %s + chunk - %d" % (ring, last_link, ring) if ring and loop.first else 0 }});
-{% if not loop.last %}
+              {{ "chunk < %d ? 0 : progress + %d + chunk" % (ring, chunks * (passes | length - 1) - ring) if ring and loop.first else 0 }});
+{% if ring or not loop.last %}
         announce(progress + {{ chunks * loop.index0 }} + chunk);
-{% endif %}
-{% if loop.last and ring %}
-        barrier(CLK_GLOBAL_MEM_FENCE); // all has been read, so the first pass may write here again
-        retire({{ link }}, {{ loop.previtem.tiles + p.tiles }} + (chunk < {{ chunks - ring }} ? {{ passes[0].tiles }} : 0));
-{% elif not loop.first %}
-        retire({{ link }}, {{ loop.previtem.tiles + p.tiles }});
 {% endif %}
 {% endfor %}
     }

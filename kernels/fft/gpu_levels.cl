@@ -20,14 +20,14 @@
 {%- endcall %}
 {% for joining in p.norms.stages %}
 {% set values = stage.count if loop.first else loop.previtem.count %}
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER(CLK_LOCAL_MEM_FENCE);
 {% call butterflies_of(joining, holds=false) %}
         const cplx found = joined_norms(norms + row * {{ p.norms.pitch }}, {{ joining.radix }}, j, {{ joining.count }}, {{ values }});
 {{ keep(joining) }}
 {%- endcall %}
 {% endfor %}
 {% if p.norms.stages %}
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
         const cplx level = norms[row * {{ p.norms.pitch }}];

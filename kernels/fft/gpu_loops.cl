@@ -9,8 +9,9 @@
         cplx *z = held + round * {{ stage.radix }};
 {% endif %}
 {% if stage.has_idle_items %}
-        if (round == {{ stage.rounds - 1 }} && item >= {{ stage.lines * stage.count % group }})
-            break;
+{# A `break` would make compilers clone all the rounds, which Intel's vectorizer then mixes up. #}
+        if (item + round * {{ group }} >= {{ stage.lines * stage.count }})
+            continue;
 {% endif %}
 {% if located == "if it exists" and p.ragged %}
         if (first + (count)row >= end)

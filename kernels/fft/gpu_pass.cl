@@ -41,11 +41,8 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% endcall %}
 {% endif %}
 {% if relay.ring and id == 0 %}
-{% set leavers = passes[-2:] | sum(attribute="tiles") %}
     // While the loads arrive, wait for the chunk that had this place in scratch, if there was one.
-    await(vacated, {{ leavers }});
-    if (vacated)
-        retire(vacated, {{ leavers + p.tiles }});
+    await(vacated, {{ passes[-1].tiles }});
 {% endif %}
 {% for stage in p.stages %}
 {% set number = loop.index0 %}
@@ -121,7 +118,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
 {% for component in ((".x", ".y") if p.tiling.split_exchange else ("",)) %}
 
 {% if number > 0 and p.exchanges[:number] | select | first is defined or not loop.first or p.mirror_pitch %}
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
         __local {{ word }} *slot = {{ slot(stage, exchange) }};
@@ -134,7 +131,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end,
             slot[k * {{ stage.done * exchange.frequency }}] = z[k]{{ component }};
 {% endcall %}
 {% set discards = p.discarded and number == 0 and loop.first %}
-    barrier(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if discards or step.src.buffer == step.dst.buffer }});
+    BARRIER(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if discards or step.src.buffer == step.dst.buffer }});
 {% if discards %}
     // Every item has its points, and nobody needs them again, so they need never reach memory.
     for (uint i = item; i < {{ p.tiling.lines // p.discarded * step.length }}; i += {{ group }}) {

@@ -1,12 +1,38 @@
 // Work-groups hand a chunk from one pass to the next through a counter. A group waits only for
-// groups with lower numbers, so this needs a device that starts them in order.
+// groups with earlier tickets, which have started, whatever the order of their numbers.
+//
+// `progress` is the ticket, and then two sets of counters. Executions use them in turn, and each
+// clears the other set for the next.
 
 {% if target.ptx %}
 #define DEVICE_FENCE() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#define ACQUIRE(value, counter) asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory")
+#define ABORT() asm volatile("trap;")
 {% else %}
 #define DEVICE_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define ACQUIRE(value, counter) (value = atomic_add(counter, 0), DEVICE_FENCE())
+#define ABORT() __builtin_trap()
 {% endif %}
+// These take seconds, where a real wait takes microseconds. A clock would run on during preemption.
+#define MOST_POLLS (1 << 24)
 
+// The group's place in the order of starting. `*progress` moves to this execution's counters.
+INLINE uint take_ticket(volatile __global uint **progress, __local uint *ticket, uint groups, uint counters)
+{
+    if (get_local_id(0) == 0) {
+        const uint drawn = *ticket = atomic_inc(*progress);
+        if (drawn == 2 * groups - 1)
+            atomic_xchg(*progress, 0);
+        if (drawn % groups < counters)
+            (*progress)[1 + (drawn < groups ? counters : 0) + drawn % groups] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const bool second = *ticket >= groups;
+    *progress += 1 + (second ? counters : 0);
+    return *ticket - (second ? groups : 0);
+}
+
+// A release: all that the group has read and written comes before the count.
 INLINE void announce(volatile __global uint *counter)
 {
     barrier(CLK_GLOBAL_MEM_FENCE);
@@ -16,32 +42,18 @@ INLINE void announce(volatile __global uint *counter)
     }
 }
 
-INLINE void await(volatile __global uint *counter, uint writers)
+// The matching acquire. A count that never comes ends the kernel, which the driver reports.
+INLINE void await(volatile __global uint *counter, uint tiles)
 {
     if (get_local_id(0) == 0 && counter) {
-{% if target.ptx %}
-        uint seen;
-        do
-            asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
-        while (seen < writers);
-{% else %}
-        while (*counter < writers) {}
-        DEVICE_FENCE();
-{% endif %}
+        uint seen, polls = 0;
+        do {
+            if (++polls == MOST_POLLS)
+                ABORT();
+            ACQUIRE(seen, counter);
+        } while (seen < tiles);
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
-}
-
-// Readers count on, and the last one leaves zero for the next execution.
-INLINE void retire(volatile __global uint *counter, uint users)
-{
-{% if target.ptx %}
-    if (get_local_id(0) == 0) // this increment wraps round, and nobody waits for its result
-        asm volatile("red.global.inc.u32 [%0], %1;" :: "l"(counter), "r"(users - 1) : "memory");
-{% else %}
-    if (get_local_id(0) == 0 && atomic_inc(counter) == users - 1)
-        *counter = 0;
-{% endif %}
 }
 {% if target.discards %}
 

@@ -6,14 +6,14 @@
     // Tangle
 {% if stage.count > 1 %}
 {% if p.first > 0 and not step.levelled %}
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
 {{ each_point(stage) }}
             if (j + k * {{ stage.count }} < {{ packed }})
                 (shared + row * {{ p.mirror_pitch }} + j)[k * {{ stage.count }}] = z[k];
 {% endcall %}
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER(CLK_LOCAL_MEM_FENCE);
 {% endif %}
 {% call butterflies_of(stage) %}
 {% if stage.count > 1 %}

@@ -8,7 +8,7 @@
 {{ each_point(stage) }} {
             const count nth = (count)j + k * {{ stage.count }};
             if (nth >= {{ pairs }})
-                break;
+                continue;
             const count mirror = k == 0 && nth == 0 ? 0 : {{ n }} - nth;
             untangle{{ id }}(ALL_BUFFERS, line, line.dst + nth * {{ step.dst_step }}, points[nth * {{ exchange.frequency }}],
                       points[mirror * {{ exchange.frequency }}], level);

@@ -10,20 +10,20 @@ INLINE uint anew(uint number)
 // Loads and stores of data that is not needed again, so that the cache drops it first.
 {% set type, reg = ("f64", "d") if precision == "double" else ("f32", "f") %}
 
-INLINE cplx drain_interleaved(__global real *a, __global real *b, size_t i)
+INLINE cplx drain_interleaved(__global real *a, __global real *b, long i)
 {
     real x, y;
     asm volatile("ld.global.cs.v2.{{ type }} { %0, %1 }, [%2];" : "={{ reg }}"(x), "={{ reg }}"(y) : "l"(a + 2 * i));
     return (cplx)(x, y);
 }
 
-INLINE void stream_interleaved(__global real *a, __global real *b, size_t i, cplx z)
+INLINE void stream_interleaved(__global real *a, __global real *b, long i, cplx z)
 {
     asm volatile("st.global.cs.v2.{{ type }} [%0], { %1, %2 };" :: "l"(a + 2 * i), "{{ reg }}"(z.x), "{{ reg }}"(z.y));
 }
 {% for layout in ("planar", "blocked") %}
 
-INLINE cplx drain_{{ layout }}(__global real *a, __global real *b, size_t i)
+INLINE cplx drain_{{ layout }}(__global real *a, __global real *b, long i)
 {
     real x, y;
     asm volatile("ld.global.cs.{{ type }} %0, [%1];" : "={{ reg }}"(x) : "l"(part_{{ layout }}(a, b, i, 0)));
@@ -31,7 +31,7 @@ INLINE cplx drain_{{ layout }}(__global real *a, __global real *b, size_t i)
     return (cplx)(x, y);
 }
 
-INLINE void stream_{{ layout }}(__global real *a, __global real *b, size_t i, cplx z)
+INLINE void stream_{{ layout }}(__global real *a, __global real *b, long i, cplx z)
 {
     asm volatile("st.global.cs.{{ type }} [%0], %1;" :: "l"(part_{{ layout }}(a, b, i, 0)), "{{ reg }}"(z.x));
     asm volatile("st.global.cs.{{ type }} [%0], %1;" :: "l"(part_{{ layout }}(a, b, i, 1)), "{{ reg }}"(z.y));

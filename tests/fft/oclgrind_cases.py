@@ -78,13 +78,15 @@ DISCARDS = [
 ]
 
 
-FUSED_KERNEL = re.compile(r"(__kernel[^{]*\{\s*__local [^;]*;)(.*await\(.*)", re.DOTALL)
+FUSED_KERNEL = re.compile(
+    r"(__kernel[^{]*\{\s*__local [^;]*;\s*__local uint drawn;)(.*)", re.DOTALL
+)
 IN_ONE_GROUP = """
-void do_group(KERNEL_BUFFERS, __local cplx *shared, uint group)
+void do_group(KERNEL_BUFFERS, __local cplx *shared, __local uint *drawn)
 {%s
 %s
     for (uint group = 0; get_group_id(0) == 0 && group < get_num_groups(0); group++) {
-        do_group(ALL_BUFFERS, progress, shared, group);
+        do_group(ALL_BUFFERS, progress, shared, &drawn);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 }
@@ -105,7 +107,7 @@ def spoil_what_is_discarded(text):
 def in_one_group(text):
     """The first work-group of a fused kernel does the work of all, in their order."""
     return FUSED_KERNEL.sub(
-        lambda found: IN_ONE_GROUP % (found[2].replace("get_group_id(0)", "group"), found[1]), text
+        lambda found: IN_ONE_GROUP % (found[2].replace("&drawn", "drawn"), found[1]), text
     )
 
 
@@ -121,7 +123,9 @@ if __name__ == "__main__":
         for problem, knobs in RELAYS:
             how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
             how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
-            assert "progress" in program_of(device, problem, **how).blueprint.scratch
+            assert any(
+                k.progress_bytes for k in program_of(device, problem, **how).blueprint.kernels
+            )
             check(device, problem, **how)
         edit_sources(device, spoil_what_is_discarded)
         for problem, knobs in DISCARDS:

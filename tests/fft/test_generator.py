@@ -17,7 +17,7 @@ from clbench.fft._planner import default_knobs, design
 from clbench.fft._tables import precise_roots
 from clbench.fft._target import Target
 
-LARGE_GPU = Target("gpu", 132, 1024, 226 * 1024, 1, 65536, 50 * 2**20, ptx=True)
+LARGE_GPU = Target("gpu", 132, 1024, 226 * 1024, 1, 32, 65536, 50 * 2**20, ptx=True)
 SMALL_GPU = Target("gpu", 8, 256, 32 * 1024, 1)
 CPU = Target("cpu", 2, 4096, 512 * 1024, 8)
 

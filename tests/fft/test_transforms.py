@@ -26,7 +26,7 @@ from clbench.fft import _cpu_traffic
 from clbench.fft._planner import design
 from clbench.fft._program import target_of
 from clbench.opencl._layout import LAYOUTS
-from clbench.sweep._sizes import SUITES, parse_sizes
+from clbench.sweep._sizes import STANDARD_SUITE, parse_sizes
 
 both_families = pytest.mark.parametrize("family", ["gpu", "cpu"])
 both_precisions = pytest.mark.parametrize("precision", BOUNDS)
@@ -198,7 +198,7 @@ def test_every_power_of_two(device, family, precision, bits):
 
 @pytest.mark.exhaustive
 @both_families
-@pytest.mark.parametrize("shape", parse_sizes(SUITES["standard"]), ids=str)
+@pytest.mark.parametrize("shape", parse_sizes(STANDARD_SUITE), ids=str)
 def test_the_standard_suite(device, family, shape):
     check(device, whole(shape), family=family)
 

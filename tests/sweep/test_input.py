@@ -9,7 +9,7 @@ import pytest
 import clbench
 from clbench.cli._python import parse_call
 from clbench.sweep._size_file import read_sizes
-from clbench.sweep._sizes import SUITES, is_prime, only, parse_sizes
+from clbench.sweep._sizes import STANDARD_SUITE, is_prime, only, parse_sizes
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_filters_and_the_suite():
     assert only(lengths, "pow2") == [(128,)]
     assert only(lengths, "prime") == [(127,)]
     assert only(lengths, "smooth") == [(120,), (121,), (125,), (126,), (128,)]
-    assert len(parse_sizes(SUITES["standard"])) == 28
+    assert len(parse_sizes(STANDARD_SUITE)) == 28
     for n in [*range(1, 3000), 3215031751, 2**31 - 1]:
         assert is_prime(n) == (n > 1 and all(n % d for d in range(2, math.isqrt(n) + 1)))
 

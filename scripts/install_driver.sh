@@ -1,0 +1,34 @@
+#!/bin/sh
+# Usage: install_driver.sh PYTHON pocl3|pocl7|intel|rusticl|nvidia
+# Installs a driver for `make test-driver`. Its .icd file goes to .drivers/NAME/vendors, where no
+# other program finds it.
+set -eu
+python=$1
+folder=$PWD/.drivers/$2
+
+case $2 in
+pocl3) library= ;; # the wheel's, which pyopencl always lists
+nvidia) library=libnvidia-opencl.so.1 ;;
+pocl7)
+    library=$folder/env/lib/libpocl.so.2
+    [ -e "$library" ] || micromamba create -y -q -p "$folder/env" -c conda-forge pocl=7.1
+    ;;
+intel)
+    library=$folder/env/lib/libintelocl.so
+    [ -e "$library" ] || "$python" -m pip install -q --ignore-installed --prefix "$folder/env" \
+        intel-opencl-rt intel-cmplr-lib-rt
+    ;;
+rusticl)
+    library=libRusticlOpenCL.so.1
+    if [ ! -e /etc/OpenCL/vendors/rusticl.icd ]; then
+        echo "rusticl is not installed: run \`apt-get install mesa-opencl-icd\`" >&2
+        exit 1
+    fi
+    ;;
+*)
+    echo "unknown driver '$2': choose from pocl3, pocl7, intel, rusticl, nvidia" >&2
+    exit 2
+    ;;
+esac
+mkdir -p "$folder/vendors"
+[ -z "$library" ] || echo "$library" >"$folder/vendors/$2.icd"

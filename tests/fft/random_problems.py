@@ -1,0 +1,152 @@
+"""Random problems on one driver, in worker processes that may crash or hang: `make test-driver`.
+
+A problem follows from the seed and its number, so `--only NUMBER` runs a failure again, in this
+process and so under a debugger too.
+"""
+
+import argparse
+import itertools
+import math
+import os
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from random import Random
+from unittest import mock
+
+from fft_checks import SHORT, check, problem_of
+
+import clbench
+from clbench.fft import _cpu_traffic
+from clbench.opencl._discover import discover
+from clbench.opencl._layout import LAYOUTS
+from clbench.sweep._random_sizes import random_shapes
+from clbench.sweep._worker import Worker, WorkerError
+
+# The start of the platform's name and of the driver's version.
+DRIVERS = {
+    "pocl3": ("Portable Computing Language", "3.0"),
+    "pocl7": ("Portable Computing Language", "7."),
+    "intel": ("Intel(R) OpenCL", ""),
+    "rusticl": ("rusticl", ""),
+    "nvidia": ("NVIDIA CUDA", ""),
+}
+# Other devices, as far as this one can stand in for them.
+LIMITS = {
+    "gpu": [
+        {"max_work_group": 1},
+        {"max_work_group": 24},
+        {"local_memory": 2**12},
+        *(
+            {"max_work_group": 256, "local_memory": 2**15, "simd_width": lanes}
+            for lanes in (8, 16, 32, 64)
+        ),
+    ],
+    "cpu": [{"local_memory": 2**14}, *({"vector_width": width} for width in (4, 8, 8, 16))],
+}
+PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
+TIMEOUT_S = 120
+
+
+def draw(seed, number, most_points):
+    """A problem, how it is planned, and the bytes above which a CPU streams its arrays."""
+    rng = Random(f"{seed} {number}")
+    shapes = random_shapes(rng, 2, most_points // 4)
+    shape = next(itertools.islice(shapes, rng.randrange(35), None))
+    room = max(1, most_points // math.prod(shape))
+    batch = rng.choice([1, min(room, rng.randint(2, 19)), math.ceil(room ** rng.random())])
+    axes = list(range(1, len(shape) + 1))
+    if rng.random() < 0.25:
+        axes = rng.sample(axes, rng.randint(1, len(axes)))
+    transform = rng.choice(["c2c", "r2c", "c2r"])
+    problem = problem_of(
+        (batch, *shape),
+        axes,
+        rng.choice(["single", "double"]),
+        transform,
+        inverse=rng.random() < 0.5 if transform == "c2c" else transform == "c2r",
+        layout=rng.choice(LAYOUTS),
+        in_place=rng.random() < 0.5,
+        scaled=rng.random() < 0.5,
+    )
+    family = rng.choice(["gpu", "cpu"])
+    how = {
+        "family": family,
+        "limits": rng.choice(LIMITS[family]) if rng.random() < 0.4 else {},
+        "knobs": SHORT if rng.random() < 0.2 and problem.points < 2**12 else {},
+    }
+    return problem, how, rng.choice([0, _cpu_traffic._CACHED_BYTES])
+
+
+def run(device, problem, how, cached_bytes):
+    if not device._info.fp64:
+        problem = replace(problem, precision="single")
+    with mock.patch.object(_cpu_traffic, "_CACHED_BYTES", cached_bytes):
+        check(device, problem, **how)
+
+
+def find(driver):
+    platform, version = DRIVERS[driver]
+    for info in discover():
+        if info.platform.startswith(platform) and info.driver.startswith(version):
+            return info
+    sys.exit(f"{driver} is not among the devices")
+
+
+def failures(info, cases, jobs):
+    """The number of each case that fails, and why."""
+    import random_problems  # a worker cannot find functions in `__main__`
+
+    stopped = threading.Event()
+
+    def work(share):
+        found, worker = [], None
+        for number, case in itertools.takewhile(lambda _: not stopped.is_set(), share):
+            try:
+                if worker is None:
+                    worker = Worker()
+                    worker.call(clbench.open_device, info.index, timeout=TIMEOUT_S)
+                worker.call(random_problems.run, *case, timeout=TIMEOUT_S)
+            except WorkerError as error:
+                print(f"{number}: {case}\n    {error.status}: {error}", flush=True)
+                found.append(number)
+                worker.close()
+                worker = None
+        if worker:
+            worker.close()
+        return found
+
+    size = min(PROBLEMS_PER_WORKER, math.ceil(len(cases) / jobs))
+    shares = [cases[start : start + size] for start in range(0, len(cases), size)]
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            return [number for found in pool.map(work, shares) for number in found]
+        finally:
+            stopped.set()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("driver", choices=DRIVERS)
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--points", type=int, default=2**19, help="the most in an array")
+    parser.add_argument("--only", type=int, metavar="NUMBER")
+    args = parser.parse_args()
+    info = find(args.driver)
+    print(f"{info.name}, {info.platform} {info.driver}, seed {args.seed}", flush=True)
+    if args.only is not None:
+        return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
+    start = time.monotonic()
+    cases = [(number, draw(args.seed, number, args.points)) for number in range(args.count)]
+    failed = failures(info, cases, args.jobs)
+    print(f"in {time.monotonic() - start:.0f} s")
+    print(f"{args.driver}: {args.count - len(failed)} passed, {len(failed)} failed")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
