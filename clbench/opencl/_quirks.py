@@ -18,7 +18,7 @@ _TESTED = {
     (_INTEL, cl.device_type.CPU): ("2026.",),
     ("rusticl", cl.device_type.CPU): ("22.3.",),
 }
-_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38
+_CUDA_L2_CACHE_SIZE = 38  # in CUdevice_attribute
 _LONGEST_FILL = 2**30
 
 
@@ -36,6 +36,10 @@ def is_nvidia(device: cl.Device) -> bool:
     return _driver(device)[0] == _NVIDIA
 
 
+def _is_nvidia_card(device: cl.Device) -> bool:
+    return "cl_nv_device_attribute_query" in device.extensions
+
+
 def survives_clang_builtins(device: cl.Device) -> bool:
     """Whether they are safe to try. Rusticl ends the process at a prefetch, which SPIR-V lacks."""
     return _driver(device) in ((_POCL, cl.device_type.CPU), (_INTEL, cl.device_type.CPU))
@@ -49,24 +53,29 @@ def shares_values_at_barriers(device: cl.Device) -> bool:
 def cache_bytes(device: cl.Device) -> int:
     """The size of the last-level cache. NVIDIA's OpenCL reports the sum of the first-level ones."""
     reported: int = device.global_mem_cache_size
-    address = pci_address(device)
-    return (_cuda_l2_bytes(address) if address else 0) or reported
+    return _cuda_l2_bytes().get(device.name, reported) if _is_nvidia_card(device) else reported
 
 
 @cache
-def _cuda_l2_bytes(address: str) -> int:
-    """From the CUDA half of the same driver, or 0."""
+def _cuda_l2_bytes() -> dict[str, int]:
+    """By model, from the CUDA half of the same driver. Virtual machines garble PCI addresses."""
     try:
         cuda = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return 0
-    card, nbytes = ctypes.c_int(), ctypes.c_int()
-    failed = (
-        cuda.cuInit(0)
-        or cuda.cuDeviceGetByPCIBusId(ctypes.byref(card), f"{address}.0".encode())
-        or cuda.cuDeviceGetAttribute(ctypes.byref(nbytes), _CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, card)
-    )
-    return 0 if failed else nbytes.value
+        return {}
+    found = {}
+    count, card, nbytes = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+    name = ctypes.create_string_buffer(256)
+    cuda.cuInit(0)
+    cuda.cuDeviceGetCount(ctypes.byref(count))  # which stays 0 if either call fails
+    for ordinal in range(count.value):
+        if not (
+            cuda.cuDeviceGet(ctypes.byref(card), ordinal)
+            or cuda.cuDeviceGetName(name, len(name), card)
+            or cuda.cuDeviceGetAttribute(ctypes.byref(nbytes), _CUDA_L2_CACHE_SIZE, card)
+        ):
+            found[name.value.decode()] = nbytes.value
+    return found
 
 
 def has_unified_memory(device: cl.Device) -> bool:
@@ -79,7 +88,7 @@ def has_unified_memory(device: cl.Device) -> bool:
 
 def pci_address(device: cl.Device) -> str:
     """`domain:bus:device`, which names the same card to CUDA. Empty if the driver cannot tell."""
-    if "cl_nv_device_attribute_query" in device.extensions:
+    if _is_nvidia_card(device):
         with contextlib.suppress(cl.Error, AttributeError):
             domain, bus, slot = device.pci_domain_id_nv, device.pci_bus_id_nv, device.pci_slot_id_nv
             return f"{domain:04x}:{bus:02x}:{slot >> 3:02x}"
