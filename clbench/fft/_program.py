@@ -116,9 +116,11 @@ class Program:
                 if group < 1:
                     raise DeviceError(f"{self.device.name} cannot run {kernel.name} at any size")
                 return replace(target, max_work_group=group)
-            excess = local - _probes.abilities(self.device).local_memory
-            if excess > 0:
-                return replace(target, local_memory=min(target.local_memory, local) - 2 * excess)
+            # Some drivers add a few bytes, and rusticl counts an array up to four times.
+            if local > (limit := _probes.abilities(self.device).local_memory):
+                return replace(
+                    target, local_memory=min(target.local_memory, local) * limit // local
+                )
         return target
 
 

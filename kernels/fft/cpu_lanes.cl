@@ -115,8 +115,7 @@ INLINE void transpose(realv *rows)
 }
 
 // out[i] takes entry i of each lane's own row of a table. `width` is a multiple of LANES.
-INLINE void rows_to_lanes(__local real *out, __global const real *table,
-                           const count *rows, int width)
+INLINE void rows_to_lanes(__local cplxv *out, __global const real *table, const count *rows, int width)
 {
     for (int i = 0; i < 2 * width; i += LANES) {
         realv square[LANES];
@@ -125,7 +124,7 @@ INLINE void rows_to_lanes(__local real *out, __global const real *table,
             square[lane] = LOAD_LANES(table + 2 * (long)rows[lane] * width + i);
         transpose(square);
         #pragma unroll
-        for (int k = 0; k < LANES; k++)
-            ((__local realv *)out)[i + k] = square[k];
+        for (int k = 0; k < LANES / 2; k++) // whole structs: rusticl loses stores through another type
+            out[i / 2 + k] = (cplxv){square[2 * k], square[2 * k + 1]};
     }
 }

@@ -24,7 +24,7 @@
 {% macro fetch_rows(out, offset, field, width) %}
     for (int lane = 0; lane < LANES; lane++)
         rows[lane] = locate{{ id }}(number_of(vector, lane)).{{ field }};
-    rows_to_lanes((__local real *){{ out }}, TABLE(real, {{ offset }}), rows, {{ width }});
+    rows_to_lanes({{ out }}, TABLE(real, {{ offset }}), rows, {{ width }});
 {%- endmacro %}
 
 {% macro outer_twiddle() %}

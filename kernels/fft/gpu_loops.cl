@@ -10,7 +10,7 @@
 {% endif %}
 {% if stage.has_idle_items %}
 {# A `break` would make compilers clone all the rounds, which Intel's vectorizer then mixes up. #}
-        if (item + round * {{ group }} >= {{ stage.lines * stage.count }})
+        if (round == {{ stage.rounds - 1 }} && item >= {{ stage.lines * stage.count % group }})
             continue;
 {% endif %}
 {% if located == "if it exists" and p.ragged %}
