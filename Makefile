@@ -24,7 +24,7 @@ test-gpu: $(VENV)/.ready  ## fails where there is no GPU
 test-driver: $(VENV)/.ready
 	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
 	OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1 \
-		PYTHONPATH=tests $(BIN)/python tests/fft/random_problems.py $(DRIVER) \
+		$(BIN)/python tests/random_problems.py $(DRIVER) \
 		$(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED)) $(if $(ONLY),--only $(ONLY))
 
 lint: $(VENV)/.ready-dev

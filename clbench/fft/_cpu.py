@@ -131,7 +131,8 @@ class CpuFamily(Family):
             f"radices {'x'.join(str(stage.radix) for stage in tile.stages)}, "
             f"{tile.vectors} x {self._lanes} lines a tile"
             + (", an image in each lane" if tile.narrow else "")
-            for tile in tiles
+            + (", streamed" if values["streams"] else "")
+            for tile, values in zip(tiles, passes, strict=True)
         )
         return Kernel(fused, source, groups, 1, summary, scratch=scratch)
 

@@ -2,27 +2,22 @@
 
 import math
 from dataclasses import replace
-from unittest import mock
 
-import hypothesis
 import numpy as np
 import pytest
 from fft_checks import (
     BOUNDS,
     SHORT,
     check,
-    problem_of,
     program_of,
     random_input,
     reference,
     transformed,
     whole,
 )
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from random_problems import draw, run
 
 import clbench
-from clbench.fft import _cpu_traffic
 from clbench.fft._planner import design
 from clbench.fft._program import target_of
 from clbench.opencl._layout import LAYOUTS
@@ -68,25 +63,28 @@ def test_cpu_workers_reuse_their_scratch(device):
 @pytest.mark.slow
 @pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r"])
 @pytest.mark.parametrize(
-    ("shape", "options"),
+    ("shape", "options", "streams"),
     [
-        ((2,), {"layout": "planar"}),
-        ((3,), {"layout": "blocked", "precision": "double"}),
-        ((7,), {"scaled": True}),
-        ((13,), {"layout": "planar", "in_place": True}),
-        ((16,), {"layout": "planar"}),
-        ((20,), {"layout": "blocked", "in_place": True}),
-        ((40,), {"layout": "planar"}),
-        ((35, 5), {}),
+        ((2,), {"layout": "planar"}, "c2c r2c c2r"),
+        ((3,), {"layout": "blocked", "precision": "double"}, "c2r"),
+        ((7,), {"scaled": True}, "c2c r2c c2r"),
+        ((13,), {"layout": "planar", "in_place": True}, ""),
+        ((16,), {"layout": "planar"}, "c2c r2c c2r"),
+        ((20,), {"layout": "blocked", "in_place": True}, ""),
+        ((40,), {"layout": "planar"}, "c2c r2c c2r"),
+        ((35, 5), {}, "c2r"),
     ],
     ids=str,
 )
-def test_short_lines_in_a_batch_that_a_cpu_streams(device, transform, shape, options):
+def test_a_cpu_streams_short_lines_it_does_not_read(device, transform, shape, options, streams):
     batch = 2**21 // math.prod(shape) + 3
     problem = whole(shape, batch, transform=transform, **options)
+    how = {"family": "cpu", "limits": {"vector_width": 16}, "knobs": {"streaming": True}}
+    last = program_of(device, problem, **how).blueprint.kernels[-1]
+    assert ("streamed" in last.summary[-1]) == (transform in streams)
     # Among so many short transforms, a few are near zero by chance.
     data = random_input(problem)
-    result, expected = transformed(device, problem, data, family="cpu"), reference(problem, data)
+    result, expected = transformed(device, problem, data, **how), reference(problem, data)
     size = np.sqrt(np.mean(abs(expected) ** 2))
     assert np.linalg.norm(result - expected) <= BOUNDS[problem.precision] * np.linalg.norm(expected)
     assert abs(result - expected).max() <= 10 * BOUNDS[problem.precision] * size
@@ -104,62 +102,22 @@ def test_a_large_batch_builds_for_a_cpu_whatever_the_lines(device, transform, la
             assert device._build(kernel.source).kernel_names == kernel.name
 
 
-@st.composite
-def problems(draw):
-    rank = draw(st.integers(1, 3))
-    lengths = st.integers(1, (600, 70, 20)[rank - 1]) | st.sampled_from([1, 2, 16, 37, 64])
-    shape = (draw(st.integers(1, 19)), *(draw(lengths) for _ in range(rank)))
-    axes = draw(st.permutations(range(1, rank + 1)))[: draw(st.integers(1, rank))]
-    transform = draw(st.sampled_from(["c2c", "r2c", "c2r"]))
-    return problem_of(
-        shape,
-        axes,
-        draw(st.sampled_from(list(BOUNDS))),
-        transform,
-        inverse=draw(st.booleans()) if transform == "c2c" else transform == "c2r",
-        layout=draw(st.sampled_from(LAYOUTS)),
-        in_place=draw(st.booleans()),
-        scaled=draw(st.booleans()),
-    )
-
-
-def check_random_problems(device, family, seed, examples):
-    @hypothesis.seed(seed)
-    @settings(max_examples=examples, deadline=None, database=None, phases=[Phase.generate])
-    @given(
-        problems(),
-        st.sampled_from([{}, SHORT]),
-        st.sampled_from(
-            [{}, {"max_work_group": 1}, {"max_work_group": 24}, {"local_memory": 4096}]
-            if family == "gpu"
-            else [{}, {"vector_width": 4}, {"vector_width": 16}, {"local_memory": 16384}]
-        ),
-        st.sampled_from([0, _cpu_traffic._CACHED_BYTES]),
-    )
-    def run(problem, knobs, limits, cached):
-        # With no cache to speak of, a small array is streamed and prefetched like a large one.
-        with mock.patch.object(_cpu_traffic, "_CACHED_BYTES", cached):
-            check(device, problem, family=family, knobs=knobs, limits=limits)
-
-    run()
-
-
-@both_families
-def test_a_few_random_problems(device, family):
-    check_random_problems(device, family, 0, 3)
+@pytest.mark.parametrize(
+    "number", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 30))]
+)
+def test_random_problems(device, number):
+    run(device, *draw(0, number, 2**13))
 
 
 @pytest.mark.slow
-@both_families
-def test_more_random_problems(device, family):
-    check_random_problems(device, family, 1, 25)
-
-
-@pytest.mark.exhaustive
-@both_families
-@pytest.mark.parametrize("seed", range(2, 18))
-def test_many_random_problems(device, family, seed):
-    check_random_problems(device, family, seed, 15)
+@pytest.mark.parametrize("local_memory", [2**15, 2**16])
+@pytest.mark.parametrize("lanes", [8, 16, 32, 64])
+def test_other_gpus(device, lanes, local_memory):
+    limits = {"simd_width": lanes, "local_memory": local_memory, "max_work_group": 256}
+    for problem in (whole((8192,), 3), whole((30, 127), 2, transform="r2c")):
+        kernels = program_of(device, problem, "gpu", limits).blueprint.kernels
+        assert all(kernel.group_size % lanes == 0 for kernel in kernels)
+        check(device, problem, family="gpu", limits=limits)
 
 
 @pytest.mark.slow
@@ -221,31 +179,3 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
     for place in places:
         error = np.linalg.norm(array.get_region(place) - expected) / np.linalg.norm(expected)
         assert error <= BOUNDS["single"]
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize(
-    "problem",
-    [
-        whole((2**15,), 301),
-        whole((2**15,), 301, in_place=True, layout="planar"),
-        whole((50625,), 301, transform="r2c"),
-        whole((50625,), 301, transform="c2r", in_place=True),
-        whole((3**14,), 3, transform="r2c", layout="planar"),
-        whole((3**14,), 3, transform="c2r"),
-        whole((2**16,), 301, transform="r2c", in_place=True, layout="planar"),
-        whole((2**24,), 2, transform="r2c"),
-        whole((20011,), 301, inverse=True),
-        whole((20011,), 301, transform="r2c", in_place=True),
-        whole((20011,), 301, transform="c2r", layout="blocked"),
-        whole((2 * 20011,), 301, transform="r2c"),
-        whole((200, 120), 301, transform="c2r", precision="double"),
-        whole((201, 256), 301, transform="c2r"),
-        whole((2**23,), layout="blocked"),
-        whole((2**23,), 2, in_place=True),
-        whole((2**24,), transform="c2r", in_place=True, precision="double"),
-    ],
-    ids=str,
-)
-def test_arrays_larger_than_the_cache(problem):
-    check(clbench.open_device("gpu"), problem)

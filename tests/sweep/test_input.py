@@ -8,6 +8,7 @@ import pytest
 
 import clbench
 from clbench.cli._python import parse_call
+from clbench.sweep._random_sizes import random_suite
 from clbench.sweep._size_file import read_sizes
 from clbench.sweep._sizes import STANDARD_SUITE, is_prime, only, parse_sizes
 
@@ -26,6 +27,18 @@ from clbench.sweep._sizes import STANDARD_SUITE, is_prime, only, parse_sizes
 )
 def test_sizes(text, shapes):
     assert parse_sizes(text) == shapes
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_random_suite_has_every_kind_of_shape_and_follows_its_seed(seed):
+    shapes = random_suite(seed)
+    assert shapes == random_suite(seed) != random_suite(seed + 1)
+    assert len(set(shapes)) == 48
+    assert {len(shape) for shape in shapes} == {1, 2, 3}
+    for rank in (1, 2):
+        ranked = [shape for shape in shapes if len(shape) == rank]
+        smooth, prime = only(ranked, "smooth"), only(ranked, "prime")
+        assert smooth and prime and set(ranked) - {*smooth, *prime}
 
 
 def test_filters_and_the_suite():

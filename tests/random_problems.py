@@ -16,7 +16,7 @@ from dataclasses import replace
 from random import Random
 from unittest import mock
 
-from fft_checks import SHORT, check, problem_of
+from fft_checks import SHORT, check, problem_of, whole
 
 import clbench
 from clbench.fft import _cpu_traffic
@@ -46,6 +46,16 @@ LIMITS = {
     ],
     "cpu": [{"local_memory": 2**14}, *({"vector_width": width} for width in (4, 8, 8, 16))],
 }
+# Each of these once went wrong on some compiler. They run before the random ones.
+REGRESSIONS = [
+    (whole((65537,), 4, layout="blocked"), {"family": "cpu"}),
+    (whole((43003,), 6, layout="blocked"), {"family": "cpu"}),
+    (whole((1009,), 64, transform="c2r", layout="blocked"), {"family": "cpu"}),
+    (whole((546, 33), transform="r2c"), {"family": "gpu"}),
+    (whole((59910,)), {"family": "gpu"}),
+    (whole((64,), 4), {"family": "cpu", "knobs": SHORT}),
+    (whole((251, 127), 16, transform="r2c", in_place=True), {"family": "cpu"}),
+]
 PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
 TIMEOUT_S = 120
 
@@ -141,10 +151,11 @@ def main():
     if args.only is not None:
         return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
     start = time.monotonic()
-    cases = [(number, draw(args.seed, number, args.points)) for number in range(args.count)]
+    cases = [("regression", (*case, _cpu_traffic._CACHED_BYTES)) for case in REGRESSIONS]
+    cases += [(number, draw(args.seed, number, args.points)) for number in range(args.count)]
     failed = failures(info, cases, args.jobs)
     print(f"in {time.monotonic() - start:.0f} s")
-    print(f"{args.driver}: {args.count - len(failed)} passed, {len(failed)} failed")
+    print(f"{args.driver}: {len(cases) - len(failed)} passed, {len(failed)} failed")
     return bool(failed)
 
 

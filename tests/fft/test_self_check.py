@@ -1,0 +1,52 @@
+"""A new plan checks itself on a driver that nobody has tested."""
+
+import re
+
+import numpy as np
+import pytest
+
+import clbench
+from clbench import DeviceError
+from clbench.fft import Plan, _self_check
+
+
+@pytest.fixture
+def miscompiling(device):
+    """A device whose compiler gets one constant of the radix-5 butterfly a little wrong."""
+    faulty = clbench.Device(device.queue)
+    faulty._build = lambda text, *more: device._build(text.replace("R(0.9510", "R(0.9520"), *more)
+    return faulty
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ((3, 10), {"ndim": 1, "direction": "inverse", "scaled": False, "layout": "planar"}),
+        ((5, 3, 4), {"axes": [0], "transform": "r2c", "in_place": True}),
+        ((3, 10), {"ndim": 1, "transform": "c2r", "in_place": True, "dtype": np.float64}),
+    ],
+    ids=str,
+)
+def test_a_right_plan_passes_and_a_wrong_one_names_the_driver(device, miscompiling, shape, options):
+    Plan(device, shape, verify=True, **options)
+    with pytest.raises(DeviceError, match=re.escape(device._info.driver)):
+        Plan(miscompiling, shape, verify=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("tested", "setting", "verify", "checks"),
+    [
+        (False, "", None, True),
+        (True, "", None, False),
+        (True, "1", None, True),
+        (False, "0", None, False),
+        (False, "1", False, False),
+    ],
+)
+def test_who_decides_on_the_check(device, monkeypatch, tested, setting, verify, checks):
+    checked = []
+    monkeypatch.setattr(_self_check, "is_tested", lambda device: tested)
+    monkeypatch.setattr(_self_check, "check", checked.append)
+    monkeypatch.setenv("CLBENCH_VERIFY", setting)
+    Plan(device, 2, verify=verify)
+    assert bool(checked) == checks

@@ -1,0 +1,35 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pyopencl as cl
+import pytest
+
+import clbench
+from clbench.opencl import _quirks
+
+
+def card(platform, version):
+    return SimpleNamespace(
+        platform=SimpleNamespace(name=platform),
+        type=cl.device_type.GPU,
+        driver_version=version,
+        extensions="cl_khr_fp64 cl_nv_device_attribute_query",
+    )
+
+
+def test_an_nvidia_card_under_pocl_is_neither_nvidias_driver_nor_tested():
+    own, pocl = card("NVIDIA CUDA", "580.95.05"), card("Portable Computing Language", "7.1")
+    assert (_quirks.is_nvidia(own), _quirks.is_tested(own)) == (True, True)
+    assert (_quirks.is_nvidia(pocl), _quirks.is_tested(pocl)) == (False, False)
+    assert not _quirks.is_tested(card("NVIDIA CUDA", "470.1"))
+
+
+@pytest.mark.gpu
+def test_a_fill_of_more_than_two_gib_reaches_the_end():
+    device, nbytes = clbench.open_device("gpu"), 2**31 + 2**20
+    if nbytes > device._info.max_allocation:
+        pytest.skip("the card cannot hold the buffer")
+    buffer, found = device._allocate(nbytes), np.zeros(nbytes // 4, np.uint32)
+    _quirks.fill_buffer(device.queue, buffer, np.uint32(7), nbytes)
+    cl.enqueue_copy(device.queue, found, buffer)
+    assert (found == 7).all()
