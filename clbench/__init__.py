@@ -6,6 +6,7 @@ Everything else is private and may change.
 
 from typing import TYPE_CHECKING
 
+from clbench import _fork  # noqa: F401 - it watches for forks from now on
 from clbench._errors import ClbenchError, DeviceError, InputError, UnsupportedError
 from clbench._lazy import lazy_names
 from clbench._version import __version__

@@ -1,12 +1,15 @@
 """NumPy arrays on the host and CuPy arrays on a CUDA device. One code tiles and compares both."""
 
 import math
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench._cache_dir import is_writable
 from clbench._errors import UnsupportedError
 from clbench.measure._session import Session
 from clbench.measure._space import Bytes, DeviceSpace, Space
@@ -97,6 +100,9 @@ class CudaSpace(_ArraySpace, DeviceSpace):
     def __init__(self, session: Session) -> None:
         import cupy
 
+        kernels = os.environ.get("CUPY_CACHE_DIR") or "~/.cupy/kernel_cache"
+        if not is_writable(Path(os.path.expanduser(kernels))):  # noqa: PTH111 (it never raises)
+            os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
         super().__init__(cupy, 2**24)
         cupy.cuda.Device(session.keep("cuda card", lambda: _same_card(cupy, session.info))).use()
         self.finish()  # making the context belongs to no phase

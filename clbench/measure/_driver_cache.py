@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from clbench.opencl._caches import pocl_cache_dir
+
 
 class CacheWatch:
     """Watches the driver's kernel cache during each `with` block.
@@ -31,10 +33,7 @@ def _cache_of(platform: str) -> tuple[tuple[Path, int] | None, bool]:
     variable = os.environ.get
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 (this one never raises)
     if platform == "Portable Computing Language" and sys.platform != "win32":
-        default = Path(variable("XDG_CACHE_HOME") or home / ".cache", "pocl", "kcache")
-        return (Path(variable("POCL_CACHE_DIR") or default), 1), variable(
-            "POCL_KERNEL_CACHE"
-        ) == "0"
+        return (pocl_cache_dir(), 1), variable("POCL_KERNEL_CACHE") == "0"
     if platform == "NVIDIA CUDA":
         base = Path(variable("APPDATA", ""), "NVIDIA") if sys.platform == "win32" else home / ".nv"
         folder = Path(variable("CUDA_CACHE_PATH") or base / "ComputeCache")

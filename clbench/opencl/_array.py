@@ -12,6 +12,7 @@ import pyopencl as cl
 from numpy.typing import DTypeLike, NDArray
 
 from clbench._errors import InputError, UnsupportedError
+from clbench._fork import check_not_forked
 from clbench.opencl import _layout, _region_copy
 from clbench.opencl._device import Device
 from clbench.opencl._host_memory import Staging, mapped_buffers, view_of
@@ -134,6 +135,7 @@ class DeviceArray:
 
     def release(self) -> None:
         """Free the device memory now, without waiting for the garbage collector."""
+        check_not_forked()
         self._transfers.clear()
         for buffer in self._buffers:
             buffer.release()

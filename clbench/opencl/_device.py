@@ -1,20 +1,25 @@
 """An opened device: its context, its queue and the programs built for it."""
 
 import re
+import threading
 import warnings
-from collections import OrderedDict
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import pyopencl as cl
 
 from clbench._errors import DeviceError, InputError, UnsupportedError
+from clbench._fork import check_not_forked
 from clbench._units import format_bytes
+from clbench.opencl._bundled_pocl import correct_target
 from clbench.opencl._discover import cl_devices, describe, discover
 from clbench.opencl._huge_pages import WORTHWHILE_BYTES, request_huge_pages
 from clbench.opencl._select import select
 
 # Programs hold device and host memory, so a long sweep must not keep them all.
 _CACHED_PROGRAMS = 64
+# Warning filters belong to the process, so two builds at once would restore each other's.
+_building = threading.Lock()
 
 
 class Device:
@@ -24,14 +29,25 @@ class Device:
     """
 
     def __init__(self, queue: cl.CommandQueue) -> None:
+        known = cl_devices()
         if queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
             raise InputError("the queue runs out of order: clbench needs an in-order queue")
-        self.queue = queue
-        self.context = queue.context
-        known = cl_devices()
+        correct_target(queue.device)  # a sub-device is a copy of its parent
+        self._queue = queue
+        self._context = queue.context
         index = known.index(queue.device) if queue.device in known else -1  # a sub-device
         self._info = describe(queue.device, index)
-        self._programs: OrderedDict[tuple[str, ...], cl.Program] = OrderedDict()
+        self._program = lru_cache(_CACHED_PROGRAMS)(partial(_compile, self._context, queue.device))
+
+    @property
+    def queue(self) -> cl.CommandQueue:
+        check_not_forked()
+        return self._queue
+
+    @property
+    def context(self) -> cl.Context:
+        check_not_forked()
+        return self._context
 
     @property
     def name(self) -> str:
@@ -46,27 +62,8 @@ class Device:
 
     def _build(self, source: str, options: Sequence[str] = ()) -> cl.Program:
         """The built program, cached. A failed build raises with the compiler's log."""
-        key = (source, *options)
-        if key not in self._programs:
-            self._programs[key] = self._compile(source, options)
-            if len(self._programs) > _CACHED_PROGRAMS:
-                self._programs.popitem(last=False)
-        self._programs.move_to_end(key)
-        return self._programs[key]
-
-    def _compile(self, source: str, options: Sequence[str]) -> cl.Program:
-        program = cl.Program(self.context, source)
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                if "-cl-kernel-arg-info" in options:
-                    # Any query turns off pyopencl's cache of binaries, which lose that information.
-                    program.get_info(cl.program_info.NUM_DEVICES)
-                # Without -w, some compilers count their warnings on the process's standard error.
-                program.build(["-w", *options], [self.queue.device])
-        except cl.Error as error:
-            raise DeviceError(f"the build failed on {self.name}: {_build_log(error)}") from None
-        return program
+        check_not_forked()
+        return self._program(source, *options)
 
     def _allocate(self, nbytes: int, flags: int = 0) -> cl.Buffer:
         if nbytes > self._info.max_allocation:
@@ -84,6 +81,23 @@ class Device:
             raise UnsupportedError(f"{self.name} has no double precision")
 
 
+def _compile(context: cl.Context, device: cl.Device, source: str, *options: str) -> cl.Program:
+    program = cl.Program(context, source)
+    try:
+        with _building, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="pyopencl")
+            if "-cl-kernel-arg-info" in options:
+                # Any query turns off pyopencl's cache of binaries, which lose that information.
+                warnings.filterwarnings("ignore", "Pre-build attribute access")
+                program.get_info(cl.program_info.NUM_DEVICES)
+            # Without -w, some compilers count their warnings on the process's standard error.
+            program.build(["-w", *options], [device])
+    except cl.Error as error:
+        name = device.name.strip()
+        raise DeviceError(f"the build failed on {name}: {_build_log(error)}") from None
+    return program
+
+
 def _build_log(error: cl.Error) -> str:
     """The error's name and the compiler's log, less pyopencl's additions, which hold paths."""
     text = re.sub(r"(?m)^(Build on <.*|\((options:|source saved as) .*)$", "", str(error))
@@ -95,6 +109,7 @@ def open_device(selector: str | int | None = None) -> Device:
     """Open one device with a profiling queue.
 
     `selector` is an index from `clbench devices`, a part of a name, `gpu` or `cpu`.
+    The default is the first device that works, and a GPU before a CPU.
     """
     chosen = select(selector, discover())
     if len(chosen) > 1:

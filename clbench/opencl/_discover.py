@@ -1,20 +1,44 @@
 """Find the OpenCL devices. No context is made here."""
 
+import os
 import sys
+import threading
+from pathlib import Path
 
 import pyopencl as cl
 
-from clbench.opencl import _quirks
+from clbench import _fork
+from clbench.opencl import _bundled_pocl, _intel_runtime, _quirks
+from clbench.opencl._caches import prepare_caches
 from clbench.opencl._info import DeviceInfo, DeviceKind
+
+_starting = threading.Lock()  # drivers start on the first listing, and not all are thread-safe then
 
 
 def platform_devices() -> list[list[cl.Device]]:
     """The devices of each platform, in the loader's order, which `PYOPENCL_CTX` counts in."""
+    _fork.check_not_forked()
+    with _starting:
+        _fork.note_opencl_start()
+        prepare_caches()
+        found = [_devices_of(platform) for platform in _platforms()]
+        for devices in found:
+            for device in devices:
+                _bundled_pocl.correct_target(device)
+    return found
+
+
+def _platforms() -> list[cl.Platform]:
+    """The loader's, then the `intel` extra's, unless the system has that runtime too."""
     try:
-        platforms = cl.get_platforms()
+        platforms = list(cl.get_platforms())
     except cl.Error:  # the loader reports "no platform" as an error
-        return []
-    return [_devices_of(platform) for platform in platforms]
+        platforms = []
+    has_intel = any(platform.name == _intel_runtime.PLATFORM_NAME for platform in platforms)
+    vendors = os.environ.get("OCL_ICD_VENDORS")
+    if has_intel or (vendors and not Path(vendors).is_dir()):  # that hides the bundled PoCL too
+        return platforms
+    return platforms + _intel_runtime.platforms()
 
 
 def _devices_of(platform: cl.Platform) -> list[cl.Device]:
@@ -25,9 +49,9 @@ def _devices_of(platform: cl.Platform) -> list[cl.Device]:
 
 
 def cl_devices() -> list[cl.Device]:
-    """Each device once, though the loader may list a platform twice."""
+    """Each device once, though the loader may list a platform twice. The bundled PoCL is last."""
     unique = {device.int_ptr: device for devices in platform_devices() for device in devices}
-    return list(unique.values())
+    return sorted(unique.values(), key=_bundled_pocl.is_bundled)
 
 
 def discover() -> list[DeviceInfo]:

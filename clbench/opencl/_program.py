@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import pyopencl as cl
 
 from clbench._errors import DeviceError, InputError, UnsupportedError
+from clbench._fork import check_not_forked
 from clbench._units import format_bytes
 from clbench._user_source import define_lines, labelled, read_sources, relocated
 from clbench.opencl._array import DeviceArray, as_shape
@@ -59,6 +61,7 @@ class Program:
             clashes = prelude and re.search(r"redefinition|redeclaration", log)
             raise DeviceError(f"{log}\n{_PRELUDE_HINT}" if clashes else log) from None
         self._kernels: dict[str, tuple[cl.Kernel, list[Parameter]]] = {}
+        self._launching = threading.Lock()  # a kernel holds its arguments until it is enqueued
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -74,11 +77,13 @@ class Program:
         Arguments are clbench arrays (a planar one fills two parameters), pyopencl arrays and
         buffers, `pyopencl.LocalMemory`, and numbers. They are checked against the kernel's own.
         """
-        launch = self._prepare(name, arguments, global_size, local_size)
-        try:
-            return launch()
-        except cl.Error as error:
-            raise DeviceError(f"{name} could not be launched: {error}") from error
+        check_not_forked()
+        with self._launching:
+            launch = self._prepare(name, arguments, global_size, local_size)
+            try:
+                return launch()
+            except cl.Error as error:
+                raise DeviceError(f"{name} could not be launched: {error}") from error
 
     def _kernel(self, name: str) -> tuple[cl.Kernel, list[Parameter]]:
         if name not in self._kernels:
