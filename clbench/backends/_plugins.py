@@ -25,9 +25,13 @@ def entry_points() -> dict[str, importlib.metadata.EntryPoint]:
     return {e.name.casefold(): e for e in importlib.metadata.entry_points(group=_GROUP)}
 
 
+def origin(name: str, file: str | None = None) -> str:
+    return f"backend file {Path(file).name!r}" if file else f"plug-in {name!r}"
+
+
 def from_entry_point(name: str) -> Backend:
     entry = entry_points()[name]
-    return _adapt(name, f"plug-in {name!r}", entry.load, entry.dist.version if entry.dist else "")
+    return _adapt(name, origin(name), entry.load, entry.dist.version if entry.dist else "")
 
 
 def identify(word: str) -> tuple[str, str]:
@@ -40,7 +44,7 @@ def identify(word: str) -> tuple[str, str]:
 
 def from_file(file: str) -> Backend:
     name, path = identify(file)
-    return _adapt(name, f"backend file {Path(file).name!r}", partial(_import, name, path), "")
+    return _adapt(name, origin(name, file), partial(_import, name, path), "")
 
 
 def _import(name: str, path: str) -> ModuleType:

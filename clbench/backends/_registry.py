@@ -1,10 +1,12 @@
 """The FFT backends by name: ours, those of installed plug-ins, and those in users' files."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import import_module
 
 from clbench._errors import InputError
+from clbench._isolated import failure_of
 from clbench.backends import _plugins
 from clbench.backends._protocol import Backend
 from clbench.measure._host import is_host
@@ -44,6 +46,30 @@ def _load(name: str, file: str | None) -> Backend:
     )
 
 
+def is_plugin(name: str) -> bool:
+    return name not in _OURS
+
+
+def _get_safely(name: str, plugins: Mapping[str, str]) -> Backend:
+    """`get` outside a worker, where a plug-in that crashes on import would end the run."""
+    file = plugins.get(name)
+    if is_plugin(name) and name in (*plugins, *names()) and (cause := _crash_of(name, file)):
+        if file:  # it may be corrected while this process lives
+            _crash_of.cache_clear()
+        raise InputError(f"{_plugins.origin(name, file)} cannot be imported ({cause}): correct it")
+    return _load(name, file)
+
+
+@cache
+def _crash_of(name: str, file: str | None) -> str:
+    return failure_of(_try_import, name, file)
+
+
+def _try_import(name: str, file: str | None) -> None:
+    with contextlib.suppress(InputError):  # the real import raises it again, with its traceback
+        _load(name, file)
+
+
 def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
     """The backends that a person named, and the files among them for `Settings.plugins`."""
     chosen: dict[str, Backend] = {}
@@ -55,7 +81,7 @@ def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
                 raise InputError(f"there is a backend named {name!r} already: rename {word!r}")
         else:
             name = word.casefold()
-        backend = get(name, files)
+        backend = _get_safely(name, files)
         if hint := backend.missing():
             raise InputError(f"backend {name!r} is not available: {hint}")
         chosen[name] = backend
@@ -77,7 +103,7 @@ def missing() -> dict[str, str]:
 
 def _hint(name: str) -> str:
     try:
-        return get(name).missing()
+        return _get_safely(name, {}).missing()
     except InputError as broken:  # one broken plug-in must not stop runs that do not name it
         return str(broken)
 

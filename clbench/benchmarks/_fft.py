@@ -8,6 +8,7 @@ from clbench.backends._protocol import Backend, Problem
 from clbench.benchmarks import _fft_data
 from clbench.benchmarks._fft_workload import FftWorkload, operands
 from clbench.benchmarks._registry import Footprint
+from clbench.measure._host import is_host
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
 from clbench.measure._transfers import STAGING_BYTES
@@ -39,7 +40,8 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
 
 def _check(backend: Backend, problem: Problem, case: Case, info: DeviceInfo) -> None:
     if not backends.runs_on(backend, info):
-        raise UnsupportedError(f"{backend.name} does not run on {info.name}")
+        why = ", which is no OpenCL device: see `clbench devices`" if is_host(info) else ""
+        raise UnsupportedError(f"{backend.name} does not run on {info.name}{why}")
     converts = backend.memory == "opencl" and "interleaved" in backend.layouts
     if (problem.layout if converts else case.layout) not in backend.layouts:
         advice = ": add --convert to time it with conversions" if converts else ""

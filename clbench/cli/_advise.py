@@ -57,11 +57,12 @@ def _shape_text(args: argparse.Namespace) -> str:
     return "x".join(map(str, _shape(args)))
 
 
-def _working_set(args: argparse.Namespace) -> int:
+def _working_set(args: argparse.Namespace, whole: Job) -> int:
     from clbench.benchmarks._registry import default_working_set
     from clbench.sweep import _targets
 
-    chosen = _targets.choose(_measuring.selector(args), _targets.available(), host=True)
+    request = _targets.Request(_measuring.selector(args), True, whole.builds_kernels)
+    chosen = _targets.choose(request, _targets.available())
     return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR
 
 
@@ -72,7 +73,7 @@ def job(args: argparse.Namespace) -> Job:
     axes = _fft_cases.cases(args, [shape]).axes_of(shape)
     real = args.transform != ("c2c",)
     whole = _fft_cases.job(args, [shape, *padded_shapes(shape, axes, real)])
-    working_set = args.working_set or _working_set(args)
+    working_set = args.working_set or _working_set(args, whole)
 
     from clbench.backends._registry import get
     from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES

@@ -14,16 +14,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def devices() -> list[dict[str, Any]]:
-    """What `clbench devices --json` prints: each device once, with the backends that run on it."""
+    """What `clbench devices --json` prints: each device once, with the backends that run on it.
+
+    `problem` is empty, or says why the device cannot build and run a kernel.
+    """
     from dataclasses import asdict
 
     from clbench.backends import _registry
+    from clbench.measure._host import is_host
+    from clbench.opencl._health import check_listing, problem_of
     from clbench.sweep._targets import available
 
-    return [
-        {**asdict(info), "backends": [backend.name for backend in _registry.available(info)]}
-        for info in available()
-    ]
+    check_listing()
+    rows = []
+    for info in available():
+        problem = "" if is_host(info) else problem_of(info, again=True)
+        backends = [
+            b.name for b in _registry.available(info) if not problem or b.memory != "opencl"
+        ]
+        rows.append({**asdict(info), "backends": backends, "problem": problem})
+    return rows
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,6 +52,9 @@ def run(args: argparse.Namespace) -> int:
     if not any(device["opencl_version"] for device in found):
         say(f"clbench: {no_device_message()}")
         return 1
+    if all(device["problem"] for device in found if device["opencl_version"]):
+        say("clbench: no OpenCL device works")
+        return 1
     return 0
 
 
@@ -59,6 +72,7 @@ def _lines(device: dict[str, Any]) -> Iterator[str]:
             "unified": "yes" if device["unified_memory"] else "no",
             "fp64": "yes" if device["fp64"] else "no",
             "timer": f"{device['timer_resolution_ns']} ns resolution",
+            "works": f"no: {device['problem']}" if device["problem"] else "yes",
         }
     else:
         facts = {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from clbench._errors import InputError
 from clbench.cli import _measuring, _options
+from clbench.cli._terminal import say
 from clbench.measure._settings import Settings
 from clbench.sweep._job import Job
 from clbench.sweep._sizes import Shape
@@ -113,19 +114,21 @@ def job(args: argparse.Namespace, shapes: Sequence[Shape]) -> Job:
     wanted = cases(args, shapes)
 
     from clbench.backends import _registry
-    from clbench.measure._host import is_host
 
     named, plugins = _registry.resolve(args.backend or ())
     absent = {} if named else _registry.missing()
+    for name, hint in absent.items():
+        if _registry.is_plugin(name):
+            say(f"warning: {name} is left out: {hint}")
     timed = named or [_registry.get(name) for name in _registry.names() if name not in absent]
-    on_host = [backend for backend in named if backend.memory == "host"]
+    on_host = frozenset(backend.name for backend in named if backend.memory == "host")
     return Job(
-        cases=lambda info: wanted.on(
-            (on_host if is_host(info) else named) if named else _registry.available(info)
-        ),
+        cases=lambda info: wanted.on(named or _registry.available(info)),
         settings=_measuring.settings(
             args, plugins=plugins, tuned=not args.no_tuned, plan_time_limit=args.plan_time_limit
         ),
-        host_backends=frozenset(backend.name for backend in on_host),
+        host_backends=on_host,
+        device_backends=frozenset(backend.name for backend in named) - on_host,
+        builds_kernels=any(backend.memory == "opencl" for backend in timed),
         versions=_registry.versions(timed),
     )

@@ -88,7 +88,8 @@ def job(args: argparse.Namespace) -> Job:
                     )
 
     on_host = frozenset({"numpy"}).intersection(args.backend or ())
-    return Job(cases, _measuring.settings(args), host_backends=on_host)
+    builds = not on_host or on_host != set(args.backend)
+    return Job(cases, _measuring.settings(args), host_backends=on_host, builds_kernels=builds)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from clbench._cache_dir import cache_dir
+from clbench._cache_dir import cache_dir, is_writable
 from clbench._errors import InputError
 from clbench._units import format_seconds
 from clbench.cli import _fft_cases, _measuring, _options
@@ -41,10 +40,11 @@ def _results(args: argparse.Namespace, tell: Callable[[str], None]) -> Iterator[
     from clbench.backends._builtin import BACKEND
     from clbench.sweep._crew import LocalCrew
     from clbench.sweep._lane import Lane, Terms
+    from clbench.sweep._targets import Request
     from clbench.tuning._tuner import tune_case
 
     terms = Terms(_measuring.settings(args, tuned=False), args.timeout)
-    for target in LocalCrew().find_targets(_measuring.selector(args), False):
+    for target in LocalCrew().find_targets(Request(_measuring.selector(args))):
         tell(f"Tuning on {target.label}, for up to {args.budget:g} s a case")
         with contextlib.closing(Lane(target, terms, tell)) as lane:
             for case in cases.on([BACKEND]):
@@ -53,9 +53,7 @@ def _results(args: argparse.Namespace, tell: Callable[[str], None]) -> Iterator[
 
 def _check_cache() -> None:
     folder = cache_dir() / "tuned"
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+    if not is_writable(folder):
         raise InputError(f"cannot write to {folder}: set CLBENCH_CACHE_DIR to another folder")
 
 

@@ -13,7 +13,7 @@ from clbench.results._record import Peaks, Record
 from clbench.sweep._crew import Entries, Queues
 from clbench.sweep._lane import LEAST_SETUP_TIMEOUT_S, Terms, failure
 from clbench.sweep._schedule import Task
-from clbench.sweep._targets import Target
+from clbench.sweep._targets import Request, Target
 
 _LEAST_SILENCE_S = 5.0  # several heartbeats
 
@@ -38,9 +38,9 @@ class Coordinator:
         self._left: dict[int, Left] = {}
         self._serials = itertools.count()
 
-    def find_targets(self, selector: str | None, host_backends: bool) -> Sequence[Target]:
+    def find_targets(self, request: Request) -> Sequence[Target]:
         for rank, host in enumerate(self._hosts):
-            self._ask(rank, Find(selector, host_backends, self._hosts[:rank].count(host)))
+            self._ask(rank, Find(request, self._hosts[:rank].count(host)))
         found: dict[int, list[Target]] = {}
         deadline = time.monotonic() + LEAST_SETUP_TIMEOUT_S
         while self._busy and time.monotonic() < deadline:

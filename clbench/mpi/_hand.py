@@ -72,7 +72,7 @@ class Hand:
 
     def _find(self, find: Find) -> Any:
         where = (find.place, self._host, self._rank)
-        return _placement.targets_of_rank(find.selector, find.host_backends, *where)
+        return _placement.targets_of_rank(find.request, *where)
 
     def _do(self, order: Order) -> Any:
         label = order.target.label

@@ -7,18 +7,18 @@ from dataclasses import replace
 from clbench._errors import ClbenchError, InputError
 from clbench.opencl._info import DeviceInfo
 from clbench.sweep import _targets
-from clbench.sweep._targets import Target
+from clbench.sweep._targets import Request, Target
 
 
-def candidates(selector: str | None, devices: Sequence[DeviceInfo], host: bool) -> list[DeviceInfo]:
+def candidates(request: Request, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     """The devices that the ranks of a node take in turn.
 
     Alone, `gpu` or a name means the first such device. Here it means all that share its driver.
     """
-    selector = selector or os.environ.get("CLBENCH_DEVICE") or None
+    selector = request.selector or os.environ.get("CLBENCH_DEVICE") or None
     found: list[DeviceInfo] = []
     for part in selector.split(",") if selector else [None]:
-        named = _targets.choose(part, devices, host)
+        named = _targets.choose(replace(request, selector=part), devices)
         word = (part or "").strip().casefold()
         if len(named) == 1 and word != str(named[0].index):
             named = [device for device in devices if _is_sibling(device, named[0], word)]
@@ -33,16 +33,15 @@ def _is_sibling(device: DeviceInfo, first: DeviceInfo, word: str) -> bool:
     return not by_name or word in device.name.casefold()
 
 
-def targets_of_rank(
-    selector: str | None, host_backends: bool, place: int, host: str, rank: int
-) -> list[Target]:
+def targets_of_rank(request: Request, place: int, host: str, rank: int) -> list[Target]:
     """The rank's own device first. With none, a target that says why."""
     try:
         devices = _targets.available()
-        choices = candidates(selector, devices, host_backends)
+        choices = candidates(request, devices)
+        own = _targets.working(request, [choices[place % len(choices)]])
     except ClbenchError as error:
         return [no_device(host, rank, str(error))]
-    targets = _targets.targets_of([choices[place % len(choices)]], devices, host_backends)
+    targets = _targets.targets_of(own, devices, request.host_backends)
     return [
         replace(target, label=f"{target.label} (rank {rank})", host=host, rank=rank)
         for target in targets

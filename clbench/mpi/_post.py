@@ -13,7 +13,7 @@ from clbench.mpi._library import mpi
 from clbench.results._record import Peaks, Record
 from clbench.sweep._lane import Terms
 from clbench.sweep._schedule import Task
-from clbench.sweep._targets import Target
+from clbench.sweep._targets import Request, Target
 
 POLL_S = 0.01
 HEARTBEAT_S = 1.0
@@ -23,8 +23,7 @@ HEARTBEAT_S = 1.0
 class Find:
     """Asks for a rank's targets."""
 
-    selector: str | None
-    host_backends: bool
+    request: Request
     place: int  # among the ranks of its node
 
 

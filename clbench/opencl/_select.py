@@ -1,27 +1,46 @@
 """Turn what a person typed into devices. Never prompts."""
 
+import logging
 import os
 from collections.abc import Sequence
 
 from clbench._errors import DeviceError, InputError
 from clbench.opencl._discover import cl_devices, no_device_message, platform_devices
+from clbench.opencl._health import problem_of
 from clbench.opencl._info import DeviceInfo
 
 
-def select(selector: str | int | None, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+def select(
+    selector: str | int | None, devices: Sequence[DeviceInfo], *, working: bool = True
+) -> list[DeviceInfo]:
     """The devices that a comma-separated selector names, each once.
 
     Each part is an index, a part of a name, `gpu`, `cpu` or `all`. With no selector:
     `CLBENCH_DEVICE`, then `PYOPENCL_CTX`, then the first GPU, then the first CPU.
+    Those last two pass over devices that do not work, unless `working` is false.
     """
     if not devices:
         raise DeviceError(no_device_message())
     if selector is None:
         selector = os.environ.get("CLBENCH_DEVICE") or _pyopencl_choice()
     if selector is None:
-        return [min(devices, key=lambda d: ("gpu", "cpu", "accelerator").index(d.kind))]
+        ranked = sorted(devices, key=lambda d: ("gpu", "cpu", "accelerator").index(d.kind))
+        drivers = [device for device in ranked if device.opencl_version]
+        return [_first_working(drivers) if working and len(drivers) > 1 else ranked[0]]
     parts = (part.strip() for part in str(selector).split(","))
     return list(dict.fromkeys(device for part in parts for device in _match(part, devices)))
+
+
+def _first_working(devices: Sequence[DeviceInfo]) -> DeviceInfo:
+    problems: list[str] = []
+    for device in devices:
+        if problem := problem_of(device):
+            problems.append(problem)
+            continue
+        for problem in problems:
+            logging.getLogger("clbench").warning("warning: using %s, as %s", device.name, problem)
+        return device
+    raise DeviceError("\n".join(["no OpenCL device works:", *problems]))
 
 
 def _match(part: str, devices: Sequence[DeviceInfo]) -> Sequence[DeviceInfo]:

@@ -7,14 +7,14 @@ from clbench.results._record import Peaks, Record
 from clbench.sweep import _targets
 from clbench.sweep._lane import Lane, Terms
 from clbench.sweep._schedule import Task
-from clbench.sweep._targets import Target
+from clbench.sweep._targets import Request, Target
 
 Queues = Mapping[str, Iterator[Task]]  # a target's label -> its tasks in one round
 Entries = Generator[Record | Peaks, None, None]
 
 
 class Crew(Protocol):
-    def find_targets(self, selector: str | None, host_backends: bool) -> Sequence[Target]: ...
+    def find_targets(self, request: Request) -> Sequence[Target]: ...
 
     def work(self, queues: Queues, terms: Terms, say: Callable[[str], None]) -> Entries:
         """One entry for each task, as it ends."""
@@ -27,11 +27,12 @@ class LocalCrew:
         self._targets: dict[str, Target] = {}
         self._lanes: dict[str, Lane] = {}
 
-    def find_targets(self, selector: str | None, host_backends: bool) -> Sequence[Target]:
+    def find_targets(self, request: Request) -> Sequence[Target]:
         devices = _targets.available()
-        chosen = _targets.choose(selector, devices, host_backends)
-        self._targets = {t.label: t for t in _targets.targets_of(chosen, devices, host_backends)}
-        return list(self._targets.values())
+        chosen = _targets.working(request, _targets.choose(request, devices))
+        targets = _targets.targets_of(chosen, devices, request.host_backends)
+        self._targets = {target.label: target for target in targets}
+        return targets
 
     def work(self, queues: Queues, terms: Terms, say: Callable[[str], None]) -> Entries:
         for label, tasks in queues.items():

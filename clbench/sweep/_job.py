@@ -23,6 +23,8 @@ class Job:
     settings: Settings
     # Named backends that need no OpenCL. Their cases go to the CPU, whichever device was chosen.
     host_backends: frozenset[str] = frozenset()
+    device_backends: frozenset[str] = frozenset()  # the other named backends
+    builds_kernels: bool = True  # whether its cases need a device's OpenCL compiler
     peaks: bool = True  # whether to measure and store each device's peaks
     versions: Mapping[str, str] = field(default_factory=dict)  # of the libraries that it times
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clbench._errors import InputError
+from clbench.measure._host import is_host
 from clbench.results._case import Case
 from clbench.sweep._job import Job
 from clbench.sweep._limits import MAX_CASES, check_case_count
@@ -29,8 +30,11 @@ def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
         if target.info is None or not target.chosen:
             continue
         cpu = next((t for t in (target, *targets) if _is_cpu_beside(t, target)), target)
+        # With no device to take them, named backends stay on the host entry, whose rows say why.
+        elsewhere = is_host(target.info) and any(_is_device_beside(t, target) for t in targets)
         for case in itertools.islice(job.cases(target.info), MAX_CASES + 1):
-            cases[(cpu if case.backend in job.host_backends else target).label][case] = None
+            if not (elsewhere and case.backend in job.device_backends):
+                cases[(cpu if case.backend in job.host_backends else target).label][case] = None
         check_case_count(len(cases[target.label]), "these options")
     first = next(itertools.chain.from_iterable(cases.values()), None)
     if first is None:
@@ -42,6 +46,11 @@ def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
 
 def _is_cpu_beside(candidate: Target, target: Target) -> bool:
     return candidate.rank == target.rank and candidate.hardware == "cpu"
+
+
+def _is_device_beside(candidate: Target, target: Target) -> bool:
+    info = candidate.info
+    return candidate.rank == target.rank and info is not None and not is_host(info)
 
 
 def problem_of(case: Case) -> Case:

@@ -17,6 +17,7 @@ from clbench.sweep._job import Job, Options
 from clbench.sweep._lane import Terms
 from clbench.sweep._output import Output
 from clbench.sweep._schedule import Task
+from clbench.sweep._targets import Request
 
 
 class Sweep:
@@ -28,7 +29,8 @@ class Sweep:
     def __init__(self, job: Job, options: Options, crew: Crew) -> None:
         self._job, self._options, self._crew = job, options, crew
         self.settings = job.settings
-        targets = crew.find_targets(options.device, bool(job.host_backends))
+        request = Request(options.device, bool(job.host_backends), job.builds_kernels)
+        targets = crew.find_targets(request)
         self._whole = _schedule.agenda_of(job, targets)
         self.targets = {t.label: t for t in targets if t.label in self._whole}
         self.agenda = self._share({})

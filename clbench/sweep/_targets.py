@@ -1,5 +1,6 @@
 """The devices of a run, each with the label that its rows carry."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +10,18 @@ from typing import Any
 from clbench._errors import DeviceError
 from clbench.measure._host import is_host, with_host
 from clbench.opencl._discover import discover, no_device_message
+from clbench.opencl._health import problem_of
 from clbench.opencl._info import DeviceInfo
 from clbench.opencl._select import select
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a run asks of each machine's devices."""
+
+    selector: str | None
+    host_backends: bool = False  # whether any were named
+    builds_kernels: bool = True
 
 
 @dataclass(frozen=True)
@@ -42,14 +53,26 @@ def available() -> list[DeviceInfo]:
     return with_host(discover())
 
 
-def choose(selector: str | None, devices: Sequence[DeviceInfo], host: bool) -> list[DeviceInfo]:
+def choose(request: Request, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     """What `--device` names. The host entry is a default only if host backends were named."""
-    unasked = selector is None and not os.environ.get("CLBENCH_DEVICE")
+    unasked = request.selector is None and not os.environ.get("CLBENCH_DEVICE")
     if unasked and all(map(is_host, devices)):
-        if host:
+        if request.host_backends:
             return list(devices)
         raise DeviceError(f"{no_device_message()}. With --device cpu, host libraries still run")
-    return select(selector, devices)
+    return select(request.selector, devices, working=request.builds_kernels)
+
+
+def working(request: Request, chosen: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+    """The chosen devices, if they can run its kernels. Only `all` goes on without some."""
+    tried = [info for info in chosen if request.builds_kernels and not is_host(info)]
+    problems = {info: problem for info in tried if (problem := problem_of(info))}
+    selector = request.selector or os.environ.get("CLBENCH_DEVICE", "")
+    if problems and (selector.strip().casefold() != "all" or len(problems) == len(tried)):
+        raise DeviceError("\n".join(problems.values()))
+    for problem in problems.values():
+        logging.getLogger("clbench").warning("warning: a device is left out, as %s", problem)
+    return [info for info in chosen if info not in problems]
 
 
 def targets_of(

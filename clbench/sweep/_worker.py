@@ -9,7 +9,6 @@ import contextlib
 import math
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -19,6 +18,7 @@ from typing import IO, Any, TypeVar
 import psutil
 
 from clbench._errors import ClbenchError
+from clbench._isolated import describe_exit
 from clbench.results._record import Status
 from clbench.sweep import _guard
 from clbench.sweep._child import GREETING
@@ -126,7 +126,8 @@ class Worker:
         return self._process.returncode
 
     def _cause_of_death(self) -> str:
-        cause = _describe_exit(self._ended())
+        code = self._ended()
+        cause = f"the worker {'stopped answering' if code is None else describe_exit(code)}"
         self.kill()
         self._log_reader.join(_EXIT_S)
         return f"{cause}; it last printed: {self._last_words}" if self._last_words else cause
@@ -165,15 +166,3 @@ def _in_background(function: Callable[..., None], *arguments: Any) -> threading.
     thread = threading.Thread(target=function, args=arguments, daemon=True)
     thread.start()
     return thread
-
-
-def _describe_exit(code: int | None) -> str:
-    if code is None:
-        return "the worker stopped answering"
-    if code > 0xFF:  # a Windows exception, such as 0xC0000005
-        return f"the worker died with code {code:#010x}"
-    if code >= 0:
-        return f"the worker exited with status {code}"
-    name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-    meaning = "most often the system is out of memory" if name == "SIGKILL" else None
-    return f"the worker was killed by {name} ({meaning or signal.strsignal(-code)})"

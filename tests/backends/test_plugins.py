@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from fft_cases import fft_case, quick_bench, run_fft
+from sweeping import CLBENCH, environment, finish, start
 
 import clbench
 from clbench.backends._registry import resolve
@@ -41,12 +42,29 @@ def test_an_installed_plugin_runs_by_name_beside_a_broken_one(tmp_path):
     assert "hello" not in done.stdout
 
 
+@pytest.mark.slow
+def test_an_installed_plugin_that_crashes_on_import_costs_a_message(tmp_path):
+    (tmp_path / "bomb.py").write_text("import os\nos.abort()")
+    (package := tmp_path / "bomb-1.0.dist-info").mkdir()
+    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: bomb\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text("[clbench.backends]\nbomb = bomb")
+    variables = environment()
+    variables["PYTHONPATH"] += os.pathsep + str(tmp_path)
+    sweep = ["fft", "--sizes", "8", "--batch", "2", "--no-peaks"]
+    for words, status in [(["devices"], 0), (sweep, 0), ([*sweep, "--backend", "scipy,bomb"], 2)]:
+        ran = finish(start([*CLBENCH, *words], env=variables, cwd=tmp_path))
+        assert ran.status == status
+        assert (ran.out + ran.err).count("'bomb' cannot be imported (it was killed by") == 1
+
+
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
         ("a.py", "def plan(:", "SyntaxError"),
         ("a.py", "import no_such_library", "No module named 'no_such_library'"),
         ("a.py", "raise SystemExit(3)", "SystemExit"),
+        ("a.py", "import ctypes\nctypes.string_at(8)", "cannot be imported (it was killed by"),
+        ("a.py", "import os\nprint('bye')\nos._exit(0)", "status 0 after printing 'bye'"),
         ("a.py", "", "has no function plan"),
         ("a.py", "plan = print\nmemory = 'gpu'", "choose from opencl, cuda, host"),
         ("a.py", "plan = print\nlayouts = 'planar'", "list some of"),

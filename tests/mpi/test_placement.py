@@ -6,7 +6,7 @@ import pytest
 
 from clbench.measure._host import host_info
 from clbench.mpi._placement import candidates
-from clbench.sweep._targets import Target
+from clbench.sweep._targets import Request, Target
 
 _CARD = replace(host_info(), kind="gpu", platform="Cards")
 NODE = [
@@ -33,7 +33,8 @@ NODE = [
 def test_candidates(selector, indexes, monkeypatch):
     monkeypatch.delenv("CLBENCH_DEVICE", raising=False)
     monkeypatch.delenv("PYOPENCL_CTX", raising=False)
-    assert [device.index for device in candidates(selector, NODE, False)] == indexes
+    found = candidates(Request(selector, builds_kernels=False), NODE)
+    assert [device.index for device in found] == indexes
 
 
 def test_one_card_under_two_drivers_is_one_piece_of_hardware():

@@ -9,6 +9,7 @@ import pyopencl as cl
 import pytest
 
 import clbench
+from clbench.opencl import _select
 from clbench.opencl._discover import discover, no_device_message
 from clbench.opencl._select import select
 
@@ -30,6 +31,7 @@ def python(code, **environment):
 def machine(monkeypatch):
     for name in ("CLBENCH_DEVICE", "PYOPENCL_CTX"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(_select, "problem_of", lambda info: "")
     listed = [("Xeon Gold", "cpu"), ("GeForce RTX 4090", "gpu"), ("Radeon RX 7900", "gpu")]
     return [
         replace(discover()[0], index=index, name=name, kind=kind, platform="")
@@ -59,6 +61,16 @@ def test_the_environment_chooses_when_nothing_else_does(machine, monkeypatch):
     monkeypatch.setenv("CLBENCH_DEVICE", "radeon")
     assert select(None, machine) == [machine[2]]
     assert select("gpu", machine) == [machine[1]]
+
+
+def test_the_default_is_the_best_device_that_works(machine, monkeypatch, caplog):
+    problems = {1: "no compiler", 2: "it hung"}
+    monkeypatch.setattr(_select, "problem_of", lambda info: problems.get(info.index, ""))
+    assert select(None, machine) == [machine[0]]
+    assert "using Xeon Gold, as no compiler" in caplog.text
+    problems[0] = "it crashed"
+    with pytest.raises(clbench.DeviceError, match="no compiler\nit hung\nit crashed"):
+        select(None, machine)
 
 
 @pytest.mark.parametrize("selector", ["7", "", "arc", "-1", "0,"])

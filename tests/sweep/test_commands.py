@@ -90,6 +90,10 @@ def test_with_no_opencl_the_fix_is_named_and_host_backends_still_run():
         words = ["fft", "--sizes", "8", "--batch", "2", "-o", "run.jsonl", "--overwrite", *more]
         assert finish(start([*CLBENCH, *words], env=bare)).status == 0
         assert {(record.device, record.status) for record in records()} == {("host", "ok")}
+    assert finish(start([*CLBENCH, *words, "--backend", "builtin,scipy"], env=bare)).status == 0
+    named = {record.case.backend: (record.status, record.message) for record in records()}
+    assert named["scipy"] == ("ok", "") and named["builtin"][0] == "unsupported"
+    assert "no OpenCL device" in named["builtin"][1]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

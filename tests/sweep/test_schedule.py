@@ -1,0 +1,26 @@
+from dataclasses import replace
+
+from fft_cases import fft_case
+
+from clbench.measure._host import host_info
+from clbench.measure._settings import Settings
+from clbench.sweep._job import Job
+from clbench.sweep._schedule import agenda_of
+from clbench.sweep._targets import Target
+
+
+def test_a_named_backend_leaves_the_host_entry_only_for_a_device_of_its_rank():
+    cases = [fft_case("builtin"), fft_case("scipy")]
+    job = Job(
+        lambda info: cases,
+        Settings(),
+        host_backends=frozenset({"scipy"}),
+        device_backends=frozenset({"builtin"}),
+    )
+    card = replace(host_info(), kind="gpu", platform="Cards")
+    targets = [
+        Target("card", card, rank=0),
+        Target("beside it", host_info(), rank=0),
+        Target("alone", host_info(), rank=1),
+    ]
+    assert agenda_of(job, targets) == {"card": cases[:1], "beside it": cases[1:], "alone": cases}
