@@ -13,8 +13,9 @@ import numpy as np
 
 import clbench
 from clbench.backends import _registry
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
 from clbench.benchmarks._bench import Bench
+from clbench.fft._problem import Problem
 from clbench.measure._settings import Settings
 from clbench.results._case import Case
 

@@ -18,9 +18,9 @@ SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0}
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):
-    options.setdefault("inverse", transform == "c2r")
+    direction = "inverse" if options.pop("inverse", transform == "c2r") else "forward"
     axes = tuple(axis % len(shape) for axis in axes)
-    return Problem(tuple(shape), axes, precision, transform, **options)
+    return Problem(tuple(shape), axes, transform, direction, precision, **options)
 
 
 def whole(shape, batch=1, **options):

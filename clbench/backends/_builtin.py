@@ -6,9 +6,9 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from clbench.backends._protocol import Backend, Planned, Problem
-from clbench.fft import _problem
+from clbench.backends._protocol import Backend, Planned
 from clbench.fft._factors import is_smooth
+from clbench.fft._problem import Problem
 from clbench.opencl._layout import LAYOUTS
 
 if TYPE_CHECKING:
@@ -19,18 +19,6 @@ if TYPE_CHECKING:
 _ONE_PASS = 1024  # points that fit on the chip of any usual device
 
 
-def translated(problem: Problem) -> _problem.Problem:
-    return _problem.Problem(
-        problem.shape,
-        problem.axes,
-        problem.precision,
-        problem.transform,
-        problem.direction == "inverse",
-        problem.layout,
-        problem.in_place,
-    )
-
-
 def plan(
     problem: Problem, source: DeviceArray, target: DeviceArray, knobs: Knobs | None = None
 ) -> Planned:
@@ -38,7 +26,7 @@ def plan(
     from clbench.fft._program import Program, target_of
 
     device = source.device
-    setting = translated(problem), target_of(device, problem.params.get("family"))
+    setting = problem, target_of(device, problem.params.get("family"))
     tuning = _tuned.look_up(device, *setting) if problem.tuned else _tuned.UNTUNED
     program = Program(device, *setting, knobs or tuning.knobs)
     blueprint = program.blueprint
@@ -64,8 +52,6 @@ def plan(
 def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
     """Each kernel's name, its share of the nominal FLOPs, and the bytes in and out of it."""
     problem = blueprint.problem
-    per_point = 5 if problem.transform == "c2c" else 2.5
-    flops = per_point * math.prod(problem.shape) * math.log2(problem.points)
     work = [sum(step.work for step in kernel.fused.passes) for kernel in blueprint.kernels]
     shares = []
     for kernel, part in zip(blueprint.kernels, work, strict=True):
@@ -74,7 +60,7 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
             step.extent(port) * problem.element_bytes // (2 if port.layout == "real" else 1)
             for step, port in ((first, first.src), (last, last.dst))
         )
-        shares.append((kernel.name, flops * part / (sum(work) or 1), float(moved)))
+        shares.append((kernel.name, problem.flops * part / (sum(work) or 1), float(moved)))
     return shares
 
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from clbench.backends._installed import has_module, versions_of
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
+from clbench.fft._problem import Problem
 
 _WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
 

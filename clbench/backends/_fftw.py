@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from clbench._cache_dir import cache_dir
 from clbench.backends._installed import has_module, versions_of
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
+from clbench.fft._problem import Problem
 from clbench.measure._host import processor_name
 
 

@@ -14,7 +14,8 @@ from types import ModuleType
 from typing import Any, get_args
 
 from clbench._errors import InputError
-from clbench.backends._protocol import Backend, Memory, Planned, Problem
+from clbench.backends._protocol import Backend, Memory, Planned
+from clbench.fft._problem import Problem
 from clbench.opencl._layout import LAYOUTS
 
 _GROUP = "clbench.backends"

@@ -1,56 +1,12 @@
 """What an FFT library must offer to be measured. `docs/backends.md` says it for plug-ins."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
-from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.fft._problem import Problem
 
 Memory = Literal["opencl", "cuda", "host"]
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A batch of unscaled transforms. Shapes and axes are the whole array's: axis 0 is the batch.
-
-    In place, real samples live in the complex array: along the last transformed axis, samples
-    2j and 2j + 1 are the real and the imaginary part of element j.
-    """
-
-    shape: tuple[int, ...]  # in real space
-    axes: tuple[int, ...]  # ascending; a real transform halves the last
-    transform: str = "c2c"
-    direction: str = "forward"  # always forward for r2c and inverse for c2r
-    precision: str = "single"
-    layout: str = "interleaved"
-    in_place: bool = False
-    threads: int = 1  # for host libraries
-    plan_time_limit: float = math.inf
-    tuned: bool = True
-    params: Mapping[str, str] = field(default_factory=dict)  # the case's
-
-    @property
-    def lengths(self) -> tuple[int, ...]:
-        """Of the transformed axes."""
-        return tuple(self.shape[axis] for axis in self.axes)
-
-    @property
-    def complex_shape(self) -> tuple[int, ...]:
-        if self.transform == "c2c":
-            return self.shape
-        halved = self.axes[-1]
-        return tuple(n // 2 + 1 if axis == halved else n for axis, n in enumerate(self.shape))
-
-    @property
-    def complex_dtype(self) -> np.dtype[Any]:
-        return COMPLEX_DTYPES[self.precision]
-
-    @property
-    def real_dtype(self) -> np.dtype[Any]:
-        return REAL_DTYPES[self.precision]
 
 
 @dataclass

@@ -7,7 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from clbench.backends._installed import versions_of
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
+from clbench.fft._problem import Problem
 
 
 def _unsupported(problem: Problem) -> str | None:

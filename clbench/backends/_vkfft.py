@@ -10,7 +10,8 @@ import pyopencl.array as cl_array
 
 from clbench._errors import UnsupportedError
 from clbench.backends._installed import has_module, versions_of
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
+from clbench.fft._problem import Problem
 from clbench.opencl._array import DeviceArray
 
 _ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}

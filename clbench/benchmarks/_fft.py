@@ -4,10 +4,11 @@ import math
 
 from clbench._errors import UnsupportedError
 from clbench.backends import _registry as backends
-from clbench.backends._protocol import Backend, Problem
+from clbench.backends._protocol import Backend
 from clbench.benchmarks import _fft_data
 from clbench.benchmarks._fft_workload import FftWorkload, operands
 from clbench.benchmarks._registry import Footprint
+from clbench.fft._problem import REAL_DIRECTIONS, Problem
 from clbench.measure._host import is_host
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
@@ -27,7 +28,7 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
         shape=(batch, *case.shape),
         axes=tuple(sorted(1 + axis % len(case.shape) for axis in axes)),
         transform=case.transform,
-        direction={"r2c": "forward", "c2r": "inverse"}.get(case.transform, case.direction),
+        direction=REAL_DIRECTIONS.get(case.transform, case.direction),
         precision=case.precision,
         layout="interleaved" if case.param("convert") else case.layout,
         in_place=case.placement == "in",

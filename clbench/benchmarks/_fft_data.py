@@ -2,14 +2,14 @@
 
 import math
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.backends._protocol import Problem
 from clbench.benchmarks import _fft_reference
+from clbench.fft._problem import Problem
 from clbench.measure._tiles import Tiles, distinct_factors, energies, period_for, scalars
 
 # Up to this many elements in all, the distinct transforms are independent random data. Past it,
@@ -33,10 +33,10 @@ class DataCache:
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._kept: OrderedDict[tuple[object, ...], Data] = OrderedDict()
+        self._kept: OrderedDict[Problem, Data] = OrderedDict()
 
     def get(self, problem: Problem) -> Data:
-        key = (*_fft_reference.identity(problem), _is_packed(problem))
+        key = replace(_fft_reference.canonical(problem), in_place=_is_packed(problem))
         if key not in self._kept:
             needed = tile_bytes(problem)
             while self._kept and needed + sum(d.nbytes for d in self._kept.values()) > KEPT_BYTES:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.backends._protocol import Problem
+from clbench.fft._problem import Problem
 from clbench.measure._host import usable_cores
 
 # Where long double is only double, as on Windows and Apple Silicon, so is the reference.

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench._cache_dir import cache_dir
-from clbench.backends._protocol import Problem
 from clbench.benchmarks._fft_exact import WIDER, transform
+from clbench.fft._problem import Problem
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]
 
@@ -19,9 +19,10 @@ _WORTH_KEEPING_S = 0.4
 _KEPT_BYTES = 3 * 2**30
 
 
-def identity(problem: Problem) -> tuple[object, ...]:
-    """All that the reference depends on."""
-    return problem.shape[1:], problem.axes, problem.transform, problem.direction, problem.precision
+def canonical(problem: Problem) -> Problem:
+    """The problem without what its reference does not depend on, such as the batch and layout."""
+    shape = (1, *problem.shape[1:])
+    return Problem(shape, problem.axes, problem.transform, problem.direction, problem.precision)
 
 
 def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
@@ -32,7 +33,7 @@ def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     else:
         shape, dtypes = problem.complex_shape[1:], (problem.complex_dtype, np.dtype("c8"))
     values, residues = (np.empty((len(given), *shape), dtype) for dtype in dtypes)
-    key = (*identity(problem), seed, given.shape, _checksum(given), WIDER["double"].itemsize)
+    key = (str(canonical(problem)), seed, given.shape, _checksum(given), WIDER["double"].itemsize)
     path = cache_dir() / "references" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
     if _load(path, values, residues):
         return values, residues

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clbench.backends._protocol import Backend, Planned, Problem
+from clbench.backends._protocol import Backend, Planned
 from clbench.benchmarks._fft_convert import with_conversions
 from clbench.benchmarks._fft_data import DataCache
+from clbench.fft._problem import Problem
 from clbench.measure._array_space import CudaSpace, HostSpace
 from clbench.measure._opencl_space import OpenCLSpace
 from clbench.measure._session import Session
@@ -41,11 +42,6 @@ def operands(problem: Problem, *, packed: bool = True) -> tuple[Operand, Operand
     return (signal, spectrum) if problem.transform == "r2c" else (spectrum, signal)
 
 
-def nominal_flops(problem: Problem) -> float:
-    per_point = 5 if problem.transform == "c2c" else 2.5
-    return per_point * math.prod(problem.shape) * math.log2(math.prod(problem.lengths))
-
-
 def _space(backend: Backend, session: Session) -> Space:
     if backend.memory == "host":
         return HostSpace()
@@ -68,7 +64,7 @@ class FftWorkload(Workload):
         self._input_checked = False
         self._downloaded: HostCopy | None = None
         self.timer = self._space.timer
-        self.flops = nominal_flops(problem)
+        self.flops = problem.flops
         self.bytes = sum(operand.nbytes for operand in operands(problem, packed=False))
         self.resident_bytes = operands(problem)[0].nbytes if problem.in_place else int(self.bytes)
         self.phases.update(upload=None, download=None)
@@ -100,7 +96,7 @@ class FftWorkload(Workload):
             self.notes.append("may destroy its input")
         if self._plan.destroys_input or self._problem.in_place:
             self.max_repeats = finite_repeats(
-                math.prod(self._problem.lengths),
+                self._problem.points,
                 max(self._data.input.factors),
                 float(np.finfo(self._problem.real_dtype).max),
             )

@@ -14,11 +14,18 @@ from clbench._errors import InputError
 from clbench._units import format_bytes
 from clbench.fft import _self_check, _tuned
 from clbench.fft._planner import FAMILIES
-from clbench.fft._problem import DIRECTIONS, Problem, check_choice, chosen_axes
+from clbench.fft._problem import (
+    DIRECTIONS,
+    REAL_DIRECTIONS,
+    TRANSFORMS,
+    Problem,
+    check_choice,
+    chosen_axes,
+)
 from clbench.fft._program import Program, target_of
 from clbench.opencl._array import DeviceArray, as_shape
 from clbench.opencl._device import Device
-from clbench.opencl._layout import precision_of
+from clbench.opencl._layout import check_layout, precision_of
 
 Array: TypeAlias = DeviceArray | pyopencl.array.Array
 
@@ -55,20 +62,24 @@ class Plan:
             device = device_of(device)
         if not isinstance(device, Device):
             raise InputError(f"expected a Device or a pyopencl queue, not {type(device).__name__}")
-        if direction is not None:
-            check_choice("direction", direction, DIRECTIONS)
+        check_layout(layout)
+        check_choice("transform", transform, TRANSFORMS)
+        direction = REAL_DIRECTIONS.get(transform, "forward") if direction is None else direction
+        check_choice("direction", direction, DIRECTIONS)
+        if direction != REAL_DIRECTIONS.get(transform, direction):
+            raise InputError("r2c is always forward and c2r always inverse: leave out `direction`")
         if family is not None:
             check_choice("family", family, tuple(FAMILIES))
         lengths = as_shape(shape)
         self._problem = Problem(
             lengths,
             chosen_axes(len(lengths), ndim, axes),
-            precision_of(dtype),
             transform,
-            transform == "c2r" if direction is None else direction == "inverse",
+            direction,
+            precision_of(dtype),
             layout,
             in_place,
-            scaled,
+            scaled=scaled,
         )
         device._require(self._problem.precision)
         target = target_of(device, family)

@@ -1,51 +1,71 @@
-"""What is to be transformed: checked, plain data."""
+"""What is to be transformed: plain data, for the library, the backends and the reference."""
 
 import math
 import operator
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from clbench._errors import InputError
-from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES, check_layout
+from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
 TRANSFORMS = ("c2c", "r2c", "c2r")
 DIRECTIONS = ("forward", "inverse")
+REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A batch of transforms. Plug-ins receive it, so its fields and their order are public."""
+
     shape: tuple[int, ...]  # of the whole array; for a real transform, of the real one
     axes: tuple[int, ...]  # a real transform halves the last of these
-    precision: str
     transform: str = "c2c"
-    inverse: bool = False
+    direction: str = "forward"  # always forward for r2c and inverse for c2r
+    precision: str = "single"
     layout: str = "interleaved"
     in_place: bool = False
-    scaled: bool = False
+    threads: int = 1  # for host libraries
+    plan_time_limit: float = math.inf
+    tuned: bool = True
+    params: Mapping[str, str] = field(default_factory=dict, hash=False)  # the benchmark case's
+    scaled: bool = False  # an inverse is divided by its points; benchmarks never ask for it
 
-    def __post_init__(self) -> None:
-        check_layout(self.layout)
-        check_choice("transform", self.transform, TRANSFORMS)
-        if self.transform != "c2c" and self.inverse != (self.transform == "c2r"):
-            raise InputError("r2c is always forward and c2r always inverse: leave out `direction`")
+    @property
+    def inverse(self) -> bool:
+        return REAL_DIRECTIONS.get(self.transform, self.direction) == "inverse"
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        return tuple(self.shape[axis] for axis in self.axes)
+
+    @property
+    def points(self) -> int:  # of one transform
+        return math.prod(self.lengths)
+
+    @property
+    def flops(self) -> float:
+        """By convention 5 N log2 N for each complex transform, and half that for a real one."""
+        return (5 if self.transform == "c2c" else 2.5) * math.prod(self.shape) * math.log2(self.points)
 
     @property
     def complex_shape(self) -> tuple[int, ...]:
-        if self.transform == "c2c":
-            return self.shape
-        return tuple(n // 2 + 1 if a == self.axes[-1] else n for a, n in enumerate(self.shape))
+        halved = None if self.transform == "c2c" else self.axes[-1]
+        return tuple(n // 2 + 1 if axis == halved else n for axis, n in enumerate(self.shape))
 
     @property
-    def points(self) -> int:
-        """The points of one transform."""
-        return math.prod(self.shape[axis] for axis in self.axes)
+    def complex_dtype(self) -> np.dtype[Any]:
+        return COMPLEX_DTYPES[self.precision]
+
+    @property
+    def real_dtype(self) -> np.dtype[Any]:
+        return REAL_DTYPES[self.precision]
 
     @property
     def element_bytes(self) -> int:
-        return COMPLEX_DTYPES[self.precision].itemsize
+        return self.complex_dtype.itemsize
 
     def is_real(self, buffer: str) -> bool:
         """Whether `src` or `dst` is a real array. In place, real data lies in the complex one."""
@@ -54,8 +74,8 @@ class Problem:
     def array(self, buffer: str) -> tuple[tuple[int, ...], np.dtype[Any]]:
         """The shape and dtype of `src` or `dst`."""
         if self.is_real(buffer):
-            return self.shape, REAL_DTYPES[self.precision]
-        return self.complex_shape, COMPLEX_DTYPES[self.precision]
+            return self.shape, self.real_dtype
+        return self.complex_shape, self.complex_dtype
 
     def __str__(self) -> str:
         return (

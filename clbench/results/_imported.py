@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from clbench.fft._problem import TRANSFORMS, Problem
 from clbench.results._case import Case
 from clbench.results._merge import merge
 from clbench.results._record import Record, Run
@@ -29,12 +30,10 @@ def imported_frame(
 
 def _counts(case: Case) -> tuple[float | None, float]:
     """FLOPs and bytes, as clbench counts them for its own runs."""
-    points = math.prod(case.shape)
-    scalar = (8 if case.precision == "double" else 4) * (case.batch or 1)
-    flops = 5 * points * math.log2(points) * (case.batch or 1)
-    if case.transform == "c2c":
-        return flops, 4 * points * scalar
-    if case.transform in ("r2c", "c2r"):
-        halved = points // case.shape[-1] * (case.shape[-1] // 2 + 1)
-        return flops / 2, (points + 2 * halved) * scalar
-    return None, 2 * points * scalar  # a cosine or sine transform
+    shape = (case.batch or 1, *case.shape)
+    precision = "double" if case.precision == "double" else "single"
+    problem = Problem(shape, tuple(range(1, len(shape))), case.transform, precision=precision)
+    if case.transform not in TRANSFORMS:  # a cosine or sine transform
+        return None, 2 * math.prod(shape) * problem.real_dtype.itemsize
+    arrays = map(problem.array, ("src", "dst"))
+    return problem.flops, sum(math.prod(lengths) * dtype.itemsize for lengths, dtype in arrays)

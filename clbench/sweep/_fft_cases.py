@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from clbench._errors import InputError
+from clbench.fft._problem import REAL_DIRECTIONS
 from clbench.results._case import Case, Params
 from clbench.sweep._limits import check_case_count
 from clbench.sweep._sizes import Shape
 
 if TYPE_CHECKING:
     from clbench.backends._protocol import Backend
-
-_REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class FftCases:
     @property
     def _lists(self) -> tuple[Sequence[Any], ...]:
         kinds = dict.fromkeys(
-            (transform, _REAL_DIRECTIONS.get(transform, direction))
+            (transform, REAL_DIRECTIONS.get(transform, direction))
             for transform in self.transforms
             for direction in self.directions
         )

@@ -21,7 +21,7 @@ from clbench.results._record import Record
 
 def _setting(bench: Bench, case: Case, batch: int) -> tuple[Problem, Target]:
     session = bench.session
-    problem = _builtin.translated(problem_of(case, batch, session.info, session.settings))
+    problem = problem_of(case, batch, session.info, session.settings)
     return problem, target_of(session.device, case.param("family") or None)
 
 

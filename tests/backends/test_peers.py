@@ -8,7 +8,7 @@ import pytest
 from fft_cases import fft_case, quick_bench
 
 from clbench.backends import _cufft, _registry, _vkfft
-from clbench.backends._protocol import Problem
+from clbench.fft._problem import Problem
 from clbench.measure._host import host_info
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu

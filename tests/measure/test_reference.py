@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import fft
 
-from clbench.backends._protocol import Problem
 from clbench.benchmarks import _fft_exact, _fft_reference
 from clbench.benchmarks._fft_data import DataCache, make_data
+from clbench.fft._problem import Problem
 
 LONG_DOUBLE = float(np.finfo(np.longdouble).eps)
 
