@@ -46,9 +46,9 @@ class Problem:
         return math.prod(self.lengths)
 
     @property
-    def flops(self) -> float:
-        """By convention 5 N log2 N for each complex transform, and half that for a real one."""
-        return (5 if self.transform == "c2c" else 2.5) * math.prod(self.shape) * math.log2(self.points)
+    def flops(self) -> float:  # by convention: 5 N log2 N, and half that for real data
+        per_point = 5 if self.transform == "c2c" else 2.5
+        return per_point * math.prod(self.shape) * math.log2(self.points)
 
     @property
     def complex_shape(self) -> tuple[int, ...]:

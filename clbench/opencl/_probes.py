@@ -5,6 +5,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -99,7 +100,8 @@ def simd_width(device: Device) -> int:
     source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
     query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
     kernel = cl.Kernel(device._build(source), "probe")
-    return int(np.clip(kernel.get_work_group_info(query, device.queue.device), *_SIMD_WIDTHS))
+    multiple = cast(int, kernel.get_work_group_info(query, device.queue.device))
+    return int(np.clip(multiple, *_SIMD_WIDTHS))
 
 
 def register_options(cap: int) -> list[str]:

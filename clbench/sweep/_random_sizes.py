@@ -45,7 +45,11 @@ def _with_large_factor(rng: Random, near: int) -> int:
     return prime * _next(max(2, near // prime), is_smooth)
 
 
-_KINDS = (_smooth, _prime, _smooth, _with_large_factor, lambda rng, near: near)
+def _any(rng: Random, near: int) -> int:
+    return near
+
+
+_KINDS = (_smooth, _prime, _smooth, _with_large_factor, _any)
 
 
 def random_shapes(rng: Random, least_points: int, most_points: int) -> Iterator[Shape]:
