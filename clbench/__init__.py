@@ -13,11 +13,11 @@ from clbench._version import __version__
 
 if TYPE_CHECKING:
     from clbench import fft, ops
+    from clbench.api._advise import advise
+    from clbench.api._devices import devices
+    from clbench.api._run import run
+    from clbench.api._tune import tune
     from clbench.benchmarks._kernel_timing import timeit
-    from clbench.cli._advise import advise
-    from clbench.cli._devices import devices
-    from clbench.cli._python import run
-    from clbench.cli._tune import tune
     from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
     from clbench.opencl._device import Device, open_device
@@ -66,9 +66,9 @@ __getattr__ = lazy_names(
         "Device": "clbench.opencl._device",
         "DeviceArray": "clbench.opencl._array",
         "Program": "clbench.opencl._program",
-        "advise": "clbench.cli._advise",
+        "advise": "clbench.api._advise",
         "compare": "clbench.report._compare",
-        "devices": "clbench.cli._devices",
+        "devices": "clbench.api._devices",
         "empty": "clbench.opencl._array",
         "export": "clbench.report._export",
         "fft": "clbench.fft",
@@ -78,11 +78,11 @@ __getattr__ = lazy_names(
         "open_device": "clbench.opencl._device",
         "ops": "clbench.ops",
         "plot": "clbench.report.plots._plot",
-        "run": "clbench.cli._python",
+        "run": "clbench.api._run",
         "show": "clbench.report._show",
         "timeit": "clbench.benchmarks._kernel_timing",
         "to_device": "clbench.opencl._array",
-        "tune": "clbench.cli._tune",
+        "tune": "clbench.api._tune",
         "write_report": "clbench.report._html",
     },
 )

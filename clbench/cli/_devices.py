@@ -5,42 +5,20 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import clbench
+from clbench._terminal import printable, say
 from clbench._units import format_bytes
-from clbench.cli._terminal import printable, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print a list of objects")
 
 
-def devices() -> list[dict[str, Any]]:
-    """What `clbench devices --json` prints: each device once, with the backends that run on it.
-
-    `problem` is empty, or says why the device cannot build and run a kernel.
-    """
-    from dataclasses import asdict
-
-    from clbench.backends import _registry
-    from clbench.measure._host import is_host
-    from clbench.opencl._health import check_listing, problem_of
-    from clbench.sweep._targets import available
-
-    check_listing()
-    rows = []
-    for info in available():
-        problem = "" if is_host(info) else problem_of(info, again=True)
-        backends = [
-            b.name for b in _registry.available(info) if not problem or b.memory != "opencl"
-        ]
-        rows.append({**asdict(info), "backends": backends, "problem": problem})
-    return rows
-
-
 def run(args: argparse.Namespace) -> int:
     from clbench.backends import _registry
     from clbench.opencl._discover import no_device_message
 
-    found = devices()
+    found = clbench.devices()
     missing = [f"{name} is not available: {hint}" for name, hint in _registry.missing().items()]
     if args.json:
         print(json.dumps(found, indent=2))

@@ -3,8 +3,8 @@
 import argparse
 
 import clbench
+from clbench._terminal import say
 from clbench.cli._reading import add_output, add_sources
-from clbench.cli._terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,25 +1,25 @@
 """The command table, and the one place where errors become exit statuses.
 
 Command NAME lives in `cli/_NAME.py`, which has `add_arguments(parser)` and `run(args) -> int`.
-Only the chosen one is imported, and it imports heavy things inside `run`, so `--help` is quick.
+The benchmarks share `cli/_run.py`. Only the chosen module is imported, and it imports
+heavy things inside `run`, so `--help` is quick.
 """
 
 import argparse
 import difflib
 import io
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from clbench._errors import ClbenchError, InputError
+from clbench._signals import exit_status
+from clbench._terminal import say
 from clbench._version import __version__
-from clbench.cli._ranks import with_crew
-from clbench.cli._signals import exit_status
-from clbench.cli._terminal import say
+from clbench.api._flags import Parser
 
 COMMANDS = {
     "devices": "list the devices, and the backends that run on each",
@@ -36,27 +36,15 @@ COMMANDS = {
     "advise": "find the fastest way to transform one shape",
     "tune": "search for faster plans of the built-in FFT",
 }
+_BENCHMARKS = ("fft", "ops", "transfer", "peak", "kernel")
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
 _EXIT_BROKEN_PIPE = 141
 
 
-class Parser(argparse.ArgumentParser):
-    """Raises `InputError` where argparse would print its usage and exit."""
-
-    def __init__(self, **options: Any) -> None:
-        # An abbreviation in someone's script would break when a flag is added.
-        super().__init__(allow_abbrev=False, **options)
-        # `--sizes -4..8` is a bad size, which deserves a better message than a bad flag's.
-        self._negative_number_matcher = re.compile(r"^-\d")
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see `{self.prog} --help`)")
-
-
 def command_module(name: str) -> Any:
-    return import_module(f"clbench.cli._{name}")
+    return import_module(f"clbench.cli._{'run' if name in _BENCHMARKS else name}")
 
 
 def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
@@ -65,25 +53,10 @@ def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
         close = difflib.get_close_matches(command, COMMANDS, 1)
         hint = f"did you mean {close[0]!r}? The commands are" if close else "choose from"
         raise InputError(f"unknown command {command!r}: {hint} {', '.join(COMMANDS)}")
-    parser = Parser(prog=f"clbench {command}", description=COMMANDS[command])
+    parser = Parser(command, COMMANDS[command])
+    parser.set_defaults(command=command, argv=list(arguments))
     command_module(command).add_arguments(parser)
-    args = parser.parse_intermixed_args(_as_meant(arguments))
-    args.command, args.argv = command, list(arguments)
-    return args
-
-
-def _as_meant(arguments: Sequence[str]) -> list[str]:
-    """Flags in any letter case, and lists that the shell split at a space after a comma."""
-    words: list[str] = []
-    for word in arguments:
-        if word.startswith("--"):
-            flag, equals, value = word.partition("=")
-            words.append(flag.lower() + equals + value)
-        elif words and (words[-1].endswith(",") or word == ",") and not re.match(r"-\D", word):
-            words[-1] += word
-        else:
-            words.append(word)
-    return words
+    return parser.parse(arguments)
 
 
 def _help() -> str:
@@ -106,7 +79,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         return 0
     args = parse(argv[0].lower(), argv[1:])
     run: Callable[[argparse.Namespace], int] = command_module(args.command).run
-    return with_crew(args, run) or 0
+    return run(args)
 
 
 def _flush_or_discard() -> None:

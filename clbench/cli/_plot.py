@@ -1,13 +1,11 @@
-"""`clbench plot`, and the `--plot` of a measuring command."""
+"""`clbench plot`."""
 
 import argparse
-from pathlib import Path
 
 import clbench
-from clbench.cli._options import add_value, choice
-from clbench.cli._reading import add_comparison, add_output, add_sources
-from clbench.cli._terminal import say
-from clbench.report._output import PICTURES, check_output
+from clbench._terminal import say
+from clbench.api._values import choice
+from clbench.cli._reading import add_comparison, add_output, add_sources, add_value
 from clbench.report.plots import KINDS, UNITS
 
 
@@ -36,14 +34,3 @@ def run(args: argparse.Namespace) -> int:
     clbench.plot(*args.files, **{name: getattr(args, name) for name in options})
     say(f"Wrote {args.output}")
     return 0
-
-
-def check_target(file: Path) -> None:
-    check_output(file, PICTURES)
-
-
-def draw_closing(path: Path, file: Path) -> None:
-    frame = clbench.load(path)
-    if not frame.empty:
-        clbench.plot(frame, output=file)
-        say(f"Plot: {file}")

@@ -1,9 +1,27 @@
 """Options shared by the commands that read result files."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from clbench.cli._options import add_value, choice
+from clbench._errors import InputError
+from clbench.api._option import parsed
+from clbench.api._values import choice
+
+
+def add_value(
+    parser: argparse.ArgumentParser, flag: str, parse: Callable[[str], object], **keywords: Any
+) -> None:
+    """An option with one value."""
+
+    def checked(text: str) -> object:
+        try:
+            return parsed(parse, text)
+        except InputError as error:  # argparse would replace its message with its own
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    parser.add_argument(flag, type=checked, **keywords)
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,6 @@
-"""`clbench show`, and the table that closes a measuring command."""
+"""`clbench show`."""
 
 import argparse
-from pathlib import Path
 
 import clbench
 from clbench.cli._reading import add_sources
@@ -17,9 +16,3 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     clbench.show(*args.files, where=args.where, kernels=args.kernels)
     return 0
-
-
-def print_closing(path: Path) -> None:
-    frame = clbench.load(path)
-    if not frame.empty:
-        clbench.show(frame)

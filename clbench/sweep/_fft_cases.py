@@ -29,8 +29,8 @@ class FftCases:
     batches: Sequence[int | None]
     axes: Sequence[int] | None
     families: Sequence[str]  # in these two, empty text is the default
-    end_to_end: Sequence[str]
-    convert: bool
+    end_to_end: Sequence[str] = ("",)
+    convert: bool = False
 
     def __post_init__(self) -> None:
         self._check_count(1)

@@ -10,7 +10,7 @@ from typing import Any
 from clbench._errors import InputError
 from clbench._version import __version__
 from clbench.results._record import Run
-from clbench.sweep._job import Job, Options
+from clbench.sweep._job import Job, SweepOptions
 from clbench.sweep._targets import Target
 
 _LIBRARIES = ("numpy", "pyopencl", "scipy")
@@ -20,7 +20,7 @@ _IDENTITY = ("name", "platform", "driver", "compute_units", "pci_address", "host
 _FREE_SETTINGS = ("working_set",)
 
 
-def new_run(job: Job, options: Options, targets: Sequence[Target]) -> Run:
+def new_run(job: Job, options: SweepOptions, targets: Sequence[Target]) -> Run:
     versions = {"clbench": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
     settings = dict(vars(job.settings))

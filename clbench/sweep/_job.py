@@ -1,4 +1,4 @@
-"""What to measure (`Job`), and where and how often (`Options`)."""
+"""What to measure (`Job`), and where and how often (`SweepOptions`)."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Options:
+class SweepOptions:
     """What every measuring command takes."""
 
     name: str  # of the command; it starts the name of a file that is not named

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clbench._errors import ClbenchError, InputError
 from clbench.results import _file
-from clbench.sweep._job import Options
+from clbench.sweep._job import SweepOptions
 from clbench.sweep._locks import try_lock
 
 _OTHER_FORMATS = {
@@ -28,7 +28,7 @@ class WriteError(ClbenchError):
 class Output:
     """Opening changes nothing in a file that exists: only `start` and `mend` do."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: SweepOptions) -> None:
         self.path, self._stream = _open_named(options) if options.output else _open_new(options)
         if not try_lock(self._stream.fileno()):
             self._stream.close()
@@ -91,7 +91,7 @@ class Output:
             raise WriteError(f"cannot write to {str(self.path)!r} ({error.strerror})") from None
 
 
-def _open_named(options: Options) -> tuple[Path, FileIO]:
+def _open_named(options: SweepOptions) -> tuple[Path, FileIO]:
     path = options.output
     assert path is not None
     if command := _OTHER_FORMATS.get(path.suffix.lower()):
@@ -112,7 +112,7 @@ def _open_named(options: Options) -> tuple[Path, FileIO]:
         ) from None
 
 
-def _open_new(options: Options) -> tuple[Path, FileIO]:
+def _open_new(options: SweepOptions) -> tuple[Path, FileIO]:
     folder, stem = _DEFAULT_FOLDER, f"{options.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     try:
         folder.mkdir(exist_ok=True)

@@ -13,7 +13,7 @@ from clbench.results._case import Case
 from clbench.results._record import Peaks, Record, Run
 from clbench.sweep import _header, _schedule
 from clbench.sweep._crew import Crew
-from clbench.sweep._job import Job, Options
+from clbench.sweep._job import Job, SweepOptions
 from clbench.sweep._lane import Terms
 from clbench.sweep._output import Output
 from clbench.sweep._schedule import Task
@@ -26,7 +26,7 @@ class Sweep:
     Records are counted and never kept, so that memory stays flat.
     """
 
-    def __init__(self, job: Job, options: Options, crew: Crew) -> None:
+    def __init__(self, job: Job, options: SweepOptions, crew: Crew) -> None:
         self._job, self._options, self._crew = job, options, crew
         self.settings = job.settings
         request = Request(options.device, bool(job.host_backends), job.builds_kernels)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import clbench
-from clbench.cli._python import parse_call
 from clbench.sweep._random_sizes import random_suite
 from clbench.sweep._size_file import read_sizes
 from clbench.sweep._sizes import STANDARD_SUITE, is_prime, only, parse_sizes
@@ -121,11 +120,6 @@ def test_options_multiply_into_each_case_once():
 def test_a_tuple_of_sizes_is_not_guessed_at():
     with pytest.raises(clbench.InputError, match=r"\[\(64, 64\)\] or \[64, 64\]"):
         clbench.run("fft", sizes=(64, 64))
-
-
-def test_a_mapping_becomes_one_option_for_each_item():
-    from_python = parse_call("kernel", ["a.cl"], {"define": {"A": [1, 2], "B": 3}, "name": "k"})
-    assert from_python.argv == ["a.cl", "--define=A=1,2", "--define=B=3", "--name=k"]
 
 
 SIZE_FILE = "# lengths × shapes\n1024\n\n127,129  # two axes\n512, 512\n4x5x6\n"

@@ -1,13 +1,18 @@
 """Run a command alone or, with `--mpi`, on rank 0 while the other ranks serve it."""
 
-import argparse
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from clbench._errors import InputError
-from clbench.cli._signals import interruptible
-from clbench.cli._terminal import say
+from clbench._signals import interruptible
+from clbench._terminal import say
+from clbench.api._shared import MpiOptions
+
+if TYPE_CHECKING:
+    from clbench.mpi._coordinator import Coordinator
 
 T = TypeVar("T")
 
@@ -19,19 +24,16 @@ _LAUNCHERS = (
 )
 
 
-def with_crew(args: argparse.Namespace, command: Callable[[argparse.Namespace], T]) -> T | None:
-    """What `command` returns, or None on a rank that only served. It finds `args.crew` set."""
-    args.crew = None
-    if not hasattr(args, "mpi"):
-        return command(args)
+def on_rank_0(options: MpiOptions, command: Callable[[Coordinator | None], T]) -> T | None:
+    """What `command` returns, or None on a rank that only served. Without MPI it is given None."""
     size, rank = _launched()
-    if not (args.mpi or args.mpi_split):
+    if not options.uses_mpi:
         if size > 1 and rank == 0:
             say(
                 f"warning: {size} ranks were started without --mpi, so each runs its own sweep "
                 "and they spoil each other's timing: add --mpi"
             )
-        return command(args)
+        return command(None)
 
     from clbench.mpi._job import join
 
@@ -43,8 +45,7 @@ def with_crew(args: argparse.Namespace, command: Callable[[argparse.Namespace], 
                 f"{size} ranks were started, but MPI sees one: "
                 "use the mpiexec of the MPI library that mpi4py loads"
             )
-        args.crew = crew
-        return command(args)
+        return command(crew)
 
 
 def _launched() -> tuple[int, int]:

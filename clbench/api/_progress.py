@@ -6,8 +6,8 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
+from clbench._terminal import printable, say
 from clbench._units import format_seconds
-from clbench.cli._terminal import printable, say
 from clbench.results._case import Case
 from clbench.results._record import FAILURES, Record
 from clbench.sweep._sweep import Sweep

@@ -1,20 +1,22 @@
-"""`clbench kernel`."""
+"""The options of `kernel`, and the cases that they make."""
 
 from __future__ import annotations
 
-import argparse
 import hashlib
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clbench._errors import InputError
+from clbench._terminal import say
 from clbench._user_source import define_lines, read_sources
-from clbench.cli import _measuring, _options
-from clbench.cli._terminal import say
+from clbench.api import _values
+from clbench.api._option import Section
+from clbench.api._shared import CASES, MethodOptions, MpiOptions, SizeOptions, sizes_option
 from clbench.results._case import Case
 from clbench.sweep._job import Job
 from clbench.sweep._limits import check_case_count
@@ -27,67 +29,77 @@ if TYPE_CHECKING:
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _KERNEL = re.compile(r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(\w+)\s*\(")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
-_EXAMPLE_ARGUMENTS = ["out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n"]
+_EXAMPLE_ARGUMENTS = ("out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n")
+_SECTION = Section(
+    0,
+    "the kernel",
+    "Arithmetic may use n (the elements in the size), n0 n1 n2 (its axes), l l0 l1 l2 (the "
+    "local size), real_bytes, the defines, and ceil floor log2 max min roundup sqrt.",
+)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    kernel = parser.add_argument_group(
-        "the kernel",
-        "Arithmetic may use n (the elements in the size), n0 n1 n2 (its axes), l l0 l1 l2 (the "
-        "local size), real_bytes, the defines, and ceil floor log2 max min roundup sqrt.",
+def _local_size(text: str) -> tuple[str, ...]:
+    if text.lower() == "auto":
+        return ("",)
+    return tuple("x".join(map(str, shape)) for shape in parse_sizes(text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelOptions(MpiOptions, MethodOptions, SizeOptions):
+    command = "kernel"
+    default_sizes = "2^22"
+
+    files: tuple[Path, ...] = _SECTION.repeated(
+        Path, (), "FILE.cl", "none: an example", nargs="*", positional=True
     )
-    kernel.add_argument("files", nargs="*", type=Path, metavar="FILE.cl", help="none: an example")
-    kernel.add_argument("--name", help="the kernel to run, if there are several")
-    kernel.add_argument(
-        "--arg",
-        action="append",
-        metavar="ARG",
-        help="one for each argument, in order: a scalar like uint=n or real=0.5, or a buffer "
+    name: str | None = _SECTION.value(str, None, "NAME", "the kernel to run, if there are several")
+    arg: tuple[str, ...] | None = _SECTION.repeated(
+        str,
+        None,
+        "ARG",
+        "one for each argument, in order: a scalar like uint=n or real=0.5, or a buffer "
         "in|out|inout|local:TYPE[:SHAPE][=FILE.npy|zeros] like in:complex or local:float:l; "
         "types are OpenCL's, real, complex, or the name of a layout",
     )
-    kernel.add_argument(
-        "--global", "--global-size", dest="global_size", metavar="ARITHMETIC,...", help="default: n"
+    global_size: str | None = _SECTION.value(
+        str, None, "ARITHMETIC,...", "default: n", flags=("--global",)
     )
-    kernel.add_argument("--flops", metavar="ARITHMETIC", help="of one launch, like 8*n")
-    kernel.add_argument("--bytes", metavar="ARITHMETIC", help="default: the sum of the buffers")
-    kernel.add_argument(
-        "--check",
-        action="append",
-        metavar="FILE.npy|FILE.py:FUNCTION|numpy.FUNCTION",
-        help="the right output: a function, or a file for each output",
+    flops: str | None = _SECTION.value(str, None, "ARITHMETIC", "of one launch, like 8*n")
+    bytes: str | None = _SECTION.value(str, None, "ARITHMETIC", "default: the sum of the buffers")
+    check: tuple[str, ...] | None = _SECTION.repeated(
+        str,
+        None,
+        "FILE.npy|FILE.py:FUNCTION|numpy.FUNCTION",
+        "the right output: a function, or a file for each output",
     )
-    kernel.add_argument("--no-prelude", action="store_true", help="define no real, cplx or CPLX_")
-    cases = parser.add_argument_group("the cases")
-    _options.add_sizes(cases, default="2^22")
-    _options.add_list(
-        cases,
-        "--local",
+    no_prelude: bool = _SECTION.switch("define no real, cplx or CPLX_")
+    sizes: tuple[str, ...] | None = sizes_option(default_sizes)
+    local: tuple[tuple[str, ...], ...] | None = CASES.values(
         _local_size,
-        metavar="auto|SIZE,...",
-        help="like 64,256 or 32..512 or 16x16,32x8; default: auto, the driver's choice",
+        None,
+        "auto|SIZE,...",
+        "like 64,256 or 32..512 or 16x16,32x8; default: auto, the driver's choice",
     )
-    cases.add_argument(
-        "-D", "--define", action="append", metavar="NAME[=VALUE,...]", help="values are swept"
+    define: tuple[str, ...] | None = CASES.repeated(
+        str, None, "NAME[=VALUE,...]", "values are swept", flags=("-D",)
     )
-    _options.add_choices(cases, "--precision", _options.PRECISIONS)
-    _options.add_choices(cases, "--layout", _options.LAYOUTS)
-    _measuring.add_sampling(parser, working_set=False)
-    _measuring.add_arguments(parser)
+    precision: tuple[str, ...] = CASES.choices(_values.PRECISIONS)
+    layout: tuple[str, ...] = CASES.choices(_values.LAYOUTS)
+
+    def job(self) -> Job:
+        return _job(self if self.files else _example(self))
 
 
-def job(args: argparse.Namespace) -> Job:
+def _job(options: KernelOptions) -> Job:
     from clbench.benchmarks._kernel_spec import LOCAL, resolve
 
-    if not args.files:
-        args = _example(args)
-    spec = _spec(args)
-    name = args.name or _only_kernel(spec.source)
+    spec = _spec(options)
+    name = options.name or _only_kernel(spec.source)
     follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
-    local_sizes = dict.fromkeys(size for sizes in args.local or [("",)] for size in sizes)
-    params = [[(LOCAL, size) for size in local_sizes], *_defines(args.define or ())]
-    layouts = args.layout if follows_layout else ("",)
-    axes: list[Sequence[Any]] = [_shapes(args, spec), args.precision, layouts, *params]
+    local_sizes = dict.fromkeys(size for sizes in options.local or [("",)] for size in sizes)
+    params = [[(LOCAL, size) for size in local_sizes], *_defines(options.define or ())]
+    layouts = options.layout if follows_layout else ("",)
+    axes: list[Sequence[Any]] = [_shapes(options, spec), options.precision, layouts, *params]
     check_case_count(math.prod(map(len, axes)), "the options")
     cases = [
         Case(
@@ -105,40 +117,36 @@ def job(args: argparse.Namespace) -> Job:
     for case in cases:
         resolve(spec, case)
     extra = {"kernel": spec, "kernel_digest": _digest(spec)}
-    return Job(lambda info: cases, _measuring.settings(args, extra=extra))
+    return Job(lambda info: cases, options.settings(extra=extra))
 
 
-def run(args: argparse.Namespace) -> int:
-    return _measuring.run(args, job(args))
-
-
-def _example(args: argparse.Namespace) -> argparse.Namespace:
+def _example(options: KernelOptions) -> KernelOptions:
     from clbench.opencl._templates import kernel_dir
 
-    if args.arg or args.name or args.check or args.global_size:
+    if options.arg or options.name or options.check or options.global_size:
         raise InputError("no kernel was given: add its .cl file")
     source = kernel_dir() / "user" / "cross_spectrum.cl"
-    chosen = {
-        "files": [source],
-        "arg": _EXAMPLE_ARGUMENTS,
-        "global_size": "roundup(ceil(n/STEPS),l)",
-        "flops": args.flops or "8*n",
-        "check": [str(source.with_suffix(".py"))],
-        "local": args.local or [("64",), ("256",)],
-        "define": args.define or ["STEPS=1,4"],
-    }
     say(f"No file was given, so this runs the example {source}")
-    return argparse.Namespace(**vars(args) | chosen)
+    return replace(
+        options,
+        files=(source,),
+        arg=_EXAMPLE_ARGUMENTS,
+        global_size="roundup(ceil(n/STEPS),l)",
+        flops=options.flops or "8*n",
+        check=(str(source.with_suffix(".py")),),
+        local=options.local or (("64",), ("256",)),
+        define=options.define or ("STEPS=1,4",),
+    )
 
 
-def _spec(args: argparse.Namespace) -> KernelSpec:
+def _spec(options: KernelOptions) -> KernelSpec:
     from clbench.benchmarks._kernel_argument import read_npy
     from clbench.benchmarks._kernel_reference import parse_function
     from clbench.benchmarks._kernel_spec import KernelSpec
 
-    source = read_sources(args.files)
-    arguments = tuple(map(_argument, args.arg or ()))
-    checks, outputs = args.check or [], sum(argument.is_output for argument in arguments)
+    source = read_sources(options.files)
+    arguments = tuple(map(_argument, options.arg or ()))
+    checks, outputs = options.check or (), sum(argument.is_output for argument in arguments)
     files = [Path(check) for check in checks if check.lower().endswith(".npy")]
     if checks and not outputs:
         raise InputError("--check has nothing to check: add an out or inout buffer")
@@ -149,10 +157,10 @@ def _spec(args: argparse.Namespace) -> KernelSpec:
     return KernelSpec(
         source,
         arguments,
-        global_size=args.global_size or "n",
-        flops=args.flops or "",
-        bytes=args.bytes or "",
-        prelude=not args.no_prelude,
+        global_size=options.global_size or "n",
+        flops=options.flops or "",
+        bytes=options.bytes or "",
+        prelude=not options.no_prelude,
         function=parse_function(checks[0]) if checks and not files else None,
         expected=tuple(map(read_npy, files)),
     )
@@ -167,15 +175,15 @@ def _argument(text: str) -> Argument:
         raise InputError(f"--arg {text[:200]}: {error}") from None
 
 
-def _shapes(args: argparse.Namespace, spec: KernelSpec) -> list[tuple[int, ...]]:
+def _shapes(options: KernelOptions, spec: KernelSpec) -> list[tuple[int, ...]]:
     """Without `--sizes`, the first file that has no shape of its own gives the size."""
-    if not (args.sizes or args.sizes_from):
+    if not options.has_sizes:
         for argument in spec.arguments:
             if argument.data is not None and not argument.arithmetic:
                 return [
                     argument.data.shape if 0 < argument.data.ndim < 4 else (argument.data.size,)
                 ]
-    return _options.shapes(args)
+    return options.shapes()
 
 
 def _only_kernel(source: str) -> str:
@@ -184,12 +192,6 @@ def _only_kernel(source: str) -> str:
         found = f"the kernels {', '.join(names)}" if names else "no `__kernel void` function"
         raise InputError(f"the source has {found}: choose one with --name")
     return str(names[0])
-
-
-def _local_size(text: str) -> tuple[str, ...]:
-    if text.lower() == "auto":
-        return ("",)
-    return tuple("x".join(map(str, shape)) for shape in parse_sizes(text))
 
 
 def _defines(texts: Sequence[str]) -> list[list[tuple[str, str]]]:

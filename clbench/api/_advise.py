@@ -1,0 +1,110 @@
+"""`clbench.advise`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Unpack
+
+from clbench._errors import InputError
+from clbench.api import _values
+from clbench.api._fft import BackendOptions
+from clbench.api._flags import read_call
+from clbench.api._keywords import AdviseKeywords, Size
+from clbench.api._measuring import measured_frame
+from clbench.api._option import Section, text_of
+from clbench.api._shared import METHOD, RunOptions
+from clbench.results._case import Case
+from clbench.sweep._job import Job
+from clbench.sweep._padding import padded_shapes
+from clbench.sweep._sizes import Shape, parse_sizes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An answer should come within a minute, so planning is cut shorter and the batches are smaller.
+_PLAN_TIME_LIMIT_S = 3.0
+_WORKING_SET_DIVISOR = 4
+_SECTION = Section(0, "the question")
+
+
+def advise(
+    shape: Size, *, progress: bool = True, **options: Unpack[AdviseKeywords]
+) -> pd.DataFrame:
+    """Measure a shape and the fast shapes just above it, and return the rows, fastest first.
+
+    The keywords are the options of `clbench advise`. The frame is that of `load`, with the
+    columns `per_transform_s`, `padded` and `extra_memory` (0.1 for 10% more).
+    """
+    from clbench.report._advice import ranked
+
+    checked = read_call(AdviseOptions, [shape], options)
+    frame = measured_frame(checked, progress)
+    return frame if checked.dry_run else ranked(frame, checked.shape_text, checked.metric)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdviseOptions(RunOptions, BackendOptions):
+    command = "advise"
+
+    shape: str = _SECTION.value(str, "", "SHAPE", "like 1021x1021", nargs=1, positional=True)
+    metric: str = _SECTION.value(
+        _values.choice(("time", "total")),
+        "time",
+        "time|total",
+        "total includes upload and download, and implies --end-to-end; default: time",
+    )
+    working_set: int | None = METHOD.value(
+        _values.byte_count,
+        None,
+        "BYTES",
+        "the input of an automatic batch; default: a quarter of `clbench fft`'s",
+    )
+    layout: tuple[str, ...] = _values.LAYOUTS
+    plan_time_limit: float = _PLAN_TIME_LIMIT_S
+    no_peaks: bool = True
+
+    def __post_init__(self) -> None:
+        if self.metric == "total" and not self.end_to_end:
+            object.__setattr__(self, "end_to_end", ("pageable",))
+
+    @property
+    def shape_text(self) -> str:
+        return text_of(self._lengths())
+
+    def job(self) -> Job:
+        shape = self._lengths()
+        axes = self.cases([shape]).axes_of(shape)
+        real = self.transform != ("c2c",)
+        whole = self.job_of([shape, *padded_shapes(shape, axes, real)])
+        working_set = self.working_set or self._default_working_set(whole)
+
+        from clbench.backends._registry import get
+        from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+
+        def is_wanted(case: Case) -> bool:
+            """Unless a layout was asked for, a library's lack of one is not worth a row."""
+            has_it = case.layout in get(case.backend, whole.settings.plugins).layouts
+            return has_it or bool(case.param("convert")) or self.layout is not _values.LAYOUTS
+
+        def batched(case: Case) -> Case:
+            """One batch for all shapes: a smaller one would keep a padded shape in cache."""
+            dtypes = REAL_DTYPES if case.transform == "r2c" else COMPLEX_DTYPES
+            one = math.prod(shape) * dtypes[case.precision].itemsize
+            return replace(case, batch=case.batch or max(1, working_set // one))
+
+        return replace(whole, cases=lambda info: map(batched, filter(is_wanted, whole.cases(info))))
+
+    def _lengths(self) -> Shape:
+        shape, *others = parse_sizes(self.shape)
+        if others or "," in self.shape:
+            raise InputError(f"{self.shape!r} is several shapes: give one, with x between its axes")
+        return shape
+
+    def _default_working_set(self, whole: Job) -> int:
+        from clbench.benchmarks._registry import default_working_set
+        from clbench.sweep import _targets
+
+        request = _targets.Request(self.selector, True, whole.builds_kernels)
+        chosen = _targets.choose(request, _targets.available())
+        return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR

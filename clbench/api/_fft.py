@@ -1,0 +1,151 @@
+"""The options of `fft`, most of which `advise` and `tune` share, and the cases that they make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from clbench._errors import InputError
+from clbench._terminal import say
+from clbench.api import _values
+from clbench.api._shared import (
+    CASES,
+    SIZES,
+    MethodOptions,
+    MpiOptions,
+    SizeOptions,
+    WorkingSetOptions,
+)
+from clbench.measure._settings import Settings
+from clbench.sweep._job import Job
+from clbench.sweep._random_sizes import SUITE_SHAPES, random_suite
+from clbench.sweep._sizes import STANDARD_SUITE, Shape, parse_sizes
+
+if TYPE_CHECKING:
+    from clbench.sweep._fft_cases import FftCases
+
+
+def _axis(text: str) -> int:
+    if not re.fullmatch(r"-?[0-3]", text):
+        raise InputError("give 0, 1 or 2, or -1 for the last axis")
+    return int(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteOptions(MethodOptions, SizeOptions):
+    suite: str | None = SIZES.value(
+        _values.choice(("standard", "random")),
+        None,
+        "standard|random",
+        f"28 fixed shapes, or {SUITE_SHAPES} of every kind that --seed draws",
+        excludes=("sizes", "sizes_from"),
+    )
+
+    def _default_shapes(self) -> list[Shape]:
+        if self.suite is None:
+            raise InputError(
+                "no sizes were given: add --sizes 256..4096, --sizes-from FILE or --suite standard"
+            )
+        if self.suite == "random":
+            return random_suite(self.settings().seed)
+        return parse_sizes(STANDARD_SUITE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformOptions(WorkingSetOptions):
+    """What is transformed and how, apart from the sizes and the library."""
+
+    layout: tuple[str, ...] = CASES.choices(_values.LAYOUTS)
+    precision: tuple[str, ...] = CASES.choices(_values.PRECISIONS)
+    transform: tuple[str, ...] = CASES.choices(("c2c", "r2c", "c2r"))
+    direction: tuple[str, ...] = CASES.choices(("forward", "inverse"))
+    placement: tuple[str, ...] = CASES.choices(("out", "in"))
+    axes: tuple[int, ...] | None = CASES.values(
+        _axis, None, "N,...", "the axes to transform, from 0, or from -1 for the last; default: all"
+    )
+    batch: tuple[int | None, ...] = CASES.values(
+        _values.batch, (None,), "auto|N,...", "default: auto"
+    )
+    family: tuple[str, ...] | None = CASES.values(
+        _values.choice(("gpu", "cpu")),
+        None,
+        "gpu,cpu",
+        "the built-in FFT's kind of kernels; default: the device's",
+    )
+
+    def cases(self, shapes: Sequence[Shape]) -> FftCases:
+        from clbench.sweep._fft_cases import FftCases
+
+        return FftCases(
+            shapes=shapes,
+            layouts=self.layout,
+            precisions=self.precision,
+            transforms=self.transform,
+            directions=self.direction,
+            placements=self.placement,
+            batches=self.batch,
+            axes=self.axes,
+            families=self.family or ("",),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackendOptions(TransformOptions):
+    backend: tuple[str, ...] | None = CASES.values(
+        str,
+        None,
+        "NAME,...",
+        "builtin, vkfft, cufft, fftw, scipy, a plug-in or a .py file; "
+        "default: all that are installed and run on the device",
+    )
+    convert: bool = CASES.switch(
+        "run a layout that a library lacks, by converting on the device before and after"
+    )
+    end_to_end: tuple[str, ...] | None = CASES.values(
+        _values.choice(("pageable", "pinned")),
+        None,
+        "pageable|pinned",
+        "also time upload, one execution and download together",
+    )
+    no_tuned: bool = CASES.switch("ignore what `clbench tune` found")
+    plan_time_limit: float = CASES.value(
+        _values.seconds,
+        Settings.plan_time_limit,
+        "S",
+        "for FFTW's search for one plan; default: {default}",
+    )
+
+    def job_of(self, shapes: Sequence[Shape]) -> Job:
+        wanted = replace(
+            self.cases(shapes), end_to_end=self.end_to_end or ("",), convert=self.convert
+        )
+
+        from clbench.backends import _registry
+
+        named, plugins = _registry.resolve(self.backend or ())
+        absent = {} if named else _registry.missing()
+        for name, hint in absent.items():
+            if _registry.is_plugin(name):
+                say(f"warning: {name} is left out: {hint}")
+        timed = named or [_registry.get(name) for name in _registry.names() if name not in absent]
+        on_host = frozenset(backend.name for backend in named if backend.memory == "host")
+        return Job(
+            cases=lambda info: wanted.on(named or _registry.available(info)),
+            settings=self.settings(
+                plugins=plugins, tuned=not self.no_tuned, plan_time_limit=self.plan_time_limit
+            ),
+            host_backends=on_host,
+            device_backends=frozenset(backend.name for backend in named) - on_host,
+            builds_kernels=any(backend.memory == "opencl" for backend in timed),
+            versions=_registry.versions(timed),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FftOptions(MpiOptions, BackendOptions, SuiteOptions):
+    command = "fft"
+
+    def job(self) -> Job:
+        return self.job_of(self.shapes())

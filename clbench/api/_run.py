@@ -1,0 +1,48 @@
+"""`clbench.run`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
+
+from clbench._errors import InputError
+from clbench.api._fft import FftOptions
+from clbench.api._flags import read_call
+from clbench.api._kernel import KernelOptions
+from clbench.api._keywords import File, RunKeywords, Size
+from clbench.api._measuring import measured_frame
+from clbench.api._ops import OpsOptions
+from clbench.api._peak import PeakOptions
+from clbench.api._ranks import on_rank_0
+from clbench.api._shared import MpiOptions
+from clbench.api._transfer import TransferOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BENCHMARKS: dict[str, type[MpiOptions]] = {
+    kind.command: kind
+    for kind in (FftOptions, OpsOptions, TransferOptions, PeakOptions, KernelOptions)
+}
+
+
+def run(
+    command: str,
+    /,
+    *arguments: File | Size | float,
+    progress: bool = True,
+    **options: Unpack[RunKeywords],
+) -> pd.DataFrame:
+    """Run `fft`, `ops`, `transfer`, `peak` or `kernel`, and return its rows as `load` does.
+
+    Each keyword is an option of the command, such as `sizes=[1024, (64, 64)]`, `working_set="8MiB"`
+    or `resume=True`. `arguments` are a kernel's files, or words of the command line. A failed case
+    is a row, not an exception. `attrs["path"]` names the result file. Under `mpi=True`, ranks other
+    than 0 get an empty frame.
+    """
+    import pandas as pd
+
+    if not isinstance(command, str) or command not in BENCHMARKS:
+        raise InputError(f"cannot run {command!r}: choose from {', '.join(BENCHMARKS)}")
+    checked = read_call(BENCHMARKS[command], arguments, options)
+    frame = on_rank_0(checked, lambda crew: measured_frame(checked, progress, crew))
+    return pd.DataFrame() if frame is None else frame

@@ -1,0 +1,92 @@
+"""What an option's value may be. Each parser takes text, and raises `InputError` with the fix."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+
+from clbench._errors import InputError
+from clbench.sweep import _sizes
+from clbench.sweep._limits import MAX_SECONDS
+
+LAYOUTS = ("interleaved", "planar", "blocked")
+PRECISIONS = ("single", "double")
+
+# What people type -> what it means. One applies only where its meaning is among the choices.
+_ALIASES = {
+    **dict.fromkeys(("float", "float32", "fp32", "f32", "complex64"), "single"),
+    **dict.fromkeys(("float64", "fp64", "f64", "complex128"), "double"),
+    **dict.fromkeys(("inplace", "in-place"), "in"),
+    **dict.fromkeys(("outofplace", "out-of-place"), "out"),
+    "backward": "inverse",
+    "split": "planar",
+}
+_BYTES = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?(?:([kmgt])(i?)(b?)|b?)", re.ASCII)
+
+
+def choice(choices: Iterable[str]) -> Callable[[str], str]:
+    """One of `choices`, in any letter case."""
+    names = tuple(choices)
+
+    def parse(text: str) -> str:
+        word = text.strip().lower()
+        word = word if word in names else _ALIASES.get(word, word)
+        if word not in names:
+            raise InputError(f"choose from {', '.join(names)}")
+        return word
+
+    return parse
+
+
+def count(most: int | None = None) -> Callable[[str], int]:
+    """A whole number from 1 up."""
+
+    def parse(text: str) -> int:
+        try:
+            value = _sizes.parse_count(text)
+        except InputError:
+            value = 0
+        if not 1 <= value <= (most or value):
+            raise InputError(f"give a whole number from 1 to {most or '2^40'}")
+        return value
+
+    return parse
+
+
+def batch(text: str) -> int | None:
+    """A count, or None for `auto`."""
+    return None if text.lower() == "auto" else count()(text)
+
+
+def seed(text: str) -> int:
+    if not re.fullmatch(r"\d{1,9}", text.strip(), re.ASCII):
+        raise InputError("give a whole number from 0 to 999999999")
+    return int(text)
+
+
+def positive(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise InputError("give a number above 0")
+    return value
+
+
+def seconds(text: str) -> float:
+    value = positive(text.strip().lower().removesuffix("s"))
+    if value > MAX_SECONDS:
+        raise InputError(f"give at most {MAX_SECONDS} seconds")
+    return value
+
+
+def byte_count(text: str) -> int:
+    """`64MiB` and `64M` are binary, and `64MB` is decimal."""
+    match = _BYTES.fullmatch(text.strip().lower())
+    if match:
+        number, prefix, binary, byte = match.groups()
+        base = 1000 if byte and not binary else 1024
+        value = int(float(number) * base ** " kmgt".index(prefix or " "))
+        if value >= 1:
+            return value
+    raise InputError("give a number of bytes above 0, like 64MiB or 2GiB")

@@ -1,0 +1,121 @@
+"""`clbench fft`, `ops`, `transfer`, `peak` and `kernel`: a sweep, its table and its exit status."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import clbench
+from clbench._signals import exit_status, interruptible
+from clbench._terminal import command_line, printable, say
+from clbench._units import format_bytes
+from clbench.api import _measuring
+from clbench.api._flags import add_flags, read_flags
+from clbench.api._ranks import on_rank_0
+from clbench.api._run import BENCHMARKS
+from clbench.api._shared import RunOptions
+from clbench.results._record import FAILURES
+
+if TYPE_CHECKING:
+    from clbench.mpi._coordinator import Coordinator
+    from clbench.sweep._sweep import Sweep
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, BENCHMARKS[parser.get_default("command")])
+
+
+def run(args: argparse.Namespace) -> int:
+    options = read_flags(BENCHMARKS[args.command], args)
+    return on_rank_0(options, lambda crew: run_sweep(options, args.argv, _print_table, crew)) or 0
+
+
+def run_sweep(
+    options: RunOptions,
+    argv: Sequence[str],
+    closing: Callable[[Path], None],
+    crew: Coordinator | None = None,
+) -> int:
+    """Measure, print what `closing` makes of the result file, and give the exit status."""
+    sweep = _measuring.prepare(options, crew)
+    if options.dry_run:
+        _print_cases(sweep)
+        return 0
+
+    from clbench.sweep._output import WriteError
+
+    stopped = None
+    with sweep.open(), interruptible():
+        try:
+            _measuring.measure(sweep)
+        except KeyboardInterrupt as interrupt:
+            stopped = "Interrupted", exit_status(interrupt)
+        except WriteError as error:
+            stopped = f"clbench: {error}", 1
+    try:
+        if sweep.counts:
+            closing(sweep.path)
+            sys.stdout.flush()
+    finally:  # standard output may be on the same full disk
+        if stopped:
+            say(f"{stopped[0]}. {_resume_advice(options, argv, sweep, crew)}")
+        else:
+            say(f"Results: {sweep.path}")
+    if stopped:
+        return stopped[1]
+    _measuring.draw(sweep, options.plot)
+    return _verdict(sweep, options.allow_failures)
+
+
+def _print_table(path: Path) -> None:
+    frame = clbench.load(path)
+    if not frame.empty:
+        clbench.show(frame)
+
+
+def _print_cases(sweep: Sweep) -> None:
+    """Line by line, as there may be a million."""
+    from clbench.api._progress import case_text
+
+    device, count, most = None, 0, 0
+    for row in _measuring.dry_run_rows(sweep):
+        if row["device"] != device:
+            device = row["device"]
+            print(
+                f"{printable(device)}\n{'batch':>12}{'device memory':>15}{'host memory':>13}  case"
+            )
+        count += 1
+        sizes = row["device_bytes"], row["host_bytes"]
+        if not row["message"]:
+            most = max(most, *sizes)
+        on_device, on_host = (format_bytes(size) if size else "-" for size in sizes)
+        why = f" (unsupported: {row['message']})" if row["message"] else ""
+        text = printable(case_text(row["case"]) + why)
+        print(f"{row['batch']:12,}{on_device:>15}{on_host:>13}  {text}")
+    cases = "1 case" if count == 1 else f"{count:,} cases"
+    print(f"{cases} to measure; the largest takes {format_bytes(most)}.")
+
+
+def _resume_advice(
+    options: RunOptions, argv: Sequence[str], sweep: Sweep, crew: Coordinator | None
+) -> str:
+    words = [word for word in argv if word.lower() not in ("--overwrite", "--resume")]
+    named = [] if options.output else ["-o", str(sweep.path)]
+    launcher = ["mpiexec", "-n", str(crew.size)] if crew else []
+    command = command_line([*launcher, "clbench", options.command, *words, *named, "--resume"])
+    kept = f"{sweep.counts.total():,} of {sweep.total:,} measurements are in {sweep.path}"
+    return f"{kept}. To go on:\n  {command}"
+
+
+def _verdict(sweep: Sweep, allow_failures: bool) -> int:
+    failed = {status: count for status, count in sweep.counts.items() if status in FAILURES}
+    if failed:
+        kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
+        say(f"clbench: {sum(failed.values()):,} of {sweep.total:,} measurements failed ({kinds})")
+    if not sweep.counts["ok"]:
+        say("clbench: nothing was measured: the table says why")
+        return 1
+    return 1 if failed and not allow_failures else 0
