@@ -12,6 +12,13 @@ from clbench.opencl._bundled_pocl import _suits, is_bundled
 from clbench.opencl._discover import cl_devices
 
 ZEN_5 = "EPYC-Milan,family=26"
+# Each with the floats in its vectors, and an instruction that its code must have.
+CPUS = [
+    (ZEN_5, 8, "vfmadd"),
+    (f"{ZEN_5},-avx2,-fma", 8, "vmulps"),
+    ("Nehalem,family=19", 4, "\tmulps"),
+    ("Skylake-Server", 8, "vfmadd"),  # qemu leaves out its AVX-512
+]
 
 OWN_QUEUE = """
 import numpy as np, pyopencl as cl, pyopencl.array, clbench
@@ -86,8 +93,14 @@ def test_on_zen_5_a_sweep_works_in_its_workers(emulated, require, tmp_path):
     assert [json.loads(line)["status"] for line in lines[1:]] == ["ok", "ok"]
 
 
-@pytest.mark.slow
-def test_each_cpu_gets_its_own_vector_code_from_one_shared_cache(emulated, require, tmp_path):
+@pytest.mark.parametrize(
+    "cpus",
+    [
+        pytest.param(CPUS[:1], marks=pytest.mark.slow, id="zen-5"),
+        pytest.param(CPUS, marks=pytest.mark.exhaustive, id="all"),
+    ],
+)
+def test_each_cpu_gets_its_own_vector_code_from_one_shared_cache(cpus, emulated, require, tmp_path):
     require(shutil.which("objdump"), "binutils")
     code = f"""{OWN_QUEUE}
 source = "kernel void cube(global float8 *x) {{ x[0] = x[0] * x[0] + x[0]; }}"
@@ -97,12 +110,7 @@ assert (x.get() == 12).all()
 print(device.native_vector_width_float)
 """
     seen = set()
-    for cpu, width, instruction in [
-        (ZEN_5, 8, "vfmadd"),
-        (f"{ZEN_5},-avx2,-fma", 8, "vmulps"),
-        ("Nehalem,family=19", 4, "\tmulps"),
-        ("Skylake-Server", 8, "vfmadd"),  # qemu leaves out its AVX-512
-    ]:
+    for cpu, width, instruction in cpus:
         ran = emulated(cpu, code)
         assert (ran.status, ran.out) == (0, f"{width}\n"), (cpu, ran.err)
         (binary,) = set(tmp_path.glob("pocl/**/cube.so")) - seen
