@@ -18,18 +18,18 @@ from clbench.sweep._job import SweepOptions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from clbench.sweep._crew import Crew
+    from clbench.sweep._pool import WorkerPool
     from clbench.sweep._sweep import Sweep
 
 # These say where a run goes and what it prints, not what it measures.
 _UNRECORDED = {"dry_run", "label", "output", "overwrite", "plot", "resume"}
 
 
-def prepare(options: RunOptions, crew: Crew | None = None) -> Sweep:
+def prepare(options: RunOptions, pool: WorkerPool | None = None) -> Sweep:
     """The sweep, with all its input checked but the result file."""
     job = options.job()
 
-    from clbench.sweep._crew import LocalCrew
+    from clbench.sweep._pool import LocalPool
     from clbench.sweep._sweep import Sweep
 
     if options.resume and options.output is None:
@@ -53,7 +53,7 @@ def prepare(options: RunOptions, crew: Crew | None = None) -> Sweep:
             if value not in (None, False) and name not in _UNRECORDED
         },
     )
-    return Sweep(replace(job, peaks=job.peaks and not options.no_peaks), how, crew or LocalCrew())
+    return Sweep(replace(job, peaks=job.peaks and not options.no_peaks), how, pool or LocalPool())
 
 
 def measure(sweep: Sweep, *, quiet: bool = False) -> None:
@@ -71,11 +71,13 @@ def draw(sweep: Sweep, file: Path | None) -> None:
         say(f"Plot: {file}")
 
 
-def measured_frame(options: RunOptions, progress: bool, crew: Crew | None = None) -> pd.DataFrame:
+def measured_frame(
+    options: RunOptions, progress: bool, pool: WorkerPool | None = None
+) -> pd.DataFrame:
     """All three steps, and the rows that they gave."""
     import pandas as pd
 
-    sweep = prepare(options, crew)
+    sweep = prepare(options, pool)
     if options.dry_run:
         return pd.DataFrame(map(with_case_columns, dry_run_rows(sweep)))
     with sweep.open():

@@ -37,15 +37,15 @@ def on_rank_0(options: MpiOptions, command: Callable[[Coordinator | None], T]) -
 
     from clbench.mpi._job import join
 
-    with interruptible(), join(say) as crew:
-        if crew is None:
+    with interruptible(), join(say) as pool:
+        if pool is None:
             return None
-        if crew.size == 1 < size:
+        if pool.size == 1 < size:
             raise InputError(
                 f"{size} ranks were started, but MPI sees one: "
                 "use the mpiexec of the MPI library that mpi4py loads"
             )
-        return command(crew)
+        return command(pool)
 
 
 def _launched() -> tuple[int, int]:

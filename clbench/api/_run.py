@@ -44,5 +44,5 @@ def run(
     if not isinstance(command, str) or command not in BENCHMARKS:
         raise InputError(f"cannot run {command!r}: choose from {', '.join(BENCHMARKS)}")
     checked = read_call(BENCHMARKS[command], arguments, options)
-    frame = on_rank_0(checked, lambda crew: measured_frame(checked, progress, crew))
+    frame = on_rank_0(checked, lambda pool: measured_frame(checked, progress, pool))
     return pd.DataFrame() if frame is None else frame

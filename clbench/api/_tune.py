@@ -63,17 +63,17 @@ def tune_cases(options: TuneOptions, tell: Callable[[str], None]) -> Iterator[Tu
     _check_cache()
 
     from clbench.backends._builtin import BACKEND
-    from clbench.sweep._crew import LocalCrew
-    from clbench.sweep._lane import Lane, Terms
+    from clbench.sweep._pool import LocalPool
+    from clbench.sweep._supervisor import Supervisor, WorkerConfig
     from clbench.sweep._targets import Request
     from clbench.tuning._tuner import tune_case
 
-    terms = Terms(options.settings(tuned=False), options.timeout)
-    for target in LocalCrew().find_targets(Request(options.selector)):
+    config = WorkerConfig(options.settings(tuned=False), options.timeout)
+    for target in LocalPool().find_targets(Request(options.selector)):
         tell(f"Tuning on {target.label}, for up to {options.budget:g} s a case")
-        with contextlib.closing(Lane(target, terms, tell)) as lane:
+        with contextlib.closing(Supervisor(target, config, tell)) as supervisor:
             for case in cases.on([BACKEND]):
-                yield tune_case(lane, case, options.budget)
+                yield tune_case(supervisor, case, options.budget)
 
 
 def _check_cache() -> None:

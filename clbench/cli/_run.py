@@ -30,17 +30,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = read_flags(BENCHMARKS[args.command], args)
-    return on_rank_0(options, lambda crew: run_sweep(options, args.argv, _print_table, crew)) or 0
+    return on_rank_0(options, lambda pool: run_sweep(options, args.argv, _print_table, pool)) or 0
 
 
 def run_sweep(
     options: RunOptions,
     argv: Sequence[str],
     closing: Callable[[Path], None],
-    crew: Coordinator | None = None,
+    pool: Coordinator | None = None,
 ) -> int:
     """Measure, print what `closing` makes of the result file, and give the exit status."""
-    sweep = _measuring.prepare(options, crew)
+    sweep = _measuring.prepare(options, pool)
     if options.dry_run:
         _print_cases(sweep)
         return 0
@@ -61,7 +61,7 @@ def run_sweep(
             sys.stdout.flush()
     finally:  # standard output may be on the same full disk
         if stopped:
-            say(f"{stopped[0]}. {_resume_advice(options, argv, sweep, crew)}")
+            say(f"{stopped[0]}. {_resume_advice(options, argv, sweep, pool)}")
         else:
             say(f"Results: {sweep.path}")
     if stopped:
@@ -100,11 +100,11 @@ def _print_cases(sweep: Sweep) -> None:
 
 
 def _resume_advice(
-    options: RunOptions, argv: Sequence[str], sweep: Sweep, crew: Coordinator | None
+    options: RunOptions, argv: Sequence[str], sweep: Sweep, pool: Coordinator | None
 ) -> str:
     words = [word for word in argv if word.lower() not in ("--overwrite", "--resume")]
     named = [] if options.output else ["-o", str(sweep.path)]
-    launcher = ["mpiexec", "-n", str(crew.size)] if crew else []
+    launcher = ["mpiexec", "-n", str(pool.size)] if pool else []
     command = command_line([*launcher, "clbench", options.command, *words, *named, "--resume"])
     kept = f"{sweep.counts.total():,} of {sweep.total:,} measurements are in {sweep.path}"
     return f"{kept}. To go on:\n  {command}"

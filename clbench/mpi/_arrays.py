@@ -1,13 +1,50 @@
 """Send and receive device arrays."""
 
+from collections.abc import Iterator
 from typing import Any
+
+from numpy.typing import NDArray
 
 from clbench._errors import InputError
 from clbench.mpi._library import mpi
-from clbench.mpi._port import Port
+from clbench.opencl import _region_copy
 from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._device import Device
 from clbench.opencl._region import Index, region_of
+
+# Before version 4, MPI counts in 32-bit integers.
+_LONGEST_MESSAGE = 2**30
+
+
+class StagedArray:
+    """An array, or a region of it, with the pinned host memory that MPI sends and receives."""
+
+    def __init__(self, array: DeviceArray, index: Index | None = None) -> None:
+        self.dense = array
+        self._pack = self._unpack = None
+        if index is not None:
+            region = region_of(array.shape, index)
+            self.dense = empty(array.device, region.shape, array.dtype, array.layout)
+            self._pack = _region_copy.pack(array, region, self.dense)
+            self._unpack = _region_copy.unpack(array, region, self.dense)
+        self.staging = self.dense.staging()
+
+    def download(self) -> None:
+        if self._pack:
+            self._pack()
+        self.staging.download()
+
+    def upload(self) -> None:
+        self.staging.upload(blocking=self._unpack is None)
+        if self._unpack:
+            self._unpack().wait()
+
+    def messages(self) -> Iterator[NDArray[Any]]:
+        """The host memory, in pieces that any MPI can send."""
+        for buffer in self.staging.buffers:
+            step = _LONGEST_MESSAGE // buffer.itemsize
+            for start in range(0, buffer.size, step):
+                yield buffer[start : start + step]
 
 
 def mpi_send(
@@ -21,10 +58,10 @@ def mpi_send(
     comm = _communicator(comm)
     if not _is_neighbour(comm, dest):
         return
-    port = Port(array, region)
-    port.download()
-    comm.send(_description(port.dense), dest, tag)
-    for message in port.messages():
+    staged = StagedArray(array, region)
+    staged.download()
+    comm.send(_description(staged.dense), dest, tag)
+    for message in staged.messages():
         comm.Send(message, dest, tag)
 
 
@@ -53,18 +90,18 @@ def mpi_recv(
     sent = comm.recv(source=source, tag=tag, status=status)
     source, tag = status.Get_source(), status.Get_tag()  # they may have been wildcards
     if isinstance(into, DeviceArray) and sent == expected:
-        array, port = into, Port(into, region)
+        array, staged = into, StagedArray(into, region)
     else:
         array = empty(into if isinstance(into, Device) else into.device, *sent)
-        port = Port(array)
-    for message in port.messages():
+        staged = StagedArray(array)
+    for message in staged.messages():
         comm.Recv(message, source, tag)
     if expected not in (None, sent):
         raise InputError(
             f"rank {source} sent {sent}, and the array takes {expected}: "
             "use one shape, dtype and layout on both ranks"
         )
-    port.upload()
+    staged.upload()
     return array
 
 

@@ -13,31 +13,31 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def join(say: Callable[[str], None]) -> Iterator["Coordinator | None"]:
-    """On rank 0, the crew of all ranks. The others serve it here, and then get None."""
+    """On rank 0, the pool of all ranks. The others serve it here, and then get None."""
     library = mpi()
 
     from clbench.mpi._coordinator import Coordinator
-    from clbench.mpi._hand import Hand
-    from clbench.mpi._pair import Pairs
-    from clbench.mpi._post import Post
+    from clbench.mpi._messages import Mailbox
+    from clbench.mpi._peer_transfers import PeerTransfers
+    from clbench.mpi._server import RankServer
 
     world = library.COMM_WORLD
     # Copies, so that no message of ours meets one of the program that called us.
-    post, pairs = Post(world.Dup()), Pairs(world.Dup())
+    mailbox, transfers = Mailbox(world.Dup()), PeerTransfers(world.Dup())
     host, rank = library.Get_processor_name(), world.Get_rank()
     hosts = world.gather(host)
-    hand = Hand(post, pairs, host, rank, say)
+    server = RankServer(mailbox, transfers, host, rank, say)
     if rank != 0:
         # Rank 0 gives the exit status. Another's would have the launcher kill it as it prints.
         with contextlib.suppress(KeyboardInterrupt):
-            hand.serve()
+            server.serve()
         yield None
         return
-    crew = Coordinator(post, hand, hosts)
+    pool = Coordinator(mailbox, server, hosts)
     try:
-        yield crew
+        yield pool
     finally:
-        if not crew.dismiss():
+        if not pool.shut_down():
             say("clbench: a rank is stuck, so the job is aborted. The result file is whole")
             sys.stdout.flush()
             world.Abort(1)

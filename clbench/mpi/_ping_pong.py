@@ -15,8 +15,8 @@ from clbench.benchmarks._transfer_region import face_of
 from clbench.measure._loop import measure
 from clbench.measure._session import Session
 from clbench.measure._workload import Workload, WrongResultError
-from clbench.mpi._link import Link
-from clbench.mpi._port import Port
+from clbench.mpi._arrays import StagedArray
+from clbench.mpi._channel import Channel
 from clbench.opencl._array import empty, to_device
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.results._case import Case
@@ -25,7 +25,7 @@ from clbench.results._record import KernelTime, Record
 _WHOLE = ...
 
 
-class End:
+class Endpoint:
     """One rank's arrays. The sender has two, and the other rank returns the one that it got."""
 
     def __init__(self, case: Case, session: Session, *, sender: bool) -> None:
@@ -37,7 +37,10 @@ class End:
         reals = rng.random(2 * math.prod(case.shape), REAL_DTYPES[case.precision])
         self._data = reals.view(dtype).reshape(case.shape)
         source = to_device(device, self._data, case.layout) if sender else self._array
-        self.outbound, self.inbound = Port(source, self._index), Port(self._array, self._index)
+        self.outbound, self.inbound = (
+            StagedArray(source, self._index),
+            StagedArray(self._array, self._index),
+        )
         self.downloads: list[float] = []
         self.uploads: list[float] = []
 
@@ -53,8 +56,8 @@ class End:
 
     def poison(self) -> None:
         self._array.set(np.full_like(self._data, complex(math.nan, math.nan)))
-        for port in (self.outbound, self.inbound):
-            for buffer in port.staging.buffers:
+        for staged in (self.outbound, self.inbound):
+            for buffer in staged.staging.buffers:
                 buffer.fill(math.nan)
 
     def fault(self) -> str:
@@ -72,41 +75,41 @@ class _RoundTrip(Workload):
     tolerance = 0.0
     notes_launch_cost = False
 
-    def __init__(self, end: End, link: Link) -> None:
+    def __init__(self, end: Endpoint, channel: Channel) -> None:
         super().__init__()
-        self._end, self._link = end, link
+        self._end, self._channel = end, channel
         self.bytes = end.outbound.dense.nbytes
-        self.details["peer"] = link.peer
+        self.details["peer"] = channel.peer
         self.durations: list[float] = []
 
     def poison(self) -> None:
         self._end.poison()
-        self._link.say("poison")
-        self._link.hear(patiently=True)
+        self._channel.send_control("poison")
+        self._channel.receive_control(sleeping=True)
 
     def execute(self) -> None:
         start = perf_counter()
         self._end.download()
-        self._link.send(self._end.outbound)
-        self._link.receive(self._end.inbound)
+        self._channel.send(self._end.outbound)
+        self._channel.receive(self._end.inbound)
         self._end.upload()
         self.durations.append(perf_counter() - start)
 
     def error(self) -> float:
-        self._link.say("check")
-        if fault := self._link.hear(patiently=True):
-            raise WrongResultError(f"on rank {self._link.peer}, {fault}")
+        self._channel.send_control("check")
+        if fault := self._channel.receive_control(sleeping=True):
+            raise WrongResultError(f"on rank {self._channel.peer}, {fault}")
         if fault := self._end.fault():
             raise WrongResultError(f"on the way back, {fault}")
         return 0.0
 
 
-def ping(case: Case, session: Session, link: Link) -> Record:
-    end = End(case, session, sender=True)
-    trip = _RoundTrip(end, link)
+def ping(case: Case, session: Session, channel: Channel) -> Record:
+    end = Endpoint(case, session, sender=True)
+    trip = _RoundTrip(end, channel)
     record = measure(trip, case, 1, session)
-    link.say("end")
-    downloads, uploads = link.hear(patiently=True)
+    channel.send_control("end")
+    downloads, uploads = channel.receive_control(sleeping=True)
     if record.status != "ok":
         return record
     down, up = np.add(end.downloads, downloads), np.add(end.uploads, uploads)
@@ -121,17 +124,17 @@ def ping(case: Case, session: Session, link: Link) -> Record:
     )
 
 
-def pong(case: Case, session: Session, link: Link) -> None:
-    end = End(case, session, sender=False)
-    while (word := link.hear()) != "end":
-        if word == "poison":
+def pong(case: Case, session: Session, channel: Channel) -> None:
+    end = Endpoint(case, session, sender=False)
+    while (command := channel.receive_control()) != "end":
+        if command == "poison":
             end.poison()
-            link.say("done")
-        elif word == "check":
-            link.say(end.fault())
+            channel.send_control("done")
+        elif command == "check":
+            channel.send_control(end.fault())
         else:
-            link.receive(end.inbound)
+            channel.receive(end.inbound)
             end.upload()
             end.download()
-            link.send(end.outbound)
-    link.say((end.downloads, end.uploads))
+            channel.send(end.outbound)
+    channel.send_control((end.downloads, end.uploads))

@@ -33,12 +33,12 @@ def _is_sibling(device: DeviceInfo, first: DeviceInfo, word: str) -> bool:
     return not by_name or word in device.name.casefold()
 
 
-def targets_of_rank(request: Request, place: int, host: str, rank: int) -> list[Target]:
+def targets_of_rank(request: Request, local_rank: int, host: str, rank: int) -> list[Target]:
     """The rank's own device first. With none, a target that says why."""
     try:
         devices = _targets.available()
         choices = candidates(request, devices)
-        own = _targets.working(request, [choices[place % len(choices)]])
+        own = _targets.working(request, [choices[local_rank % len(choices)]])
     except ClbenchError as error:
         return [no_device(host, rank, str(error))]
     targets = _targets.targets_of(own, devices, request.host_backends)

@@ -11,13 +11,13 @@ from clbench._errors import ClbenchError, UnsupportedError
 from clbench.results._record import Status
 
 # Ends whatever Python's start-up printed, and begins the replies.
-GREETING = b"clbench worker\n"
+HANDSHAKE = b"clbench worker\n"
 
 
 def main() -> None:
     calls, replies = _take_standard_streams()
     _volunteer_for_oom_killer()
-    replies.write(b"\n" + GREETING)
+    replies.write(b"\n" + HANDSHAKE)
     replies.flush()
     bench = None
     while True:

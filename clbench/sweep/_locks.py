@@ -32,7 +32,7 @@ def try_lock(descriptor: int) -> bool:
     return True
 
 
-class DeviceClaim:
+class DeviceLock:
     """Tells runs on one machine, of any user, that they are timing the same hardware."""
 
     def __init__(self, hardware: str) -> None:
@@ -40,7 +40,7 @@ class DeviceClaim:
         self._path = folder / f"clbench-{hashlib.sha256(hardware.encode()).hexdigest()[:12]}.lock"
         self._descriptor: int | None = None
 
-    def take(self) -> bool:
+    def acquire(self) -> bool:
         """False while another run has it."""
         try:
             if self._descriptor is None:
@@ -49,7 +49,7 @@ class DeviceClaim:
                 create = 0 if self._path.exists() else os.O_CREAT
                 flags = os.O_RDONLY | create | getattr(os, "O_NOFOLLOW", 0)
                 self._descriptor = os.open(self._path, flags, 0o644)
-        except OSError:  # the claim only serves a warning
+        except OSError:  # the lock only serves a warning
             return True
         return try_lock(self._descriptor)
 

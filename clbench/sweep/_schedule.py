@@ -66,23 +66,23 @@ def _by_problem(cases: Iterable[Case]) -> dict[Case, list[Case]]:
 
 
 def shuffled(cases: Iterable[Case], rng: random.Random) -> list[Case]:
-    """Rivals stay together, so that drift hits them alike and they share a reference."""
+    """A problem's cases stay together, so that they share a reference and any drift."""
     groups = list(_by_problem(cases).values())
     rng.shuffle(groups)
     return [case for group in groups for case in rng.sample(group, len(group))]
 
 
-def dealt(agenda: Agenda, targets: Sequence[Target], owners: Mapping[Case, str]) -> Agenda:
-    """Deal each problem to one of the targets that have it, or to the one that `owners` names.
+def round_robin(agenda: Agenda, targets: Sequence[Target], owners: Mapping[Case, str]) -> Agenda:
+    """Give each problem to the next target that has it, or to the one that `owners` names.
 
-    Rivals and rounds so stay on one device, where they can be compared and merged.
+    A problem's cases and rounds so stay on one device, where they can be compared and merged.
     """
     result: Agenda = {}
     working = [t for t in targets if t.info is not None and t.label in agenda]
     for chosen in (True, False):
-        hands = [target.label for target in working if target.chosen == chosen]
-        groups = _by_problem(agenda[hands[0]] if hands else ())
-        for (problem, group), hand in zip(groups.items(), itertools.cycle(hands)):
+        labels = [target.label for target in working if target.chosen == chosen]
+        groups = _by_problem(agenda[labels[0]] if labels else ())
+        for (problem, group), next_label in zip(groups.items(), itertools.cycle(labels)):
             owner = owners.get(problem)
-            result.setdefault(owner if owner and owner in hands else hand, []).extend(group)
+            result.setdefault(owner if owner and owner in labels else next_label, []).extend(group)
     return result | {t.label: agenda[t.label] for t in targets if t.info is None}

@@ -12,11 +12,11 @@ from clbench.results import _file
 from clbench.results._case import Case
 from clbench.results._record import Peaks, Record, Run
 from clbench.sweep import _header, _schedule
-from clbench.sweep._crew import Crew
 from clbench.sweep._job import Job, SweepOptions
-from clbench.sweep._lane import Terms
 from clbench.sweep._output import Output
+from clbench.sweep._pool import WorkerPool
 from clbench.sweep._schedule import Task
+from clbench.sweep._supervisor import WorkerConfig
 from clbench.sweep._targets import Request
 
 
@@ -26,11 +26,11 @@ class Sweep:
     Records are counted and never kept, so that memory stays flat.
     """
 
-    def __init__(self, job: Job, options: SweepOptions, crew: Crew) -> None:
-        self._job, self._options, self._crew = job, options, crew
+    def __init__(self, job: Job, options: SweepOptions, pool: WorkerPool) -> None:
+        self._job, self._options, self._pool = job, options, pool
         self.settings = job.settings
         request = Request(options.device, bool(job.host_backends), job.builds_kernels)
-        targets = crew.find_targets(request)
+        targets = pool.find_targets(request)
         self._whole = _schedule.agenda_of(job, targets)
         self.targets = {t.label: t for t in targets if t.label in self._whole}
         self.agenda = self._share({})
@@ -89,14 +89,14 @@ class Sweep:
 
     def records(self, say: Callable[[str], None]) -> Generator[Record, None, None]:
         """Measure what is missing. Each record is on disk before it is given."""
-        terms = Terms(self.settings, self._options.timeout, self._options.verbose)
+        config = WorkerConfig(self.settings, self._options.timeout, self._options.verbose)
         for number in range(self._options.rounds):
             rng = random.Random(f"{self._run.seed} {self._run.date} {number}")
             labels = [label for label in self.agenda if number < self._rounds(label)]
             if self._options.rounds > 1:
                 rng.shuffle(labels)
             queues = {label: self._tasks(label, number, rng) for label in labels}
-            with contextlib.closing(self._crew.work(queues, terms, say)) as entries:
+            with contextlib.closing(self._pool.work(queues, config, say)) as entries:
                 for entry in entries:
                     if isinstance(entry, Record):
                         self._output.append(entry)
@@ -150,4 +150,4 @@ class Sweep:
                     f"--mpi-split needs identical devices, but {found}: "
                     "choose one model with --device, or use --mpi alone"
                 )
-        return _schedule.dealt(self._whole, targets, owners)
+        return _schedule.round_robin(self._whole, targets, owners)

@@ -21,7 +21,7 @@ from clbench._errors import ClbenchError
 from clbench._isolated import describe_exit
 from clbench.results._record import Status
 from clbench.sweep import _guard
-from clbench.sweep._child import GREETING
+from clbench.sweep._child import HANDSHAKE
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ class Worker:
 
     def _read_replies(self, stream: IO[bytes]) -> None:
         with stream, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-            while stream.readline() not in (GREETING, b""):
+            while stream.readline() not in (HANDSHAKE, b""):
                 pass
             while True:
                 self._replies.put(pickle.load(stream))

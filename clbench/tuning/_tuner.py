@@ -9,8 +9,8 @@ from typing import TypeVar
 from clbench.fft._target import Knobs
 from clbench.results._case import Case
 from clbench.results._record import Record, Status
-from clbench.sweep._lane import Lane
 from clbench.sweep._schedule import Task
+from clbench.sweep._supervisor import Supervisor
 from clbench.sweep._worker import WorkerError
 from clbench.tuning import _search, _trials
 
@@ -30,15 +30,15 @@ class Tuned:
     changes: str = ""  # the winner's knobs, where they differ from the default ones
 
 
-def tune_case(lane: Lane, case: Case, budget_s: float) -> Tuned:
-    """The lane's settings must turn tuned plans off."""
+def tune_case(supervisor: Supervisor, case: Case, budget_s: float) -> Tuned:
+    """The supervisor's settings must turn tuned plans off."""
     deadline = time.monotonic() + budget_s
-    default = lane.do(Task(lane.target.label, 0, case))
+    default = supervisor.run(Task(supervisor.target.label, 0, case))
     assert isinstance(default, Record)
     if default.status != "ok" or default.batch is None:
-        return Tuned(lane.target.label, case, default.status, default.message)
+        return Tuned(supervisor.target.label, case, default.status, default.message)
     try:
-        trials = _Trials(lane, default, default.batch, deadline)
+        trials = _Trials(supervisor, default, default.batch, deadline)
         start, family = trials.ask(_trials.defaults)
         trials.is_new(start)
         default_s = trials.seconds(start) or statistics.median(default.samples)
@@ -48,15 +48,17 @@ def tune_case(lane: Lane, case: Case, budget_s: float) -> Tuned:
         if found.tried:  # otherwise nothing was learned, and an earlier winner stays
             trials.ask(_trials.keep, found.winner)
     except WorkerError as error:
-        return Tuned(lane.target.label, case, error.status, str(error))
+        return Tuned(supervisor.target.label, case, error.status, str(error))
     changes = asdict(found.winner or start).items() - asdict(start).items()
     text = " ".join(f"{name}={value}" for name, value in sorted(changes))
-    return Tuned(lane.target.label, case, "ok", outcome=found, changes=text)
+    return Tuned(supervisor.target.label, case, "ok", outcome=found, changes=text)
 
 
 class _Trials:
-    def __init__(self, lane: Lane, default: Record, batch: int, deadline: float) -> None:
-        self._lane = lane
+    def __init__(
+        self, supervisor: Supervisor, default: Record, batch: int, deadline: float
+    ) -> None:
+        self._supervisor = supervisor
         self._subject = default.case, batch
         self._deadline = deadline
         self._error_limit = max(_ACCURACY[default.case.precision], default.error or 0)
@@ -64,7 +66,7 @@ class _Trials:
         self._durations: list[float] = []
 
     def ask(self, function: Callable[..., _T], *arguments: object) -> _T:
-        return self._lane.call(function, *self._subject, *arguments)
+        return self._supervisor.call(function, *self._subject, *arguments)
 
     def is_new(self, knobs: Knobs) -> bool:
         before = len(self._seen)

@@ -14,22 +14,22 @@ TRANSFER = ["transfer", "--mpi", "-o", "run.jsonl", "--no-peaks", "--time-budget
 # Python runs this at the start of a rank and of its workers.
 FAULTS = """
 import ctypes, sys, time
-from clbench.mpi._port import Port
-upload = Port.upload
+from clbench.mpi._arrays import StagedArray
+upload = StagedArray.upload
 
-def faulty(port):
-    length, in_worker = port.dense.size, sys.argv[0] == "-c"
+def faulty(staged):
+    length, in_worker = staged.dense.size, sys.argv[0] == "-c"
     if length == 10:
-        port.staging.buffers[0][3] += 1
+        staged.staging.buffers[0][3] += 1
     if length == 11:
         ctypes.memmove(8, b"x", 1)
     if length == 12 and not in_worker:
         raise RuntimeError("the link is down")
     if length == 20 and not in_worker:
         time.sleep(600)
-    upload(port)
+    upload(staged)
 
-Port.upload = faulty
+StagedArray.upload = faulty
 """
 
 SEND_AND_RECEIVE = """

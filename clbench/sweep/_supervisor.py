@@ -1,4 +1,4 @@
-"""One device and its current worker. A task always ends in an entry, whatever the worker does."""
+"""Starts and replaces a device's worker. A task ends in an entry, whatever the worker does."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from clbench.results._record import FAILURES, Peaks, Record, Status
 from clbench.sweep import _calls
-from clbench.sweep._locks import DeviceClaim
+from clbench.sweep._locks import DeviceLock
 from clbench.sweep._schedule import Task
 from clbench.sweep._targets import Target
 from clbench.sweep._worker import Worker, WorkerError
@@ -27,8 +27,8 @@ _SHARED = "another clbench run is timing this device"
 
 
 @dataclass(frozen=True)
-class Terms:
-    """What a lane must know of its sweep. Under MPI, rank 0 sends it to the others."""
+class WorkerConfig:
+    """What a supervisor must know of its sweep. Under MPI, rank 0 sends it to the others."""
 
     settings: Settings
     timeout: float
@@ -58,25 +58,25 @@ def stamped(record: Record, target: Target, task: Task) -> Record:
     )
 
 
-class Lane:
-    def __init__(self, target: Target, terms: Terms, say: Callable[[str], None]) -> None:
+class Supervisor:
+    def __init__(self, target: Target, config: WorkerConfig, say: Callable[[str], None]) -> None:
         self.target = target
-        self._terms = terms
+        self._config = config
         self._say = say
-        self._claim = DeviceClaim(target.hardware)
+        self._lock = DeviceLock(target.hardware)
         self._warned = False
         self._worker: Worker | None = None
         self._last: Task | None = None
-        self._settled_memory = 0
+        self._baseline_memory = 0
         self._killed = False
 
-    def do(self, task: Task) -> Record | Peaks:
+    def run(self, task: Task) -> Record | Peaks:
         if self.target.info is None:
             return failure(self.target, task, "error", self.target.problem)
-        if self._is_worn(task):
-            self._retire()
+        if self._needs_restart(task):
+            self._stop_worker()
         self._last = task
-        alone = self._take_device()
+        alone = self._lock_device()
         try:
             if task.case is None:
                 peaks = self.call(_calls.measure_peaks, setup=True)
@@ -92,21 +92,21 @@ class Lane:
 
     def call(self, function: Callable[..., T], *arguments: Any, setup: bool = False) -> T:
         """`function(bench, *arguments)` in the worker, which is replaced if that fails."""
-        patient = max(self._terms.timeout, LEAST_SETUP_TIMEOUT_S)
+        setup_timeout = max(self._config.timeout, LEAST_SETUP_TIMEOUT_S)
         if self._worker is None:
-            self._start(patient)
+            self._start(setup_timeout)
         assert self._worker
         try:
-            timeout = patient if setup else self._terms.timeout
+            timeout = setup_timeout if setup else self._config.timeout
             return self._worker.call(function, *arguments, timeout=timeout)
         except WorkerError as error:
             if error.status != "unsupported":
-                self._retire()
+                self._stop_worker()
             raise
 
     def pause(self) -> None:
         """Let another rank have the device. The worker stays, idle."""
-        self._claim.release()
+        self._lock.release()
 
     def kill(self) -> None:
         """End the task in progress, and any later one, from another thread."""
@@ -115,40 +115,40 @@ class Lane:
             worker.kill()
 
     def close(self) -> None:
-        self._retire()
+        self._stop_worker()
         self.pause()
 
     def _start(self, timeout: float) -> None:
         try:
-            self._worker = Worker(self._say if self._terms.verbose else None)
+            self._worker = Worker(self._say if self._config.verbose else None)
             if self._killed:
                 self._worker.kill()
-            arguments = (self.target.info, self._terms.settings)
+            arguments = (self.target.info, self._config.settings)
             self._worker.call(_calls.open_bench, *arguments, timeout=timeout)
         except WorkerError as error:
-            self._retire()
+            self._stop_worker()
             raise WorkerError(error.status, f"the worker could not start: {error}") from None
 
-    def _retire(self) -> None:
-        worker, self._worker, self._settled_memory = self._worker, None, 0
+    def _stop_worker(self) -> None:
+        worker, self._worker, self._baseline_memory = self._worker, None, 0
         if worker:
             worker.close()
 
-    def _is_worn(self, task: Task) -> bool:
+    def _needs_restart(self, task: Task) -> bool:
         if self._worker is None or self._last is None:
             return False
         if self._last.round != task.round:
             return True
         if not (task.case and self._last.case) or task.case.shape == self._last.case.shape:
-            return False  # rivals share the worker's reference
+            return False  # cases of one shape share the reference that the worker holds
         memory = self._worker.memory()
-        self._settled_memory = self._settled_memory or memory
-        return memory > self._settled_memory + _GROWTH_LIMIT
+        self._baseline_memory = self._baseline_memory or memory
+        return memory > self._baseline_memory + _GROWTH_LIMIT
 
     def _checked(self, record: Record) -> Record:
         """Blame a spoiled context on the case that spoiled it, and not on the next one."""
         if record.status in FAILURES:  # a wrong result may be a stray write
-            self._retire()
+            self._stop_worker()
             return record
         try:
             self.call(_calls.check)
@@ -157,8 +157,8 @@ class Lane:
             return Record(record.case, error.status, batch=record.batch, message=message)
         return record
 
-    def _take_device(self) -> bool:
-        alone = self._claim.take()
+    def _lock_device(self) -> bool:
+        alone = self._lock.acquire()
         if not (alone or self._warned):
             self._warned = True
             self._say(f"warning: {_SHARED} ({self.target.label}), which slows both runs")

@@ -1,7 +1,7 @@
 """One rank's side of a transfer between two ranks, kept from crashing or hanging the job.
 
 MPI reaches only the rank's own process, so this one benchmark cannot run in a worker. Its use of
-the device is rehearsed there first, where a crash costs one row.
+the device is tried there first, where a crash costs one row.
 """
 
 from __future__ import annotations
@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 from clbench._errors import UnsupportedError
 from clbench.measure._session import Session
+from clbench.mpi._channel import Channel, PeerError
 from clbench.mpi._library import mpi
-from clbench.mpi._link import Link, PeerError
-from clbench.mpi._post import Order
+from clbench.mpi._messages import Assignment
 from clbench.results._case import Case
 from clbench.results._record import Peaks, Record
 from clbench.sweep._child import outcome_of
-from clbench.sweep._lane import LEAST_SETUP_TIMEOUT_S, Lane, failure, stamped
+from clbench.sweep._supervisor import LEAST_SETUP_TIMEOUT_S, Supervisor, failure, stamped
 from clbench.sweep._worker import WorkerError
 
 if TYPE_CHECKING:
@@ -29,67 +29,75 @@ if TYPE_CHECKING:
 _GRACE_S = 2.0  # for a transfer to notice that it was broken off
 
 
-def rehearse(bench: Bench, case: Case) -> None:
+def try_in_worker(bench: Bench, case: Case) -> None:
     from clbench.benchmarks._registry import size_up
-    from clbench.mpi._ping_pong import End
+    from clbench.mpi._ping_pong import Endpoint
 
     if reason := size_up(case, bench.session.info, bench.session.settings).unsupported:
         raise UnsupportedError(reason)
-    end = End(case, bench.session, sender=True)
+    end = Endpoint(case, bench.session, sender=True)
     end.download()
     end.upload()
 
 
-class Pairs:
+class PeerTransfers:
     def __init__(self, comm: Any) -> None:
         self._comm = comm
         self._session: Session | None = None
-        self._link: Link | None = None
-        self._broken: list[Link] = []  # MPI may still read or write their memory
+        self._channel: Channel | None = None
+        self._broken: list[Channel] = []  # MPI may still read or write their memory
         self._stuck = False
 
     @property
     def clean(self) -> bool:
-        return not self._stuck and all(link.idle for link in self._broken)
+        return not self._stuck and all(channel.idle for channel in self._broken)
 
     def cancel(self) -> None:
-        if self._link:
-            self._link.cancelled.set()
+        if self._channel:
+            self._channel.cancelled.set()
 
-    def do(self, order: Order, lane: Lane) -> Record | Peaks | None:
-        assert order.peer is not None
+    def run(self, assignment: Assignment, supervisor: Supervisor) -> Record | Peaks | None:
+        assert assignment.peer is not None
         if mpi().Query_thread() < mpi().THREAD_MULTIPLE:
-            return failure(order.target, order.task, "unsupported", "MPI lacks THREAD_MULTIPLE")
-        link = self._link = Link(self._comm, order.peer, order.serial)
+            return failure(
+                assignment.target, assignment.task, "unsupported", "MPI lacks THREAD_MULTIPLE"
+            )
+        channel = self._channel = Channel(self._comm, assignment.peer, assignment.serial)
         try:
-            record = self._transfer(order, lane, link)
+            record = self._transfer(assignment, supervisor, channel)
         except WorkerError as error:
             if not isinstance(error, PeerError):
-                link.fail(error.status, str(error))
-            self._broken.append(link)
+                channel.fail(error.status, str(error))
+            self._broken.append(channel)
             self._session = None
-            return failure(order.target, order.task, error.status, str(error))
-        return record and stamped(record, order.target, order.task)
+            return failure(assignment.target, assignment.task, error.status, str(error))
+        return record and stamped(record, assignment.target, assignment.task)
 
-    def _transfer(self, order: Order, lane: Lane, link: Link) -> Record | None:
+    def _transfer(
+        self, assignment: Assignment, supervisor: Supervisor, channel: Channel
+    ) -> Record | None:
         from clbench.mpi._ping_pong import ping, pong
 
-        case, info, timeout = order.task.case, order.target.info, order.terms.timeout
+        case, info, timeout = (
+            assignment.task.case,
+            assignment.target.info,
+            assignment.config.timeout,
+        )
         assert case and info
-        lane.call(rehearse, case)
-        session = self._session = self._session or Session(info, order.terms.settings)
+        supervisor.call(try_in_worker, case)
+        session = self._session = self._session or Session(info, assignment.config.settings)
 
-        def meet() -> None:
+        def synchronize() -> None:
             session.device.queue.finish()  # opens it
-            link.say("ready")
-            link.hear(patiently=True)
+            channel.send_control("ready")
+            channel.receive_control(sleeping=True)
 
-        self._within(timeout + LEAST_SETUP_TIMEOUT_S, link, meet)
-        play = ping if order.target.label == order.task.device else pong
-        return self._within(timeout, link, lambda: play(case, session, link))
+        self._within(timeout + LEAST_SETUP_TIMEOUT_S, channel, synchronize)
+        side = ping if assignment.target.label == assignment.task.device else pong
+        return self._within(timeout, channel, lambda: side(case, session, channel))
 
     def _within(
-        self, seconds: float, link: Link, work: Callable[[], Record | None]
+        self, seconds: float, channel: Channel, work: Callable[[], Record | None]
     ) -> Record | None:
         """In a thread, which is left behind if a driver hangs in it."""
         outcome: list[Record | WorkerError | None] = []
@@ -106,7 +114,7 @@ class Pairs:
         thread.start()
         thread.join(seconds)
         if thread.is_alive():
-            link.cancelled.set()
+            channel.cancelled.set()
             thread.join(_GRACE_S)
             self._stuck |= thread.is_alive()
             raise WorkerError("timeout", f"no result within {seconds:g} s (--timeout)")

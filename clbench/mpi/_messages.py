@@ -11,8 +11,8 @@ from typing import Any
 
 from clbench.mpi._library import mpi
 from clbench.results._record import Peaks, Record
-from clbench.sweep._lane import Terms
 from clbench.sweep._schedule import Task
+from clbench.sweep._supervisor import WorkerConfig
 from clbench.sweep._targets import Request, Target
 
 POLL_S = 0.01
@@ -20,47 +20,47 @@ HEARTBEAT_S = 1.0
 
 
 @dataclass(frozen=True)
-class Find:
+class TargetQuery:
     """Asks for a rank's targets."""
 
     request: Request
-    place: int  # among the ranks of its node
+    local_rank: int  # among the ranks of its node
 
 
 @dataclass(frozen=True)
-class Order:
-    """Asks for one task. A transfer is ordered from both of its ends."""
+class Assignment:
+    """Asks for one task. Both ranks of a transfer get one."""
 
     task: Task
     target: Target
-    terms: Terms
+    config: WorkerConfig
     serial: int
     peer: int | None = None  # the rank at the other end of a transfer
 
 
 @dataclass(frozen=True)
-class Done:
-    """Answers `Find` or `Order`. The far end of a transfer has nothing to report."""
+class Reply:
+    """Answers `TargetQuery` or `Assignment`. The far end of a transfer has nothing to report."""
 
     value: list[Target] | Record | Peaks | None
 
 
 @dataclass(frozen=True)
-class Alive:
+class Heartbeat:
     """A busy rank still answers."""
 
 
 @dataclass(frozen=True)
-class Stop:
-    """Asks a rank to leave."""
+class Shutdown:
+    """Asks a rank to exit."""
 
 
 @dataclass(frozen=True)
-class Left:
+class Exited:
     clean: bool  # False if a transfer is stuck, so that MPI could not end in order
 
 
-class Post:
+class Mailbox:
     def __init__(self, comm: Any) -> None:
         self._comm = comm
         self._rank = comm.Get_rank()
