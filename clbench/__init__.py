@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from clbench.benchmarks._kernel_timing import timeit
     from clbench.mpi._arrays import mpi_recv, mpi_send
     from clbench.opencl._array import DeviceArray, empty, to_device
-    from clbench.opencl._device import Device, open_device
+    from clbench.opencl._device import Device
     from clbench.opencl._program import Program
+    from clbench.opencl._select import open_device
     from clbench.report._compare import Comparison, compare
     from clbench.report._export import export
     from clbench.report._html import write_report
@@ -75,7 +76,7 @@ __getattr__ = lazy_names(
         "load": "clbench.results._load",
         "mpi_recv": "clbench.mpi._arrays",
         "mpi_send": "clbench.mpi._arrays",
-        "open_device": "clbench.opencl._device",
+        "open_device": "clbench.opencl._select",
         "ops": "clbench.ops",
         "plot": "clbench.report.plots._plot",
         "run": "clbench.api._run",

@@ -8,8 +8,9 @@ from clbench._errors import UnsupportedError
 from clbench.measure._host import is_host
 from clbench.measure._settings import Settings
 from clbench.measure._timers import CudaTimer, OpenCLTimer, Timer
-from clbench.opencl._device import Device, open_device
+from clbench.opencl._device import Device
 from clbench.opencl._info import DeviceInfo
+from clbench.opencl._select import open_device
 
 T = TypeVar("T")
 

@@ -12,9 +12,9 @@ from clbench._errors import DeviceError, InputError, UnsupportedError
 from clbench._fork import check_not_forked
 from clbench._units import format_bytes
 from clbench.opencl._bundled_pocl import correct_target
-from clbench.opencl._discover import cl_devices, describe, discover
+from clbench.opencl._discover import cl_devices, describe
 from clbench.opencl._huge_pages import WORTHWHILE_BYTES, request_huge_pages
-from clbench.opencl._select import select
+from clbench.opencl._info import DeviceInfo
 
 # Programs hold device and host memory, so a long sweep must not keep them all.
 _CACHED_PROGRAMS = 64
@@ -105,18 +105,11 @@ def _build_log(error: cl.Error) -> str:
     return "\n".join(line for line in text.splitlines() if line.strip())
 
 
-def open_device(selector: str | int | None = None) -> Device:
-    """Open one device with a profiling queue.
-
-    `selector` is an index from `clbench devices`, a part of a name, `gpu` or `cpu`.
-    The default is the first device that works, and a GPU before a CPU.
-    """
-    chosen = select(selector, discover())
-    if len(chosen) > 1:
-        raise InputError(f"{selector!r} names {len(chosen)} devices: open one at a time")
+def open_listed(info: DeviceInfo) -> Device:
+    """Open a device that `discover` found, with a profiling queue."""
     try:
-        context = cl.Context([cl_devices()[chosen[0].index]])
+        context = cl.Context([cl_devices()[info.index]])
         profiling = cl.command_queue_properties.PROFILING_ENABLE
         return Device(cl.CommandQueue(context, properties=profiling))
     except cl.Error as error:
-        raise DeviceError(f"{chosen[0].name} cannot be opened: {error}") from error
+        raise DeviceError(f"{info.name} cannot be opened: {error}") from error

@@ -9,7 +9,8 @@ from clbench._errors import DeviceError
 from clbench._isolated import failure_of
 from clbench.opencl._bundled_pocl import is_bundled
 from clbench.opencl._caches import prepare_caches
-from clbench.opencl._discover import cl_devices
+from clbench.opencl._device import open_listed
+from clbench.opencl._discover import cl_devices, discover
 from clbench.opencl._info import DeviceInfo
 from clbench.opencl._templates import render
 
@@ -50,9 +51,7 @@ def _advice(info: DeviceInfo) -> str:
 
 
 def _run_kernel(index: int) -> None:
-    from clbench.opencl._device import open_device  # which imports this module, to choose
-
-    device = open_device(index)
+    device = open_listed(discover()[index])
     # With this option the compiler is asked, and not pyopencl's cache of binaries.
     kernel = cl.Kernel(device._build(render("health.cl"), ["-cl-kernel-arg-info"]), "square")
     given = np.arange(64, dtype=np.float32)

@@ -1,10 +1,8 @@
 """Host memory that mirrors a device array: pinned or pageable staging, and mapped views."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -12,9 +10,7 @@ from numpy.typing import NDArray
 
 from clbench.opencl import _layout
 from clbench.opencl._device import Device
-
-if TYPE_CHECKING:
-    from clbench.opencl._array import DeviceArray, HostData
+from clbench.opencl._storage import HostData, Storage
 
 # Some drivers copy at half speed from less aligned memory. A page suits all of them.
 _ALIGNMENT = 4096
@@ -27,7 +23,7 @@ class Staging:
     `buffers` is the same memory as flat real arrays, one for each buffer on the device.
     """
 
-    def __init__(self, array: DeviceArray, pinned: bool) -> None:
+    def __init__(self, array: Storage, pinned: bool) -> None:
         self._array = array
         real = _layout.REAL_DTYPES[array._precision]
         memory = [
@@ -72,7 +68,7 @@ def pageable_bytes(nbytes: int) -> NDArray[np.uint8]:
 
 
 @contextmanager
-def mapped_buffers(array: DeviceArray, flags: int) -> Iterator[list[NDArray[Any]]]:
+def mapped_buffers(array: Storage, flags: int) -> Iterator[list[NDArray[Any]]]:
     """The array's buffers as flat real arrays. Without unified memory the driver copies them."""
     real = _layout.REAL_DTYPES[array._precision]
     with ExitStack() as stack:
@@ -90,7 +86,7 @@ def _map(device: Device, buffer: cl.Buffer, nbytes: int, flags: Any) -> NDArray[
     return memory
 
 
-def view_of(array: DeviceArray, contents: Sequence[NDArray[Any]]) -> HostData:
+def view_of(array: Storage, contents: Sequence[NDArray[Any]]) -> HostData:
     """What the buffers hold, in the shape that suits the layout, without a copy."""
     if array._stored_as_numpy:
         return contents[0].view(array.dtype).reshape(array.shape)

@@ -1,10 +1,8 @@
 """The two ways to move a region: a rectangular copy, or a kernel that packs it first."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -14,10 +12,8 @@ from clbench._errors import UnsupportedError
 from clbench._integers import ceil_div
 from clbench.opencl._launch import Launch, fitted_kernel
 from clbench.opencl._region import Region
+from clbench.opencl._storage import Storage
 from clbench.opencl._templates import render
-
-if TYPE_CHECKING:
-    from clbench.opencl._array import DeviceArray
 
 _GROUP = 128
 
@@ -30,7 +26,7 @@ def why_no_rectangle(layout: str, region: Region) -> str:
 
 
 def copy_rectangle(
-    array: DeviceArray, region: Region, host: Sequence[NDArray[Any]], *, upload: bool
+    array: Storage, region: Region, host: Sequence[NDArray[Any]], *, upload: bool
 ) -> list[cl.Event]:
     """Start to copy between the region and `host`, which has a dense array for each buffer."""
     rectangle = region.rectangle()
@@ -56,17 +52,17 @@ def copy_rectangle(
     ]
 
 
-def pack(array: DeviceArray, region: Region, packed: DeviceArray) -> Launch:
+def pack(array: Storage, region: Region, packed: Storage) -> Launch:
     """A launch that gathers the region into `packed`, a dense array of its size and layout."""
     return _launch("pack", array, region, packed)
 
 
-def unpack(array: DeviceArray, region: Region, packed: DeviceArray) -> Launch:
+def unpack(array: Storage, region: Region, packed: Storage) -> Launch:
     """A launch that scatters `packed` into the region."""
     return _launch("unpack", array, region, packed)
 
 
-def _launch(name: str, array: DeviceArray, region: Region, packed: DeviceArray) -> Launch:
+def _launch(name: str, array: Storage, region: Region, packed: Storage) -> Launch:
     array.device._require(array._precision)
     layout = array.layout if array.dtype.kind == "c" else "real"
     source = _source(array._precision, layout, len(region.axes))

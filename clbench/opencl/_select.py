@@ -5,9 +5,22 @@ import os
 from collections.abc import Sequence
 
 from clbench._errors import DeviceError, InputError
-from clbench.opencl._discover import cl_devices, no_device_message, platform_devices
+from clbench.opencl._device import Device, open_listed
+from clbench.opencl._discover import cl_devices, discover, no_device_message, platform_devices
 from clbench.opencl._health import problem_of
 from clbench.opencl._info import DeviceInfo
+
+
+def open_device(selector: str | int | None = None) -> Device:
+    """Open one device with a profiling queue.
+
+    `selector` is an index from `clbench devices`, a part of a name, `gpu` or `cpu`.
+    The default is the first device that works, and a GPU before a CPU.
+    """
+    chosen = select(selector, discover())
+    if len(chosen) > 1:
+        raise InputError(f"{selector!r} names {len(chosen)} devices: open one at a time")
+    return open_listed(chosen[0])
 
 
 def select(

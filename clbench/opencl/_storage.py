@@ -1,0 +1,137 @@
+"""How an array lies in its buffers, and whole copies between those and the host."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from clbench._errors import InputError
+from clbench.opencl import _layout
+from clbench.opencl._device import Device
+
+HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
+
+
+class Storage:
+    """The part of a `DeviceArray` that its staging memory and its region copies build on."""
+
+    def __init__(
+        self,
+        device: Device,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        layout: str,
+        buffers: Sequence[cl.Buffer],
+    ) -> None:
+        self.device = device
+        self.shape = shape
+        self.dtype = dtype
+        self.layout = layout
+        self._buffers = tuple(buffers)
+        # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
+        self._transfers: deque[cl.Event] = deque()
+
+    @property
+    def buffers(self) -> tuple[cl.Buffer, ...]:
+        if not self._buffers:
+            raise InputError("the array was released")
+        return self._buffers
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of data, without the blocked layout's padding."""
+        return self.size * self.dtype.itemsize
+
+    @property
+    def _precision(self) -> str:
+        return _layout.precision_of(self.dtype)
+
+    @property
+    def _pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+        """The two kernel arguments that `kernels/layout.cl` takes for an array of any layout."""
+        return self.buffers[0], self.buffers[-1]
+
+    @property
+    def _stored_as_numpy(self) -> bool:
+        return self.dtype.kind != "c" or self.layout == "interleaved"
+
+    @property
+    def _buffer_sizes(self) -> tuple[int, ...]:
+        return _layout.buffer_sizes(self.size, self.dtype, self.layout)
+
+    def _pack(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
+        """What each buffer holds for this data, as flat real arrays."""
+        shape, dtype = shape_and_dtype(data)
+        if (shape, dtype) != (self.shape, self.dtype):
+            raise InputError(
+                f"the data is {shape} {dtype}, and {what} is {self.shape} {self.dtype}"
+            )
+        if isinstance(data, tuple):
+            return _layout.pack(data[0], data[1], self.layout)
+        if self._stored_as_numpy:
+            real = _layout.REAL_DTYPES[self._precision]
+            return [np.ascontiguousarray(data).reshape(-1).view(real)]
+        return _layout.pack(data.real, data.imag, self.layout)
+
+    def _unpack(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        if self._stored_as_numpy:
+            return contents[0].view(self.dtype).reshape(self.shape)
+        result = np.empty(self.size, self.dtype)
+        result.real, result.imag = _layout.unpack(contents, self.size, self.layout)
+        return result.reshape(self.shape)
+
+    def _host_buffers(self) -> list[NDArray[Any]]:
+        real = _layout.REAL_DTYPES[self._precision]
+        return [np.empty(nbytes // real.itemsize, real) for nbytes in self._buffer_sizes]
+
+    def _download(self) -> list[NDArray[Any]]:
+        contents = self._host_buffers()
+        self._transfer(contents, self.buffers, blocking=True)
+        return contents
+
+    def _copy_from(self, source: "Storage") -> None:
+        """Enqueue the driver's own copy from an array of the same size and layout."""
+        for target, origin in zip(self.buffers, source.buffers, strict=True):
+            cl.enqueue_copy(self.device.queue, target, origin)
+
+    def _transfer(self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool) -> cl.Event:
+        """Copy buffer by buffer between host and device. The event is the last copy's."""
+        copies = [
+            cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)
+            for target, source in zip(targets, sources, strict=True)
+        ]
+        if blocking:
+            for copy in copies:
+                copy.wait()
+            self._transfers.clear()
+        else:
+            while self._transfers and self._transfers[0].command_execution_status <= 0:
+                self._transfers.popleft()
+            self._transfers.extend(copies)
+        return copies[-1]
+
+
+def shape_and_dtype(data: HostData) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """The shape and dtype of the array that host data stands for."""
+    if isinstance(data, np.ndarray):
+        return data.shape, data.dtype
+    is_pair = isinstance(data, tuple) and len(data) == 2
+    if not (is_pair and all(isinstance(plane, np.ndarray) for plane in data)):
+        raise InputError(
+            f"expected a NumPy array or a (real, imag) pair of them, not {type(data).__name__}"
+        )
+    real, imag = data
+    if (real.shape, real.dtype) != (imag.shape, imag.dtype) or real.dtype.kind != "f":
+        raise InputError(
+            f"the planes are {real.shape} {real.dtype} and {imag.shape} {imag.dtype}: "
+            "they must have one shape, and both be float32 or both float64"
+        )
+    return real.shape, _layout.COMPLEX_DTYPES[_layout.precision_of(real.dtype)]
