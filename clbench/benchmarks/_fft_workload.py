@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,11 +36,8 @@ class Operand(NamedTuple):
 
 def operands(problem: Problem, *, packed: bool = True) -> tuple[Operand, Operand]:
     """The source and the target. In place, real samples are `packed` into the complex array."""
-    spectrum = Operand(problem.complex_shape, problem.complex_dtype)
-    if problem.transform == "c2c" or (problem.in_place and packed):
-        return spectrum, spectrum
-    signal = Operand(problem.shape, problem.real_dtype)
-    return (signal, spectrum) if problem.transform == "r2c" else (spectrum, signal)
+    stored = problem if packed else replace(problem, in_place=False)
+    return Operand(*stored.array("src")), Operand(*stored.array("dst"))
 
 
 def _space(backend: Backend, session: Session) -> Space:

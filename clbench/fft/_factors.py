@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from clbench._integers import ceil_power_of_two
+from clbench import _integers
 
 # A butterfly's cost per point grows with its prime. Past these Bluestein's algorithm wins.
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
@@ -21,9 +21,7 @@ def small_factors(n: int) -> list[int]:
 
 def is_smooth(n: int) -> bool:
     """Whether butterflies alone can transform this length."""
-    for prime in small_factors(n):
-        n //= prime
-    return n == 1
+    return _integers.is_smooth(n, _PRIMES)
 
 
 @lru_cache(maxsize=4096)
@@ -67,10 +65,5 @@ def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
 
 def paddings(least: int, unit: int) -> list[int]:
     """The smooth multiples of `unit` from `least` to the next power of two, ascending."""
-    most = ceil_power_of_two(least)
-    found = [unit]
-    for prime in (2, 3, 5, 7, 11, 13):
-        for value in found:  # the list grows as it is walked, which yields the higher powers
-            if value * prime <= most:
-                found.append(value * prime)
-    return sorted(value for value in found if value >= least)
+    found = _integers.smooth_multiples(unit, _integers.ceil_power_of_two(least))
+    return [value for value in found if value >= least]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from clbench._integers import ceil_div, ceil_power_of_two
+from clbench._integers import ceil_div, ceil_power_of_two, smooth_multiples
 from clbench.sweep._sizes import Shape
 
 # From the least padding to the simplest transform. Each gives one shape.
@@ -16,11 +16,7 @@ def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
     """The least product of `factors`, which start with 2, that is `length` or more."""
     if even:
         return 2 * next_length(ceil_div(length, 2), factors)
-    odd_parts = [1]
-    for factor in factors[1:]:
-        for part in odd_parts:  # it grows as it is read
-            if part * factor < 2 * length:
-                odd_parts.append(part * factor)
+    odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
     return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
 
 

@@ -8,7 +8,8 @@ import math
 from collections.abc import Callable, Iterator
 from random import Random
 
-from clbench.sweep._sizes import Shape, is_prime, is_smooth
+from clbench._integers import SMALL_PRIMES, is_prime, is_smooth
+from clbench.sweep._sizes import Shape
 
 SUITE_SHAPES = 48
 _SUITE_POINTS = (16, 2**22)
@@ -26,7 +27,7 @@ def _next(length: int, wanted: Callable[[int], bool]) -> int:
 
 
 def _smooth(rng: Random, near: int) -> int:
-    factors = (2, 3, 5, 7, 11, 13)[: 1 + int(6 * rng.random())]
+    factors = SMALL_PRIMES[: 1 + int(6 * rng.random())]
     length = 1
     while 3 * length < 2 * near:
         fitting = [factor for factor in factors if factor * length <= 2 * near]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from clbench._errors import InputError
+from clbench._integers import is_prime, is_smooth
 from clbench.sweep._limits import MAX_AXES, MAX_ELEMENTS, check_case_count
 
 Shape = tuple[int, ...]
@@ -20,7 +21,6 @@ _POWER = re.compile(r"(\d+)\^(\d+)", re.ASCII)
 _NUMBER = re.compile(r"(\d+(?:_\d{3})*(?:\.\d+)?)(?:e\+?(\d+)|([kmg])i?)?", re.ASCII)
 _STEP = re.compile(r"(?<!e)\+")  # not the sign in 1e+06
 _SUFFIXES = {"k": 2**10, "m": 2**20, "g": 2**30}
-_SMOOTH_FACTORS = (2, 3, 5, 7, 11, 13)
 _LONGEST_NUMBER = 30  # characters; a longer one is too large, and may be slow to convert
 
 
@@ -130,26 +130,6 @@ def _value(word: str) -> Fraction:
 
 def _too_large() -> InputError:
     return InputError(f"it is too large: stay at or below 2^{MAX_ELEMENTS.bit_length() - 1}")
-
-
-def is_smooth(length: int, factors: Iterable[int] = _SMOOTH_FACTORS) -> bool:
-    for factor in factors:
-        while length % factor == 0:
-            length //= factor
-    return length == 1
-
-
-def is_prime(length: int) -> bool:
-    """Miller-Rabin. These six bases make it exact below 3.4e12, which is above `MAX_ELEMENTS`."""
-    if length < 2 or any(length % base == 0 for base in _SMOOTH_FACTORS):
-        return length in _SMOOTH_FACTORS
-    twos = ((length - 1) & (1 - length)).bit_length() - 1
-    odd = (length - 1) >> twos
-    return all(
-        pow(base, odd, length) == 1
-        or any(pow(base, odd << shift, length) == length - 1 for shift in range(twos))
-        for base in _SMOOTH_FACTORS
-    )
 
 
 FILTERS: dict[str, Callable[[int], bool]] = {

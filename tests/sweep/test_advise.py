@@ -5,9 +5,9 @@ from made_up import fft, write
 from sweeping import QUICK, records
 
 import clbench
+from clbench._integers import is_smooth
 from clbench.report._advice import advice_lines
 from clbench.sweep._padding import next_length, padded_shapes
-from clbench.sweep._sizes import is_smooth
 
 
 @pytest.mark.parametrize("factors", [(2,), (2, 3), (2, 3, 5, 7)])
