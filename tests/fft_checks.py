@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 
 import clbench
-from clbench.fft._planner import default_knobs
+from clbench.fft._blueprint import default_knobs
 from clbench.fft._problem import Problem
 from clbench.fft._program import Program, target_of
 from clbench.fft._self_check import packed_samples

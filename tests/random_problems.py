@@ -19,7 +19,7 @@ from unittest import mock
 from fft_checks import SHORT, check, problem_of, whole
 
 import clbench
-from clbench.fft import _cpu_traffic
+from clbench.fft.cpu import _moves
 from clbench.opencl._discover import discover
 from clbench.opencl._layout import LAYOUTS
 from clbench.sweep._random_sizes import random_shapes
@@ -87,13 +87,15 @@ def draw(seed, number, most_points):
         "limits": rng.choice(LIMITS[family]) if rng.random() < 0.4 else {},
         "knobs": SHORT if rng.random() < 0.2 and problem.points < 2**12 else {},
     }
-    return problem, how, rng.choice([0, _cpu_traffic._CACHED_BYTES])
+    return problem, how, rng.choice([0, _moves._CACHED_BYTES])
 
 
 def run(device, problem, how, cached_bytes):
     if not device._info.fp64:
         problem = replace(problem, precision="single")
-    with mock.patch.object(_cpu_traffic, "_CACHED_BYTES", cached_bytes):
+    if device._info.vector_width == 1 and how.get("limits", {}).get("vector_width", 0) > 4:
+        how = how | {"limits": {"vector_width": 4}}  # it takes minutes to split wider vectors
+    with mock.patch.object(_moves, "_CACHED_BYTES", cached_bytes):
         check(device, problem, **how)
 
 
@@ -151,7 +153,7 @@ def main():
     if args.only is not None:
         return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
     start = time.monotonic()
-    cases = [("regression", (*case, _cpu_traffic._CACHED_BYTES)) for case in REGRESSIONS]
+    cases = [("regression", (*case, _moves._CACHED_BYTES)) for case in REGRESSIONS]
     cases += [(number, draw(args.seed, number, args.points)) for number in range(args.count)]
     failed = failures(info, cases, args.jobs)
     print(f"in {time.monotonic() - start:.0f} s")

@@ -12,7 +12,7 @@ from clbench.fft._problem import Problem
 from clbench.opencl._layout import LAYOUTS
 
 if TYPE_CHECKING:
-    from clbench.fft._planner import Blueprint
+    from clbench.fft._blueprint import Blueprint
     from clbench.fft._target import Knobs
     from clbench.opencl._array import DeviceArray
 
@@ -57,8 +57,8 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
     for kernel, part in zip(blueprint.kernels, work, strict=True):
         first, last = kernel.fused.passes[0], kernel.fused.passes[-1]
         moved = sum(
-            step.extent(port) * problem.element_bytes // (2 if port.layout == "real" else 1)
-            for step, port in ((first, first.src), (last, last.dst))
+            step.extent(side) * problem.element_bytes // (2 if side.view.layout == "real" else 1)
+            for step, side in ((first, first.src), (last, last.dst))
         )
         shares.append((kernel.name, problem.flops * part / (sum(work) or 1), float(moved)))
     return shares

@@ -11,7 +11,7 @@ from functools import cache, reduce
 
 import numpy as np
 
-from clbench.fft._factors import small_factors
+from clbench.fft._factors import prime_factors
 from clbench.fft._tables import precise_roots
 
 _ONE = np.longdouble(1)
@@ -86,7 +86,7 @@ class _Writer:
         n = len(z)
         if n <= 2:
             return z if n == 1 else self.add_and_subtract(*z)
-        primes = small_factors(n)
+        primes = prime_factors(n)
         if len(primes) == 1:
             return self._odd_prime(z)
         power = primes[0] ** primes.count(primes[0])

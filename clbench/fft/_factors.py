@@ -5,36 +5,37 @@ from functools import lru_cache
 
 from clbench import _integers
 
-# A butterfly's cost per point grows with its prime. Past these Bluestein's algorithm wins.
-_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
+# A butterfly's cost per point grows with its prime. Past this one a convolution wins.
+_LARGEST_PRIME = 31
 
 
-def small_factors(n: int) -> list[int]:
-    """The prime factors that have a butterfly, ascending, with repeats."""
-    found = []
-    for prime in _PRIMES:
-        while n % prime == 0:
-            found.append(prime)
-            n //= prime
-    return found
+@lru_cache(maxsize=4096)
+def prime_factors(n: int) -> tuple[int, ...]:
+    """Ascending, with repeats. What is left after the primes that fit in a pass counts as one."""
+    found, divisor = [], 2
+    while divisor * divisor <= n and divisor < 2**15:
+        while n % divisor == 0:
+            found.append(divisor)
+            n //= divisor
+        divisor += 1
+    return (*found, n) if n > 1 else tuple(found)
 
 
 def is_smooth(n: int) -> bool:
     """Whether butterflies alone can transform this length."""
-    return _integers.is_smooth(n, _PRIMES)
+    return max(prime_factors(n), default=1) <= _LARGEST_PRIME
 
 
 @lru_cache(maxsize=4096)
 def divisors(n: int) -> tuple[int, ...]:
-    """Those of a smooth number, ascending."""
     found = {1}
-    for prime in small_factors(n):
+    for prime in prime_factors(n):
         found |= {divisor * prime for divisor in found}
     return tuple(sorted(found))
 
 
 def products(n: int, count: int, largest: int) -> Iterator[tuple[int, ...]]:
-    """Each descending way to write a smooth `n` as `count` factors from 2 to `largest`."""
+    """Each descending way to write `n` as `count` factors from 2 to `largest`."""
     if count == 1:
         if 1 < n <= largest:
             yield (n,)
@@ -51,7 +52,7 @@ def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
 
     Only a prime may exceed `largest`.
     """
-    forced = tuple(prime for prime in reversed(small_factors(n)) if prime > largest)
+    forced = tuple(prime for prime in reversed(prime_factors(n)) if prime > largest)
     for prime in forced:
         n //= prime
     if n == 1:

@@ -6,13 +6,12 @@ Where all passes work on columns, a block falls further into strips of neighbour
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from clbench._integers import ceil_div, ceil_power_of_two
-from clbench.fft._passes import Pass
-
-SCRATCH = ("work", "hold")
+from clbench.fft._passes import ENDS, SCRATCH, End, Pass, Side
 
 
 @dataclass(frozen=True)
@@ -25,26 +24,23 @@ class Fused:
 
     @property
     def outer(self) -> int:
-        counts = {step.outer for step in self.passes}
-        if len(counts) > 1:
-            # Pairs of an odd number of signals line up with another axis only at their run's end.
-            ports = (port for step in self.passes for port in (step.src, step.dst))
-            counts |= {p.signals // p.kin for p in ports if p.form.startswith("odd") and p.kin % 2}
-        return math.gcd(*counts)
+        return math.gcd(*(step.outer for step in self.passes))
 
     @property
     def columns(self) -> int:
         """Lines whose numbers differ, modulo this, share no data in any of the passes."""
-        ends = (self.passes[0].src, self.passes[-1].dst)
-        return math.gcd(
-            *(
-                step.inner
-                if port.is_spectrum or (port.form == "mirrored" and port not in ends)
-                else step.neighbours(side)
-                for step in self.passes
-                for side, port in (("src", step.src), ("dst", step.dst))
-            )
-        )
+        uses = Counter(side.view.buffer for _, side in self._sides)
+
+        def run(step: Pass, end: End) -> int:
+            side = step.side(end)
+            crosses = uses[side.view.buffer] > 1 and any(op.mirrors for op in side.operations)
+            return step.inner if crosses else step.neighbours(end)
+
+        return math.gcd(*(run(step, end) for step in self.passes for end in ENDS))
+
+    @property
+    def _sides(self) -> list[tuple[Pass, Side]]:
+        return [(step, side) for step in self.passes for side in (step.src, step.dst)]
 
     @property
     def blocks(self) -> int:
@@ -52,7 +48,7 @@ class Fused:
 
     @property
     def block_bytes(self) -> int:
-        points = max(step.lines * step.length for step in self.passes)
+        _, points = max((step.transforms, step.lines * step.length) for step in self.passes)
         return points * self.element_bytes // self.blocks
 
     def chunking(self, least_bytes: int) -> tuple[int, int]:
@@ -65,23 +61,17 @@ class Fused:
 
     def keeps_blocks_apart(self) -> bool:
         """False if the passes disagree on where in a buffer a block lies."""
-        if any(step.src.resamples for step in self.passes):
-            return False  # its lines span several signals
-        views = {(port.buffer, s.extent(port)) for s in self.passes for port in (s.src, s.dst)}
+        views = {(side.view.buffer, step.extent(side)) for step, side in self._sides}
         return len(views) == len(dict(views))
 
     def scratch(self) -> dict[str, int]:
         """The bytes of each scratch buffer that the passes use."""
-        return {
-            port.buffer: step.extent(port) * self.element_bytes
-            for step in self.passes
-            for port in (step.src, step.dst)
-            if port.buffer in SCRATCH
-        }
+        extents = {side.view.buffer: step.extent(side) for step, side in self._sides}
+        return {name: n * self.element_bytes for name, n in extents.items() if name in SCRATCH}
 
     def transient_scratch(self) -> dict[str, int]:
         """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
-        lasting = (self.passes[0].src.buffer, self.passes[-1].dst.buffer)
+        lasting = (self.passes[0].src.view.buffer, self.passes[-1].dst.view.buffer)
         if self.strip or len(self.passes) == 1:
             return {}
         return {name: n // self.blocks for name, n in self.scratch().items() if name not in lasting}

@@ -1,162 +1,174 @@
 """A pass: one trip over an array that transforms many short lines. Both families run these.
 
-Seen from one axis, an array is (outer, position, inner). A line has a fixed outer and inner, and
+Seen from one axis, an array is (signal, position, inner). A line has a fixed signal and inner, and
 its points lie a fixed step apart along the axis. An axis that is short enough is one line. A longer
-one holds many, which `digits` count.
+one holds many, which digits count.
 """
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, TypeVar
 
-# How a port turns what is stored into complex points, as `kernels/fft/ports.cl` has it.
-Form = Literal[
-    "complex",
-    "even_samples",
-    "even_spectrum",
-    "odd_samples",
-    "odd_spectrum",
-    "mirrored",
-    "tapered_samples",
-    "from_grid",
-    "onto_grid",
-]
+from clbench.fft.pointwise._operation import Access, Arithmetic, LineOperation, Map, Operation
+
+SCRATCH = ("work", "hold")  # for use within a solver, and for what one hands to another
+End = Literal["src", "dst"]
+ENDS: tuple[End, End] = ("src", "dst")
+_Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True)
-class Port:
-    """Where a pass reads or writes."""
-
-    buffer: str  # `src`, `dst`, or the scratch buffers `work` and `hold`
+class View:
+    buffer: str  # `src`, `dst`, or one of SCRATCH
     layout: str  # `real` for a real array
-    signals: int  # the stored extent of outer
+    signals: int
     rows: int  # the stored extent of the axis
-    length: int  # points from this position on read as zero and are not written
-    form: Form = "complex"
-    # The odd forms pack two real sequences. They are neighbouring signals from a run of `kin`, or
-    # else two lines of one signal, `partner` positions apart.
-    kin: int = 0
-    partner: int = 0
-    levelled: bool = False  # two signals may differ in size, so each is scaled by its norm
-    period: int = 0  # positions after which the frequencies of a real split's first pass repeat
-    height: int = 0  # of an image whose rows these are, if row j has its mirror in row -j
-    gridded: int = 0  # the samples of a signal that goes through a grid
+
+
+@dataclass(frozen=True)
+class Side:
+    """Where a pass loads or stores, and what happens to a point between there and the transform."""
+
+    view: View
+    operations: tuple[Operation, ...] = ()  # from memory inwards, so a store does the last first
+    step: int = 1  # positions from one point of a line to the next
+
+    def then(self, *operations: Operation) -> "Side":
+        return replace(self, operations=self.operations + operations)
+
+    def each(self, kind: type[_Kind]) -> list[_Kind]:
+        return [operation for operation in self.operations if isinstance(operation, kind)]
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(operation, kinds) for operation in self.operations)
+
+    def find(self, kind: type[_Kind]) -> _Kind | None:
+        return next(iter(self.each(kind)), None)
 
     @property
-    def is_spectrum(self) -> bool:
-        return self.form.endswith("spectrum")
+    def maps(self) -> list[Map]:
+        """The arithmetic that is done as a point moves."""
+        others = (op for op in self.operations if not isinstance(op, Access))
+        return self.each(Map)[: len([*takewhile(lambda op: isinstance(op, Map), others)])]
 
     @property
-    def resamples(self) -> bool:
-        return self.form.endswith("grid")
+    def arithmetic(self) -> list[Arithmetic]:
+        """The rest, which is done in the nearest butterfly."""
+        return self.each(Arithmetic)[len(self.maps) :]
+
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether the operations still hold if a line's points are regrouped."""
+        return not (self.has(LineOperation) or self.arithmetic)
 
     @property
     def planes(self) -> int:
-        """2 if the parts of a point lie apart, which halves the bytes in a run of points."""
-        if self.form.endswith("samples"):
-            return 1 if self.partner == 1 and self.layout in ("real", "interleaved") else 2
-        return 1 if self.layout == "interleaved" else 2
+        return (self.find(Access) or Access()).planes(self.view.layout)
 
 
 @dataclass(frozen=True)
 class Digit:
-    """A loop over the lines within an axis, with what each turn adds to a line's coordinates."""
+    """A loop over lines, with what each turn adds to a line's coordinates."""
 
     count: int
-    src: int  # to the position of the first point read
-    dst: int  # to the position of the first point written
-    frequency: int = 0  # to the output index that the passes before have settled
-    zigzag: bool = False  # the turns come from both ends, so that mirrors follow each other
-    twins: bool = False  # each turn packs two of an odd number of lines, so the last has only one
+    src: int = 0  # to the position of the first point loaded
+    dst: int = 0  # to the position of the first point stored
+    frequency: int = 0  # to the part of the output index that earlier passes have fixed
+    signal: int = 0
+    zigzag: bool = False  # turns go 0, n - 1, 1, n - 2, so that mirrors share a tile
+    odd_pairs: bool = False  # each turn packs two of an odd number, so the last has no partner
 
 
 @dataclass(frozen=True)
 class Pass:
-    """For each line: read, prepare, transform forward, finish, write."""
+    """For each line: load, transform forward, store. Of any length, it is also a solver's problem.
+
+    With operations `between`, these and a second transform follow the first. With a `height`, a
+    line is a matrix of so many rows. The first transform is then two-dimensional and the second is
+    of the rows alone, and after either, point (r, c) is number r + height x c.
+    """
 
     length: int
-    outer: int
+    outer: int  # equal shares of the signals, which the slowest loop counts
     inner: int
-    src: Port
-    dst: Port
+    src: Side
+    dst: Side
     digits: tuple[Digit, ...] = ()  # slowest first
-    src_step: int = 1
-    dst_step: int = 1
-    # An inverse transform is a forward one between two conjugations.
-    conjugate_in: bool = False
-    conjugate_out: bool = False
-    # The product of the earlier passes' lengths. Point p's twiddle is the (settled x length)-th
-    # root of unity to the power p x frequency.
-    settled: int = 1
-    twiddle_in: bool = False
-    twiddle_out: bool = False
-    # Bluestein's algorithm: the length that it serves, and this pass's share of it.
-    bluestein: int = 0
-    chirp_in: bool = False
-    convolve: bool = False
-    chirp_out: bool = False
-    siblings: int = 1  # the neighbouring signals that a line of a resampling pass stands for
-    divisor: int = 1  # of the output
-    # No transform: line k turns points k and -k of a packed real transform into spectrum.
-    untangle_only: bool = False
+    between: tuple[Arithmetic, ...] = ()
+    height: int = 1
+    transforms: bool = True  # if not, it only loads and stores, and its steps are 0
+
+    def side(self, end: End) -> Side:
+        return self.src if end == "src" else self.dst
 
     @property
-    def lines_per_signal(self) -> int:
-        return math.prod(digit.count for digit in self.digits)
+    def operations(self) -> tuple[Operation, ...]:
+        return self.src.operations + self.between + self.dst.operations
 
     @property
+    def spares(self) -> int:
+        return max((operation.spares for operation in self.operations), default=0)
+
+    @cached_property
     def lines(self) -> int:
-        return self.outer * self.lines_per_signal * self.inner
+        return self.outer * math.prod(digit.count for digit in self.digits) * self.inner
 
     @property
-    def axis_length(self) -> int:
-        return self.length * self.lines_per_signal
+    def spans_axis(self) -> bool:
+        return not any(digit.src for digit in self.digits)
+
+    @property
+    def can_split(self) -> bool:
+        return self.spans_axis and self.src.is_pointwise and self.dst.is_pointwise
 
     @property
     def work(self) -> float:
         """Points times the binary stages that they go through."""
-        return self.lines * self.length * math.log2(self.length) * (1 + self.convolve)
+        transforms = self.transforms + bool(self.between)
+        return self.lines * self.length * math.log2(self.length) * transforms
 
-    @property
-    def is_pointwise(self) -> bool:
-        """Whether the pass only combines a few points into each of its own."""
-        return self.untangle_only or self.src.resamples
+    def points(self, side: Side) -> int:
+        """Those of a line as it moves."""
+        return operation.points if (operation := side.find(LineOperation)) else self.length
 
-    @property
-    def zigzag(self) -> bool:
-        """Whether lines are rows of an image, and come from both its ends in turn."""
-        return self.src.height > 0 and not self.digits
-
-    @property
-    def levelled(self) -> bool:
-        return self.src.levelled
-
-    def packed_length(self, port: Port) -> int:
-        """The points of the packed transform at a port, if a line holds them all. Otherwise 0."""
-        return self.length if port.partner else 0 if self.digits or port.height else port.length
-
-    def neighbours(self, side: str) -> int:
-        """How many lines in a row lie side by side in `src` or `dst`. 1 if each is contiguous."""
-        if not self.digits:
-            return self.inner
-        last = self.digits[-1]
+    def neighbours(self, end: End) -> int:
+        """How many lines in a row lie side by side in memory. 1 if each is contiguous."""
+        last = self.digits[-1] if self.digits else Digit(1)
         # Two neighbouring samples take the room of one point.
-        stride = 2 if last.twins and self.inner == 1 else 1
-        return last.count * self.inner if getattr(last, side) == stride else self.inner
+        stride = 2 if last.odd_pairs and self.inner == 1 else 1
+        return last.count * self.inner if getattr(last, end) == stride else self.inner
 
-    def is_dense(self, port: Port) -> bool:
-        """Whether each line follows straight on the one before."""
-        whole = port.rows == port.length == self.length
-        return whole and self.inner == 1 and port.form == "complex" and not self.zigzag
+    @property
+    def is_columns(self) -> bool:
+        return max(map(self.neighbours, ENDS)) > 1
 
-    def extent(self, port: Port) -> int:
+    def extent(self, side: Side) -> int:
         """The elements of a buffer, as this pass sees it."""
-        return port.signals * port.rows * self.inner
+        return side.view.signals * side.view.rows * self.inner
+
+    def transposed(self) -> "Pass":
+        """The same pass from the other end, as a transform's matrix is symmetric."""
+        digits = tuple(replace(digit, src=digit.dst, dst=digit.src) for digit in self.digits)
+        return replace(self, src=self.dst, dst=self.src, digits=digits)
 
     def __str__(self) -> str:
-        if self.untangle_only:
-            return "untangle"
-        if self.src.resamples:
-            return "resample"
-        across = max(self.neighbours("src"), self.neighbours("dst")) > 1
-        return f"{'convolve' if self.convolve else 'columns' if across else 'rows'}{self.length}"
+        kind = "convolve" if self.between else "columns" if self.is_columns else "rows"
+        return f"{kind}{self.length}" if self.transforms else "pointwise"
+
+
+@dataclass(frozen=True)
+class RealAxis:
+    """The problem of the axis that a real transform halves."""
+
+    length: int
+    inner: int
+    inverse: bool
+    samples: Side  # in place, samples 2j and 2j + 1 are the parts of element j
+    spectrum: View
+    rows: int  # so many neighbouring signals belong to one transform
+
+    def as_pass(self, length: int, samples: Side, spectrum: Side) -> Pass:
+        forward = Pass(length, self.spectrum.signals, self.inner, samples, spectrum)
+        return forward.transposed() if self.inverse else forward

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from clbench._errors import InputError
 from clbench._units import format_bytes
 from clbench.fft import _self_check, _tuned
-from clbench.fft._planner import FAMILIES
+from clbench.fft._blueprint import FAMILIES
 from clbench.fft._problem import (
     DIRECTIONS,
     REAL_DIRECTIONS,

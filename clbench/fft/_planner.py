@@ -1,48 +1,43 @@
-"""From a problem to its kernels. Nothing here touches a device."""
+"""The search for a problem's passes. Solvers make offers, and the best is kept."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
 
-from clbench.fft._cpu import CpuFamily
-from clbench.fft._decompose import decompose
-from clbench.fft._family import Family, Kernel
-from clbench.fft._fusion import fuse
-from clbench.fft._gpu import GpuFamily
+from clbench.fft._family import Family
+from clbench.fft._passes import SCRATCH, Pass, RealAxis
 from clbench.fft._problem import Problem
-from clbench.fft._tables import Tables
-from clbench.fft._target import Knobs, Target
 
-FAMILIES: dict[str, type[Family]] = {"gpu": GpuFamily, "cpu": CpuFamily}
+Offers = Iterable[list[Pass]]
+# A solver gets a problem, the number of passes to split it into, and the planner.
+Solver = Callable[[Any, int, "Planner"], Offers]
 
-
-@dataclass(frozen=True)
-class Blueprint:
-    problem: Problem
-    target: Target
-    knobs: Knobs
-    kernels: tuple[Kernel, ...]
-    tables: Tables
-
-    @property
-    def scratch(self) -> dict[str, int]:
-        """The bytes of each scratch buffer."""
-        names = {name for kernel in self.kernels for name in kernel.scratch}
-        return {name: max(k.scratch.get(name, 0) for k in self.kernels) for name in sorted(names)}
-
-    @property
-    def extra_bytes(self) -> int:
-        """Device memory beyond the input and the output."""
-        return sum(self.scratch.values()) + self.tables.nbytes
+_MOST_PASSES = 64
 
 
-def default_knobs(problem: Problem, target: Target) -> Knobs:
-    return FAMILIES[target.family].default_knobs(problem, target)
+class Planner:
+    def __init__(self, family: Family, solvers: Mapping[type, Sequence[Solver]]) -> None:
+        self.family = family
+        self.knobs = family.knobs
+        self._solvers = solvers
+        self._cost = cache(family.cost)
+        self._best = cache(self._best_offer)
 
+    def solve(self, problem: Problem | RealAxis | Pass, passes: int = 0) -> list[Pass]:
+        """The best plan of so many passes, or else of the fewest. Empty if there is none."""
+        counts = [passes] if passes else range(1, _MOST_PASSES + 1)
+        return list(next(filter(None, (self._best(problem, count) for count in counts)), ()))
 
-def design(problem: Problem, target: Target, knobs: Knobs | None = None) -> Blueprint:
-    knobs = knobs or default_knobs(problem, target)
-    family = FAMILIES[target.family](problem, target, knobs)
-    tables = Tables(problem.precision)
-    groups = fuse(decompose(problem, family), problem.element_bytes, family.approve)
-    return Blueprint(
-        problem, target, knobs, tuple(family.kernel(g, tables) for g in groups), tables
-    )
+    def cost(self, offer: list[Pass]) -> float:
+        """Infinite if the family cannot run it."""
+        return sum(map(self._cost, offer)) if offer else math.inf
+
+    def _best_offer(self, problem: Problem | RealAxis | Pass, passes: int) -> list[Pass]:
+        def rank(offer: list[Pass]) -> tuple[int, int, float]:
+            scratch = {step.dst.view.buffer for step in offer}.intersection(SCRATCH)
+            return len(offer), len(scratch), self.cost(offer)
+
+        solvers = self._solvers[type(problem)]
+        offers = (offer for solver in solvers for offer in solver(problem, passes, self))
+        return min((offer for offer in offers if self.cost(offer) < math.inf), key=rank, default=[])

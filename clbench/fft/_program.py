@@ -9,9 +9,9 @@ import pyopencl as cl
 
 from clbench._errors import DeviceError, InputError, UnsupportedError
 from clbench._units import format_bytes
+from clbench.fft._blueprint import Blueprint, design
 from clbench.fft._family import Kernel
-from clbench.fft._fusion import SCRATCH
-from clbench.fft._planner import Blueprint, design
+from clbench.fft._passes import SCRATCH
 from clbench.fft._problem import Problem
 from clbench.fft._target import Knobs, Target
 from clbench.opencl import _probes, _quirks
@@ -39,6 +39,7 @@ def target_of(device: Device, family: str | None = None) -> Target:
         clang_builtins=found.clang_builtins,
         discards=found.discards,
         volatile_barriers=_quirks.shares_values_at_barriers(device.queue.device),
+        short_loops=_quirks.cuts_loops_short(device.queue.device),
     )
 
 

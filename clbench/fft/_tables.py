@@ -42,13 +42,18 @@ class Tables:
             self.nbytes += ceil_div(size * stored.itemsize, _ALIGNMENT) * _ALIGNMENT
         return self._entries[key][0]
 
-    def roots(self, n: int, rows: range | tuple[int, ...], columns: range | tuple[int, ...]) -> int:
+    def roots(self, n: int, columns: range, rows: range | tuple[int, ...] = (1,)) -> int:
         """The offset of a matrix of the n-th root of unity to the power row x column."""
-        return self.place(
-            ("roots", n, rows, columns),
-            len(rows) * len(columns),
-            lambda: precise_roots(np.outer(_array(rows), _array(columns)), n, self.wider),
-        )
+
+        def values() -> Any:
+            powers = np.outer(rows, np.arange(columns.start, columns.stop, columns.step))
+            return precise_roots(powers, n, self.wider)
+
+        return self.place(("roots", n, rows, columns), len(rows) * len(columns), values)
+
+    def constants(self, values: NDArray[np.int64]) -> int:
+        """The offset of a table of these whole numbers."""
+        return self.place(values.tobytes(), values.size, lambda: values, np.uint32)
 
     def contents(self) -> NDArray[np.uint8]:
         blob = np.zeros(max(self.nbytes, 1), np.uint8)
@@ -56,9 +61,3 @@ class Tables:
             data = np.ascontiguousarray(make(), dtype).reshape(-1).view(np.uint8)
             blob[offset : offset + data.size] = data
         return blob
-
-
-def _array(values: range | tuple[int, ...]) -> NDArray[np.int64]:
-    if isinstance(values, range):
-        return np.arange(values.start, values.stop, values.step, dtype=np.int64)
-    return np.array(values, np.int64)

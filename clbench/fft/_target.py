@@ -18,6 +18,7 @@ class Target:
     clang_builtins: bool = False  # prefetches and streaming stores build
     discards: bool = False  # a line can be dropped from the shared cache unwritten
     volatile_barriers: bool = False  # only memory keeps a work-item's values across a barrier
+    short_loops: bool = False  # a work-item may make only some ten thousand turns of its loops
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Knobs:
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
     rows_first_from: int = 0  # the least width of an image whose inverse starts with its rows
     gridded_from: int = 0  # if set, a lone odd signal this long is worth a grid's second launch
-    siblings: int = 1  # signals that are resampled with one set of weights
+    signals_per_line: int = 1  # that are interpolated with one set of weights
     skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clbench._cache_dir import cache_dir
 from clbench._errors import ClbenchError
-from clbench.fft._planner import design
+from clbench.fft._blueprint import design
 from clbench.fft._problem import Problem
 from clbench.fft._target import Knobs, Target
 from clbench.opencl._device import Device
@@ -28,8 +28,12 @@ UNTUNED = Tuning()
 def generator_version() -> str:
     """A digest of all that shapes a kernel, so that no change can leave an entry in force."""
     kernels = kernel_dir()
-    files = [*Path(__file__).parent.glob("*.py"), *kernels.glob("*.cl"), *kernels.glob("fft/*.cl")]
-    return _digest(*(path.read_text("utf-8") for path in sorted(files, key=lambda p: p.name)))
+    files = [
+        *Path(__file__).parent.rglob("*.py"),
+        *kernels.glob("*.cl"),
+        *kernels.glob("fft/*/*.cl"),
+    ]
+    return _digest(*sorted(path.read_text("utf-8") for path in files))
 
 
 def look_up(device: Device, problem: Problem, target: Target) -> Tuning:

@@ -50,6 +50,11 @@ def shares_values_at_barriers(device: cl.Device) -> bool:
     return _driver(device) == (_INTEL, cl.device_type.CPU)
 
 
+def cuts_loops_short(device: cl.Device) -> bool:
+    """Mesa's llvmpipe silently leaves every loop once a work-item has made 65535 turns in all."""
+    return _driver(device) == ("rusticl", cl.device_type.CPU)
+
+
 def cache_bytes(device: cl.Device) -> int:
     """The size of the last-level cache. NVIDIA's OpenCL reports the sum of the first-level ones."""
     reported: int = device.global_mem_cache_size

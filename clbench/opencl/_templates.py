@@ -22,6 +22,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        finalize=lambda value: str(value).lower() if isinstance(value, bool) else value,
     )
 
 

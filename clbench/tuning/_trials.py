@@ -10,7 +10,7 @@ from clbench.benchmarks._bench import Bench
 from clbench.benchmarks._fft import problem_of
 from clbench.benchmarks._fft_workload import FftWorkload
 from clbench.fft import _tuned
-from clbench.fft._planner import default_knobs, design
+from clbench.fft._blueprint import default_knobs, design
 from clbench.fft._problem import Problem
 from clbench.fft._program import target_of
 from clbench.fft._target import Knobs, Target

@@ -18,7 +18,7 @@ from fft_checks import (
 from random_problems import draw, run
 
 import clbench
-from clbench.fft._planner import design
+from clbench.fft._blueprint import design
 from clbench.fft._program import target_of
 from clbench.opencl._layout import LAYOUTS
 from clbench.sweep._sizes import STANDARD_SUITE, parse_sizes

@@ -12,7 +12,7 @@ from sweeping import finish, start
 
 import clbench
 from clbench import ops
-from clbench.fft._planner import Blueprint
+from clbench.fft._blueprint import Blueprint
 from clbench.opencl import _device
 
 FORKED = """

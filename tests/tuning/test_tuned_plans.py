@@ -9,7 +9,7 @@ from fft_checks import problem_of
 import clbench
 from clbench.cli import main
 from clbench.fft import Plan, _tuned
-from clbench.fft._planner import default_knobs
+from clbench.fft._blueprint import default_knobs
 from clbench.fft._program import target_of
 
 

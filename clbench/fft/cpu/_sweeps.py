@@ -1,0 +1,109 @@
+"""The sweeps of a tile: each stage's loop over its butterflies, with all that is done to them."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.fft._passes import End, Pass
+from clbench.fft._tables import Tables
+from clbench.fft.cpu._stages import Stage, slots
+from clbench.fft.cpu._tiling import Tile, arithmetic_stages, directions
+from clbench.fft.pointwise._normalize import Normalize
+from clbench.fft.pointwise._operation import Arithmetic, ButterflySite, Factors
+
+
+@dataclass(frozen=True)
+class Sweep:
+    stage: Stage
+    blocks: int  # in a piece
+    j: str  # the butterfly's number in the order of a line's points, where that is needed
+    code: list[str]
+    turn: int
+
+
+@dataclass(frozen=True)
+class LaneTable:
+    """A table whose rows differ from lane to lane. It is transposed into the tile first."""
+
+    offset: int
+    width: int
+    row: str
+    slot: int
+
+
+class Sweeper:
+    def __init__(self, step: Pass, tile: Tile, tables: Tables) -> None:
+        self._step, self._tile, self._tables = step, tile, tables
+        self._slots = slots(tile.stages)
+        # The frequency that each point has become, in the order of the slots.
+        self._frequencies = np.arange(step.length).reshape(self._slots.T.shape).T.ravel()
+        self.slot_table = tables.constants(self._slots.ravel() * 2 * tile.lanes)
+        self.lane_tables: dict[Factors, LaneTable] = {}
+        self.loops = self._loops()
+        self.normalizes = step.src.has(Normalize)
+
+    def slots(self, end: End) -> NDArray[np.int64]:
+        """The slot of each point of a line, before or after the stages."""
+        goes_in, comes_back = directions(self._step)
+        if end == "dst" and comes_back:
+            return self._slots.reshape(self._step.height, -1).T.ravel()
+        return (self._slots if end == "src" and goes_in else self._slots.T).ravel()
+
+    def _loops(self) -> list[tuple[int, list[Sweep]]]:
+        """Sweeps, and the pieces that take them in turn to stay in the first-level cache."""
+        stages, (goes_in, comes_back) = self._tile.stages, directions(self._step)
+        inward = range(len(stages) * goes_in)
+        back = range(len(stages) - 1 - goes_in, (self._step.height > 1) - 1, -1)
+        numbers = [*inward, *back[: None if comes_back else 0]]
+        sweeps = [self._sweep(numbers, turn, turn < len(inward)) for turn in range(len(numbers))]
+        groups = groupby(sweeps, lambda sweep: min(sweep.stage.done, stages[0].radix))
+        return [(pieces, list(group)) for pieces, group in groups]
+
+    def _sweep(self, numbers: list[int], turn: int, inward: bool) -> Sweep:
+        step, stages, tables = self._step, self._tile.stages, self._tables
+        number, stage = numbers[turn], stages[numbers[turn]]
+        before, between, after = (operations for operations, _ in arithmetic_stages(step, stages))
+        code, innermost = [f"dft{stage.radix}(z);"], stage is stages[-1]
+        if innermost and between:
+            code += self._arithmetic(between, stage, None) + code
+        elif not innermost and (number or step.height == 1):
+            n, powers = stage.count * stage.radix, range(1, stage.radix)
+            table = tables.roots(n, powers, range(stage.count))
+            roots = f"TABLE(real, {table}) + i * {2 * len(powers)}"
+            root = f"table_entry({roots}, k - 1)"
+            code.insert(inward, f"FOR(k, {stage.radix}) if (k) z[k] = times(z[k], {root});")
+        code = self._arithmetic(before * (turn == 0), stage, "src") + code
+        code += self._arithmetic(after * (turn == len(numbers) - 1), stage, "dst")
+        j = f"piece + {step.height} * i"
+        if number and innermost:
+            origins = tables.constants(self._frequencies[:: stage.radix])
+            j = f"TABLE(uint, {origins})[at / {stage.radix}]"
+        return Sweep(stage, stage.done // stages[0].radix or 1, j, code, turn)
+
+    def _arithmetic(self, operations: list[Arithmetic], stage: Stage, end: End | None) -> list[str]:
+        return [op.code(self._site(op, stage, end)) for op in operations]
+
+    def _site(self, operation: Arithmetic, stage: Stage, end: End | None) -> ButterflySite:
+        count, entry = self._step.length // stage.radix, ""
+        if factors := operation.factors(stage.radix, count):
+            # Between transforms, a spectrum is multiplied where it lies, in digit-reversed order.
+            columns = self._frequencies if factors.by_point and not end else slice(None)
+            idle = -factors.width % self._tile.lanes
+            offset = self._tables.place(
+                (factors, tuple(self._tile.stages), not end),
+                factors.rows * (factors.width + idle),
+                lambda: np.pad(factors.values(self._tables.wider)[:, columns], ((0, 0), (0, idle))),
+            )
+            entry = f"table_entry(TABLE(real, {offset}), {{}})"
+            if factors.rows > 1:
+                slot, row = self._tile.factors[factors], factors.row.replace("position", end or "")
+                self.lane_tables[factors] = LaneTable(offset, factors.width + idle, row, slot)
+                entry = f"factors[{slot} + {{}}]"
+
+        def factor(column: str, more: str) -> str:
+            return entry.format(f"(size_t)({column}) + {more}")
+
+        own = factor("j", f"k * {count}") if end else factor("at", "k")
+        return ButterflySite(stage.radix, count, factor, own, self._tables)

@@ -1,0 +1,125 @@
+"""The GPU family's answers to the planner, and its kernels."""
+
+import math
+from dataclasses import dataclass, replace
+
+from clbench._integers import ceil_div
+from clbench.fft._family import Family, Kernel
+from clbench.fft._fusion import Fused
+from clbench.fft._passes import Pass, Side
+from clbench.fft._ports import Port, Verbs
+from clbench.fft.gpu._knobs import default_knobs
+from clbench.fft.gpu._pipeline import Pipeline, discarded_run, pipeline
+from clbench.fft.gpu._schedule import Scheduler, Step
+from clbench.fft.gpu._stages import stages
+from clbench.fft.gpu._tiling import Tiler, Tiling
+
+_UNALIGNED_COST = 1.25  # of columns whose runs start anywhere, against aligned ones
+_CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
+
+
+@dataclass(frozen=True)
+class PassSchedule:
+    step: Pass
+    tiling: Tiling
+    ports: tuple[Port, Port]
+    steps: list[Step]
+    tile_points: int  # of local memory; the spares follow
+    chunk_lines: int
+    tiles: int  # of a chunk
+    slice_tiles: int
+    ragged: bool  # a tile may reach past the last line
+
+
+@dataclass(frozen=True)
+class KernelSchedule:
+    """What `kernels/fft/gpu/kernel.cl` prints."""
+
+    passes: list[PassSchedule]
+    groups: int
+    group: int
+    local_points: int
+    pipeline: Pipeline
+    ring_bytes: dict[str, int]  # of a chunk, in each scratch buffer that is a ring
+
+
+class GpuFamily(Family):
+    splits_even_reals = True
+    default_knobs = staticmethod(default_knobs)
+
+    @property
+    def _tiler(self) -> Tiler:
+        return Tiler(self.target, self.knobs, self.problem.element_bytes)
+
+    def cost(self, step: Pass) -> float:
+        tilings = None if self._too_long(step) else self._tiler.best([step])
+        if not tilings:
+            return math.inf
+        run = self.knobs.run // self.problem.element_bytes
+        unaligned = step.src.step == step.dst.step > 1 and step.src.step * step.inner % run
+        return tilings[0].cost * step.lines * step.length * (_UNALIGNED_COST if unaligned else 1)
+
+    def approve(self, fused: Fused) -> Fused | None:
+        passes = len(fused.passes)
+        if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
+            return None
+        if any((step.between and step.spans_axis) or not step.transforms for step in fused.passes):
+            return None  # arithmetic limits such a pass, so it does best with its own tiling
+        limit = self.knobs.fused_block // max(1, passes - 1) ** 2
+        if fused.block_bytes > limit:
+            fused = replace(fused, strip=self.knobs.strip // self.problem.element_bytes)
+            if not fused.strip or fused.columns % fused.strip:
+                return None
+        fits = fused.block_bytes <= limit and self._tiler.best(fused.passes)
+        return fused if fits else None
+
+    def kernel(self, fused: Fused) -> Kernel:
+        tilings = self._tiler.best(fused.passes)
+        assert tilings is not None
+        order = pipeline(fused, self.knobs)
+        passes = [self._pass(fused, i, tiling, order) for i, tiling in enumerate(tilings)]
+        rings = fused.transient_scratch() if order.ring else {}
+        rings = {name: nbytes * order.blocks for name, nbytes in rings.items()}
+        local = max(p.tile_points + p.tiling.lines * p.tiling.spares for p in passes)
+        groups = order.turns * sum(p.slice_tiles for p in passes)
+        schedule = KernelSchedule(passes, groups, tilings[0].group, local, order, rings)
+        return Kernel(
+            fused,
+            self._render(fused, (radix for t in tilings for radix in t.radices), schedule),
+            groups=groups,
+            group_size=schedule.group,
+            summary=tuple(
+                f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
+                f"{t.points} points a work-item"
+                for t in tilings
+            ),
+            register_caps=self._tiler.register_caps(tilings),
+            scratch=fused.scratch() | {name: n * order.ring for name, n in rings.items()},
+            progress_bytes=4 * (order.ticket_words + 2 * order.counters) if order.counters else 0,
+        )
+
+    def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
+        step = fused.passes[number]
+        # A fused kernel tells the cache that it will not need its input or its output again.
+        streams = self.knobs.streaming and len(fused.passes) > 1
+        load = "drain" if streams and number == 0 else "load"
+        store = "stream" if streams and step is fused.passes[-1] else "store"
+        loads = Verbs(True, load + "_{layout}({ahead})", "*SAMPLE(signal, at)")
+        stores = Verbs(False, store + "_{layout}({ahead}, z)", "*SAMPLE(signal, at) = z")
+        src = Port(f"load{number}", "src", step.src, step.inner, loads, self.tables)
+        dst = Port(f"store{number}", "dst", step.dst, step.inner, stores, self.tables)
+        scheduler = Scheduler(step, tiling, self.tables, self.target.local_memory)
+        found = stages(step, tiling, [self._least_run(step, side) for side in (step.src, step.dst)])
+        discarded = discarded_run(fused, step, tiling) if self.target.discards else 0
+        steps = list(scheduler.steps(found, discarded))
+        lines = step.lines // fused.blocks * order.blocks
+        tiles, ragged = ceil_div(lines, tiling.lines), lines % tiling.lines or step.lines % lines
+        sizes = scheduler.tile_points(steps), lines, tiles, ceil_div(tiles, order.slices)
+        return PassSchedule(step, tiling, (src, dst), steps, *sizes, bool(ragged))
+
+    def _least_run(self, step: Pass, side: Side) -> int:
+        """The fewest points in a run. A pass with more to do has less time for staging."""
+        real = any(op.mirrors for op in step.operations)
+        least = self.knobs.staged_below // (8 if real else 4 if step.between else 1)
+        # A run of one point is no run, unless staging is off.
+        return max(2 if least else 0, least * side.planes // self.problem.element_bytes)

@@ -1,0 +1,13 @@
+"""Multiplication by a real constant."""
+
+from dataclasses import dataclass
+
+from clbench.fft.pointwise._operation import Map
+
+
+@dataclass(frozen=True)
+class Scale(Map):
+    factor: float
+
+    def of(self, z: str) -> str:
+        return f"scaled(R({self.factor:.17e}), {z})"

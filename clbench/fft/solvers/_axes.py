@@ -1,0 +1,73 @@
+"""Any problem as one transform along each of its axes."""
+
+import math
+from dataclasses import replace
+
+from clbench.fft._passes import Pass, RealAxis, Side, View
+from clbench.fft._planner import Offers, Planner
+from clbench.fft._problem import Problem
+from clbench.fft.pointwise._conjugate import Conjugate
+from clbench.fft.pointwise._scale import Scale
+
+
+def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
+    shape = problem.complex_shape
+    axes = problem.axes if problem.transform == "c2c" else problem.axes[:-1]
+    # The last axes come next to the real one, so that their passes can share a kernel.
+    todo = sorted((axis for axis in axes if shape[axis] > 1), reverse=problem.transform != "c2r")
+    if problem.transform == "c2c" and not todo:
+        todo = [axes[0]]  # which copies
+    source = "dst" if problem.in_place or problem.transform == "r2c" else "src"
+    # A real output has no room for the spectrum, and the input must stay as it is.
+    home = "hold" if problem.is_real("dst") else "dst"
+
+    def solved(buffers: list[str]) -> list[Pass]:
+        """Each complex axis takes the data from one of these buffers to the next."""
+        parts: list[Pass | RealAxis] = [
+            _complex_axis(problem, axis, buffers[i], buffers[i + 1], axis == todo[-1])
+            for i, axis in enumerate(todo)
+        ]
+        if problem.transform != "c2c":
+            place, buffer = (len(todo), buffers[-1]) if problem.inverse else (0, buffers[0])
+            parts.insert(place, real_axis(problem, buffer))
+        plans = [planner.solve(part) for part in parts]
+        return [step for plan in plans for step in plan] if all(plans) else []
+
+    buffers = [source] + [home] * len(todo)
+    found = solved(buffers)
+    if problem.transform == "c2c" and len(todo) > 1 and _goes_there_and_back(found[-2:]):
+        found = solved([*buffers[:-2], "hold", home])
+    yield found
+
+
+def _goes_there_and_back(last: list[Pass]) -> bool:
+    """Whether the last axis visits scratch only as its first pass cannot work in place."""
+    return bool(last) and last[-1].src.view.buffer == "work" and not last[0].between
+
+
+def _view(problem: Problem, buffer: str, axis: int) -> View:
+    layout = "interleaved" if buffer == "hold" else problem.layout
+    return View(buffer, layout, math.prod(problem.shape[:axis]), problem.complex_shape[axis])
+
+
+def _complex_axis(problem: Problem, axis: int, source: str, target: str, last: bool) -> Pass:
+    shape, flip = problem.complex_shape, (Conjugate(),) * problem.inverse
+    outer, inner = math.prod(shape[:axis]), math.prod(shape[axis + 1 :])
+    src, dst = (replace(_view(problem, name, axis), signals=outer) for name in (source, target))
+    scale = _scale(problem) if last and problem.transform == "c2c" else ()
+    return Pass(shape[axis], outer, inner, Side(src, flip), Side(dst, scale + flip))
+
+
+def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:
+    start = axis = problem.axes[-1]
+    while start - 1 in problem.axes:
+        start -= 1
+    n, spectrum = problem.shape[axis], _view(problem, spectrum_buffer, axis)
+    real = View("dst" if problem.inverse else "src", "real", spectrum.signals, n)
+    samples = Side(spectrum if problem.in_place else real, _scale(problem))
+    inner, rows = math.prod(problem.shape[axis + 1 :]), math.prod(problem.shape[start:axis])
+    return RealAxis(n, inner, problem.inverse, samples, spectrum, rows)
+
+
+def _scale(problem: Problem) -> tuple[Scale, ...]:
+    return (Scale(1 / problem.points),) * (problem.scaled and problem.inverse)

@@ -1,0 +1,49 @@
+"""A long real signal of a length N that is not smooth, from one transform of a length K just above.
+
+Bluestein's chirp makes a real signal complex, and so gains little from it. Here the signal is
+centred, padded to K and shifted in frequency, so that the transform samples its spectrum at
+(m + 1/4) / K. The conjugates are then the samples at (m - 1/4) / K, and together they are a grid
+twice as fine as the signal needs. The frequencies k / N are interpolated from it with a short
+window, after Dutt and Rokhlin, and a taper on the signal undoes the window's droop beforehand. The
+window's error is below that of rounding. The inverse is the same passes run backwards.
+"""
+
+from clbench._integers import ceil_div
+from clbench.fft._factors import is_smooth, paddings
+from clbench.fft._passes import Digit, Pass, RealAxis, Side
+from clbench.fft._planner import Offers, Planner
+from clbench.fft.pointwise._interpolate import AcrossSignals, Interpolate
+from clbench.fft.pointwise._taper import Taper
+from clbench.fft.solvers._splits import PADDINGS_TRIED, cheapest_first, scratch
+
+_STRETCH = 16  # K is at most one part in this many above N, where a smooth length allows
+
+
+def gridding(axis: RealAxis, passes: int, planner: Planner) -> Offers:
+    n = axis.length
+    if passes == 1 or is_smooth(n):
+        return
+    totals = paddings(n, 1 << n.bit_length() // 2)
+    near = [total for total in totals if total <= n + n // _STRETCH] or totals[:1]
+    # A device with no room for the larger primes may still manage the power of two.
+    near = [total for total in near if planner.solve(_to_grid(axis, total))] or totals[-1:]
+    for total in cheapest_first(near)[:PADDINGS_TRIED]:
+        if plan := planner.solve(_to_grid(axis, total), passes - 1):
+            last = _interpolation(axis, total, planner.knobs.signals_per_line)
+            yield [last, *(p.transposed() for p in plan[::-1])] if axis.inverse else [*plan, last]
+
+
+def _to_grid(axis: RealAxis, points: int) -> Pass:
+    grid, samples = scratch(axis.spectrum.signals, points), axis.samples
+    tapered = samples.then(Taper(axis.length, points))
+    return Pass(points, grid.signals, axis.inner, tapered, Side(grid))
+
+
+def _interpolation(axis: RealAxis, points: int, signals_per_line: int) -> Pass:
+    signals = axis.spectrum.signals
+    source, target = (scratch(signals, points), axis.spectrum)[:: -1 if axis.inverse else 1]
+    src = Side(source, (Interpolate(axis.length, points, axis.inverse), AcrossSignals(signals)), 0)
+    dst = Side(target, (AcrossSignals(signals),), 0)
+    length = min(signals_per_line, signals)
+    digits = (Digit(ceil_div(signals, length), signal=length), Digit(target.rows, 1, 1))
+    return Pass(length, 1, axis.inner, src, dst, digits, transforms=False)

@@ -1,0 +1,34 @@
+"""The inverse of a real image as a packed one of half the width, rows first.
+
+Point (j, k) of that is made of points (j, k) and (-j, -k) of the spectrum. Its columns are then
+aligned and lie in the output, where those of the spectrum are not and would need scratch.
+"""
+
+from dataclasses import replace
+
+from clbench.fft._factors import is_smooth
+from clbench.fft._passes import Digit, Pass, Side, View
+from clbench.fft._planner import Offers, Planner
+from clbench.fft._problem import Problem
+from clbench.fft.pointwise._conjugate import Conjugate
+from clbench.fft.pointwise._even_spectrum import PackEvenSpectrum
+from clbench.fft.solvers._axes import real_axis
+from clbench.fft.solvers._real_even import packed_samples
+
+
+def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:
+    rank = len(problem.shape)
+    if not problem.is_real("dst") or problem.axes != (rank - 2, rank - 1):
+        return
+    height, width = problem.shape[-2:]
+    if height == 1 or width % 2 or width < planner.knobs.rows_first_from or not is_smooth(width):
+        return
+    axis, n = real_axis(problem, "src"), width // 2
+    images, samples = axis.spectrum.signals // height, packed_samples(axis)
+    spectrum = Side(axis.spectrum, (PackEvenSpectrum(n, height),))
+    order = (Digit(height, signal=1, zigzag=True),)
+    rows = planner.solve(Pass(n, images, 1, spectrum, Side(samples.view), order))
+    image = View("dst", "interleaved", images, height)
+    result = replace(samples, view=image).then(Conjugate())
+    if rows and (columns := planner.solve(Pass(height, images, n, Side(image), result))):
+        yield rows + columns

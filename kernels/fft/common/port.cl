@@ -1,0 +1,38 @@
+{# A `Port`. Each access wraps the LOAD or STORE before it, and then takes its name. #}
+{% set verb, result, z = ("LOAD", "point", "") if port.verbs.loads else ("STORE", "void", ", z") %}
+INLINE long {{ port.name }}_element(Line line, count signal, count at)
+{
+    return (long)signal * {{ port.side.view.rows * port.inner }} + line.inner + (long)at * {{ port.inner }};
+}
+
+#define ENTRY(table, from, ahead) {{ port.verbs.entry }}
+#define SAMPLE(signal, at) part_{{ port.side.view.layout }}({{ port.words.sample }})
+#define {{ verb }}_SAMPLE(signal, at{{ z }}) ({{ port.verbs.sample.format(**port.words) }})
+#define {{ verb }}(signal, from, ahead{{ z }}) ({{ port.verbs.point.format(**port.words) }})
+{% for code in port.links %}
+
+INLINE {{ result }} {{ port.name }}_{{ loop.index }}(BUFFERS, Line line, count nth, count more, count signal, count from, count ahead{{ z and ", point z" }})
+{
+    const count at = from + ahead, SPAN = {{ port.verbs.span }};
+    {{ code | indent }}
+}
+#undef {{ verb }}
+#define {{ verb }}(signal, from, ahead{{ z }}) {{ port.name }}_{{ loop.index }}(ALL_BUFFERS, line, nth, more, signal, from, ahead{{ z }})
+{% endfor %}
+
+INLINE point {{ port.name }}_map(point z) { return {{ port.maps }}; }
+
+// Point nth + more of a line, where `more` is a constant.
+INLINE {{ result }} {{ port.name }}(BUFFERS, Line line, count nth, count more{{ z and ", point z" }})
+{
+    const count from = line.{{ port.end }} + nth * {{ port.side.step }}, ahead = more * {{ port.side.step }};
+{% if port.verbs.loads %}
+    return {{ port.name }}_map(LOAD(line.signal, from, ahead));
+{% else %}
+    STORE(line.signal, from, ahead, {{ port.name }}_map(z));
+{% endif %}
+}
+#undef ENTRY
+#undef SAMPLE
+#undef {{ verb }}_SAMPLE
+#undef {{ verb }}

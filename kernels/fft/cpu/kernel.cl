@@ -1,0 +1,87 @@
+{# One kernel of the CPU family, from a `KernelSchedule`. #}
+{% set passes, lanes = kernel.passes, kernel.shuffles.lanes %}
+{% include "prelude.cl" %}
+{% include "layout.cl" %}
+{% include "layout_lanes.cl" %}
+// A point has one line in each lane.
+typedef realv part;
+typedef cplxv point;
+typedef maskv mask;
+{% include "fft/common/points.cl" %}
+{% include "fft/cpu/lanes.cl" %}
+{% if kernel.sample_layout %}
+{% include "fft/cpu/samples.cl" %}
+{% endif %}
+{% if normalizes %}
+{% include "fft/common/norms.cl" %}
+{% endif %}
+{% for p in passes %}
+{% set id, step, tile = loop.index0, p.step, p.tile %}
+
+// Pass {{ id }}: {{ step }}
+
+{% include "fft/common/locate.cl" %}
+{% for move in (p.src, p.dst) %}
+
+{% include "fft/cpu/move.cl" %}
+{% endfor %}
+
+{% include "fft/cpu/transform.cl" if step.transforms else "fft/cpu/pointwise.cl" %}
+
+INLINE count first_line{{ id }}(ucount vector)
+{
+    const ucount run = {{ tile.run or lanes }}, per_run = (run + LANES - 1) / LANES;
+    return vector / per_run * run + vector % per_run * LANES;
+}
+
+// One tile. Vectors are counted from line `start`. Lines from `end` on are not there.
+INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count start, count end)
+{
+    Vector vectors[{{ tile.vectors }}];
+    for (int v = 0; v < {{ tile.vectors }}; v++) {
+        const count first = start + first_line{{ id }}(vector + v);
+        if ({{ tile.has_images }})
+            vectors[v] = (Vector){first, v ? vectors[0].live : first < end ? least(LANES, (end - first) / {{ step.inner }}) : 0};
+        else
+            vectors[v] = (Vector){first, first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0};
+    }
+    if (!vectors[0].live)
+        return;
+{% if not step.transforms %}
+    LOOP(v, {{ tile.vectors }})
+        pointwise{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
+{% else %}
+    load{{ id }}(ALL_BUFFERS, shared, vectors);
+    #pragma nounroll
+    for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
+        transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, vectors[v],
+                   start + first_line{{ id }}(vector + {{ tile.vectors }} + v));
+    store{{ id }}(ALL_BUFFERS, shared, vectors);
+{% endif %}
+}
+{% endfor %}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1)))
+void {{ fused }}(KERNEL_BUFFERS)
+{
+    __local cplxv shared[{{ kernel.local_slots }}];
+    // Not the group's number: PoCL puts barriers of its own into loops that it finds uniform within
+    // a group, and version 7.1 then gets some of them wrong.
+    const count worker = get_global_id(0), begin = worker * {{ kernel.share }};
+{% if passes | length == 1 %}
+    const count end = least(begin + {{ kernel.share }}, {{ passes[0].chunk_vectors }});
+    for (count vector = begin; vector < end; vector += {{ passes[0].tile.vectors }})
+        pass0(ALL_BUFFERS, shared, vector, 0, {{ passes[0].step.lines }});
+{% else %}
+    __global real *const all_work = work, *const all_hold = hold;
+    for (count chunk = begin; chunk < least(begin + {{ kernel.share }}, {{ kernel.chunks }}); chunk++) {
+{% for buffer, reals in kernel.private.items() %}
+        {{ buffer }} = all_{{ buffer }} - (long)(chunk - worker) * {{ reals }}; // each chunk falls on this worker's part
+{% endfor %}
+{% for p in passes %}
+        for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
+            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ p.step.lines }}));
+{% endfor %}
+    }
+{% endif %}
+}

@@ -1,0 +1,94 @@
+{# All that happens to one vector of lines in the tile, from a `PassSchedule`. #}
+{% set n, sweeps = step.length, p.sweeps.loops | map("last") | map("length") | sum %}
+{% macro mirror(end, loads) %}
+    // Points k and -k meet where they lie. The last slot is for the one more that memory has.
+    {{ "FOR" if end.run else "LOOP" }}(pair, {{ end.points // 2 + 1 }}) {
+        __local cplxv *lower = SLOT(points, TABLE(uint, {{ end.slots }})[pair]);
+        __local cplxv *upper = pair ? SLOT(points, TABLE(uint, {{ end.slots }})[{{ end.points }} - pair]) : points + {{ tile.slots - 1 }};
+        cplxv low = *lower, high = *({{ loads }} || pair ? upper : lower);
+        if ({{ loads }} && pair == 0)
+            low.y = high.y = 0;
+{% if loads and p.sweeps.normalizes %}
+        low = normalized(low, by.x, by.x), high = normalized(high, by.y, by.y);
+{% endif %}
+        {{ end.mirror | indent(8) }}
+        *upper = high, *lower = low;
+    }
+{% endmacro %}
+{% if p.sweeps.normalizes %}
+INLINE cplxv norms{{ id }}(BUFFERS, __local cplxv *points)
+{
+    __global const uint *slots = TABLE(uint, {{ p.src.slots }});
+    const count n = {{ p.src.points }};
+#define PARTS(loop, visit) LOOP(k, n) { visit(x, SLOT(points, slots[k])->x); visit(y, SLOT(points, slots[k])->y); }
+#define SPECTRA(loop, visit)                                                                  \
+    visit(x, WEIGHT_OF_ZERO * points[0].x); visit(y, WEIGHT_OF_ZERO * points[{{ tile.slots - 1 }}].x); \
+    LOOP(k, n / 2) {                                                                          \
+        const cplxv low = *SLOT(points, slots[k + 1]), high = *SLOT(points, slots[n - 1 - k]); \
+        visit(x, low.x); visit(y, high.x); visit(x, low.y); visit(y, high.y);                 \
+    }
+    RETURN_NORMS({{ "SPECTRA" if p.src.mirror else "PARTS" }})
+}
+
+{% endif %}
+{% for port in p.prefetches | map("first") | unique(attribute="name") %}
+{% include "fft/common/port.cl" %}
+
+{% endfor %}
+INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next)
+{
+    __local cplxv *spare = points + {{ tile.spare }};
+{% if p.sweeps.normalizes %}
+    const cplxv by = spare[0] = divisors_of(norms{{ id }}(ALL_BUFFERS, points));
+{% endif %}
+{{ mirror(p.src, true) if p.src.mirror -}}
+    for (count k = {{ p.src.points }}; k < {{ n }}; k++)
+        *SLOT(points, TABLE(uint, {{ p.src.slots }})[k]) = ZERO;
+    count rows[LANES];
+{% for table in p.sweeps.lane_tables.values() %}
+    for (int lane = 0; lane < LANES; lane++)
+        rows[lane] = locate{{ id }}(number_of(vector, lane, 1)).{{ table.row }};
+    rows_to_lanes(factors + {{ table.slot }}, TABLE(real, {{ table.offset }}), rows, {{ table.width }});
+{% endfor %}
+    // As they go, the sweeps prefetch the next tile's input, and the place for this one's output.
+    const Line coming[] = { {{ p.prefetches | map(attribute=1) | join(", ") or "{0}" }} };
+{% for pieces, group in p.sweeps.loops %}
+    LOOP(piece, {{ pieces }}) {
+{% for sweep in group %}
+{% set stage, first, last = sweep.stage, sweep.turn == 0, sweep.turn == sweeps - 1 %}
+        // Radix {{ stage.radix }}
+        LOOP(block, {{ sweep.blocks }}) LOOP(i, {{ stage.count }}) {
+            const size_t at = (piece * {{ sweep.blocks }} + block) * {{ stage.count * stage.radix }} + i;
+            const count j = {{ sweep.j }};
+            __local cplxv *slot = SLOT(points, TABLE(uint, {{ p.sweeps.slot_table }})[at]);
+{% for port, _, pitch in p.prefetches %}
+            FOR(k, {{ stage.radix }})
+                if (k % {{ sweeps }} == {{ (sweep.turn + loop.index0) % sweeps }})
+                    {{ port.name }}(ALL_BUFFERS, coming[{{ loop.index0 }}], (at + i * {{ stage.radix - 1 }}) * {{ pitch }}, k * {{ pitch }});
+{% endfor %}
+            cplxv z[{{ stage.radix }}];
+            FOR(k, {{ stage.radix }})
+{% if first and p.src.mode == "direct" %}
+                z[k] = load{{ id }}_vector(ALL_BUFFERS, vector.first, 0, j + k * {{ n // stage.radix }}, LANES);
+{% elif first and p.sweeps.normalizes and not p.src.mirror %}
+                z[k] = normalized(slot[k * {{ stage.stride }}], by.x, by.y);
+{% else %}
+                z[k] = slot[k * {{ stage.stride }}];
+{% endif %}
+{% for code in sweep.code %}
+            {
+                {{ code | indent(16) }}
+            }
+{% endfor %}
+            FOR(k, {{ stage.radix }})
+{% if last and p.dst.mode == "direct" %}
+                store{{ id }}_vector(ALL_BUFFERS, vector.first, 0, j + k * {{ n // stage.radix }}, LANES, z[k]);
+{% else %}
+                slot[k * {{ stage.stride }}] = z[k];
+{% endif %}
+        }
+{% endfor %}
+    }
+{% endfor %}
+{{ mirror(p.dst, false) if p.dst.mirror -}}
+}

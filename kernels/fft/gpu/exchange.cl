@@ -1,0 +1,38 @@
+{# In local memory, a line is a matrix of [residue, frequency]: see `clbench/fft/gpu/_stages.py`. #}
+{% set word, by = "real" if p.tiling.split_exchange else "cplx", s.strides %}
+{% macro slot(stage, table, stride) %}
+        __local {{ word }} *slot = (__local {{ word }} *)shared + row * {{ by.line }};
+{% if table is none %}
+        slot += j / {{ stage.done }} * {{ by.residue }} + j % {{ stage.done }} * {{ by.frequency }};
+{% else %}
+        const uint at = TABLE(uint, {{ table }})[j];
+        slot = at < {{ step.length }} ? slot + at * {{ stride }} : spares + row * {{ p.tiling.spares }} + (at - {{ step.length }});
+{% endif %}
+{% endmacro %}
+{% for part in ((".x", ".y") if p.tiling.split_exchange else ("",)) %}
+    if ({{ s.waits or not loop.first }})
+        BARRIER(CLK_LOCAL_MEM_FENCE);
+    FOR(round, {{ stage.rounds }}) {
+        BUTTERFLY({{ stage.radix }}, {{ stage.place }});
+{{ slot(stage, s.write_order, by.residue) }}        FOR(k, {{ stage.radix }})
+            if ({{ s.write_order is none }} || j < {{ points }})
+                slot[k * {{ stage.done * by.frequency }}] = z[k]{{ part }};
+    }
+    BARRIER(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if s.fences_global }});
+{% if s.discarded and loop.first %}
+    // Every item has its points, and nobody needs them again, so they need never reach memory.
+    for (uint i = item; i < {{ p.tiling.lines // s.discarded * step.length }}; i += {{ kernel.group }}) {
+        const count number = first + i / {{ step.length }} * {{ s.discarded }}, nth = i % {{ step.length }};
+        const Line line = locate{{ id }}(number);
+        if (number < end)
+            discard({{ step.src.view.buffer }} + 2 * load{{ id }}_element(line, line.signal, line.src + nth * {{ step.src.step }}));
+    }
+{% endif %}
+{% if s.reader %}
+    FOR(round, {{ s.reader.rounds }}) {
+        BUTTERFLY({{ s.reader.radix }}, {{ s.reader.place }});
+{{ slot(s.reader, s.read_order, by.frequency) }}        FOR(k, {{ s.reader.radix }})
+            z[k]{{ part }} = slot[k * {{ s.reader.count // s.reader.done * by.residue }}];
+    }
+{% endif %}
+{% endfor %}

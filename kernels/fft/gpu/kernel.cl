@@ -1,0 +1,59 @@
+{# One kernel of the GPU family, from a `KernelSchedule`. #}
+{% set passes, order, lanes = kernel.passes, kernel.pipeline, "" %}
+{% include "prelude.cl" %}
+{% include "layout.cl" %}
+{% include "fft/gpu/items.cl" %}
+{% include "fft/common/points.cl" %}
+{% include "fft/gpu/ptx.cl" %}
+{% if normalizes %}
+{% include "fft/common/norms.cl" %}
+{% include "fft/gpu/norms.cl" %}
+{% endif %}
+{% if order.counters %}
+{% include "fft/gpu/hand_over.cl" %}
+{% endif %}
+{% for p in passes %}
+{% set id, step, points = loop.index0, p.step, p.step.points(p.step.src) %}
+
+// Pass {{ id }}: {{ step }}
+
+{% include "fft/common/locate.cl" %}
+{% for port in p.ports %}
+
+{% include "fft/common/port.cl" %}
+{% endfor %}
+
+// The tile that starts at line `first`. Lines from `end` on are not there.
+INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, volatile __global uint *vacated)
+{
+    const bool ragged = {{ p.ragged }};
+    uint item = get_local_id(0) % {{ kernel.group }};
+    __local cplx *spares = shared + {{ p.tile_points }};
+    cplx held[{{ p.tiling.points }}];
+    FOR(k, {{ p.tiling.points }})
+        held[k] = 0;
+{% for s in p.steps %}
+{% set stage = s.stage %}
+
+{% include s.template %}
+{% endfor %}
+}
+{% endfor %}
+
+{% if order.counters %}
+{% include "fft/gpu/pipeline.cl" %}
+
+{% endif %}
+{# NVIDIA's compiler ignores a cap on registers once it is told the size of the work-group. #}
+__kernel{{ "" if target.registers else " __attribute__((reqd_work_group_size(%d, 1, 1)))" % kernel.group }}
+void {{ fused }}(KERNEL_BUFFERS)
+{
+    __local cplx shared[{{ kernel.local_points }}];
+{% if order.counters %}
+    __local uint drawn;
+    const uint ticket = take_ticket(&progress, &drawn, {{ kernel.groups }}, {{ order.counters }});
+    take_tile(ALL_BUFFERS, shared, ticket, progress);
+{% else %}
+    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ passes[0].step.lines }}, 0);
+{% endif %}
+}

@@ -1,0 +1,136 @@
+"""Runs under Oclgrind: `tiles` is each kind of GPU-family pass, and `fused` those of several.
+
+`serial-fused` runs each fused kernel in one work-group, where the race detector can follow it.
+"""
+
+import re
+import sys
+
+from fft_checks import check, problem_of, program_of
+
+import clbench
+from clbench.fft.gpu import _pipeline
+
+SHORT = {
+    "longest": 16,
+    "longest_column": 16,
+    "rows_first_from": 0,
+    "group": 32,
+    "fused_group": 32,
+    "points": 8,
+    "radix": 8,
+}
+
+TILES = [
+    (problem_of((37, 12)), {}),
+    (problem_of((3, 1024), layout="planar", in_place=True), {}),
+    (problem_of((3, 1000), precision="double", inverse=True), {"split_exchange": True}),
+    (problem_of((2, 30, 7), [1], layout="blocked", in_place=True), SHORT),
+    (problem_of((2, 960)), SHORT),
+    (problem_of((2, 40, 6), [1, 2], layout="planar"), SHORT),
+    (problem_of((5, 127), in_place=True), {}),
+    (problem_of((2, 149)), SHORT),
+    (problem_of((19, 61), in_place=True), {}),
+    (problem_of((3, 606), inverse=True), {}),
+    (problem_of((2, 74, 9), [1], layout="planar"), {}),
+    (problem_of((2, 47 * 41)), {"longest": 100}),
+    *(
+        (problem_of(shape, axes, transform=transform, in_place=in_place), knobs)
+        for transform in ("r2c", "c2r")
+        for shape, axes, in_place, knobs in [
+            ((3, 64), [1], True, {}),
+            ((3, 45), [1], True, {}),
+            ((37, 15), [1], True, {}),
+            ((3, 625), [1], False, {}),
+            ((3, 127), [1], True, {}),
+            ((3, 45, 5), [1], False, {}),
+            ((2, 315), [1], True, SHORT),
+            ((3, 10, 6), [2, 1], False, {}),
+            ((3, 256), [1], False, SHORT),
+            ((3, 105), [1], False, SHORT),
+            ((2, 1920), [1], True, SHORT),
+            ((3, 74), [1], True, SHORT),
+            ((3, 148), [1], False, SHORT),
+            ((3, 37), [1], True, SHORT),
+            ((2, 3, 105), [1, 2], False, SHORT),
+            ((3, 37), [0, 1], True, SHORT),
+            ((1, 37), [1], True, {}),
+            ((19, 149), [1], True, SHORT),
+            ((1, 1031), [1], False, {"gridded_from": 1024}),
+            ((3, 7, 64), [1, 2], False, {"rows_first_from": 0}),
+        ]
+    ),
+]
+
+FUSED_CASES = [
+    (problem_of((41, 256)), SHORT),
+    (problem_of((41, 256), in_place=True), SHORT),
+    (problem_of((41, 101)), SHORT),
+    (problem_of((41, 16, 12), [1, 2], transform="c2r", layout="planar"), SHORT),
+    (problem_of((41, 3, 5, 15), [1, 2, 3], transform="r2c"), SHORT),
+    (problem_of((41, 225), transform="r2c", in_place=True), SHORT),
+    (problem_of((41, 225), transform="c2r"), SHORT),
+    (problem_of((83, 101), transform="r2c"), SHORT),
+    (problem_of((41, 3, 16, 12), [1, 2, 3], transform="c2r"), SHORT),
+    (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),
+]
+
+STRIPS = SHORT | {"longest": 32, "longest_column": 32, "points": 16, "fused_block": 2**17}
+DISCARDS = [
+    (problem_of((2, 2**15), in_place=True), STRIPS),
+    (problem_of((1, 2**16), transform="c2r", in_place=True), STRIPS),
+]
+
+
+FUSED_KERNEL = re.compile(r"(__local uint drawn;)(.*)}", re.DOTALL)
+IN_ONE_GROUP = """%s
+    volatile __global uint *const start = progress;
+    for (uint group = 0; get_group_id(0) == 0 && group < get_num_groups(0); group++) {
+        progress = start;
+        %s
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    }
+}
+"""
+
+
+def edit_sources(device, edit):
+    build = device._build
+    device._build = lambda text, *more: build(edit(text), *more)
+
+
+def spoil_what_is_discarded(text):
+    """Oclgrind has no cache to drop a line from, so the line turns into NaNs."""
+    spoil = "for (int i = 0; i < 128 / sizeof(real); i++) line[i] = NAN;"
+    return re.sub(r'asm volatile\("discard.*', spoil, text)
+
+
+def in_one_group(text):
+    """The first work-group of a fused kernel does the work of all, in their order."""
+    return FUSED_KERNEL.sub(lambda found: IN_ONE_GROUP % found.groups(), text)
+
+
+if __name__ == "__main__":
+    device = clbench.open_device("oclgrind")
+    if sys.argv[1] == "tiles":
+        for problem, knobs in TILES:
+            check(device, problem, family="gpu", knobs=knobs)
+    else:
+        _pipeline.SLICE_BYTES = 2**12
+        if sys.argv[1] == "serial-fused":
+            edit_sources(device, in_one_group)
+        for problem, knobs in FUSED_CASES:
+            how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
+            how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
+            assert any(
+                k.progress_bytes for k in program_of(device, problem, **how).blueprint.kernels
+            )
+            check(device, problem, **how)
+        edit_sources(device, spoil_what_is_discarded)
+        for problem, knobs in DISCARDS:
+            how = {"family": "gpu", "limits": {"shared_cache": 2**10, "discards": True}}
+            how["knobs"] = {"lead": 2**12} | knobs
+            kernels = program_of(device, problem, **how).blueprint.kernels
+            assert "discard(work" in kernels[-1].source
+            check(device, problem, **how)
+    print("all checked")

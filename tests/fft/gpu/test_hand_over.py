@@ -1,0 +1,73 @@
+"""Kernels of several passes, whose work-groups wait for each other, on a real card."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from fft_checks import check, program_of, whole
+
+import clbench
+from clbench.fft._program import target_of
+
+pytestmark = pytest.mark.gpu
+
+NEVER_ANNOUNCES = """
+import clbench
+from fft_checks import check, whole
+
+device = clbench.open_device("gpu")
+build = device._build
+device._build = lambda text, *more: build(text.replace("atomic_inc(counter);", ""), *more)
+check(device, whole((2**16,), 301))
+"""
+
+
+@pytest.fixture(scope="module")
+def gpu():
+    device = clbench.open_device("gpu")
+    if not target_of(device).shared_cache:
+        pytest.skip("passes are not fused on this card")
+    return device
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        whole((2**15,), 301),
+        whole((2**15,), 301, in_place=True, layout="planar"),
+        whole((50625,), 301, transform="r2c"),
+        whole((50625,), 301, transform="c2r", in_place=True),
+        whole((3**14,), 3, transform="r2c", layout="planar"),
+        whole((3**14,), 3, transform="c2r"),
+        whole((2**16,), 301, transform="r2c", in_place=True, layout="planar"),
+        whole((2**24,), 2, transform="r2c"),
+        whole((20011,), 301, inverse=True),
+        whole((20011,), 401, transform="r2c", in_place=True),
+        whole((20011,), 401, transform="c2r", layout="blocked"),
+        whole((2 * 20011,), 301, transform="r2c"),
+        whole((200, 120), 301, transform="c2r", precision="double"),
+        whole((225, 256), 301, transform="c2r"),
+        whole((2**23,), layout="blocked"),
+        whole((2**23,), 2, in_place=True),
+        whole((2**24,), transform="c2r", in_place=True, precision="double"),
+    ],
+    ids=str,
+)
+def test_fused_passes_over_arrays_larger_than_the_cache(gpu, problem):
+    assert any(kernel.progress_bytes for kernel in program_of(gpu, problem).blueprint.kernels)
+    check(gpu, problem)
+
+
+def test_a_hand_over_that_never_comes_is_an_error(gpu):
+    done = subprocess.run(
+        [sys.executable, "-c", NEVER_ANNOUNCES],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode != 0
+    assert re.search(r"clEnqueue\w+ failed", done.stderr)
+    check(gpu, whole((2**16,), 301))
