@@ -8,6 +8,7 @@ from clbench.fft.solvers._bluestein import bluestein
 from clbench.fft.solvers._cooley_tukey import cooley_tukey
 from clbench.fft.solvers._direct import direct
 from clbench.fft.solvers._gridding import gridding
+from clbench.fft.solvers._rader import rader
 from clbench.fft.solvers._real_even import packed_neighbours
 from clbench.fft.solvers._real_image import rows_first
 from clbench.fft.solvers._real_pairs import paired_signals
@@ -16,5 +17,5 @@ from clbench.fft.solvers._real_split import real_split
 SOLVERS: dict[type, list[Solver]] = {
     Problem: [rows_first, axis_by_axis],
     RealAxis: [packed_neighbours, paired_signals, real_split, gridding],
-    Pass: [direct, cooley_tukey, bluestein],
+    Pass: [direct, cooley_tukey, bluestein, rader],
 }
