@@ -179,7 +179,8 @@ def encode(entry: Entry) -> bytes:
         data["kernels"] = [vars(kernel) for kernel in entry.kernels]
         for key in ("samples", "total_samples"):
             data[key] = list(map(_rounded, data[key]))
-        data["phases"] = {name: _rounded(seconds) for name, seconds in entry.phases.items()}
+        for key in ("phases", "readings"):
+            data[key] = {name: _rounded(value) for name, value in data[key].items()}
         data = _without_empty(data)
     return json.dumps(_plain(data), allow_nan=False, separators=(",", ":")).encode() + b"\n"
 

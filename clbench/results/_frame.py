@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from clbench.results._record import READINGS
+
 _TEXT, _REAL, _WHOLE, _FLAG = "text", "float64", "Int64", "bool"
 
 CASE_COLUMNS = (
@@ -33,12 +35,17 @@ COLUMNS: dict[str, str] = {
     **dict.fromkeys(("device_model", "device_kind", "host"), _TEXT),
     "rank": _WHOLE,
     **dict.fromkeys(JSON_COLUMNS, _TEXT),
+    "threads": _WHOLE,
+    **dict.fromkeys(READINGS, _REAL),
 }
+# A frame that an earlier release exported lacks these.
+ADDED_COLUMNS = ("threads", *READINGS)
 TEXT_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _TEXT)
 WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
 
-# These parameters say how a backend solves a problem, not what the problem is.
-VARIANT_PARAMS = ("convert", "family")
+# These parameters say how a backend solves a problem, not what the problem is. So does each one
+# with a dot in its name, such as `fftw.effort` or `host.threads`.
+_VARIANT_PARAMS = ("convert", "family")
 _END_TO_END = "end_to_end"
 
 NOISY = "noisy"
@@ -80,17 +87,25 @@ def rows(frame: pd.DataFrame) -> list[Row]:
         plain[name] = plain[name].where(frame[name].notna(), None)
     # Runs compare with or without --end-to-end. It sets cases apart only where a run has two kinds.
     kinds = frame["params"].map(end_to_end).groupby(frame["run"].to_numpy()).nunique()
-    aside = VARIANT_PARAMS if (kinds > 1).any() else (*VARIANT_PARAMS, _END_TO_END)
-    texts = frame["params"].unique()
+    ignored = "" if (kinds > 1).any() else _END_TO_END
+    parts = {text: _split(text, ignored) for text in frame["params"].unique()}
     plain = plain[list(COLUMNS)].assign(
-        problem_params=frame["params"].map({text: _some(text, aside, False) for text in texts}),
-        variant=frame["params"].map({text: _some(text, VARIANT_PARAMS, True) for text in texts}),
+        problem_params=frame["params"].map({text: part[0] for text, part in parts.items()}),
+        variant=frame["params"].map({text: part[1] for text, part in parts.items()}),
     )
     return list(plain.itertuples(index=False, name="Row"))
 
 
-def _some(params: str, names: Sequence[str], named: bool) -> str:
-    return " ".join(word for word in params.split() if (word.partition("=")[0] in names) == named)
+def _split(params: str, ignored: str) -> tuple[str, str]:
+    """The parameters of the problem, and those of the variant without their prefixes."""
+    problem, variant = [], []
+    for word in params.split():
+        name, equals, _ = word.partition("=")
+        if name in _VARIANT_PARAMS or ("." in name and equals):
+            variant.append(word[name.rfind(".") + 1 :])
+        elif name != ignored:
+            problem.append(word)
+    return " ".join(problem), " ".join(variant)
 
 
 def grouped(items: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list[Row]]:

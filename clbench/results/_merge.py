@@ -13,7 +13,7 @@ import pandas as pd
 from clbench.results import _frame
 from clbench.results._case import Case
 from clbench.results._json import dumps
-from clbench.results._record import FAILURES, KernelTime, Peaks, Record, Run
+from clbench.results._record import FAILURES, READINGS, KernelTime, Peaks, Record, Run
 from clbench.results._statistics import Estimate, from_rounds, from_samples, median
 
 # A figure further above the measured peak than this was served by a cache, or mistimed.
@@ -38,6 +38,8 @@ class _Outcome(NamedTuple):
     phases: dict[str, float]
     kernels: tuple[KernelTime, ...]
     details: str
+    threads: int | None
+    readings: dict[str, float]
     host: str
     rank: int | None
     rounds: int = 1
@@ -82,7 +84,7 @@ def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFram
 
 
 def _reduce(record: Record) -> _Outcome:
-    ok = record.status == "ok"
+    ok, threads = record.status == "ok", record.details.get("threads")
     return _Outcome(
         record.status,
         record.message,
@@ -97,6 +99,8 @@ def _reduce(record: Record) -> _Outcome:
         record.phases,
         record.kernels if ok else (),
         dumps(record.details) if record.details else "",
+        threads if type(threads) is int and 0 < threads < 2**31 else None,  # a plug-in's word
+        record.readings if ok else {},
         record.host,
         record.rank,
     )
@@ -120,7 +124,6 @@ def _combine(every: Sequence[_Outcome]) -> _Outcome:
     scaled = [(one, (first.batch or 1) / (one.batch or 1)) for one in good]
     if any(scale != 1 for _, scale in scaled):
         notes += ("batch varied: rounds were scaled to the first one's batch",)
-    phases = {name for one in every for name, time in one.phases.items() if time is not None}
     return first._replace(
         message=first.message + (how_often if 0 < len(failed) < len(every) else ""),
         notes=notes,
@@ -128,10 +131,20 @@ def _combine(every: Sequence[_Outcome]) -> _Outcome:
         timer="+".join(sorted({one.timer for one in good})),
         times={n: e.scaled(scale) for one, scale in scaled for n, e in one.times.items()},
         totals={n: e.scaled(scale) for one, scale in scaled for n, e in one.totals.items()},
-        phases={name: _middle(one.phases.get(name) for one in every) for name in phases},
+        phases=_medians([one.phases for one in every]),
+        readings=_medians([_scaled(one.readings, scale) for one, scale in scaled]),
         kernels=_combine_kernels([one.kernels for one in good if one.kernels]),
         rounds=len(good or every),
     )
+
+
+def _scaled(readings: dict[str, float], scale: float) -> dict[str, float]:
+    return readings | {name: scale * readings[name] for name in READINGS[:2] if readings.get(name)}
+
+
+def _medians(rounds: Sequence[dict[str, float]]) -> dict[str, float]:
+    names = {name for one in rounds for name, value in one.items() if value is not None}
+    return {name: _middle(one.get(name) for one in rounds) for name in names}
 
 
 def _middle(values: Iterable[float | None]) -> float:
@@ -197,6 +210,8 @@ def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]
         "round_totals": round_totals,
         "kernels": dumps(outcome.kernels) if outcome.kernels else "",
         "details": outcome.details,
+        "threads": outcome.threads,
+        **{name: outcome.readings.get(name) for name in READINGS},
     }
 
 
