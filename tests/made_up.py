@@ -31,11 +31,11 @@ def rounds(times, shape=1024, backend="builtin", **fields):
     return [fft(shape, time, backend, round=at, **fields) for at, time in enumerate(times)]
 
 
-def write(path, records, *, label="", models=None, driver="1.0", versions=None, copy_gbps=1000):
+def write(path, records, *, label="", models=None, versions=None, copy_gbps=1000, **device):
     """`models` maps a device's label to its model, which is otherwise the label."""
     labels = dict.fromkeys(record.device for record in records)
     devices = {
-        name: {"name": (models or {}).get(name, name), "kind": "gpu", "driver": driver}
+        name: {"name": (models or {}).get(name, name), "kind": "gpu", "driver": "1.0", **device}
         for name in labels
     }
     run = Run("2026-01-02T03:04:05Z", 1, devices, versions or {"clbench": "0.1"}, {}, label)

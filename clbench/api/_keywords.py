@@ -46,6 +46,8 @@ class _SweepKeywords(_FftKeywords, total=False):
     end_to_end: _Names
     no_tuned: bool | None
     plan_time_limit: _Number
+    sustain: _Number
+    cold_cache: bool | None
     output: File | None
     resume: bool | None
     overwrite: bool | None

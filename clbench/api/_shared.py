@@ -17,7 +17,7 @@ CASES = Section(2, "the cases (lists multiply)")
 METHOD = Section(3, "the method")
 RUN = Section(4, "the run")
 
-_SAMPLING = ("working_set", "tolerance", "time_budget", "seed")
+_SAMPLING = ("working_set", "tolerance", "time_budget", "seed", "sustain", "cold_cache")
 
 
 def sizes_option(default: str = "") -> tuple[str, ...] | None:
@@ -111,6 +111,16 @@ class DeviceOptions(Options):
 class RunOptions(DeviceOptions):
     """Of a command that writes a result file."""
 
+    sustain: float | None = METHOD.value(
+        _values.seconds,
+        None,
+        "S",
+        "keep each case running for this long, and report its settled time; "
+        "from 2 up, also its energy on NVIDIA's cards",
+    )
+    cold_cache: bool = METHOD.switch(
+        "start each execution with its data out of the cache", excludes=("sustain",)
+    )
     output: Path | None = RUN.value(
         Path, None, "FILE", "default: a new file in results/", flags=("-o",)
     )

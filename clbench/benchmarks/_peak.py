@@ -52,7 +52,8 @@ def workload(case: Case, batch: int, session: Session) -> Workload:
 def measure_peaks(bench: Bench) -> Peaks:
     """The limits that tables compare with, whatever the run's own working set."""
     session = bench.session
-    settings = replace(session.settings, working_set=default_working_set(session.info))
+    working_set = default_working_set(session.info)
+    settings = replace(session.settings, working_set=working_set, sustain=0.0, cold_cache=False)
     own = Bench(session.info, settings, session.device)
     copy, single, double = (own.run(case) for case in (COPY, *FMA.values()))
     return Peaks(

@@ -1,12 +1,13 @@
 """The benchmarks by name, and what a case needs. Nothing here opens a device."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Protocol, cast
 
 from clbench._errors import UnsupportedError
 from clbench._units import format_bytes
+from clbench.measure._flush import flush_bytes
 from clbench.measure._host import free_memory
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
@@ -69,9 +70,13 @@ def size_up(case: Case, info: DeviceInfo, settings: Settings, batch: int | None 
     batch = batch or case.batch
     module = benchmark(case.benchmark)
     free = free_memory()
+    flush = flush_bytes(info) if settings.cold_cache else 0
 
     def footprint(count: int) -> Footprint:
-        return module.footprint(case, count, info, settings)
+        own = module.footprint(case, count, info, settings)
+        if own.device:
+            return replace(own, device=own.device + flush)
+        return replace(own, host=own.host + flush)
 
     def too_many(count: int) -> bool:
         return bool(_shortage(footprint(count), info, free, _AUTOMATIC_SHARE))

@@ -54,8 +54,9 @@ def add_comparison(parser: argparse.ArgumentParser) -> None:
     add_value(
         parser,
         "--metric",
-        choice(("time", "total")),
+        choice(("time", "total", "energy")),
         default="time",
-        metavar="time|total",
-        help="total includes upload and download, from --end-to-end; default: time",
+        metavar="time|total|energy",
+        help="total includes upload and download, from --end-to-end; energy is from --sustain; "
+        "default: time",
     )

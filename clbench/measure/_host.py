@@ -1,9 +1,10 @@
-"""The `host` entry: the CPU, for backends that need no OpenCL where it has no OpenCL driver."""
+"""The CPU and its memory, and the `host` entry that stands for it where it has no OpenCL driver."""
 
 import contextlib
 import os
 import platform
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ import psutil
 from clbench.opencl._info import DeviceInfo
 
 _PLATFORM = "host"
+_CPUS = Path("/sys/devices/system/cpu")
 
 
 def host_info(index: int = -1) -> DeviceInfo:
@@ -48,9 +50,46 @@ def with_host(devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     return [*devices, host_info(len(devices))]
 
 
-def usable_cores() -> int:
+def _affinity() -> list[int]:
     affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    return sorted(affinity(0) if affinity else range(os.cpu_count() or 1))
+
+
+def usable_cores() -> int:
+    return len(_affinity())
+
+
+def cpu_state(root: Path = _CPUS) -> dict[str, object]:
+    """The settings of the cores that this process may use. None is what Linux does not tell."""
+    runs = [[*run] for _, run in groupby(enumerate(_affinity()), lambda pair: pair[1] - pair[0])]
+    ranges = (f"{run[0][1]}-{run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs)
+    governors = {_read(path) for path in _of_usable_cores(root, "cpufreq/scaling_governor")}
+    limits = [_read(path) for path in _of_usable_cores(root, "cpufreq/scaling_max_freq")]
+    return {
+        "cpu_affinity": ",".join(ranges),
+        "cpu_governor": ",".join(sorted(filter(None, governors))) or None,
+        "cpu_top_clock_mhz": max((int(khz) // 1000 for khz in limits if khz), default=None),
+    }
+
+
+def cache_bytes(root: Path = _CPUS) -> int:
+    """All the caches of the cores that this process may use, or 0 where Linux does not tell."""
+    sizes = {
+        (folder.name, _read(folder / "shared_cpu_list")): _read(folder / "size")
+        for folder in _of_usable_cores(root, "cache/index*")
+    }
+    return sum(1024 * int(size.removesuffix("K")) for size in sizes.values() if size)
+
+
+def _of_usable_cores(root: Path, pattern: str) -> list[Path]:
+    return [path for core in _affinity() for path in (root / f"cpu{core}").glob(pattern)]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text().strip()
+    except OSError:
+        return ""
 
 
 def processor_name() -> str:

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from clbench._units import format_bytes
 from clbench.measure._driver_cache import CacheWatch
-from clbench.measure._sampling import Sampler, Timing
+from clbench.measure._sampling import COLD, Sampler, Timing
 from clbench.measure._session import Session
 from clbench.measure._timers import HostTimer
 from clbench.measure._workload import Workload, WrongResultError
+from clbench.measure.monitors._monitor import clock_mhz, throttle_notes
 from clbench.results._case import Case
 from clbench.results._record import Record
 
@@ -74,6 +75,7 @@ class _Measurement:
         if round_trip := workload.round_trip():
             totals = sampler.time_on_host(round_trip)
             self._verify(" end to end")
+        clock = clock_mhz(timing.polls)
         return Record(
             self._case,
             "ok",
@@ -85,6 +87,7 @@ class _Measurement:
             flops=workload.flops,
             bytes=workload.bytes,
             kernels=kernels,
+            readings=timing.readings | ({"clock_mhz": clock} if clock else {}),
         )
 
     def _set_up(self) -> None:
@@ -125,11 +128,12 @@ class _Measurement:
 
     def _notes(self, timing: Timing) -> tuple[str, ...]:
         workload, cache = self._workload, self._session.info.cache_memory
-        notes = []
+        notes = [*timing.notes, *throttle_notes(timing.polls)]
         if not self._errors:
             notes.append("unverified")
-        if workload.resident_bytes is not None and workload.resident_bytes <= cache:
-            notes.append(f"fits in cache: {format_bytes(workload.resident_bytes)} of data")
+        resident = None if COLD in notes else workload.resident_bytes
+        if resident is not None and resident <= cache:
+            notes.append(f"fits in cache: {format_bytes(resident)} of data")
         if timing.launch_bound and workload.notes_launch_cost:
             notes.append("launch-bound: this mostly times Python and the driver")
         if timing.timer != workload.timer and not workload.schedule:

@@ -1,14 +1,21 @@
 """Take the samples of a verified workload."""
 
+import math
 import statistics
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from clbench.measure import _stopping
+from clbench.measure._flush import flush_of
 from clbench.measure._session import Session
-from clbench.measure._timers import HostTimer, Timer, Work, agrees_with_host
+from clbench.measure._sustained import sustain
+from clbench.measure._timers import HostTimer, Timer, Work, agrees_with_host, repeated
 from clbench.measure._workload import Workload
+from clbench.measure.monitors._monitor import Poll
 from clbench.results._record import KernelTime
+
+COLD = "cold cache"
 
 # Work this long warms caches and clocks, and makes the wait for its first launch negligible.
 _LONG_S = 5e-3
@@ -16,6 +23,7 @@ _WARM_UP_S = 0.01
 # A call from Python into a library costs up to about this much.
 _CALL_S = 20e-6
 _KERNEL_SAMPLES = 5
+_MOST_FLUSHES = 32
 
 
 class _NotPositiveError(Exception):
@@ -28,6 +36,9 @@ class Timing:
     samples: tuple[float, ...]
     repeats: int
     launch_bound: bool = False
+    notes: Sequence[str] = ()
+    readings: dict[str, float] = field(default_factory=dict)
+    polls: Sequence[Poll] = ()
 
 
 class Sampler:
@@ -36,6 +47,8 @@ class Sampler:
         self._session = session
         self._host = HostTimer(self.finish)
         self._enqueue_s = float("inf")  # the least that the host took to start one execution
+        cold = session.settings.cold_cache and not workload.schedule
+        self._flush = flush_of(session, workload.timer) if cold else None
 
     def finish(self) -> None:
         self._session.finish()
@@ -44,6 +57,11 @@ class Sampler:
     def restore(self) -> None:
         if self._workload.max_repeats is not None:
             self._workload.restore()
+
+    def _prepare(self) -> None:
+        self.restore()
+        if self._flush:
+            self._flush()
 
     def time(self) -> Timing:
         """On the workload's own timer while that can be trusted, else on the host clock."""
@@ -68,20 +86,65 @@ class Sampler:
         self._workload.execute()
 
     def _time(self, timer: Timer) -> Timing:
-        repeats, samples = self._calibrate(timer)
-        lead_in = samples[0] < _LONG_S and timer is not self._host
-        start = time.perf_counter()
-        budget = self._session.settings.time_budget
-        if samples[0] < _LONG_S:
-            samples.clear()
-        while not _stopping.enough(samples, time.perf_counter() - start, budget):
-            samples.append(self._sample(timer, repeats, lead_in))
-        median = statistics.median(samples)
-        host_is_behind = timer is not self._host and median < min(2 * self._enqueue_s, 1e-3)
+        monitor = self._session.monitor
+        repeats, first = self._calibrate(timer)
+        if self._session.settings.sustain:
+            timing = self._sustained(timer, repeats)
+        elif self._flush:
+            timing = self._cold(timer, self._flush)
+        else:
+            timing = self._burst(timer, repeats, first)
+        polls = timing.polls or ([monitor.poll()] if monitor else [])
+        median = statistics.median(timing.samples)
+        waits_for_host = timer is not self._host and not self._flush
+        host_is_behind = waits_for_host and median < min(2 * self._enqueue_s, 1e-3)
         launch_bound = host_is_behind or median < max(3 * timer.cost, _CALL_S)
-        return Timing(timer.name, tuple(samples), repeats, launch_bound)
+        return replace(timing, launch_bound=launch_bound, polls=polls)
 
-    def _calibrate(self, timer: Timer) -> tuple[int, list[float]]:
+    def _collect(self, sample: Callable[[], float], *taken: float) -> tuple[float, ...]:
+        samples, start = list(taken), time.perf_counter()
+        budget = self._session.settings.time_budget
+        while not _stopping.enough(samples, time.perf_counter() - start, budget):
+            samples.append(sample())
+        return tuple(samples)
+
+    def _burst(self, timer: Timer, repeats: int, first: float) -> Timing:
+        lead_in = first < _LONG_S and timer is not self._host
+        taken = [first] * (first >= _LONG_S)
+        samples = self._collect(lambda: self._sample(timer, repeats, lead_in), *taken)
+        return Timing(timer.name, samples, repeats)
+
+    def _sustained(self, timer: Timer, repeats: int) -> Timing:
+        seconds = self._session.settings.sustain
+        laps = timer.laps(self.restore, repeated(self._workload.execute, repeats))
+        samples = (self._positive(timer, lap) / repeats for lap in laps)
+        found = sustain(samples, seconds, self._session.monitor)
+        self.finish()
+        notes = [f"sustained: {seconds:g} s", *found.notes]
+        return Timing(timer.name, found.samples, repeats, False, notes, found.readings, found.polls)
+
+    def _cold(self, timer: Timer, flush: Work) -> Timing:
+        """One execution a sample. The bracket's cost is then not small, and is taken off."""
+        flushes = 1
+        if timer is not self._host:
+            # They keep the device busy until the whole bracket is queued behind them.
+            flush_s = min(self._positive(timer, timer.bracket(flush)) for _ in range(2))
+            flushes = min(math.ceil(4 * (self._enqueue_s + _CALL_S) / flush_s), _MOST_FLUSHES)
+
+        def behind_flushes(work: Work) -> float:
+            self.restore()
+            repeated(flush, flushes)()
+            return timer.bracket(work)
+
+        empty_s = max(0.0, min(behind_flushes(lambda: None) for _ in range(3)))
+
+        def sample() -> float:
+            seconds = self._positive(timer, behind_flushes(self._workload.execute))
+            return seconds - min(empty_s, seconds / 2)
+
+        return Timing(timer.name, self._collect(sample), 1, notes=[COLD])
+
+    def _calibrate(self, timer: Timer) -> tuple[int, float]:
         """Warm up, and find the executions in a sample. Returns them with one such sample."""
         self.finish()
         bracket_s, start, repeats = timer.cost, time.perf_counter(), 1
@@ -89,7 +152,7 @@ class Sampler:
             sample = self._sample(timer, repeats)
             wanted = _stopping.repeats_for(sample, bracket_s, self._workload.max_repeats)
             if wanted <= repeats and time.perf_counter() - start >= _WARM_UP_S:
-                return repeats, [sample]
+                return repeats, sample
             repeats = max(repeats, wanted)
 
     def _sample(self, timer: Timer, repeats: int, lead_in: bool = False) -> float:
@@ -105,26 +168,28 @@ class Sampler:
             self._workload.restore()
         elif lead_in:
             execute()
-        seconds = timer.bracket(work)
+        return self._positive(timer, timer.bracket(work)) / repeats
+
+    def _positive(self, timer: Timer, seconds: float) -> float:
         if seconds <= 0 and timer is not self._host:
             raise _NotPositiveError
-        return seconds / repeats
+        return seconds
 
     def time_on_host(self, work: Work) -> tuple[float, ...]:
         """Samples of one call each, after one call to warm up."""
-        samples: list[float] = []
-        start = time.perf_counter()
-        budget = self._session.settings.time_budget
-        while not _stopping.enough(samples[1:], time.perf_counter() - start, budget):
-            self.restore()
-            samples.append(self._host.bracket(work))
-        return tuple(samples[1:])
+
+        def sample() -> float:
+            self._prepare()
+            return self._host.bracket(work)
+
+        sample()
+        return self._collect(sample)
 
     def kernels(self, execution_s: float) -> tuple[KernelTime, ...]:
         """Each kernel's median time by its own event."""
         runs = []
         for _ in range(_KERNEL_SAMPLES if execution_s < _LONG_S else 1):
-            self.restore()
+            self._prepare()
             runs.append(self._workload.launches())
             if not runs[-1]:
                 return ()

@@ -8,6 +8,8 @@ from clbench._errors import UnsupportedError
 from clbench.measure._host import is_host
 from clbench.measure._settings import Settings
 from clbench.measure._timers import CudaTimer, OpenCLTimer, Timer
+from clbench.measure.monitors import monitor_of
+from clbench.measure.monitors._monitor import Monitor
 from clbench.opencl._device import Device
 from clbench.opencl._info import DeviceInfo
 from clbench.opencl._select import open_device
@@ -31,6 +33,10 @@ class Session:
         if is_host(self.info):
             raise UnsupportedError("the host entry is not an OpenCL device")
         return open_device(self.info.index)
+
+    @cached_property
+    def monitor(self) -> Monitor | None:
+        return monitor_of(self.info)
 
     def keep(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returned the first time that this key was asked for."""

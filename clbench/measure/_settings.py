@@ -17,6 +17,8 @@ class Settings:
     plan_time_limit: float = 60.0  # for libraries that search for a plan
     tuned: bool = True  # whether the built-in FFT may use tuned plans
     plugins: dict[str, str] = field(default_factory=dict)  # backend name -> its file
+    sustain: float = 0.0  # for which each case is kept running; 0 times a burst
+    cold_cache: bool = False
     extra: dict[str, Any] = field(default_factory=dict)  # what else a benchmark needs, by its name
 
     def tolerance_for(self, precision: str) -> float:

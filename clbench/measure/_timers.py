@@ -3,8 +3,9 @@
 import statistics
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Any
 
 import pyopencl as cl
 
@@ -26,8 +27,31 @@ class Timer(ABC):
     trusted: bool | None = None  # None until it has been checked
 
     @abstractmethod
+    def _mark(self) -> Any:
+        """The moment at which all the work so far is done."""
+
+    @abstractmethod
+    def _between(self, before: Any, after: Any) -> float:
+        """Waits for `after`."""
+
+    def _enclose(self, work: Work) -> tuple[Any, Any]:
+        before = self._mark()
+        work()
+        return before, self._mark()
+
     def bracket(self, work: Work) -> float:
         """The seconds from the start of the work to its end."""
+        return self._between(*self._enclose(work))
+
+    def laps(self, prepare: Work, work: Work) -> Iterator[float]:
+        """Brackets without end. The next is always queued, so the device never rests."""
+        previous = None
+        while True:
+            prepare()
+            marks = self._enclose(work)
+            if previous:
+                yield self._between(*previous)
+            previous = marks
 
     @cached_property
     def cost(self) -> float:
@@ -42,12 +66,12 @@ class HostTimer(Timer):
     def __init__(self, finish: Work) -> None:
         self._finish = finish
 
-    def bracket(self, work: Work) -> float:
+    def _mark(self) -> float:
         self._finish()
-        start = time.perf_counter()
-        work()
-        self._finish()
-        return time.perf_counter() - start
+        return time.perf_counter()
+
+    def _between(self, before: float, after: float) -> float:
+        return after - before
 
 
 class OpenCLTimer(Timer):
@@ -67,10 +91,7 @@ class OpenCLTimer(Timer):
         self._queue.flush()
         return event
 
-    def bracket(self, work: Work) -> float:
-        before = self._mark()
-        work()
-        after = self._mark()
+    def _between(self, before: cl.Event, after: cl.Event) -> float:
         after.wait()
         return 1e-9 * (after.profile.start - before.profile.end)
 
@@ -84,14 +105,15 @@ class CudaTimer(Timer):
         import cupy
 
         self._cuda = cupy.cuda
-        self._before, self._after = cupy.cuda.Event(), cupy.cuda.Event()
 
-    def bracket(self, work: Work) -> float:
-        self._before.record()
-        work()
-        self._after.record()
-        self._after.synchronize()
-        return 1e-3 * float(self._cuda.get_elapsed_time(self._before, self._after))
+    def _mark(self) -> Any:
+        event = self._cuda.Event()
+        event.record()
+        return event
+
+    def _between(self, before: Any, after: Any) -> float:
+        after.synchronize()
+        return 1e-3 * float(self._cuda.get_elapsed_time(before, after))
 
 
 def agrees_with_host(timer: Timer, step: Work) -> bool:
@@ -99,7 +121,7 @@ def agrees_with_host(timer: Timer, step: Work) -> bool:
     steps, tries = 1, 0
     while tries < _TRIES:
         start = time.perf_counter()
-        reading = timer.bracket(_repeated(step, steps))
+        reading = timer.bracket(repeated(step, steps))
         host = time.perf_counter() - start
         if host < _LONG_WORK_S:
             steps *= 2
@@ -110,7 +132,7 @@ def agrees_with_host(timer: Timer, step: Work) -> bool:
     return False
 
 
-def _repeated(step: Work, count: int) -> Work:
+def repeated(step: Work, count: int) -> Work:
     def work() -> None:
         for _ in range(count):
             step()

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import sys
+import uuid
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,10 @@ _TESTED = {
     ("rusticl", cl.device_type.CPU): ("22.3.",),
 }
 _CUDA_L2_CACHE_SIZE = 38  # in CUdevice_attribute
+_CL_DEVICE_UUID_KHR = 0x106A
+_GetDeviceInfo = ctypes.CFUNCTYPE(
+    ctypes.c_int, ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p
+)
 _LONGEST_FILL = 2**30
 
 
@@ -98,6 +103,22 @@ def pci_address(device: cl.Device) -> str:
             domain, bus, slot = device.pci_domain_id_nv, device.pci_bus_id_nv, device.pci_slot_id_nv
             return f"{domain:04x}:{bus:02x}:{slot >> 3:02x}"
     return ""
+
+
+def nvidia_uuid(device: cl.Device) -> uuid.UUID | None:
+    """What names the card to NVML, also where a virtual machine garbles its address."""
+    return _uuid(device) if is_nvidia(device) else None
+
+
+def _uuid(device: cl.Device) -> uuid.UUID | None:
+    """pyopencl has no such query, so it goes through the table that starts every OpenCL object."""
+    if "cl_khr_device_uuid" not in device.extensions.split():
+        return None
+    table = ctypes.cast(device.int_ptr, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p)))[0]
+    found = ctypes.create_string_buffer(16)
+    get_info = _GetDeviceInfo(table[3])
+    failed = get_info(device.int_ptr, _CL_DEVICE_UUID_KHR, len(found), found, None)
+    return None if failed else uuid.UUID(bytes=found.raw)
 
 
 def fill_buffer(queue: cl.CommandQueue, buffer: cl.Buffer, pattern: Any, nbytes: int) -> None:

@@ -13,6 +13,7 @@ from clbench.report._output import Output, check_output
 from clbench.results import _frame, _gate
 from clbench.results._load import Source, load, load_some
 from clbench.results._matching import choose_baseline, match
+from clbench.results._metrics import METRICS
 from clbench.results._run_differences import differences
 from clbench.results._speedups import Speedup, check_metric, flags, speedups
 from clbench.results._where import Where
@@ -73,7 +74,8 @@ def compare(
     """Compare each run with the first, or, with `by`, backends, layouts or devices.
 
     `fail_if_slower` is `"10%"` or `0.1`, and sets `Comparison.passed`. `metric="total"` counts
-    upload and download too. `output` is a file for `Comparison.cases`, as in `export`.
+    upload and download too, and `metric="energy"` compares joules. `output` is a file for
+    `Comparison.cases`, as in `export`.
     """
     threshold = None if fail_if_slower is None else _gate.parse_threshold(fail_if_slower)
     if output is not None:
@@ -92,14 +94,14 @@ def compare(
         _gate.check_rounds(cases)
         failures = [
             *(_gate.changed_models(matches) if by != "device" else ()),
-            *_gate.slowdowns(means, threshold, wording.name_mean),
-            *_gate.slowdowns(cases, threshold, lambda one: wording.name(one.match)),
+            *_gate.slowdowns(means, threshold, metric, wording.name_mean),
+            *_gate.slowdowns(cases, threshold, metric, lambda one: wording.name(one.match)),
             *_gate.breakages(matches, metric, wording.name),
         ]
     if not (cases or failures):
         raise InputError(
-            f"no case has a {metric} on both sides: each failed, is unsupported or lacks one. "
-            "`clbench show` gives the reasons"
+            f"no case has {METRICS[metric].one} on both sides: each failed, is unsupported or "
+            "lacks one. `clbench show` gives the reasons"
         )
     comparison = Comparison(tuple(failures), _wording=wording)
     if output is not None:

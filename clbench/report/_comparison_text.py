@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from clbench._units import format_seconds
 from clbench.report import _labels
 from clbench.report._text import GAP, counted, figure, grid, listed, wrap
 from clbench.results import _gate
 from clbench.results._frame import Row, grouped, known, solver
 from clbench.results._matching import Match
+from clbench.results._metrics import METRICS
 from clbench.results._speedups import Speedup, flags, has, log_rounds, mean_key
 
 _MOST_FAILURES = 30
@@ -64,7 +64,9 @@ class Wording:
 
     def _heading(self) -> list[str]:
         total = ", with upload and download" if self.metric == "total" else ""
-        lines = wrap(f"Speed-up over {self.baseline}{total}: above 1 is faster.")
+        metric = METRICS[self.metric]
+        title = f"{metric.gain.capitalize()} over {self.baseline}{total}"
+        lines = wrap(f"{title}: above 1 {metric.better}.")
         if self.differences:
             lines.append("What differs:")
             lines += [line for text in self.differences for line in wrap(text, GAP)]
@@ -75,19 +77,20 @@ class Wording:
         name = _labels.namer(rows)
         variants = len(set(map(solver, rows))) > 1
         each = any(row.auto_batch and (row.batch or 1) > 1 for row in rows)
-        table = [["case", "baseline", self.metric, "speed-up", "95% interval"]]
+        metric = METRICS[self.metric]
+        table = [["case", "baseline", self.metric, metric.gain, "95% interval"]]
         remarks = ["verdict"]
         for one in sorted(cases, key=lambda one: _labels.size_order(one.match.case)):
             row = one.match.case
             sides = filter(None, (one.match.baseline, row))
             times = [self._mean_time(side) * (1 if each else side.batch or 1) for side in sides]
             label = f"{name(row)} {solver(row)}" if variants else name(row)
-            table.append([label, *map(format_seconds, times), *_figures(one)])
+            table.append([label, *map(metric.write, times), *_figures(one)])
             remarks.append(GAP.join([f"{one.verdict:7}", *(f"[{f}]" for f in flags(one.match))]))
         table.append([f"geometric mean of {len(cases)}", "", "", *_figures(mean)])
         remarks.append(mean.verdict)
         who = ", ".join(dict.fromkeys((mean.match.side, rows[0].backend, rows[0].device)))
-        what = _labels.shared(rows) + ("; times are per transform" if each else "")
+        what = _labels.shared(rows) + (f"; {metric.plural} are per transform" if each else "")
         return [*wrap(who), *wrap(what), "", *map(GAP.join, zip(grid(table), remarks, strict=True))]
 
     def _mean_time(self, row: Row) -> float:

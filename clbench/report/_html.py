@@ -21,14 +21,15 @@ from clbench.report.plots._plot import draw
 from clbench.report.plots._sheet import MOST_VECTOR_MARKS, render
 from clbench.results._frame import Row, RunInfo, grouped, rows, run_infos
 from clbench.results._load import Source, load_some
+from clbench.results._run_differences import machine_state
 from clbench.results._where import Where
 
 _PLOTS = {
-    "fft": ("throughput", "speedup", "time", "roofline", "phases", "kernels", "accuracy"),
+    "fft": ("throughput", "speedup", "time", "energy", "roofline", "phases", "kernels", "accuracy"),
     "transfer": ("transfer",),
     "peak": (),
 }
-_PLOTS_OTHERWISE = ("throughput", "speedup")
+_PLOTS_OTHERWISE = ("throughput", "speedup", "energy")
 # The panels of a benchmark's first plot, and of its others. A crowded one takes half a second.
 _PANELS, _PANELS_IF_CROWDED = (12, 6), (6, 3)
 _CROWDED = 2000  # cases
@@ -45,10 +46,15 @@ _COLUMNS = {
     "time_s": ("time", "seconds"),
     "time_lo_s": ("95% low", "seconds"),
     "time_hi_s": ("95% high", "seconds"),
+    "time_p99_s": ("p99", "seconds"),
     "total_s": ("total", "seconds"),
     "gflops": ("GFLOP/s", "figure"),
     "gbps": ("GB/s", "figure"),
     "copy_pct": ("% of copy", "whole"),
+    "energy_j": ("energy (J)", "figure"),
+    "power_w": ("power (W)", "whole"),
+    "clock_mhz": ("clock (MHz)", "whole"),
+    "threads": ("threads", "whole"),
     "error": ("error", "exponent"),
     **{name: (name, "text") for name in ("timer", "host", "notes", "message")},
 }
@@ -152,5 +158,6 @@ def _runs(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[dict[str, 
 
 def _device(info: Mapping[str, Any]) -> dict[str, Any]:
     facts = {t: info[key] for key, t in _DEVICE_FACTS.items() if info.get(key) not in (None, "")}
+    facts |= machine_state(info)
     memory = info.get("global_memory")
     return facts | ({"memory": format_bytes(memory)} if memory else {})

@@ -4,7 +4,7 @@ import string
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from clbench._units import format_seconds
+from clbench._units import format_joules, format_seconds
 from clbench.report import _labels, _text
 from clbench.report._labels import TRAITS
 from clbench.report._text import GAP, WIDTH, counted, figure, listed, wrap
@@ -26,9 +26,11 @@ class _Metric:
     title: str
     column: str
     write: Callable[[float], str]
+    each: bool = False  # for one of the batch
 
     def text(self, row: Row) -> str:
         value = getattr(row, self.column)
+        value = _frame.per_item(row, value) if self.each else value
         return self.write(value) if known(value) else ""
 
 
@@ -38,15 +40,18 @@ _GFLOPS = _Metric("GFLOP/s", "gflops", figure)
 _GBPS = _Metric("GB/s", "gbps", figure)
 _COPY = _Metric("copy", "copy_pct", "{:.0f}%".format)
 _ERROR = _Metric("error", "error", "{:.0e}".format)
-_METRICS = (_TIME, _TOTAL, _GFLOPS, _GBPS, _COPY, _ERROR)
+_P99 = _Metric("p99", "time_p99_s", format_seconds)
+_ENERGY = _Metric("energy", "energy_j", format_joules, each=True)
+_POWER = _Metric("power", "power_w", "{:.0f} W".format)
+_METRICS = (_TIME, _P99, _TOTAL, _GFLOPS, _GBPS, _COPY, _ENERGY, _POWER, _ERROR)
 # From the most wanted to the first to go when the table is too wide, and how many must stay.
 _WANTED = {
-    "fft": ((_GFLOPS, _TOTAL, _COPY, _TIME, _GBPS, _ERROR), 2),
-    "ops": ((_GBPS, _COPY, _TIME, _GFLOPS), 2),
-    "transfer": ((_GBPS, _COPY, _TIME), 2),
-    "peak": ((_GBPS, _GFLOPS, _TIME), 3),
+    "fft": ((_GFLOPS, _TOTAL, _ENERGY, _COPY, _TIME, _P99, _POWER, _GBPS, _ERROR), 2),
+    "ops": ((_GBPS, _ENERGY, _COPY, _TIME, _P99, _POWER, _GFLOPS), 2),
+    "transfer": ((_GBPS, _COPY, _TIME, _ENERGY, _P99, _POWER), 2),
+    "peak": ((_GBPS, _GFLOPS, _TIME, _POWER), 3),
 }
-_WANTED_OTHERWISE = ((_TIME, _GFLOPS, _GBPS, _COPY, _ERROR), 4)
+_WANTED_OTHERWISE = ((_TIME, _GFLOPS, _GBPS, _COPY, _ENERGY, _ERROR, _P99, _POWER), 4)
 
 _Line = dict[str, Row]  # one problem: the title of a column -> its case
 
@@ -69,6 +74,8 @@ def _title(cases: Sequence[Row], several_runs: bool) -> str:
         facts.append(f"copy bandwidth {figure(first.copy_gbps)} GB/s")
     if memory := listed(filter(None, (_frame.end_to_end(row.params) for row in cases))):
         facts.append(f"total from {memory} memory")
+    if first.benchmark == "fft" and _applies(_ENERGY, cases):
+        facts.append("energy per transform")
     if (rounds := max(row.rounds or 1 for row in cases)) > 1:
         facts.append(counted(rounds, "round"))
     return f"{first.device} ({', '.join(facts)})" if facts else str(first.device)
@@ -201,7 +208,7 @@ class _Section:
 def _applies(metric: _Metric, cases: Sequence[Row]) -> bool:
     if metric is _COPY and cases[0].benchmark == "transfer":  # the bus limits the others
         return all(row.operation == "copy" for row in cases)
-    return metric is not _TOTAL or any(map(metric.text, cases))
+    return metric not in (_TOTAL, _P99, _ENERGY, _POWER) or any(map(metric.text, cases))
 
 
 def _sample(line: _Line) -> Row:

@@ -19,7 +19,7 @@ CASE_COLUMNS = (
     *("benchmark", "operation", "backend", "shape", "batch", "transform", "direction"),
     *("precision", "layout", "placement", "params"),
 )
-JSON_COLUMNS = ("round_times", "round_totals", "kernels", "details")
+JSON_COLUMNS = ("round_times", "round_totals", "kernels", "details", "round_energies")
 COLUMNS: dict[str, str] = {
     **dict.fromkeys(CASE_COLUMNS, _TEXT),
     "batch": _WHOLE,
@@ -38,8 +38,7 @@ COLUMNS: dict[str, str] = {
     "threads": _WHOLE,
     **dict.fromkeys(READINGS, _REAL),
 }
-# A frame that an earlier release exported lacks these.
-ADDED_COLUMNS = ("threads", *READINGS)
+_ADDED_COLUMNS = ("round_energies", "threads", *READINGS)
 TEXT_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _TEXT)
 WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
 
@@ -64,6 +63,20 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 def build(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
     return pd.DataFrame({name: _series(columns[name], kind) for name, kind in COLUMNS.items()})
+
+
+def with_added_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame that an earlier release exported lacks some."""
+    added = {
+        name: pd.Series("" if COLUMNS[name] == _TEXT else math.nan, frame.index, _dtype(name))
+        for name in _ADDED_COLUMNS
+        if name not in frame.columns
+    }
+    return frame.assign(**added) if added else frame
+
+
+def _dtype(name: str) -> Any:
+    return str if COLUMNS[name] == _TEXT else COLUMNS[name]
 
 
 def _series(values: Sequence[Any], kind: str) -> "pd.Series[Any]":

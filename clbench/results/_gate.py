@@ -9,6 +9,7 @@ from clbench._errors import InputError
 from clbench.results import _inference
 from clbench.results._frame import Row
 from clbench.results._matching import Match
+from clbench.results._metrics import METRICS
 from clbench.results._speedups import Speedup, has
 
 LEAST_ROUNDS = 3
@@ -51,14 +52,14 @@ def check_rounds(cases: Sequence[Speedup]) -> None:
 
 
 def slowdowns(
-    family: Sequence[Speedup], threshold: float, name: Callable[[Speedup], str]
+    family: Sequence[Speedup], threshold: float, metric: str, name: Callable[[Speedup], str]
 ) -> Iterator[str]:
     # Not the verdicts: under a threshold below 5%, a `same` case may still trip the gate.
     significant = _inference.significant([one.difference for one in family])
     for one, differs in zip(family, significant, strict=True):
         slowdown = math.expm1(-one.difference.mean)
         if differs and slowdown > threshold:
-            yield f"{name(one)} takes {slowdown:.0%} longer"
+            yield f"{name(one)} takes {slowdown:.0%} {METRICS[metric].worse}"
 
 
 def breakages(matches: Sequence[Match], metric: str, name: Callable[[Match], str]) -> Iterator[str]:

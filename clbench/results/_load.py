@@ -40,15 +40,12 @@ def load_some(sources: Sequence[Source], where: Where) -> pd.DataFrame:
 
 def _read(source: Source) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        missing = [name for name in _frame.COLUMNS if name not in source.columns]
-        if missing and missing[0] not in _frame.ADDED_COLUMNS:
+        source = _frame.with_added_columns(source)
+        if missing := [name for name in _frame.COLUMNS if name not in source.columns]:
             raise InputError(
                 f"this DataFrame has no column {missing[0]!r}: pass all the columns of `load`"
             )
-        types = {name: _frame.COLUMNS[name] for name in missing}
-        return (
-            source.reindex(columns=[*source.columns, *missing]).astype(types) if types else source
-        )
+        return source
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"

@@ -33,6 +33,7 @@ class _Outcome(NamedTuple):
     timer: str
     times: dict[int, Estimate]  # by round, and only if `ok`
     totals: dict[int, Estimate]
+    energies: dict[int, float]
     flops: float | None
     bytes: float | None
     phases: dict[str, float]
@@ -94,6 +95,7 @@ def _reduce(record: Record) -> _Outcome:
         record.timer if ok else "",
         _estimates(record.round, record.samples) if ok else {},
         _estimates(record.round, record.total_samples) if ok else {},
+        {record.round: joules} if ok and (joules := record.readings.get("energy_j")) else {},
         record.flops,
         record.bytes,
         record.phases,
@@ -131,6 +133,7 @@ def _combine(every: Sequence[_Outcome]) -> _Outcome:
         timer="+".join(sorted({one.timer for one in good})),
         times={n: e.scaled(scale) for one, scale in scaled for n, e in one.times.items()},
         totals={n: e.scaled(scale) for one, scale in scaled for n, e in one.totals.items()},
+        energies={n: scale * joules for one, scale in scaled for n, joules in one.energies.items()},
         phases=_medians([one.phases for one in every]),
         readings=_medians([_scaled(one.readings, scale) for one, scale in scaled]),
         kernels=_combine_kernels([one.kernels for one in good if one.kernels]),
@@ -208,6 +211,7 @@ def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]
         "rounds": outcome.rounds,
         "round_times": round_times,
         "round_totals": round_totals,
+        "round_energies": _by_round(outcome.energies) if outcome.energies else "",
         "kernels": dumps(outcome.kernels) if outcome.kernels else "",
         "details": outcome.details,
         "threads": outcome.threads,
@@ -219,8 +223,13 @@ def _over_rounds(rounds: dict[int, Estimate]) -> tuple[Estimate, str]:
     """The estimate from all rounds, and each one's median as JSON."""
     if not rounds:
         return _NOTHING, ""
-    pairs = ",".join([f'"{number}":{one.value!r}' for number, one in rounds.items()])
-    return from_rounds(list(rounds.values())), f"{{{pairs}}}"
+    medians = {number: one.value for number, one in rounds.items()}
+    return from_rounds(list(rounds.values())), _by_round(medians)
+
+
+def _by_round(values: dict[int, float]) -> str:
+    pairs = ",".join([f'"{number}":{value!r}' for number, value in values.items()])
+    return f"{{{pairs}}}"
 
 
 def _joined(notes: Iterable[str]) -> str:

@@ -10,9 +10,8 @@ from clbench.results import _inference
 from clbench.results._frame import Row, end_to_end, grouped, per_item, tags
 from clbench.results._inference import Difference, Rounds
 from clbench.results._matching import Match
+from clbench.results._metrics import METRICS
 from clbench.results._statistics import median
-
-METRICS = {"time": "round_times", "total": "round_totals"}
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,19 @@ class Speedup:
 def check_metric(cases: Sequence[Row], metric: str) -> None:
     if metric not in METRICS:
         raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
-    if metric == "total" and not any(row.total_s > 0 for row in cases):
-        raise InputError("these results hold no total time: measure with --end-to-end pinned")
+    if (lacking := METRICS[metric].lacking) and not any(has(row, metric) for row in cases):
+        raise InputError(f"these results hold no {lacking}")
 
 
 def has(row: Row | None, metric: str) -> bool:
-    return row is not None and row.status == "ok" and bool(getattr(row, f"{metric}_s") > 0)
+    return row is not None and row.status == "ok" and getattr(row, METRICS[metric].column) > 0
 
 
 def log_rounds(row: Row, metric: str = "time") -> Rounds:
     """Per transform, so that automatic batches of different sizes compare."""
-    rounds = json.loads(getattr(row, METRICS[metric]) or "{}") or {0: 1.0}
+    rounds = json.loads(getattr(row, METRICS[metric].rounds) or "{}") or {0: 1.0}
     # The rounds give the spread and the time column the level, so an edited table counts too.
-    scale = per_item(row, getattr(row, f"{metric}_s")) / median(sorted(rounds.values()))
+    scale = per_item(row, getattr(row, METRICS[metric].column)) / median(sorted(rounds.values()))
     return {int(number): math.log(time * scale) for number, time in rounds.items()}
 
 
@@ -82,7 +81,7 @@ def flags(match: Match) -> list[str]:
     baseline, other = match.baseline, match.other
     assert baseline is not None and other is not None
     found = [f"timer {baseline.timer}/{other.timer}"] if baseline.timer != other.timer else []
-    for tag in ("tuned", "imported"):
+    for tag in ("tuned", "imported", "sustained", "cold cache", "throttled"):
         sides = [tag in tags(row) for row in (baseline, other)]
         if sides[0] != sides[1]:
             found.append(f"baseline {tag}" if sides[0] else tag)

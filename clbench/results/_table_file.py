@@ -10,6 +10,7 @@ import pandas as pd
 
 from clbench.results import _frame
 from clbench.results._csv import Table, unguarded
+from clbench.results._metrics import METRICS
 from clbench.results._record import Status
 
 HEADER = frozenset(("benchmark", "backend", "shape", "status", "time_s"))
@@ -52,9 +53,9 @@ def _check(table: Table, columns: dict[str, Any]) -> None:
         (["shape"], _SHAPE.fullmatch, "write it like 1024 or 1080x1920"),
         (["auto_batch"], lambda flag: flag is not None, "write 1 or 0"),
         (_NUMBERS, lambda value: not (value < 0 or value == math.inf), "write a number from 0 up"),
-        (["time_s", "total_s"], lambda value: value != 0, "save the sheet with all its digits"),
+        ([m.column for m in METRICS.values()], bool, "save the sheet with all its digits"),
         (list(_frame.WHOLE_COLUMNS), _whole, "write a whole number"),
-        (["round_times", "round_totals"], _json(_rounds), "restore that cell, or empty it"),
+        ([m.rounds for m in METRICS.values()], _json(_rounds), "restore that cell, or empty it"),
         (["kernels"], _json(_kernels), "restore that cell, or empty it"),
         (["details"], _json(lambda data: isinstance(data, dict)), "restore that cell, or empty it"),
     ]

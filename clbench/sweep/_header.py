@@ -18,6 +18,8 @@ _LIBRARIES = ("numpy", "pyopencl", "scipy")
 _IDENTITY = ("name", "platform", "driver", "compute_units", "pci_address", "host")
 # A resumed run reuses the batches that were recorded, so the working set may change.
 _FREE_SETTINGS = ("working_set",)
+# How the releases that lacked these settings measured.
+_ADDED_SETTINGS = {"sustain": 0.0, "cold_cache": False}
 
 
 def new_run(job: Job, options: SweepOptions, targets: Sequence[Target]) -> Run:
@@ -73,7 +75,8 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
     yield from _changes(old.options, new.options, ["mpi_split"], "the option ")
     settings = new.options["settings"]
     fixed = [name for name in settings if name not in _FREE_SETTINGS]
-    yield from _changes(old.options.get("settings", {}), settings, fixed, "the method's ")
+    before = _ADDED_SETTINGS | old.options.get("settings", {})
+    yield from _changes(before, settings, fixed, "the method's ")
     if new.label and new.label != old.label:
         yield f"its label is {old.label!r}, not {new.label!r}"
 

@@ -4,11 +4,12 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from clbench._errors import DeviceError
-from clbench.measure._host import is_host, with_host
+from clbench.measure._host import cpu_state, is_host, with_host
+from clbench.measure.monitors import monitor_of
 from clbench.opencl._discover import discover, no_device_message
 from clbench.opencl._health import problem_of
 from clbench.opencl._info import DeviceInfo
@@ -32,6 +33,7 @@ class Target:
     host: str = ""
     rank: int | None = None
     problem: str = ""  # why there is no device
+    state: dict[str, object] = field(default_factory=dict, compare=False)  # of its machine
 
     @property
     def hardware(self) -> str:
@@ -44,7 +46,7 @@ class Target:
 
     def description(self) -> dict[str, Any]:
         """For the first line of the result file."""
-        fields = asdict(self.info) if self.info else {"name": "no device"}
+        fields = asdict(self.info) | {"state": self.state} if self.info else {"name": "no device"}
         return fields if self.rank is None else {**fields, "host": self.host, "rank": self.rank}
 
 
@@ -88,6 +90,14 @@ def targets_of(
             f"{info.name} #{info.index}" if names[info.name] > 1 else info.name,
             info,
             chosen=info in chosen,
+            state=_state(info),
         )
         for info in infos
     ]
+
+
+def _state(info: DeviceInfo) -> dict[str, object]:
+    """The CPU's counts for every device, as it launches their work."""
+    monitor = monitor_of(info)
+    found = cpu_state() | (monitor.state() if monitor else {})
+    return {name: value for name, value in found.items() if value is not None}

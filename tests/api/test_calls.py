@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import clbench
+from clbench.sweep._header import _ADDED_SETTINGS
 from clbench.sweep._sweep import Sweep
 from clbench.tuning import _tuner
 
@@ -34,6 +35,9 @@ def outcome_of(call, monkeypatch):
 
     def records(sweep, say):
         header = json.loads(sweep.path.read_text("utf-8").partition("\n")[0])
+        settings = header["options"]["settings"]
+        for name, default in _ADDED_SETTINGS.items():
+            assert settings.pop(name) == default
         found.update(options=header["options"], label=header["label"])
         found["cases"] = [case_text(case) for cases in sweep.agenda.values() for case in cases]
         yield from ()

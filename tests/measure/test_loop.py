@@ -1,71 +1,17 @@
 import math
 import os
-import time
 
 import pytest
 from fft_cases import fft_case, quick_bench, run_fft
+from ticking import Ticking, run
 
 from clbench.measure._driver_cache import CacheWatch
-from clbench.measure._host import host_info
-from clbench.measure._loop import measure
-from clbench.measure._session import Session
-from clbench.measure._settings import Settings
 from clbench.measure._timers import OpenCLTimer
-from clbench.measure._workload import Schedule, Workload
+from clbench.measure._workload import Schedule
 from clbench.results._file import read
 
 
-class Ticking(Workload):
-    """Each step takes a known time on a clock that moves only here."""
-
-    timer = "host"
-    flops = bytes = 1.0
-
-    def __init__(self, errors=(1e-7, 2e-7)):
-        super().__init__()
-        self.now, self.steps, self.errors = 0.0, [], list(errors)
-
-    def step(self, name, seconds):
-        self.steps.append(name)
-        self.now += seconds
-
-    def allocate(self):
-        self.step("allocate", 1)
-
-    def plan(self):
-        self.step("plan", 2)
-
-    def upload(self):
-        self.step("upload", 3)
-
-    def poison(self):
-        self.step("poison", 4)
-
-    def restore(self):
-        self.step("restore", 5)
-
-    def execute(self):
-        self.step("execute", 3e-4 if "execute" in self.steps else 10)
-
-    def error(self):
-        self.step("error", 6)
-        return self.errors.pop(0)
-
-    def release(self):
-        self.step("release", 7)
-
-
-@pytest.fixture
-def run(monkeypatch):
-    def run(workload, precision="single", **settings):
-        monkeypatch.setattr(time, "perf_counter", lambda: workload.now)
-        case = fft_case("made-up", precision=precision)
-        return measure(workload, case, 23, Session(host_info(), Settings(**settings)))
-
-    return run
-
-
-def test_only_executions_are_in_the_samples_and_each_phase_stands_apart(run):
+def test_only_executions_are_in_the_samples_and_each_phase_stands_apart():
     record = run(Ticking())
     assert record.samples == pytest.approx([3e-4] * 6)
     assert record.repeats == 7
@@ -73,13 +19,13 @@ def test_only_executions_are_in_the_samples_and_each_phase_stands_apart(run):
     assert (record.status, record.error, record.batch) == ("ok", 2e-7, 23)
 
 
-def test_the_output_is_poisoned_and_verified_before_and_after_timing(run):
+def test_the_output_is_poisoned_and_verified_before_and_after_timing():
     run(workload := Ticking())
     assert workload.steps[:6] == ["allocate", "plan", "upload", "poison", "execute", "error"]
     assert workload.steps[-4:] == ["poison", "execute", "error", "release"]
 
 
-def test_changed_input_is_restored_outside_the_bracket_before_it_can_overflow(run):
+def test_changed_input_is_restored_outside_the_bracket_before_it_can_overflow():
     workload = Ticking()
     workload.max_repeats = 3
     record = run(workload)
@@ -96,30 +42,30 @@ def test_changed_input_is_restored_outside_the_bracket_before_it_can_overflow(ru
         ((0.0, math.inf), "single", "after timing"),
     ],
 )
-def test_a_wrong_case_has_no_speed(run, errors, precision, words):
+def test_a_wrong_case_has_no_speed(errors, precision, words):
     record = run(Ticking(errors), precision)
     assert (record.status, record.samples, record.flops) == ("wrong", (), None)
     assert words in record.message
 
 
-def test_the_tolerance_can_be_set(run):
+def test_the_tolerance_can_be_set():
     assert run(Ticking((2e-5, 2e-5)), tolerance=1e-4).status == "ok"
     assert run(Ticking(), tolerance=1e-8).status == "wrong"
 
 
-def test_a_case_with_no_reference_says_so(run):
+def test_a_case_with_no_reference_says_so():
     record = run(Ticking((None, None)))
     assert (record.status, record.error, record.notes) == ("ok", None, ("unverified",))
 
 
-def test_a_schedule_fixes_the_number_of_executions(run):
+def test_a_schedule_fixes_the_number_of_executions():
     workload = Ticking()
     workload.schedule = Schedule(repeats=2, samples=8)
     assert len(run(workload).samples) == 8
     assert workload.steps.count("execute") == 2 + 2 * (1 + 8)
 
 
-def test_a_failure_releases_the_workload_and_keeps_the_first_error(run):
+def test_a_failure_releases_the_workload_and_keeps_the_first_error():
     class Failing(Ticking):
         def execute(self):
             raise MemoryError

@@ -19,12 +19,12 @@ def curves(axes, label):
 
 
 def everything(sizes, text="GPU"):
-    kernels = (KernelTime(text, 1e-3, 1, 1),)
+    kernels, energy = (KernelTime(text, 1e-3, 1, 1),), {"energy_j": 0.2}
     return [
         record
         for size in sizes
         for record in (
-            fft(size, device=text, kernels=kernels, phases={"plan": 0.1}),
+            fft(size, device=text, kernels=kernels, phases={"plan": 0.1}, readings=energy),
             fft(size, 2e-3, text, device=text),
             fft(size, device=text, benchmark="transfer", operation="upload"),
         )

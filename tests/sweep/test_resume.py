@@ -56,6 +56,16 @@ def test_a_file_cut_off_in_its_first_line_starts_again(cli, finished):
     assert outcomes() == [(8, "ok")]
 
 
+def test_a_file_from_before_a_setting_and_on_other_cores_resumes(cli, finished):
+    first, _, rest = finished.partition(b"\n")
+    run = json.loads(first)
+    assert _device(run)["state"]["cpu_affinity"]
+    del _device(run)["state"], run["options"]["settings"]["sustain"]
+    FILE.write_bytes(json.dumps(run).encode() + b"\n" + rest)
+    assert "sustain was 0" in cli(*fft("8", "--resume", "--sustain", "1")).err
+    assert cli(*fft("8", "--resume")).status == 0
+
+
 def _device(run):
     return next(iter(run["devices"].values()))
 
@@ -68,6 +78,7 @@ def _device(run):
         (lambda run: run.update(method=0), "method 0"),
         (lambda run: run["versions"].update(numpy="1.0"), "numpy was '1.0'"),
         (lambda run: run["options"]["settings"].update(tolerance=0.5), "tolerance was 0.5"),
+        (lambda run: run["options"]["settings"].update(sustain=3), "sustain was 3"),
         (lambda run: run.update(clbench_format=99), "upgrade clbench"),
         (lambda run: run.update(devices=[]), "damaged"),
         (lambda run: run.clear(), "not a clbench result file"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 KINDS = {
     "throughput": "_throughput",
     "time": "_time",
+    "energy": "_energy",
     "speedup": "_speedup",
     "roofline": "_roofline",
     "phases": "_phases",

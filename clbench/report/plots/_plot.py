@@ -27,13 +27,15 @@ def plot(
 ) -> Figure:
     """Draw results, and save the picture to `output` (PNG, SVG or PDF) if that is given.
 
-    `kind` is throughput, time, speedup, roofline, phases, kernels, accuracy or transfer.
-    `metric="total"` counts upload and download too. `unit` (gflops or gbps) is for throughput,
-    and `by` and `baseline` are for speedup, as in `compare`.
+    `kind` is throughput, time, energy, speedup, roofline, phases, kernels, accuracy or transfer.
+    `metric` (time, total or energy), `by` and `baseline` are as in `compare`, and the last two are
+    for speedup. `unit` (gflops or gbps) is for throughput.
     """
     suffix = "" if output is None else check_output(output, PICTURES, sources)
     cases = rows(load_some(sources, where))
-    if kind is None:
+    if metric == "energy" and kind in (None, "energy") and not (by or baseline):
+        kind, metric = "energy", Request.metric
+    elif kind is None:
         transfers = all(row.benchmark == "transfer" for row in cases) and not unit
         kind = "speedup" if by or baseline else "transfer" if transfers else "throughput"
     figure = draw(cases, kind, Request(metric, unit, by, baseline))
@@ -49,7 +51,10 @@ def draw(cases: Sequence[Row], kind: str, request: Request) -> Figure:
         raise InputError(f"unknown unit {request.unit!r}: choose from {', '.join(UNITS)}")
     module = import_module(f"{__package__}.{KINDS[kind]}")
     for option, value in vars(request).items():
-        if value != getattr(Request, option) and option not in (*module.OPTIONS, "most_panels"):
+        useful = option in (*module.OPTIONS, "most_panels")
+        if option == "metric" and value == "energy":
+            useful = kind == "speedup"
+        if value != getattr(Request, option) and not useful:
             raise InputError(f"a {kind} plot has no use for --{option} {value}: leave it out")
     check_metric(cases, request.metric)
     figure: Figure = module.draw(cases, request)

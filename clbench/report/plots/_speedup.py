@@ -14,6 +14,7 @@ from clbench.report.plots._sheet import GREY, Sheet
 from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row
 from clbench.results._matching import SIDES, choose_baseline, match
+from clbench.results._metrics import METRICS
 from clbench.results._speedups import speedups
 
 OPTIONS = ("metric", "by", "baseline")
@@ -35,9 +36,10 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
             if status != "ok":
                 row = one.other._replace(status=status)
                 points.append(Point(row, arrangement.series(row), math.nan))
+    metric = METRICS[request.metric]
     if not points:
-        raise InputError(f"no case has a {request.metric} on both sides: try --metric time")
-    title = f"Speed-up over {baseline}"
+        raise InputError(f"no case has {metric.one} on both sides: try --metric time")
+    title = f"{metric.gain.capitalize()} over {baseline}"
     title += ", with upload and download" if request.metric == "total" else ""
     sheet = Sheet(request, title, arrangement.shared, arrangement.panels(points, case_of))
     for axes, own in sheet.panels():
@@ -45,7 +47,7 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
         draw_curves(sheet, axes, own, place)
         axes.axhline(1, color=GREY, linewidth=0.9)
         values = [1, *(point.value for point in own)]
-        value_axis(axes, "speed-up (above 1x is faster)", values, "{:.4g}x".format, log=True)
+        value_axis(axes, f"{metric.gain} (above 1x is better)", values, "{:.4g}x".format, log=True)
     return sheet.finish()
 
 
