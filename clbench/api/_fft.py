@@ -97,7 +97,7 @@ class BackendOptions(TransformOptions):
         str,
         None,
         "NAME,...",
-        "builtin, vkfft, cufft, fftw, scipy, a plug-in or a .py file; "
+        "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, a plug-in or a .py file; "
         "default: all that are installed and run on the device",
     )
     convert: bool = CASES.switch(

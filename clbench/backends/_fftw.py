@@ -18,15 +18,15 @@ from numpy.typing import NDArray
 from clbench._cache_dir import cache_dir
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._strides import unstrided
+from clbench.backends._threads import without_thread_limits
 from clbench.fft._problem import Problem
 from clbench.measure._host import processor_name
 
 
-def _unsupported(problem: Problem) -> str | None:
-    real_in_place = problem.in_place and problem.transform != "c2c"
-    if real_in_place and problem.axes[-1] != len(problem.shape) - 1:
-        return "fftw's in-place real transforms must include the last axis"
-    return None
+def _load() -> None:
+    with without_thread_limits():
+        import_module("pyfftw")
 
 
 def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
@@ -100,9 +100,9 @@ BACKEND = Backend(
     "fftw",
     _plan,
     "host",
-    unsupported=_unsupported,
+    unsupported=partial(unstrided, "fftw"),
     scratch=lambda problem: 4 * math.prod(problem.lengths) * problem.complex_dtype.itemsize,
     missing=lambda: "" if has_module("pyfftw") else "run `pip install pyfftw`",
-    load=partial(import_module, "pyfftw"),
+    load=_load,
     versions=partial(versions_of, "pyfftw"),
 )

@@ -17,9 +17,14 @@ _OURS = {
     "builtin": "clbench.backends._builtin",
     "vkfft": "clbench.backends._vkfft",
     "cufft": "clbench.backends._cufft",
+    "clfft": "clbench.backends._clfft",
     "fftw": "clbench.backends._fftw",
+    "mkl": "clbench.backends._mkl",
+    "ducc": "clbench.backends._ducc",
     "scipy": "clbench.backends._scipy",
 }
+# Plug-ins could have these names before we did, so they keep them.
+_REPLACEABLE = ("clfft", "mkl", "ducc")
 
 
 def names() -> list[str]:
@@ -36,7 +41,7 @@ def get(name: str, plugins: Mapping[str, str] | None = None) -> Backend:
 def _load(name: str, file: str | None) -> Backend:
     if file is not None:
         return _plugins.from_file(file)
-    if name in _OURS:
+    if not is_plugin(name):
         backend: Backend = import_module(_OURS[name]).BACKEND
         return backend
     if name in _plugins.entry_points():
@@ -47,13 +52,13 @@ def _load(name: str, file: str | None) -> Backend:
 
 
 def is_plugin(name: str) -> bool:
-    return name not in _OURS
+    return name not in _OURS or (name in _REPLACEABLE and name in _plugins.entry_points())
 
 
 def _get_safely(name: str, plugins: Mapping[str, str]) -> Backend:
     """`get` outside a worker, where a plug-in that crashes on import would end the run."""
     file = plugins.get(name)
-    if is_plugin(name) and name in (*plugins, *names()) and (cause := _crash_of(name, file)):
+    if (file or (is_plugin(name) and name in names())) and (cause := _crash_of(name, file)):
         if file:  # it may be corrected while this process lives
             _crash_of.cache_clear()
         raise InputError(f"{_plugins.origin(name, file)} cannot be imported ({cause}): correct it")
@@ -74,10 +79,16 @@ def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
     """The backends that a person named, and the files among them for `Settings.plugins`."""
     chosen: dict[str, Backend] = {}
     files: dict[str, str] = {}
-    for word in map(str.strip, words):
+    words = [word.strip() for word in words]
+    for word in words:
         if word.casefold().endswith(".py"):
             name, file = _plugins.identify(word)
-            if name in names() or files.setdefault(name, file) != file:
+            free = (
+                name in _REPLACEABLE
+                and not is_plugin(name)
+                and name not in map(str.casefold, words)
+            )
+            if (name in names() and not free) or files.setdefault(name, file) != file:
                 raise InputError(f"there is a backend named {name!r} already: rename {word!r}")
         else:
             name = word.casefold()

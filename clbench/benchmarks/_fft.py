@@ -9,7 +9,7 @@ from clbench.benchmarks import _fft_data
 from clbench.benchmarks._fft_workload import FftWorkload, operands
 from clbench.benchmarks._registry import Footprint
 from clbench.fft._problem import REAL_DIRECTIONS, Problem
-from clbench.measure._host import is_host
+from clbench.measure._host import is_host, usable_cores
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
 from clbench.measure._transfers import STAGING_BYTES
@@ -32,7 +32,7 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
         precision=case.precision,
         layout="interleaved" if case.param("convert") else case.layout,
         in_place=case.placement == "in",
-        threads=info.compute_units,
+        threads=usable_cores(),
         plan_time_limit=settings.plan_time_limit,
         tuned=settings.tuned,
         params=dict(case.params),

@@ -1,55 +1,38 @@
 import itertools
 import math
+import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from fft_cases import fft_case, quick_bench
+from fft_cases import fft_case
+from sweeping import environment
 
-from clbench.backends import _cufft, _registry, _vkfft
+from clbench.backends import _cufft, _vkfft
 from clbench.fft._problem import Problem
-from clbench.measure._host import host_info
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
 ACCURACY = {"single": 6e-7, "double": 2e-15}
 KINDS = [("c2c", "forward"), ("c2c", "inverse"), ("r2c", "forward"), ("c2r", "inverse")]
+HOST = ["scipy", "fftw", "mkl", "ducc"]
+PEERS = [*HOST, pytest.param("vkfft", marks=slow), pytest.param("cufft", marks=gpu)]
 
 
-@pytest.fixture
-def bench_for(device, require):
-    def make(name, cores=1, **settings):
-        backend = _registry.get(name)
-        if name == "cufft" and not _registry.runs_on(backend, device._info):
-            pytest.skip("needs an NVIDIA GPU")
-        require(not backend.missing(), name)
-        if backend.memory == "host":
-            # On cores that other tests share, FFTW's threads take minutes to plan.
-            return quick_bench(replace(host_info(), compute_units=cores), **settings)
-        return quick_bench(device._info, device, **settings)
-
-    return make
-
-
-@pytest.mark.parametrize(
-    "name", ["scipy", "fftw", pytest.param("vkfft", marks=slow), pytest.param("cufft", marks=gpu)]
-)
+@pytest.mark.parametrize("name", PEERS)
 @pytest.mark.parametrize(("shape", "precision"), [((60,), "single"), ((6, 15), "double")])
 def test_every_kind_of_transform_is_right(bench_for, name, shape, precision):
     bench = bench_for(name)
     for (transform, direction), placement in itertools.product(KINDS, ["out", "in"]):
         kind = {"transform": transform, "direction": direction, "placement": placement}
         record = bench.run(fft_case(name, shape, precision=precision, **kind))
-        if name == "scipy" and transform != "c2c" and placement == "in":
-            assert record.message == "scipy has no in-place real transform"
+        if name in ("scipy", "ducc") and transform != "c2c" and placement == "in":
+            assert record.message == f"{name} has no in-place real transform"
         else:
             assert record.status == "ok", record
             assert 0 < record.error < ACCURACY[precision]
 
 
-@pytest.mark.parametrize(
-    "name", ["scipy", "fftw", pytest.param("vkfft", marks=slow), pytest.param("cufft", marks=gpu)]
-)
+@pytest.mark.parametrize("name", PEERS)
 @pytest.mark.parametrize(("axes", "points"), [("0", 6), ("0,2", 24)])
 def test_some_axes_only(bench_for, name, axes, points):
     record = bench_for(name).run(fft_case(name, (6, 5, 4), axes=axes))
@@ -77,10 +60,78 @@ def test_scipy_notes_when_it_allocates(bench_for):
     assert "allocates its output" not in inside.notes
 
 
-@pytest.mark.parametrize("name", ["scipy", "fftw"])
+@pytest.mark.parametrize("name", HOST)
 def test_host_libraries_get_a_thread_for_each_core(bench_for, name):
-    record = bench_for(name, cores=3, plan_time_limit=0.5).run(fft_case(name, (512,)))
+    record = bench_for(name, cores=3, plan_time_limit=0.5).run(fft_case(name, (8,), 1))
     assert (record.status, record.details["threads"]) == ("ok", 3)
+
+
+@pytest.mark.parametrize("name", ["fftw", "mkl", "ducc"])
+def test_the_others_write_into_the_given_output(bench_for, name):
+    record = bench_for(name).run(fft_case(name))
+    assert record.status == "ok" and "allocates its output" not in record.notes
+
+
+@pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r"])
+@pytest.mark.parametrize(("shape", "calls"), [((64, 32), 23), ((6, 5), 5)])
+def test_mkl_takes_several_calls_for_the_columns_of_a_batch(bench_for, transform, shape, calls):
+    record = bench_for("mkl").run(fft_case("mkl", shape, transform=transform, axes="0"))
+    assert record.status == "ok"
+    assert f"several calls: {calls}, as MKL has one batch axis" in record.notes
+
+
+def test_mkl_does_not_stand_in_for_fftw(bench_for):
+    """It has functions of FFTW's names, which make no wisdom."""
+    bench_for("mkl"), bench_for("fftw")
+    script = """
+from clbench.backends import _mkl
+_mkl.BACKEND.load()
+import pyfftw
+before = pyfftw.export_wisdom()
+pyfftw.FFTW(*(pyfftw.empty_aligned(8, "c8") for _ in range(2)))
+assert pyfftw.export_wisdom() != before
+"""
+    assert subprocess.run([sys.executable, "-c", script], env=environment()).returncode == 0
+
+
+def test_clfft_runs_a_planar_array_directly(bench_for):
+    record = bench_for("clfft").run(fft_case("clfft", layout="planar", direction="inverse"))
+    assert (record.status, record.details["scratch_bytes"]) == ("ok", 0)
+    assert 0 < record.error < ACCURACY["single"]
+
+
+@slow
+@pytest.mark.parametrize(
+    ("shape", "transform", "placement", "more"),
+    [
+        ((60,), "c2c", "in", {}),
+        ((15,), "r2c", "in", {}),
+        ((16,), "c2r", "in", {}),
+        ((16,), "r2c", "out", {"layout": "planar"}),
+        ((6, 15), "c2r", "out", {"layout": "planar", "precision": "double"}),
+        ((6, 5), "c2c", "out", {"axes": "0", "batch": 1}),
+    ],
+)
+def test_clfft_in_each_of_its_layouts(bench_for, shape, transform, placement, more):
+    case = fft_case("clfft", shape, transform=transform, placement=placement, **more)
+    record = bench_for("clfft").run(case)
+    assert record.status == "ok", record
+    assert 0 < record.error < ACCURACY[case.precision]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "more", "reason"),
+    [
+        ("clfft", (34,), {}, "prime factor above 13"),
+        ("clfft", (6, 5), {"axes": "0"}, "one batch axis"),
+        ("clfft", (8,), {"transform": "r2c", "placement": "in", "layout": "planar"}, "planar"),
+        ("mkl", (6, 5), {"transform": "r2c", "placement": "in", "axes": "0"}, "the last axis"),
+        ("ducc", (8,), {"layout": "planar"}, "no planar layout"),
+    ],
+)
+def test_what_a_peer_cannot_do_has_its_reason(bench_for, name, shape, more, reason):
+    record = bench_for(name).run(fft_case(name, shape, **more))
+    assert record.status == "unsupported" and reason in record.message
 
 
 def test_vkfft_describes_its_plan(bench_for):

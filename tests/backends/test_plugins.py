@@ -101,5 +101,17 @@ def test_a_plan_object_from_a_neighbouring_module_and_a_windows_editor(tmp_path,
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(clbench.InputError, match="builtin, vkfft, cufft, fftw, scipy"):
-        resolve(["clfft"])
+    with pytest.raises(
+        clbench.InputError, match="builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy"
+    ):
+        resolve(["rocfft"])
+
+
+def test_a_plugin_may_keep_the_name_of_a_later_peer(tmp_path):
+    file = tmp_path / "ducc.py"
+    file.write_text(EXAMPLES["pocket.py"])
+    _, plugins = resolve([str(file)])
+    record = quick_bench(host_info(), plugins=plugins).run(fft_case("ducc"))
+    assert record.status == "ok" and "allocates its output" in record.notes
+    with pytest.raises(clbench.InputError, match="named 'ducc' already"):
+        resolve([str(file), "DUCC"])

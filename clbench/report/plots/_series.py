@@ -27,6 +27,7 @@ _SLOTS = {
     name: slot
     for names in (
         ("builtin", "vkfft", "cufft", "fftw", "scipy", "pyopencl", "numpy"),
+        ("builtin", "vkfft", "cufft", "fftw", "scipy", "mkl", "ducc", "clfft"),
         (*_COPIES, "copy", "map", "unmap", "mpi"),
     )
     for slot, name in enumerate(names)

@@ -1,0 +1,137 @@
+"""clFFT, from the system's shared library. The constants are those of `clFFT.h`."""
+
+import contextlib
+import ctypes
+import sys
+from collections.abc import Sequence
+from ctypes import byref, c_float, c_size_t, c_uint, c_void_p
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from clbench._errors import UnsupportedError
+from clbench.backends._protocol import Backend, Planned
+from clbench.backends._strides import dimensions_of, unstrided
+from clbench.fft._factors import prime_factors
+from clbench.fft._problem import Problem
+
+if TYPE_CHECKING:
+    from clbench.opencl._array import DeviceArray
+
+_FILES = {"win32": "clFFT.dll", "darwin": "libclFFT.2.dylib"}
+_PRECISIONS = {"single": 1, "double": 2}
+_COMPLEX = {"interleaved": 1, "planar": 2}
+_HERMITIAN = {"interleaved": 3, "planar": 4}
+_REAL = 5
+_FORWARD, _BACKWARD = -1, 1
+_IN_PLACE, _OUT_OF_PLACE = 1, 2
+_REFUSALS = {
+    4097: "clfft does not implement this transform",
+    # Baking hides a failed build, which shows as an invalid program at the first execution.
+    **dict.fromkeys((-11, -44), "this driver cannot build clfft's kernels: --verbose has the log"),
+}
+
+
+@cache
+def _library() -> ctypes.CDLL | None:
+    with contextlib.suppress(OSError):
+        return ctypes.CDLL(_FILES.get(sys.platform, "libclFFT.so.2"))
+    return None
+
+
+def _missing() -> str:
+    if _library():
+        return ""
+    if file := _FILES.get(sys.platform):
+        return f"put clFFT's {file} where the system looks for libraries"
+    return "run `apt-get install libclfft2`"
+
+
+def _call(name: str, *arguments: object) -> None:
+    _check(name, getattr(_library(), f"clfft{name}")(*arguments))
+
+
+def _check(name: str, status: int) -> None:
+    if status in _REFUSALS:
+        raise UnsupportedError(_REFUSALS[status])
+    if status:
+        raise RuntimeError(f"clfft{name} failed with status {status}")
+
+
+def _versions() -> dict[str, str]:
+    parts = c_uint(), c_uint(), c_uint()
+    _call("GetVersion", *map(byref, parts))
+    return {"clfft": ".".join(str(part.value) for part in parts)}
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if any(prime > 13 for length in problem.lengths for prime in prime_factors(length)):
+        return "clfft has no lengths with a prime factor above 13"
+    if len(dimensions_of(problem)[1]) > 1:
+        return "clfft has one batch axis, and the axes that are left out do not form one"
+    return unstrided("clfft", problem)
+
+
+def _array_of(kind: Any, values: Sequence[int]) -> Any:
+    return (kind * len(values))(*values)
+
+
+def _bake(problem: Problem, context: int, queues: Any) -> c_size_t:
+    axes, (batch,) = dimensions_of(problem)
+    # clFFT counts from the contiguous axis.
+    lengths, given, made = (_array_of(c_size_t, part) for part in zip(*axes[::-1], strict=True))
+    layouts = {
+        "c2c": (_COMPLEX[problem.layout],) * 2,
+        "r2c": (_REAL, _HERMITIAN[problem.layout]),
+        "c2r": (_HERMITIAN[problem.layout], _REAL),
+    }
+    plan = c_size_t()
+    _call("CreateDefaultPlan", byref(plan), c_void_p(context), len(axes), lengths)
+    _call("SetPlanPrecision", plan, _PRECISIONS[problem.precision])
+    _call("SetLayout", plan, *layouts[problem.transform])
+    _call("SetResultLocation", plan, _IN_PLACE if problem.in_place else _OUT_OF_PLACE)
+    _call("SetPlanInStride", plan, len(axes), given)
+    _call("SetPlanOutStride", plan, len(axes), made)
+    _call("SetPlanBatchSize", plan, c_size_t(batch.length))
+    _call("SetPlanDistance", plan, c_size_t(batch.source), c_size_t(batch.target))
+    _call("SetPlanScale", plan, _BACKWARD, c_float(1))
+    _call("BakePlan", plan, 1, queues, None, None)
+    return plan
+
+
+def _plan(problem: Problem, source: "DeviceArray", target: "DeviceArray") -> Planned:
+    library, device = _library(), source.device
+    assert library
+    queues = _array_of(c_void_p, [device.queue.int_ptr])
+    _call("Setup", None)
+    try:
+        plan = _bake(problem, device.context.int_ptr, queues)
+    except Exception:
+        _call("Teardown")
+        raise
+    given, made = (_array_of(c_void_p, [b.int_ptr for b in a.buffers]) for a in (source, target))
+    direction = _BACKWARD if problem.inverse else _FORWARD
+    # With no buffer of ours, the plan makes its temporaries at the first execution and keeps them.
+    arguments = plan, direction, 1, queues, 0, None, None, given, made, None
+    enqueue = library.clfftEnqueueTransform
+
+    def execute() -> None:
+        if status := enqueue(*arguments):
+            _check("EnqueueTransform", status)
+
+    def release() -> None:
+        _call("DestroyPlan", byref(plan))
+        _call("Teardown")  # it would keep every kernel, and free them after the driver is gone
+
+    scratch = c_size_t()
+    _call("GetTmpBufSize", plan, byref(scratch))
+    return Planned(execute, {"scratch_bytes": scratch.value}, release=release)
+
+
+BACKEND = Backend(
+    "clfft",
+    _plan,
+    layouts=("interleaved", "planar"),
+    unsupported=_unsupported,
+    missing=_missing,
+    versions=_versions,
+)

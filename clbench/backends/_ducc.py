@@ -1,0 +1,58 @@
+"""ducc0's FFT. It has no plan object: the first execution fills its cache of plans."""
+
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
+
+from numpy.typing import NDArray
+
+from clbench.backends._installed import has_module, versions_of
+from clbench.backends._protocol import Backend, Planned
+from clbench.backends._threads import without_thread_limits
+from clbench.fft._problem import Problem
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if problem.in_place and problem.transform != "c2c":
+        return "ducc has no in-place real transform"
+    return None
+
+
+@cache
+def _library() -> Any:
+    with without_thread_limits():
+        ducc = import_module("ducc0")
+        ducc.misc.thread_pool_size()  # starts the pool
+    return ducc
+
+
+def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
+    ducc = _library()
+    ducc.misc.resize_thread_pool(problem.threads)  # a call gets no more than the pool has
+    # Keeping the input of a C2R over several axes would cost it a copy.
+    destroys = problem.transform == "c2r" and len(problem.axes) > 1
+    real = {"lastsize": problem.lengths[-1], "allow_overwriting_input": destroys}
+    execute = partial(
+        getattr(ducc.fft, problem.transform),
+        source,
+        problem.axes,
+        forward=not problem.inverse,
+        out=target,
+        nthreads=problem.threads,
+        **(real if problem.transform == "c2r" else {}),
+    )
+    details = {"threads": ducc.misc.thread_pool_size()}
+    if hasattr(ducc.misc, "cpu_info"):
+        details["instruction_sets"] = ducc.misc.cpu_info().get("active_profile")
+    return Planned(execute, details, destroys_input=destroys)
+
+
+BACKEND = Backend(
+    "ducc",
+    _plan,
+    "host",
+    unsupported=_unsupported,
+    missing=lambda: "" if has_module("ducc0") else "run `pip install ducc0`",
+    load=_library,
+    versions=partial(versions_of, "ducc0"),
+)
