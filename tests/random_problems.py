@@ -55,6 +55,7 @@ REGRESSIONS = [
     (whole((59910,)), {"family": "gpu"}),
     (whole((64,), 4), {"family": "cpu", "knobs": SHORT}),
     (whole((251, 127), 16, transform="r2c", in_place=True), {"family": "cpu"}),
+    (whole((3779,), 2), {"family": "gpu", "limits": LIMITS["gpu"][3]}),
 ]
 PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
 TIMEOUT_S = 120

@@ -38,7 +38,7 @@ def target_of(device: Device, family: str | None = None) -> Target:
         ptx=found.ptx,
         clang_builtins=found.clang_builtins,
         discards=found.discards,
-        volatile_barriers=_quirks.shares_values_at_barriers(device.queue.device),
+        volatile_barriers=_quirks.loses_values_at_barriers(device.queue.device),
         short_loops=_quirks.cuts_loops_short(device.queue.device),
     )
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import re
 import sys
 import uuid
 from functools import cache
@@ -50,8 +51,13 @@ def survives_clang_builtins(device: cl.Device) -> bool:
     return _driver(device) in ((_POCL, cl.device_type.CPU), (_INTEL, cl.device_type.CPU))
 
 
-def shares_values_at_barriers(device: cl.Device) -> bool:
-    """Across a barrier, Intel's CPU runtime gives all work-items one copy of a negated float."""
+def loses_values_at_barriers(device: cl.Device) -> bool:
+    """Across a barrier, Intel's CPU runtime gives all work-items one copy of a negated float.
+
+    PoCL from 7.0 on may repeat a load after the barrier, when the memory holds something else.
+    """
+    if _driver(device) == (_POCL, cl.device_type.CPU):
+        return not re.match(r"[0-6]\.", device.driver_version)
     return _driver(device) == (_INTEL, cl.device_type.CPU)
 
 
