@@ -27,7 +27,7 @@ _LONGEST_MESSAGE = 200
 _CAVEATS = {
     NOISY: "noisy (a 95% interval that reaches more than 5% from the median)",
     ABOVE_PEAK: "more than 5% above the device's measured peak",
-    "imported": "imported, so host-timed and not verified by clbench",
+    "imported": "imported, so neither timed nor verified by clbench",
     "unverified": "not verified, for lack of a reference",
 }
 

@@ -94,7 +94,8 @@ def read_header(text: str, wanted: frozenset[str]) -> _Header | None:
     preamble: list[str] = []
     while len(preamble) < _LINES_ABOVE_HEADER and (line := stream.readline()):
         for separator in _SEPARATORS:
-            cells = (cell.strip().strip('"').strip().lower() for cell in line.split(separator))
+            row = csv.reader([line], delimiter=separator, skipinitialspace=True)
+            cells = (cell.strip().strip('"').strip().lower() for cell in next(row))
             names = [re.sub(r"\s+", "_", cell) for cell in cells]
             if wanted <= set(names):
                 return _Header(preamble, names, separator, stream.tell())

@@ -34,16 +34,28 @@ _WORDS = {
 HEADER = frozenset(("library", "success", *_WORDS, *_EXTENTS, *_TIMES.values()))
 
 _NO_FAILURE = ("success", "warmup", "skipped")
-_UNSUPPORTED = re.compile("unsupported|not ?implemented|not supported|exceeds", re.IGNORECASE)
+_UNSUPPORTED = re.compile("unsupported|not ?implemented|not supported", re.IGNORECASE)
+# The words of gearshifft's own checks, and of CUDA, HIP, OpenCL and C++.
+_NO_MEMORY = re.compile(
+    r"exceed(s|ing)|not enough \w* ?memory|out.?of.?(host.)?memory|memory.?allocation"
+    r"|alloc(ation)?_fail|invalid_buffer_size|bad_alloc",
+    re.IGNORECASE,
+)
+_EVENT_TIMERS = {"cufft": "cuda", "rocfft": "hip"}
+_DEFAULT_EFFORT = "measure"
 
 
 def read(table: Table) -> pd.DataFrame:
     numbers = table.numbers([*_EXTENTS, *_TIMES.values(), *_PLANS.values(), *_PHASES.values()])
     benchmarks = grouped(range(len(table.lines)), lambda row: _case(table, numbers, row))
-    records = [r for case, rows in benchmarks.items() for r in _records(table, numbers, case, rows)]
     metadata = "".join(line for line in table.preamble if not line.startswith("sep="))
-    words = [word for word in map(str.strip, re.split(r'[",;\t\r\n]', metadata)) if word]
+    words = [word for word in map(str.strip, re.split(r'[",;\t|\r\n]', metadata)) if word]
     facts = dict(pairwise(words))
+    records = [
+        _with_settings(record, facts)
+        for case, rows in benchmarks.items()
+        for record in _records(table, numbers, case, rows)
+    ]
     name = Path(table.name).stem
     # cuFFT's files open with the device's bare name, and FFTW's name none.
     unnamed = words[0] if "CC" in facts else f"unnamed device of {name}"
@@ -100,7 +112,27 @@ def _records(
             yield Record(case, "ok", samples=seconds(column), phases=phases)
 
 
+def _with_settings(record: Record, facts: dict[str, str]) -> Record:
+    """Adds what the metadata and the library's name say of how the case ran."""
+    case = record.case
+    details: dict[str, int | str] = {}
+    notes = []
+    if facts.get("UsedThreads", "").isdecimal():
+        details["threads"] = int(facts["UsedThreads"]) or 1  # 0 in a build without threads
+    # Files of 2016 have the second names. MKL's FFTW wrappers store an effort, and ignore it.
+    rigor = facts.get("PlanRigor") or facts.get("PlanFlags")
+    limit = facts.get("PlanTimeLimit [s]") or facts.get("FftwTimeLimit [s]", "None")
+    if rigor and case.backend == "fftw":
+        details["effort"] = effort = rigor.lower().removeprefix("fftw_").removesuffix("_only")
+        if effort != _DEFAULT_EFFORT:  # left out, or the row would not match clbench's own
+            case = case.with_params(**{"fftw.effort": effort})
+        if limit != "None":
+            notes.append(f"planning limited: to {limit} s")
+    timer = _EVENT_TIMERS.get(case.backend, "host")
+    return replace(record, case=case, timer=timer, details=details, notes=tuple(notes))
+
+
 def _status(message: str) -> Status:
     if "mismatch" in message.lower():
         return "wrong"
-    return "unsupported" if _UNSUPPORTED.search(message) else "error"
+    return "unsupported" if _UNSUPPORTED.search(message) or _NO_MEMORY.search(message) else "error"

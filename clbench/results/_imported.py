@@ -12,18 +12,18 @@ from clbench.results._merge import merge
 from clbench.results._record import Record, Run
 
 FFT = Case(benchmark="fft", operation="fft", backend="", shape=(), layout="interleaved")
+_TIMED = {"host": "host-timed", "cuda": "timed by CUDA events", "hip": "timed by HIP events"}
 
 
 def imported_frame(
     tool: str, name: str, device: dict[str, str], versions: dict[str, str], found: Iterable[Record]
 ) -> pd.DataFrame:
-    note = f"imported: from {tool}, host-timed and not verified by clbench"
     label = device["name"]
 
     def marked(record: Record) -> Record:
         flops, moved = _counts(record.case)
-        notes = (note, *record.notes)
-        return replace(record, device=label, timer="host", notes=notes, flops=flops, bytes=moved)
+        note = f"imported: from {tool}, {_TIMED[record.timer]} and not verified by clbench"
+        return replace(record, device=label, notes=(note, *record.notes), flops=flops, bytes=moved)
 
     return merge(Run("", 0, {label: device}, versions, {}, method=0), map(marked, found), name)
 
@@ -36,4 +36,5 @@ def _counts(case: Case) -> tuple[float | None, float]:
     if case.transform not in TRANSFORMS:  # a cosine or sine transform
         return None, 2 * math.prod(shape) * problem.real_dtype.itemsize
     arrays = map(problem.array, ("src", "dst"))
-    return problem.flops, sum(math.prod(lengths) * dtype.itemsize for lengths, dtype in arrays)
+    moved = sum(math.prod(lengths) * dtype.itemsize for lengths, dtype in arrays)
+    return problem.flops, moved // 2 if case.precision == "half" else moved
