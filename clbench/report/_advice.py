@@ -9,7 +9,9 @@ from clbench._units import format_bytes, format_seconds
 from clbench.report._text import grid, wrap
 from clbench.results import _frame
 from clbench.results._frame import Row
+from clbench.results._inference import leads
 from clbench.results._record import FAILURES
+from clbench.results._speedups import lead
 
 # What must agree for two rows to be choices for one job.
 _JOB = ("precision", "transform", "direction", "placement")
@@ -97,17 +99,22 @@ class _Advice:
         gain = self._time(plain) / self._time(padded)
         if gain <= 1:
             return "Padding does not pay."
-        if self._time(padded, "_hi") < self._time(plain, "_lo"):
-            return f"That is {gain:.2f}x as fast, not counting the copy into the larger array."
-        return f"That is {gain:.2f}x as fast, which is within the noise: add --rounds 5 to tell."
+        claim = f"That is {gain:.2f}x as fast, not counting the copy into the larger array."
+        found = lead([(padded, plain)], self._metric)
+        unpadded = sum(row.shape == self._shape for row in self._timed)
+        if leads(found, choices=unpadded * (len(self._timed) - unpadded)):
+            return claim
+        if found.spreads:
+            return f"{claim} The gain is within the noise: add --rounds to tell."
+        return f"{claim} One round cannot tell that from noise: add --rounds 5."
 
     def _choice(self, row: Row) -> str:
         where = f" on {row.device}" if self._name_devices else ""
         time = format_seconds(self._time(row))
         return f"{_frame.solver(row)}, {row.layout}{where}, {time} a transform"
 
-    def _time(self, row: Row, end: str = "") -> float:
-        return _frame.per_item(row, getattr(row, f"{self._metric}{end}_s"))
+    def _time(self, row: Row) -> float:
+        return _frame.per_item(row, getattr(row, f"{self._metric}_s"))
 
     def _extra(self, row: Row) -> str:
         """In one array of one transform."""

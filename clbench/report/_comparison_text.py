@@ -11,6 +11,7 @@ from clbench.report import _labels
 from clbench.report._text import GAP, counted, figure, grid, listed, wrap
 from clbench.results import _gate
 from clbench.results._frame import Row, grouped, known, solver
+from clbench.results._inference import BEYOND_NOISE
 from clbench.results._matching import Match
 from clbench.results._metrics import METRICS
 from clbench.results._speedups import Speedup, flags, has, log_rounds, mean_key
@@ -121,8 +122,11 @@ class Wording:
         counts = Counter(one.verdict for one in self.cases)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS)
         lines = [f"{counted(len(self.cases), 'case')}: {tally}."]
-        if any(one.rounds < 2 for one in self.cases):
-            lines += wrap("One round cannot tell a change from noise: measure with --rounds 5.")
+        if any(one.rounds < 2 and one.verdict == "unclear" for one in self.cases):
+            lines += wrap(
+                f"One round cannot tell a change of up to {BEYOND_NOISE}x from noise: "
+                "measure with --rounds 5."
+            )
         elif counts["unclear"]:
             lines += wrap(
                 "Unclear means that the data cannot tell, allowing for the number of cases: "

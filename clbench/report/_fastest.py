@@ -1,5 +1,6 @@
 """Sentences on which device and backend is fastest, for each range of sizes."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
@@ -9,6 +10,8 @@ from clbench._units import format_seconds
 from clbench.report import _labels
 from clbench.report._text import counted, figure
 from clbench.results._frame import Row, grouped, measured, per_item, problem, solver
+from clbench.results._inference import BEYOND_NOISE, leads
+from clbench.results._speedups import lead
 
 _MOST_RANGES = 5
 _MOST_SETTINGS = 8
@@ -31,13 +34,15 @@ def fastest_sentences(cases: Sequence[Row]) -> Iterator[str]:
     contests.sort(key=len, reverse=True)
     subject = _subject_namer(good)
     for races in contests[:_MOST_SETTINGS]:
-        yield from (f"{subject(part)}: {_outcome(part)}" for part in _ranges(races))
+        yield from (f"{subject(part)}: {_outcome(part, len(races))}" for part in _ranges(races))
     if rest := contests[_MOST_SETTINGS:]:
         yield f"The plots and the table rank {counted(len(rest), 'more kind')} of case."
     if not contests:
         yield from (f"{subject(races)}: {_unopposed(races)}" for races in settings[:_MOST_SETTINGS])
     if good:
         yield f"These rankings are by time, without transfers ({_labels.shared(good)})."
+    if contests and any((row.rounds or 1) < 2 for row in good):
+        yield f"With one round, a lead of up to {BEYOND_NOISE}x may be noise: add --rounds 5."
 
 
 def _time(row: Row) -> float:
@@ -57,7 +62,7 @@ def _ranges(races: Sequence[_Race]) -> list[Sequence[_Race]]:
     return [races[cuts[part] : cuts[part + 1]] for part in range(_MOST_RANGES)]
 
 
-def _outcome(races: Sequence[_Race]) -> str:
+def _outcome(races: Sequence[_Race], out_of: int) -> str:
     ((winner, wins),) = Counter(map(_winner, races)).most_common(1)
     duels: dict[_Entrant, list[tuple[Row, Row]]] = {}
     for race in races:
@@ -76,9 +81,11 @@ def _outcome(races: Sequence[_Race]) -> str:
     )
     often = f" in {wins} of {len(races)} cases" if wins < len(races) else ""
     mean = ", as a geometric mean" if len(races) > 1 else ""
-    closest = duels[rivals[0]]
-    overlaps = sum(per_item(a, a.time_hi_s) >= per_item(b, b.time_lo_s) for a, b in closest)
-    doubt = " The lead is within the noise." if 2 * overlaps > len(closest) else ""
+    closest = lead(duels[rivals[0]])
+    # The times chose the two entrants, and the range too unless it holds every size.
+    choices = math.comb(len(rivals) + 1, 2) * (out_of if len(races) < out_of else 1)
+    doubtful = closest.spreads and not leads(closest, choices)
+    doubt = " The lead is within the noise." if doubtful else ""
     return f"{winner[0]} on {winner[1]} is fastest{often}, {against}{mean}.{doubt}"
 
 

@@ -13,10 +13,11 @@ def same_model_sentences(cases: Sequence[Row]) -> Iterator[str]:
         for one in laggards:
             if one.reliably_slower:
                 lo, hi = one.difference.interval()
+                interval = f" (95% interval {1 / hi:.2f} to {1 / lo:.2f})" if known(lo) else ""
                 yield (
                     f"{_name(one)} is reliably slower than the others of its model: it takes "
-                    f"{1 + one.slowdown:.2f}x their time (95% interval {1 / hi:.2f} to "
-                    f"{1 / lo:.2f}), over {counted(one.cases, 'case')}."
+                    f"{1 + one.slowdown:.2f}x their time{interval}, "
+                    f"over {counted(one.cases, 'case')}."
                 )
         if doubtful := [one for one in laggards if not one.reliably_slower]:
             which = listed(f"{_name(one)} took {1 + one.slowdown:.2f}x" for one in doubtful)
@@ -28,7 +29,7 @@ def same_model_sentences(cases: Sequence[Row]) -> Iterator[str]:
 
 
 def _tested(devices: Sequence[Standing]) -> bool:
-    return any(known(one.difference.error) for one in devices)
+    return any(one.difference.spreads for one in devices)
 
 
 def _name(one: Standing) -> str:

@@ -55,10 +55,10 @@ def slowdowns(
     family: Sequence[Speedup], threshold: float, metric: str, name: Callable[[Speedup], str]
 ) -> Iterator[str]:
     # Not the verdicts: under a threshold below 5%, a `same` case may still trip the gate.
-    significant = _inference.significant([one.difference for one in family])
-    for one, differs in zip(family, significant, strict=True):
+    significant = _inference.slower([one.difference for one in family])
+    for one, slower in zip(family, significant, strict=True):
         slowdown = math.expm1(-one.difference.mean)
-        if differs and slowdown > threshold:
+        if slower and slowdown > threshold:
             yield f"{name(one)} takes {slowdown:.0%} {METRICS[metric].worse}"
 
 

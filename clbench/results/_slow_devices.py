@@ -54,7 +54,7 @@ def _of_model(cases: Sequence[Row]) -> list[Standing]:
             if rest := _median_of([one for name, one in rounds.items() if name != device]):
                 pairs.setdefault(device, []).append((rest, own))
     family = [_inference.mean_difference(found, paired=True) for found in pairs.values()]
-    judged = zip(pairs, family, _inference.significant(family), strict=True)
+    judged = zip(pairs, family, _inference.slower(family), strict=True)
     return [Standing(devices[name], len(pairs[name]), gap, sure) for name, gap, sure in judged]
 
 

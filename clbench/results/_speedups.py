@@ -61,6 +61,13 @@ def speedups(matches: Sequence[Match], metric: str) -> tuple[list[Speedup], list
     return _judged(cases), _judged(means)
 
 
+def lead(pairs: Sequence[tuple[Row, Row]], metric: str = "time") -> Difference:
+    """The mean speed-up of each pair's first row over its second."""
+    rounds = [(log_rounds(rival, metric), log_rounds(row, metric)) for row, rival in pairs]
+    paired = all(row.run == rival.run for row, rival in pairs)
+    return _inference.mean_difference(rounds, paired)
+
+
 def mean_key(match: Match) -> tuple[str, ...]:
     """A mean never mixes devices, benchmarks or backends."""
     row, baseline = match.case, match.baseline or match.other

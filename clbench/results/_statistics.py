@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 ALPHA = 0.05
@@ -48,7 +48,7 @@ def from_rounds(rounds: Sequence[Estimate]) -> Estimate:
     logs = [math.log(value) for value in medians]
     mean = sum(logs) / count
     variance = sum((value - mean) ** 2 for value in logs) / (count - 1)
-    reach = min(_t_quantile(count - 1) * math.sqrt(variance / count), 100)
+    reach = min(t_quantile(count - 1) * math.sqrt(variance / count), 100)
     value = median(medians)
     return Estimate(value, min(value, math.exp(mean - reach)), max(value, math.exp(mean + reach)))
 
@@ -65,8 +65,9 @@ def _samples_outside(count: int) -> int:
     return 0
 
 
-@cache
-def _t_quantile(freedom: int) -> float:
+@lru_cache(maxsize=1024)
+def t_quantile(freedom: int, alpha: float = ALPHA) -> float:
+    """What Student's t exceeds in size with a chance of `alpha`."""
     from scipy.special import stdtrit  # slow to import, and a single round never needs it
 
-    return float(stdtrit(freedom, 1 - ALPHA / 2))
+    return float(stdtrit(freedom, 1 - alpha / 2))

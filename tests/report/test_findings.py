@@ -34,6 +34,23 @@ def test_a_lead_within_the_noise_says_so(tmp_path):
     assert result["Wrong, failed or noisy"][1].startswith("2 of 2 cases are noisy")
 
 
+def test_a_lead_that_holds_in_every_round_is_not_doubted(tmp_path):
+    result = found(tmp_path, [*rounds([1, 2, 3]), *rounds([1.2, 2.41, 3.59], backend="vkfft")])
+    assert not any("noise" in sentence for sentence in result["Fastest"])
+
+
+def test_a_ranking_from_one_round_says_so(tmp_path):
+    result = found(tmp_path, [fft(time=1), fft(time=2, backend="vkfft")])
+    assert result["Fastest"][-1].startswith("With one round, a lead of up to 10x may be noise")
+
+
+def test_a_device_far_behind_is_named_after_one_round(tmp_path):
+    records = [fft(time=1, device="A"), fft(time=20, device="B")]
+    (sentence,) = found(tmp_path, records, models={"A": "X", "B": "X"})["Devices of the same model"]
+    assert sentence.startswith("B is reliably slower")
+    assert sentence.endswith("20.00x their time, over 1 case.")
+
+
 def test_layouts_transfers_and_failures(tmp_path):
     records = [
         fft(16, 1, total_samples=(10,)),

@@ -47,6 +47,12 @@ def test_automatic_batches_compare_per_transform(runs):
     assert "One round cannot tell" in str(comparison)
 
 
+def test_a_vast_difference_gets_its_verdict_from_one_round(runs):
+    comparison = clbench.compare(*runs([fft(time=246, device="CPU")], [fft(time=1)]))
+    assert [*comparison.cases["verdict"], *comparison.means["verdict"]] == ["faster", "faster"]
+    assert "One round cannot tell" not in str(comparison)
+
+
 def test_devices_of_two_runs_are_paired(runs):
     old = [fft(time=1, device="A"), fft(time=10, device="B")]
     files = runs(old, [fft(time=5, device="B"), fft(time=1, device="A"), fft(device="C")])
@@ -167,7 +173,7 @@ def test_the_gate_passes_and_says_what_it_could_have_seen(runs):
     assert status == 0
     assert "could have seen is 10% of a whole backend" in out
     files = runs(rounds([1, 2, 4]), rounds([1, 2, 4]))
-    assert "is 381% of a whole" in command("compare", *files, "--fail-if-slower", "10%")[1]
+    assert "is 747% of a whole" in command("compare", *files, "--fail-if-slower", "10%")[1]
 
 
 def test_the_gate_refuses_what_it_cannot_judge(runs):

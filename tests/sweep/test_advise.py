@@ -1,7 +1,7 @@
 from itertools import count
 
 import pytest
-from made_up import fft, write
+from made_up import fft, rounds, write
 from sweeping import QUICK, records
 
 import clbench
@@ -45,6 +45,20 @@ def test_advice_ranks_by_one_transform_and_never_ranks_a_wrong_row(tmp_path):
     assert "Best with padding: 1024, vkfft, interleaved, 10 µs" in text
     assert "3.00x as fast" in text and "+0.3% (24 B)" in text and "frequency grid" in text
     assert "Not ranked: scipy at 1024 is wrong (far off)" in text
+
+
+@pytest.mark.parametrize(
+    ("plain", "padded", "ending"),
+    [
+        ([2], [1], "array. One round cannot tell that from noise: add --rounds 5."),
+        ([20], [1], "array."),
+        ([2, 1, 3], [1, 2, 1.5], "array. The gain is within the noise: add --rounds to tell."),
+        ([2, 4.1, 3], [1, 2, 1.5], "array."),
+    ],
+)
+def test_a_gain_from_padding_is_judged_by_its_rounds(tmp_path, plain, padded, ending):
+    text = _advice(tmp_path, [*rounds(plain, 1021), *rounds(padded, 1024)])
+    assert f"{ending} Padding changes" in text
 
 
 def test_the_metric_and_the_precision_each_get_their_own_advice(tmp_path):
