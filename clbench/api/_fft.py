@@ -100,6 +100,18 @@ class BackendOptions(TransformOptions):
         "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, a plug-in or a .py file; "
         "default: all that are installed and run on the device",
     )
+    threads: tuple[int | None, ...] | None = CASES.values(
+        _values.threads,
+        None,
+        "auto|N,...",
+        "for the libraries on the host; default: auto, one for each core that this process may use",
+    )
+    option: tuple[str, ...] | None = CASES.repeated(
+        str,
+        None,
+        "BACKEND.NAME=VALUE,...",
+        "fftw.effort=estimate|measure|patient|exhaustive or vkfft.tune=off|on; may be repeated",
+    )
     convert: bool = CASES.switch(
         "run a layout that a library lacks, by converting on the device before and after"
     )
@@ -114,7 +126,7 @@ class BackendOptions(TransformOptions):
         _values.seconds,
         Settings.plan_time_limit,
         "S",
-        "for FFTW's search for one plan; default: {default}",
+        "for a library's search for one plan; default: {default}",
     )
 
     def job_of(self, shapes: Sequence[Shape]) -> Job:
@@ -122,6 +134,7 @@ class BackendOptions(TransformOptions):
             self.cases(shapes), end_to_end=self.end_to_end or ("",), convert=self.convert
         )
 
+        from clbench.api._backend_options import backend_options
         from clbench.backends import _registry
 
         named, plugins = _registry.resolve(self.backend or ())
@@ -131,6 +144,13 @@ class BackendOptions(TransformOptions):
                 say(f"warning: {name} is left out: {hint}")
         timed = named or [_registry.get(name) for name in _registry.names() if name not in absent]
         on_host = frozenset(backend.name for backend in named if backend.memory == "host")
+        if self.threads and named and not on_host:
+            say("warning: --threads is for the libraries on the host, and --backend names none")
+        try:
+            options = backend_options(self.option or (), timed)
+        except InputError as error:
+            raise self.usage_error(f"argument --option: {error}") from None
+        wanted = replace(wanted, threads=self.threads or (None,), options=options)
         return Job(
             cases=lambda info: wanted.on(named or _registry.available(info)),
             settings=self.settings(

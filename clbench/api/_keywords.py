@@ -42,6 +42,8 @@ class _SizeKeywords(TypedDict, total=False):
 
 class _SweepKeywords(_FftKeywords, total=False):
     backend: _Files
+    threads: _Counts
+    option: Mapping[str, object] | _Names
     convert: bool | None
     end_to_end: _Names
     no_tuned: bool | None

@@ -19,7 +19,10 @@ _ALIASES = {
     **dict.fromkeys(("outofplace", "out-of-place"), "out"),
     "backward": "inverse",
     "split": "planar",
+    "true": "on",
+    "false": "off",
 }
+_MOST_THREADS = 4096
 _BYTES = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?(?:([kmgt])(i?)(b?)|b?)", re.ASCII)
 
 
@@ -55,6 +58,14 @@ def count(most: int | None = None) -> Callable[[str], int]:
 def batch(text: str) -> int | None:
     """A count, or None for `auto`."""
     return None if text.lower() == "auto" else count()(text)
+
+
+def threads(text: str) -> int | None:
+    """A count, or None for `auto`."""
+    try:
+        return None if text.lower() == "auto" else count(_MOST_THREADS)(text)
+    except InputError as error:
+        raise InputError(f"{error}, or auto") from None
 
 
 def seed(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import math
 import sys
 from collections.abc import Sequence
 from ctypes import byref, c_float, c_size_t, c_uint, c_void_p
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from clbench._errors import UnsupportedError
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import dimensions_of, unstrided
+from clbench.backends._workspace import ON_CHIP, array_bytes
 from clbench.fft._factors import prime_factors
 from clbench.fft._problem import Problem
 
@@ -71,6 +73,13 @@ def _unsupported(problem: Problem) -> str | None:
     return unstrided("clfft", problem)
 
 
+def _scratch(problem: Problem) -> int:
+    """A long axis takes up to two buffers, which are complex and whole for real data too."""
+    whole = math.prod(problem.shape) * problem.element_bytes
+    long, several = max(problem.lengths) > ON_CHIP, len(problem.axes) > 1
+    return 2 * whole * long + array_bytes(problem) * several
+
+
 def _array_of(kind: Any, values: Sequence[int]) -> Any:
     return (kind * len(values))(*values)
 
@@ -124,7 +133,8 @@ def _plan(problem: Problem, source: "DeviceArray", target: "DeviceArray") -> Pla
 
     scratch = c_size_t()
     _call("GetTmpBufSize", plan, byref(scratch))
-    return Planned(execute, {"scratch_bytes": scratch.value}, release=release)
+    reported = problem.transform == "c2c"  # a real plan leaves some of its buffers out
+    return Planned(execute, {"scratch_bytes": scratch.value} if reported else {}, release=release)
 
 
 BACKEND = Backend(
@@ -132,6 +142,7 @@ BACKEND = Backend(
     _plan,
     layouts=("interleaved", "planar"),
     unsupported=_unsupported,
+    scratch=_scratch,
     missing=_missing,
     versions=_versions,
 )

@@ -9,6 +9,7 @@ from typing import Any
 
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._workspace import on_device
 from clbench.fft._problem import Problem
 
 _WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
@@ -104,6 +105,7 @@ BACKEND = Backend(
     _plan,
     "cuda",
     unsupported=_unsupported,
+    scratch=partial(on_device, rough=5),
     missing=_missing,
     load=_library,
     versions=partial(versions_of, "cupy", *_WHEELS),

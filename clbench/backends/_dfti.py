@@ -38,7 +38,7 @@ class Dfti(IntEnum):
 
 
 _MEMORY_ERROR, _UNIMPLEMENTED, _EXCEEDS_INT32 = 1, 6, 9
-_SOFT_PAUSE = 1  # omp_pause_soft
+_PEAK_RESET, _PEAK_DISABLE, _PEAK_ENABLE, _PEAK = -1, 0, 1, 2
 
 
 class _Version(ctypes.Structure):
@@ -77,10 +77,19 @@ def instruction_sets() -> str:
     return str(version.processor.decode(errors="replace").partition(" with ")[0])
 
 
-def rest_threads() -> None:
-    """Intel's OpenMP threads spin for 0.2 s after their work, on the cores of the next case."""
-    with contextlib.suppress(OSError, AttributeError):
-        ctypes.CDLL("libiomp5.so").omp_pause_resource_all(_SOFT_PAUSE)
+def watch_memory() -> Callable[[], int]:
+    """Start counting MKL's allocations. The result stops that, as it costs time, with the peak."""
+    mkl = library()
+    mkl.MKL_Free_Buffers()
+    mkl.MKL_Peak_Mem_Usage(_PEAK_ENABLE)
+    mkl.MKL_Peak_Mem_Usage(_PEAK_RESET)
+
+    def stop() -> int:
+        peak: int = mkl.MKL_Peak_Mem_Usage(_PEAK)
+        mkl.MKL_Peak_Mem_Usage(_PEAK_DISABLE)
+        return max(0, peak)
+
+    return stop
 
 
 def check(status: int) -> None:

@@ -9,13 +9,23 @@ from numpy.typing import NDArray
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._threads import without_thread_limits
+from clbench.backends._workspace import on_host
 from clbench.fft._problem import Problem
+
+_LONG = 2**14
 
 
 def _unsupported(problem: Problem) -> str | None:
     if problem.in_place and problem.transform != "c2c":
         return "ducc has no in-place real transform"
     return None
+
+
+def _scratch(problem: Problem) -> int:
+    """It puts lines side by side in vectors of up to 64 bytes, but not long complex rows."""
+    rows = problem.transform == "c2c" and problem.axes == (len(problem.shape) - 1,)
+    lanes = 1 if rows and problem.points >= _LONG else 64 // problem.real_dtype.itemsize
+    return on_host(problem, smooth=(2, 2), rough=(3, 6), lanes=lanes)
 
 
 @cache
@@ -52,6 +62,7 @@ BACKEND = Backend(
     _plan,
     "host",
     unsupported=_unsupported,
+    scratch=_scratch,
     missing=lambda: "" if has_module("ducc0") else "run `pip install ducc0`",
     load=_library,
     versions=partial(versions_of, "ducc0"),

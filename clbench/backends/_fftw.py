@@ -1,4 +1,4 @@
-"""FFTW through pyFFTW, planned with `FFTW_MEASURE`.
+"""FFTW through pyFFTW, planned with `FFTW_MEASURE` unless an option says otherwise.
 
 Each problem keeps its wisdom in a file of its own. Runs then need no lock, and a plan that was
 cut short is still known as such when it is used again.
@@ -8,20 +8,24 @@ import contextlib
 import hashlib
 import json
 import math
+import re
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import NDArray
-
 from clbench._cache_dir import cache_dir
+from clbench.backends._fftw_split import SplitPlan
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import unstrided
 from clbench.backends._threads import without_thread_limits
+from clbench.backends._workspace import on_host
 from clbench.fft._problem import Problem
 from clbench.measure._host import processor_name
+
+_SEARCHES = ("measure", "patient", "exhaustive")
 
 
 def _load() -> None:
@@ -29,7 +33,7 @@ def _load() -> None:
         import_module("pyfftw")
 
 
-def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
+def _plan(problem: Problem, source: Any, target: Any) -> Planned:
     import pyfftw
 
     if problem.in_place and problem.transform != "c2c":
@@ -39,41 +43,74 @@ def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Plann
     destroys = problem.transform == "c2r"
     limit = problem.plan_time_limit
 
-    def make(*flags: str) -> Any:
+    def make(effort: str, *more: str) -> Any:
+        flags = (f"FFTW_{effort.upper()}", *more, *["FFTW_DESTROY_INPUT"] * destroys)
+        if problem.layout == "planar":
+            return SplitPlan(problem, source, target, flags)
         return pyfftw.FFTW(
             source,
             target,
             problem.axes,
             "FFTW_FORWARD" if problem.direction == "forward" else "FFTW_BACKWARD",
-            (*flags, *["FFTW_DESTROY_INPUT"] * destroys),
+            flags,
             problem.threads,
             limit if math.isfinite(limit) else None,
         )
 
-    def measured_before() -> Any:
+    effort = BACKEND.option("effort", problem)
+    build = _build(pyfftw, problem.precision)
+    pyfftw.forget_wisdom()
+    if effort == "estimate":
+        plan, cold, cut_at = make(effort), True, -1.0
+    else:
+        path = _wisdom_file(problem, effort, (pyfftw.__version__, build))
+        plan, cold, cut_at = _search(pyfftw, make, effort, limit, path)
+    sets = " ".join(re.findall(r"-((?:sse|avx|neon|sve|vsx|altivec|generic)\w*)", build))
+    details = {
+        "threads": problem.threads,
+        "cold_plan": cold,
+        "effort": effort,
+        "fftw": build,
+        "instruction_sets": sets or ("none" if build else "unknown"),
+    }
+    notes = [f"planning cut short: at {cut_at:g} s, raise --plan-time-limit"] * (cut_at >= 0)
+    if "sse2" in sets and "avx2" not in sets:
+        notes.append(f"built without AVX2: this FFTW has only {sets}")
+    return Planned(plan.execute, details, notes, destroys)
+
+
+def _search(
+    pyfftw: Any, make: Callable[..., Any], effort: str, limit: float, path: Path
+) -> tuple[Any, bool, float]:
+    """The plan, whether it was searched for now, and the limit that cut it short, or -1."""
+
+    def stored(effort: str) -> Any:
         with contextlib.suppress(RuntimeError):
-            return make("FFTW_MEASURE", "FFTW_WISDOM_ONLY")
+            return make(effort, "FFTW_WISDOM_ONLY")
         return None
 
-    path = _wisdom_file(problem, pyfftw.__version__)
-    pyfftw.forget_wisdom()
     cut_at = _import_wisdom(pyfftw, path)
-    plan = measured_before()
-    cold = plan is None and limit > cut_at
-    if cold:
-        pyfftw.forget_wisdom()  # it records what timed out, and would skip that again
-        plan = make("FFTW_MEASURE")
-        cut_at = -1.0 if measured_before() else limit
-        _export_wisdom(pyfftw, path, cut_at)
-    elif plan is None:
-        plan = make("FFTW_ESTIMATE")  # what FFTW falls back on when its time is up
-    notes = [f"planning cut short: at {cut_at:g} s, raise --plan-time-limit"] * (cut_at >= 0)
-    return Planned(plan.execute, {"threads": problem.threads, "cold_plan": cold}, notes, destroys)
+    if plan := stored(effort):
+        return plan, False, cut_at
+    if limit <= cut_at:  # when its time is up, FFTW keeps the last effort that it finished
+        lesser = reversed(_SEARCHES[: _SEARCHES.index(effort)])
+        return next(filter(None, map(stored, lesser)), None) or make("estimate"), False, cut_at
+    pyfftw.forget_wisdom()  # it records what timed out, and would skip that again
+    plan = make(effort)
+    cut_at = -1.0 if stored(effort) else limit
+    _export_wisdom(pyfftw, path, cut_at)
+    return plan, True, cut_at
 
 
-def _wisdom_file(problem: Problem, version: str) -> Path:
-    kind = problem.transform, problem.direction, problem.precision, problem.in_place
-    key = problem.shape, problem.axes, kind, problem.threads, processor_name(), version
+def _build(pyfftw: Any, precision: str) -> str:
+    """Such as `fftw-3.3.10-sse2-avx`. pyFFTW's public version leaves out the instruction sets."""
+    builds = getattr(pyfftw, "_fftw_version_dict", {})
+    return str(builds.get({"single": "32", "double": "64"}[precision], ""))
+
+
+def _wisdom_file(problem: Problem, effort: str, versions: tuple[str, str]) -> Path:
+    kind = problem.transform, problem.direction, problem.precision, problem.layout, problem.in_place
+    key = problem.shape, problem.axes, kind, problem.threads, effort, processor_name(), versions
     return cache_dir() / "fftw" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.json"
 
 
@@ -100,8 +137,10 @@ BACKEND = Backend(
     "fftw",
     _plan,
     "host",
+    layouts=("interleaved", "planar"),
+    options={"effort": (*_SEARCHES, "estimate")},
     unsupported=partial(unstrided, "fftw"),
-    scratch=lambda problem: 4 * math.prod(problem.lengths) * problem.complex_dtype.itemsize,
+    scratch=partial(on_host, smooth=(1, 1), rough=(1, 8), lanes=1),
     missing=lambda: "" if has_module("pyfftw") else "run `pip install pyfftw`",
     load=_load,
     versions=partial(versions_of, "pyfftw"),

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import time
 from collections.abc import Sequence
 from ctypes import c_void_p
 from functools import partial
@@ -12,8 +13,10 @@ from clbench.backends._dfti import Descriptor, Dfti
 from clbench.backends._installed import versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import Dimension, dimensions_of, unstrided
+from clbench.backends._workspace import on_host
 from clbench.fft._problem import Problem
 
+_SPIN_S = 0.2  # for which its idle threads would take cores from the next case
 _CALL_POINTS = 1024  # a call from Python costs about as much as transforming this many
 
 
@@ -72,6 +75,7 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
     if problem.points * loops[-1].length < _CALL_POINTS:
         loops.sort()
     batch = loops.pop()
+    peak = _dfti.watch_memory()
     descriptor = _descriptor(problem, axes, batch)
     compute = descriptor.compute(problem.inverse)
     calls = []
@@ -89,7 +93,8 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
     def release() -> None:
         descriptor.free()
         mkl.MKL_Free_Buffers()
-        _dfti.rest_threads()
+        if problem.threads > 1:
+            time.sleep(_SPIN_S)
 
     return Planned(
         execute,
@@ -97,21 +102,24 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
         [f"several calls: {len(calls)}, as MKL has one batch axis"] * (len(calls) > 1),
         _destroys_input(problem),
         release=release,
+        late_details=lambda: {"scratch_bytes": peak()},
     )
 
 
 def _pointers(array: Any, offset: int, problem: Problem, real_in: str) -> list[c_void_p]:
     """One for each plane. `real_in` is the transform for which this side is real."""
     planes = array if isinstance(array, tuple) else (array,)
-    size = problem.real_dtype.itemsize if problem.transform == real_in else planes[0].itemsize
-    return [c_void_p(plane.ctypes.data + offset * size) for plane in planes]
+    dtype = problem.real_dtype if problem.transform == real_in else planes[0].dtype
+    return [plane.reshape(-1).view(dtype)[offset:].ctypes.data_as(c_void_p) for plane in planes]
 
 
 BACKEND = Backend(
     "mkl",
     _plan,
     "host",
+    layouts=("interleaved", "planar"),
     unsupported=_unsupported,
+    scratch=partial(on_host, smooth=(2, 1), rough=(11, 4), lanes=1),
     missing=_missing,
     load=_load,
     versions=partial(versions_of, "mkl"),

@@ -101,6 +101,7 @@ def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> 
         memory,
         tuple(layouts),
         versions=lambda: {name: version} if version else {},
+        is_plugin=True,
     )
 
 

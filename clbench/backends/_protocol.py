@@ -1,6 +1,6 @@
 """What an FFT library must offer to be measured. `docs/backends.md` says it for plug-ins."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -21,6 +21,7 @@ class Planned:
     # The name, FLOPs and bytes of each kernel, if `execute` returns their events in this order.
     kernels: Sequence[tuple[str, float, float]] = ()
     release: Callable[[], object] = lambda: None
+    late_details: Callable[[], dict[str, Any]] = dict  # those known after the first execution
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Backend:
 
     name: str
     # (problem, source, target). The arrays are `DeviceArray`s, CuPy arrays or NumPy arrays, as
-    # `memory` says, and one and the same in place. Planning may overwrite them.
+    # `memory` says, and one and the same in place. Planning may overwrite them. A planar complex
+    # array on the host is the pair `(real, imag)`.
     plan: Callable[[Problem, Any, Any], Planned | Callable[[], Any]]
     memory: Memory = "opencl"
     layouts: Sequence[str] = ("interleaved",)
@@ -40,3 +42,9 @@ class Backend:
     missing: Callable[[], str] = lambda: ""  # what to install, if the library is absent
     versions: Callable[[], dict[str, str]] = dict
     load: Callable[[], object] = lambda: None  # imports it, so that no plan is charged for that
+    # What `--option` may set: each name's values, the default first.
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    is_plugin: bool = False
+
+    def option(self, name: str, problem: Problem) -> str:
+        return problem.params.get(f"{self.name}.{name}", self.options[name][0])

@@ -1,7 +1,7 @@
 """The FFT backends by name: ours, those of installed plug-ins, and those in users' files."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 
@@ -122,6 +122,12 @@ def _hint(name: str) -> str:
 def available(info: DeviceInfo) -> list[Backend]:
     """The installed backends that run on a device: the default for `--backend`."""
     return [get(name) for name in names() if not _hint(name) and runs_on(get(name), info)]
+
+
+def options() -> dict[str, Sequence[str]]:
+    """The values of each `backend.name` that `--option` knows."""
+    ours = [get(name) for name in _OURS if not is_plugin(name)]
+    return {f"{b.name}.{name}": values for b in ours for name, values in b.options.items()}
 
 
 def versions(backends: Iterable[Backend]) -> dict[str, str]:

@@ -1,13 +1,15 @@
-"""`scipy.fft` on all cores. It takes no output array, so out of place it allocates one."""
+"""`scipy.fft`. It takes no output array, so out of place it allocates one."""
 
-from functools import partial
-from importlib import import_module
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends._installed import versions_of
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._threads import without_thread_limits
+from clbench.backends._workspace import array_bytes, on_host
 from clbench.fft._problem import Problem
 
 
@@ -15,6 +17,21 @@ def _unsupported(problem: Problem) -> str | None:
     if problem.in_place and problem.transform != "c2c":
         return "scipy has no in-place real transform"
     return None
+
+
+def _scratch(problem: Problem) -> int:
+    """With its output, and the copy that keeps the input of a C2R over several axes."""
+    arrays = (not problem.in_place) + (problem.transform == "c2r" and len(problem.axes) > 1)
+    lines = on_host(problem, smooth=(2, 2), rough=(5, 6), lanes=32 // problem.element_bytes)
+    return arrays * array_bytes(problem) + lines
+
+
+@cache
+def _load() -> None:
+    with without_thread_limits():
+        from scipy import fft
+
+        fft.fft(np.zeros((64, 1024), np.complex64), workers=2)  # large enough to start its pool
 
 
 def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
@@ -42,6 +59,7 @@ BACKEND = Backend(
     _plan,
     "host",
     unsupported=_unsupported,
-    load=partial(import_module, "scipy.fft"),
+    scratch=_scratch,
+    load=_load,
     versions=partial(versions_of, "scipy"),
 )

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from clbench.measure._host import usable_cores
+
 # What limits the threads of OpenMP, MKL or ducc, or pins them. Pinning also catches the thread
 # that loads the library, and so every other library in the process.
 _LIMITS = re.compile(
@@ -16,17 +18,25 @@ _LIMITS = re.compile(
 )
 
 
-def thread_limits() -> dict[str, str]:
+def _limits() -> dict[str, str]:
     return {name: os.environ[name] for name in sorted(os.environ) if _LIMITS.fullmatch(name)}
 
 
 @contextlib.contextmanager
 def without_thread_limits() -> Iterator[None]:
     """Start a library in here, as each reads them only once. Plug-ins still see them."""
-    hidden = thread_limits()
+    hidden = _limits()
     for name in hidden:
         del os.environ[name]
     try:
         yield
     finally:
         os.environ.update(hidden)
+
+
+def thread_notes(threads: int, sees_limits: bool) -> Iterator[str]:
+    """What may slow a host library, for its row."""
+    if threads > (cores := usable_cores()):
+        yield f"more threads than cores: {threads} on {cores}"
+    if sees_limits and (limits := _limits()):
+        yield "thread settings: " + " ".join(f"{name}={value}" for name, value in limits.items())

@@ -11,6 +11,8 @@ import pyopencl.array as cl_array
 from clbench._errors import UnsupportedError
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._vkfft_tuning import tuned
+from clbench.backends._workspace import on_device
 from clbench.fft._problem import Problem
 from clbench.opencl._array import DeviceArray
 
@@ -56,7 +58,8 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
         given = signal if problem.transform == "r2c" else given
     else:
         signal = made if problem.transform == "c2r" else given
-    try:
+
+    def build(parameters: dict[str, int]) -> Planned:
         app = VkFFTApp(
             signal.shape,
             signal.dtype,
@@ -66,17 +69,23 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
             norm=0,
             r2c=real,
             r2c_odd=real and problem.in_place and problem.shape[-1] % 2 == 1,
+            **parameters,
         )
+        transform = app.fft if problem.direction == "forward" else app.ifft
+        return Planned(
+            partial(transform, given, None if problem.in_place else made, queue),
+            _describe(app),
+            destroys_input=problem.transform == "c2r",
+        )
+
+    try:
+        if BACKEND.option("tune", problem) == "on":
+            return tuned(build, queue, problem.plan_time_limit)
+        return build({})
     except RuntimeError as error:
         if "UNSUPPORTED" in str(error):
             raise UnsupportedError(str(error)) from error
         raise
-    transform = app.fft if problem.direction == "forward" else app.ifft
-    return Planned(
-        partial(transform, given, None if problem.in_place else made, queue),
-        _describe(app),
-        destroys_input=problem.transform == "c2r",
-    )
 
 
 def _describe(app: Any) -> dict[str, Any]:
@@ -91,7 +100,9 @@ def _describe(app: Any) -> dict[str, Any]:
 BACKEND = Backend(
     "vkfft",
     _plan,
+    options={"tune": ("off", "on")},
     unsupported=_unsupported,
+    scratch=partial(on_device, rough=3),
     missing=_missing,
     load=partial(import_module, "pyvkfft.opencl"),
     versions=partial(versions_of, "pyvkfft"),

@@ -32,7 +32,7 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
         precision=case.precision,
         layout="interleaved" if case.param("convert") else case.layout,
         in_place=case.placement == "in",
-        threads=usable_cores(),
+        threads=int(case.param("host.threads") or usable_cores()),
         plan_time_limit=settings.plan_time_limit,
         tuned=settings.tuned,
         params=dict(case.params),
@@ -67,7 +67,8 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     host = tiles + _REFERENCE_FACTOR * row
     given = operands(problem, packed=False)[0].nbytes
     if backend.memory == "host":
-        return Footprint(given, host=host + held)
+        joined = complex_bytes if case.layout == "planar" else 0  # a copy, to check the planes
+        return Footprint(given, host=host + held + joined)
     host += min(max(buffers), STAGING_BYTES)
     if case.param("end_to_end"):
         host += source.nbytes + target.nbytes

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._threads import thread_notes
 from clbench.benchmarks._fft_convert import with_conversions
 from clbench.benchmarks._fft_data import DataCache
 from clbench.fft._problem import Problem
 from clbench.measure._array_space import CudaSpace, HostSpace
 from clbench.measure._opencl_space import OpenCLSpace
+from clbench.measure._planar_space import PlanarHostSpace
 from clbench.measure._session import Session
 from clbench.measure._space import DeviceSpace, Space
 from clbench.measure._stopping import finite_repeats
@@ -40,9 +42,9 @@ def operands(problem: Problem, *, packed: bool = True) -> tuple[Operand, Operand
     return Operand(*stored.array("src")), Operand(*stored.array("dst"))
 
 
-def _space(backend: Backend, session: Session) -> Space:
+def _space(backend: Backend, layout: str, session: Session) -> Space:
     if backend.memory == "host":
-        return HostSpace()
+        return PlanarHostSpace() if layout == "planar" else HostSpace()
     return CudaSpace(session) if backend.memory == "cuda" else OpenCLSpace(session)
 
 
@@ -53,7 +55,7 @@ class FftWorkload(Workload):
         self._problem = problem
         self._case = case
         self._session = session
-        self._space = _space(backend, session)
+        self._space = _space(backend, case.layout, session)
         self._data = session.keep(DataCache, lambda: DataCache(session.settings.seed)).get(problem)
         self._plan = Planned(lambda: None)
         self._source: Any = None
@@ -92,6 +94,8 @@ class FftWorkload(Workload):
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:
             self.notes.append("may destroy its input")
+        if self._backend.memory == "host":
+            self.notes.extend(thread_notes(self._problem.threads, self._backend.is_plugin))
         if self._plan.destroys_input or self._problem.in_place:
             self.max_repeats = finite_repeats(
                 self._problem.points,
@@ -145,11 +149,18 @@ class FftWorkload(Workload):
         if not self._input_checked:
             # Damage that comes later shows in the output of the second verification.
             self._input_checked = True
+            self._complete_details()
             if output is not self._target:
                 self.notes.append("allocates its output")
             if self.max_repeats is None and self._space.worst_error(self._source, self._data.input):
                 raise WrongResultError("the out-of-place transform changed its input")
         return self._space.worst_error(output, self._data.output)
+
+    def _complete_details(self) -> None:
+        self.details.update(self._plan.late_details())
+        if self._backend.scratch and "scratch_bytes" not in self.details:
+            estimate = self._backend.scratch(self._problem)
+            self.details.update(scratch_bytes=estimate, scratch_estimated=True)
 
     def launches(self) -> Sequence[Launch]:
         if not self._plan.kernels:

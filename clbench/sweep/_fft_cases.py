@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from clbench._errors import InputError
@@ -31,6 +31,8 @@ class FftCases:
     families: Sequence[str]  # in these two, empty text is the default
     end_to_end: Sequence[str] = ("",)
     convert: bool = False
+    threads: Sequence[int | None] = (None,)  # None is automatic
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by `backend.name`
 
     def __post_init__(self) -> None:
         self._check_count(1)
@@ -50,11 +52,7 @@ class FftCases:
 
     def on(self, backends: Sequence[Backend]) -> Iterator[Case]:
         """The cases of one shape and precision are adjacent, as they share a reference."""
-        rivals = [
-            (backend, family)
-            for backend in backends
-            for family in (self.families if backend.name == "builtin" else ("",))
-        ]
+        rivals = [(backend, one) for backend in backends for one in self._variants(backend)]
         self._check_count(len(rivals))
         for shape in self.shapes:
             axes = self.axes_of(shape)
@@ -62,10 +60,10 @@ class FftCases:
             for precision, kind, batch, placement, memory, layout in itertools.product(
                 *self._lists
             ):
-                for backend, family in rivals:
+                for backend, variant in rivals:
                     converts = self.convert and _can_convert(backend, layout)
                     convert = "interleaved" if converts else ""
-                    params = _given(axes=some, family=family, end_to_end=memory, convert=convert)
+                    params = _given(axes=some, end_to_end=memory, convert=convert, **variant)
                     yield Case(
                         "fft",
                         "fft",
@@ -79,6 +77,18 @@ class FftCases:
                         placement=placement,
                         params=params,
                     )
+
+    def _variants(self, backend: Backend) -> list[dict[str, str]]:
+        """Each way to run a backend. A default is empty, so its case is the same with no option."""
+        lists: dict[str, Sequence[str]] = {}
+        if backend.name == "builtin":
+            lists["family"] = self.families
+        if backend.memory == "host":
+            lists["host.threads"] = [str(count or "") for count in self.threads]
+        for name, (default, *_) in backend.options.items():
+            key = f"{backend.name}.{name}"
+            lists[key] = ["" if one == default else one for one in self.options.get(key, [default])]
+        return [dict(zip(lists, one, strict=True)) for one in itertools.product(*lists.values())]
 
     @property
     def _lists(self) -> tuple[Sequence[Any], ...]:

@@ -2,6 +2,7 @@ import itertools
 import math
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from fft_cases import fft_case
 from sweeping import environment
 
 from clbench.backends import _cufft, _vkfft
+from clbench.backends._fftw_split import SplitPlan
 from clbench.fft._problem import Problem
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
@@ -78,6 +80,29 @@ def test_mkl_takes_several_calls_for_the_columns_of_a_batch(bench_for, transform
     record = bench_for("mkl").run(fft_case("mkl", shape, transform=transform, axes="0"))
     assert record.status == "ok"
     assert f"several calls: {calls}, as MKL has one batch axis" in record.notes
+
+
+@pytest.mark.parametrize("name", ["fftw", "mkl"])
+@pytest.mark.parametrize(("shape", "precision"), [((60,), "single"), ((6, 15), "double")])
+def test_planar_arrays_run_directly_on_the_host(bench_for, name, shape, precision):
+    bench = bench_for(name)
+    for (transform, direction), placement in itertools.product(KINDS, ["out", "in"]):
+        kind = {"transform": transform, "direction": direction, "placement": placement}
+        record = bench.run(fft_case(name, shape, precision=precision, layout="planar", **kind))
+        if transform != "c2c" and (name == "mkl" or placement == "in"):
+            assert record.message.endswith("real transform of a planar array")
+        else:
+            assert record.status == "ok", record
+            assert 0 < record.error < ACCURACY[precision]
+
+
+def test_a_fault_in_one_plane_is_caught(bench_for, monkeypatch):
+    def spoiling(problem, source, target, flags):
+        plan = SplitPlan(problem, source, target, flags)
+        return SimpleNamespace(execute=lambda: (plan.execute(), target[1][-1].fill(0)))
+
+    monkeypatch.setattr("clbench.backends._fftw.SplitPlan", spoiling)
+    assert bench_for("fftw").run(fft_case("fftw", layout="planar")).status == "wrong"
 
 
 def test_mkl_does_not_stand_in_for_fftw(bench_for):

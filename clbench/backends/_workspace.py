@@ -1,0 +1,37 @@
+"""Upper estimates of a peer's own memory, for when it has not planned yet or does not tell.
+
+Each backend's factors are rounded up from what its library was seen to take.
+"""
+
+import math
+
+from clbench.fft._factors import is_smooth
+from clbench.fft._problem import Problem
+
+ON_CHIP = 1024  # points that a device transforms with no temporary array
+
+
+def array_bytes(problem: Problem) -> int:
+    return math.prod(problem.complex_shape) * problem.element_bytes
+
+
+def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], lanes: int) -> int:
+    """Along each axis, shared tables, and buffers for each line that is in progress.
+
+    `smooth` gives the two in lines of complex numbers, and `rough` does so for a length that needs
+    Bluestein's or Rader's algorithm. A thread works on `lanes` lines at once.
+    """
+    elements = 0
+    for length in problem.lengths:
+        tables, buffers = smooth if is_smooth(length) else rough
+        lines = min(math.prod(problem.shape) // length, problem.threads * lanes)
+        elements += length * (tables + buffers * lines)
+    return elements * problem.element_bytes
+
+
+def on_device(problem: Problem, rough: int) -> int:
+    """One array, or `rough` of them and the chirp's tables for Bluestein's algorithm."""
+    padded = [length for length in problem.lengths if length > ON_CHIP and not is_smooth(length)]
+    if not padded:
+        return array_bytes(problem)
+    return (rough * math.prod(problem.shape) + 6 * sum(padded)) * problem.element_bytes
