@@ -18,14 +18,14 @@ _LIMITS = re.compile(
 )
 
 
-def _limits() -> dict[str, str]:
+def thread_limits() -> dict[str, str]:
     return {name: os.environ[name] for name in sorted(os.environ) if _LIMITS.fullmatch(name)}
 
 
 @contextlib.contextmanager
 def without_thread_limits() -> Iterator[None]:
     """Start a library in here, as each reads them only once. Plug-ins still see them."""
-    hidden = _limits()
+    hidden = thread_limits()
     for name in hidden:
         del os.environ[name]
     try:
@@ -38,5 +38,5 @@ def thread_notes(threads: int, sees_limits: bool) -> Iterator[str]:
     """What may slow a host library, for its row."""
     if threads > (cores := usable_cores()):
         yield f"more threads than cores: {threads} on {cores}"
-    if sees_limits and (limits := _limits()):
+    if sees_limits and (limits := thread_limits()):
         yield "thread settings: " + " ".join(f"{name}={value}" for name, value in limits.items())

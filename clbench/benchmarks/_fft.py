@@ -5,6 +5,7 @@ import math
 from clbench._errors import UnsupportedError
 from clbench.backends import _registry as backends
 from clbench.backends._protocol import Backend
+from clbench.backends._threads import thread_limits
 from clbench.benchmarks import _fft_data
 from clbench.benchmarks._fft_workload import FftWorkload, operands
 from clbench.benchmarks._registry import Footprint
@@ -79,5 +80,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 def workload(case: Case, batch: int, session: Session) -> FftWorkload:
     backend = backends.get(case.backend, session.settings.plugins)
     problem = problem_of(case, batch, session.info, session.settings)
+    if thread_limits():  # or a reference or a table would start SciPy's threads under them
+        backends.get("scipy").load()
     backend.load()
     return FftWorkload(backend, problem, case, session)

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.backends._threads import without_thread_limits
 from clbench.fft._problem import Problem
 from clbench.measure._host import usable_cores
 
@@ -42,7 +41,6 @@ def transform(
     _in_pieces(_round, exact, values.reshape(shape), residues.reshape(shape))
 
 
-@without_thread_limits()  # this may start the threads that the `scipy` backend is timed on
 def _scipy(problem: Problem, data: NDArray[Any], axes: tuple[int, ...]) -> NDArray[Any]:
     from scipy import fft
 
