@@ -1,10 +1,10 @@
 """Read users' OpenCL files into one text whose build log names their own files and lines."""
 
-import codecs
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from clbench._decoding import text_of_bytes
 from clbench._errors import InputError
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"\0]+)"\s*(//.*|/\*.*\*/\s*)?')
@@ -80,8 +80,7 @@ def _read(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > _MOST_BYTES:
         raise InputError(f"{path} is over 16 MiB: give an OpenCL source file")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")  # as in old comments
+    text = text_of_bytes(data)
     if "\0" in text:
         raise InputError(f"{path} is not text: give an OpenCL source file")
     return text

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
@@ -12,7 +14,7 @@ from clbench.api._fft import BackendOptions
 from clbench.api._flags import read_call
 from clbench.api._keywords import AdviseKeywords, Size
 from clbench.api._measuring import measured_frame
-from clbench.api._option import Section, text_of
+from clbench.api._option import Section, flag_of, text_of
 from clbench.api._shared import METHOD, RunOptions
 from clbench.results._case import Case
 from clbench.sweep._job import Job
@@ -22,6 +24,9 @@ from clbench.sweep._sizes import Shape, parse_sizes
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clbench.results._load import Source
+    from clbench.results._where import Where
+
 # An answer should come within a minute, so planning is cut shorter and the batches are smaller.
 _PLAN_TIME_LIMIT_S = 3.0
 _WORKING_SET_DIVISOR = 4
@@ -29,18 +34,38 @@ _SECTION = Section(0, "the question")
 
 
 def advise(
-    shape: Size, *, progress: bool = True, **options: Unpack[AdviseKeywords]
+    shape: Size,
+    *,
+    results: Source | Iterable[Source] | None = None,
+    where: Where = None,
+    progress: bool = True,
+    **options: Unpack[AdviseKeywords],
 ) -> pd.DataFrame:
     """Measure a shape and the fast shapes just above it, and return the rows, fastest first.
 
-    The keywords are the options of `clbench advise`. The frame is that of `load`, with the
-    columns `per_transform_s`, `padded` and `extra_memory` (0.1 for 10% more).
+    The keywords are the options of `clbench advise`. With `results`, nothing is measured. The frame
+    is that of `load`, with the columns `per_transform_s`, `padded` and `extra_memory`.
     """
+    import pandas as pd
+
     from clbench.report._advice import ranked
 
     checked = read_call(AdviseOptions, [shape], options)
-    frame = measured_frame(checked, progress)
+    if results is None:
+        check_where(where)
+        frame = measured_frame(checked, progress)
+    else:
+        sources = [results] if isinstance(results, str | os.PathLike | pd.DataFrame) else results
+        given = [
+            name for name, value in options.items() if value is not None and value is not False
+        ]
+        frame = checked.recorded(list(sources), where, given)  # type: ignore[arg-type]
     return frame if checked.dry_run else ranked(frame, checked.shape_text, checked.metric)
+
+
+def check_where(where: Where) -> None:
+    if where:
+        raise InputError("--where filters the files of --results: to measure, leave it out")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +73,13 @@ class AdviseOptions(RunOptions, BackendOptions):
     command = "advise"
 
     shape: str = _SECTION.value(str, "", "SHAPE", "like 1021x1021", nargs=1, positional=True)
+    candidates: tuple[str, ...] | None = _SECTION.repeated(
+        str,
+        None,
+        "SIZES",
+        "your own sizes to set against it, like 1024 1050; default: fast ones just above it",
+        nargs="+",
+    )
     metric: str = _SECTION.value(
         _values.choice(("time", "total")),
         "time",
@@ -76,7 +108,8 @@ class AdviseOptions(RunOptions, BackendOptions):
         shape = self._lengths()
         axes = self.cases([shape]).axes_of(shape)
         real = self.transform != ("c2c",)
-        whole = self.job_of([shape, *padded_shapes(shape, axes, real)])
+        others = self.candidate_shapes() or padded_shapes(shape, axes, real)
+        whole = self.job_of(list(dict.fromkeys([shape, *others])))
         working_set = self.working_set or self._default_working_set(whole)
 
         from clbench.backends._registry import get
@@ -94,6 +127,25 @@ class AdviseOptions(RunOptions, BackendOptions):
             return replace(case, batch=case.batch or max(1, working_set // one))
 
         return replace(whole, cases=lambda info: map(batched, filter(is_wanted, whole.cases(info))))
+
+    def candidate_shapes(self) -> list[Shape]:
+        return parse_sizes(" ".join(self.candidates)) if self.candidates else []
+
+    def recorded(
+        self, sources: Sequence[Source], where: Where, given: Iterable[str]
+    ) -> pd.DataFrame:
+        """The rows of the files that answer the question. `given` names the options set."""
+        from clbench.report._advice import relevant
+        from clbench.results._load import load_some
+
+        for name in given:
+            if name not in ("shape", "candidates", "metric"):
+                raise InputError(
+                    f"{flag_of(name)} is for measuring, and --results measures nothing: leave it "
+                    "out, and choose among the cases with --where"
+                )
+        candidates = list(map(text_of, self.candidate_shapes()))
+        return relevant(load_some(sources, where), self.shape_text, candidates, self.metric)
 
     def _lengths(self) -> Shape:
         shape, *others = parse_sizes(self.shape)

@@ -68,6 +68,7 @@ class TuneKeywords(_FftKeywords, _SizeKeywords, total=False):
 
 class AdviseKeywords(_SweepKeywords, total=False):
     metric: str | None
+    candidates: Sizes
 
 
 class RunKeywords(_SweepKeywords, _SizeKeywords, total=False):

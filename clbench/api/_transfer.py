@@ -25,7 +25,7 @@ _OPERATIONS = (*_WHOLE, *_REGIONS, OPERATION)
 _CASES = Section(
     2,
     "the cases (lists multiply)",
-    "Sizes count complex elements. Faces are taken from sizes of two or three axes.",
+    "Sizes count complex elements. Faces are taken from sizes of several axes.",
 )
 
 

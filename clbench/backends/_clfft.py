@@ -68,6 +68,8 @@ def _versions() -> dict[str, str]:
 def _unsupported(problem: Problem) -> str | None:
     if any(prime > 13 for length in problem.lengths for prime in prime_factors(length)):
         return "clfft has no lengths with a prime factor above 13"
+    if len(dimensions_of(problem)[0]) > 3:
+        return "clfft transforms at most 3 axes"
     if len(dimensions_of(problem)[1]) > 1:
         return "clfft has one batch axis, and the axes that are left out do not form one"
     return unstrided("clfft", problem)

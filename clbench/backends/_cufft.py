@@ -4,7 +4,7 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from clbench.backends._installed import has_module, versions_of
@@ -57,6 +57,12 @@ def _missing() -> str:
 
 
 def _unsupported(problem: Problem) -> str | None:
+    if len(strides_of(problem).lengths) > 3:
+        return "cufft transforms at most 3 axes"
+    inner = range(problem.axes[0], len(problem.shape))
+    runs = groupby(axis in problem.axes for axis in inner if problem.shape[axis] > 1)
+    if sum(not transformed for transformed, _ in runs) > 1:
+        return "cufft has one batch axis, and the axes that are left out do not form one"
     if problem.transform != "c2c" and strides_of(problem).embed:
         return "cufft's real transforms must be over the last axes"
     return None

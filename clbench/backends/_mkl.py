@@ -34,6 +34,8 @@ def _load() -> None:
 def _unsupported(problem: Problem) -> str | None:
     if problem.layout == "planar" and problem.transform != "c2c":
         return "mkl has no real transform of a planar array"
+    if len(dimensions_of(problem)[0]) > 7:
+        return "mkl transforms at most 7 axes"
     return unstrided("mkl", problem)
 
 

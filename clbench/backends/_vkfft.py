@@ -83,7 +83,7 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
             return tuned(build, queue, problem.plan_time_limit)
         return build({})
     except RuntimeError as error:
-        if "UNSUPPORTED" in str(error):
+        if "UNSUPPORTED" in str(error) or "Too many FFT dimensions" in str(error):
             raise UnsupportedError(str(error)) from error
         raise
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from clbench._errors import ClbenchError, InputError
 from clbench.measure._loop import measure
@@ -11,11 +11,12 @@ from clbench.measure._settings import Settings
 from clbench.measure._workload import Workload, WrongResultError
 from clbench.opencl._device import Device
 from clbench.results._case import Case
+from clbench.results._record import Measured, Run
 from clbench.results._statistics import from_samples
 
 
 @dataclass(frozen=True)
-class Timing:
+class Timing(Measured):
     """One call's median time, with its 95% interval. Fields mean what the columns of `load` do."""
 
     time_s: float
@@ -48,12 +49,17 @@ def timeit(
     workload = _Callable(work, check)
     if not device._profiles:
         workload.timer = "host"
-    record = measure(workload, Case("kernel", "callable", "user", (1,), 1), 1, session)
+    workload.flops, workload.bytes = flops, bytes
+    name = getattr(work, "__name__", "callable").strip("<>")
+    record = measure(workload, Case("kernel", name, "user", (1,), 1), 1, session)
     if record.status != "ok":
         raise ClbenchError(f"the work was not timed: {record.message}")
     median, low, high = from_samples(record.samples)
     gflops, gbps = (amount / median / 1e9 if amount else None for amount in (flops, bytes))
-    return Timing(median, low, high, gflops, gbps, record.timer, record.notes)
+    timing = Timing(median, low, high, gflops, gbps, record.timer, record.notes)
+    run = Run("", 0, {device.name: asdict(device._info)}, {}, {}, name)
+    object.__setattr__(timing, "_entries", (run, replace(record, device=device.name)))
+    return timing
 
 
 class _Callable(Workload):

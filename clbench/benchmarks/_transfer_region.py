@@ -15,7 +15,7 @@ def face_of(case: Case) -> tuple[slice, ...]:
     """The `halo` layers along the axis `face` that lie just inside a halo of that depth."""
     axis, depth = int(case.param("face")), int(case.param("halo", "1"))
     if len(case.shape) < 2:
-        raise UnsupportedError("a face needs a shape of two or three axes")
+        raise UnsupportedError("a face needs a shape of several axes")
     if axis >= len(case.shape) or depth > case.shape[axis]:
         raise UnsupportedError(f"{case.shape_text} has no {depth} layers along axis {axis}")
     start = min(depth, case.shape[axis] - depth)

@@ -1,25 +1,46 @@
 """`clbench advise`."""
 
+from __future__ import annotations
+
 import argparse
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import clbench
-from clbench.api._advise import AdviseOptions
+from clbench.api._advise import AdviseOptions, check_where
 from clbench.api._flags import add_flags, read_flags
+from clbench.api._option import text_of
+from clbench.cli._reading import add_where
 from clbench.cli._run import run_sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, AdviseOptions)
+    parser.add_argument(
+        "--results",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="answer from these result files, with no device",
+    )
+    add_where(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     options = read_flags(AdviseOptions, args)
 
-    def print_advice(path: Path) -> None:
+    def print_advice(frame: pd.DataFrame) -> None:
         from clbench.report._advice import advice_lines
 
-        lines = advice_lines(clbench.load(path), options.shape_text, options.metric)
+        candidates = list(map(text_of, options.candidate_shapes()))
+        lines = advice_lines(frame, options.shape_text, options.metric, candidates)
         print("\n".join(line.rstrip() for line in lines).rstrip())
 
-    return run_sweep(options, args.argv, print_advice)
+    if args.results:
+        given = [name for name in vars(args) if name in AdviseOptions.declared()]
+        print_advice(options.recorded(args.results, args.where, given))
+        return 0
+    check_where(args.where)
+    return run_sweep(options, args.argv, lambda path: print_advice(clbench.load(path)))

@@ -3,8 +3,9 @@
 import argparse
 
 import clbench
+from clbench._terminal import STANDARD_STREAM
 from clbench.cli._main import EXIT_FAILED
-from clbench.cli._reading import add_comparison, add_output, add_sources
+from clbench.cli._reading import add_comparison, add_format, add_output, add_sources
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit 1 on a significant slowdown above this, like 10%%, or on a case that broke; "
         "needs 3 rounds or more",
     )
-    add_output(parser, "OUT.csv", required=False)
+    add_output(parser, "OUT.{md,csv,parquet,json}", required=False)
+    add_format(parser, "md", "csv", "json")
 
 
 def run(args: argparse.Namespace) -> int:
-    options = ("by", "baseline", "metric", "where", "fail_if_slower", "output")
+    options = ("by", "baseline", "metric", "where", "fail_if_slower", "output", "format")
     comparison = clbench.compare(*args.files, **{name: getattr(args, name) for name in options})
-    print(comparison)
+    if args.output != STANDARD_STREAM:
+        print(comparison)
     return 0 if comparison.passed else EXIT_FAILED

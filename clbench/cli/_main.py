@@ -96,8 +96,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a Windows code page may lack `µ`
             stream.reconfigure(errors="replace")
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
+        try:
+            status = _dispatch(sys.argv[1:] if argv is None else argv)
+        finally:  # argparse exits after a command's help
+            sys.stdout.flush()
     except ClbenchError as error:
         say(f"clbench: {error}")
         return EXIT_USAGE if isinstance(error, InputError) else EXIT_FAILED

@@ -3,9 +3,8 @@
 import argparse
 
 import clbench
-from clbench._terminal import say
 from clbench.api._values import choice
-from clbench.cli._reading import add_comparison, add_output, add_sources, add_value
+from clbench.cli._reading import add_comparison, add_output, add_sources, add_value, say_written
 from clbench.report.plots import KINDS, UNITS
 
 
@@ -32,5 +31,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options = ("kind", "where", "metric", "unit", "by", "baseline", "output")
     clbench.plot(*args.files, **{name: getattr(args, name) for name in options})
-    say(f"Wrote {args.output}")
+    say_written(args.output)
     return 0

@@ -2,10 +2,10 @@
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from clbench._errors import InputError
+from clbench._terminal import STANDARD_STREAM, say
 from clbench.api._option import parsed
 from clbench.api._values import choice
 
@@ -28,10 +28,14 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files",
         nargs="+",
-        type=Path,
         metavar="FILE",
-        help="result files, exported tables, gearshifft CSV or pyvkfft-benchmark SQLite",
+        help="result files, exported tables, gearshifft CSV or pyvkfft-benchmark SQLite; "
+        "- is standard input",
     )
+    add_where(parser)
+
+
+def add_where(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--where",
         action="append",
@@ -43,8 +47,22 @@ def add_sources(parser: argparse.ArgumentParser) -> None:
 
 def add_output(parser: argparse.ArgumentParser, metavar: str, required: bool = True) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, required=required, metavar=metavar, help="the file to write"
+        "-o",
+        "--output",
+        required=required,
+        metavar=metavar,
+        help="a file, or - for standard output",
     )
+
+
+def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
+    text = f"for -o -, which has no suffix to tell it; default: {formats[0]}"
+    add_value(parser, "--format", choice(formats), metavar="|".join(formats), help=text)
+
+
+def say_written(output: str) -> None:
+    if output != STANDARD_STREAM:
+        say(f"Wrote {output}")
 
 
 def add_comparison(parser: argparse.ArgumentParser) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import clbench
 from clbench._signals import exit_status, interruptible
-from clbench._terminal import command_line, printable, say
+from clbench._terminal import STANDARD_STREAM, command_line, print_bytes, printable, say
 from clbench._units import format_bytes
 from clbench.api import _measuring
 from clbench.api._flags import add_flags, read_flags
@@ -40,6 +41,9 @@ def run_sweep(
     pool: Coordinator | None = None,
 ) -> int:
     """Measure, print what `closing` makes of the result file, and give the exit status."""
+    if str(options.output) == STANDARD_STREAM:  # the file is still kept, so that it can be resumed
+        options, closing = replace(options, output=None), _print_file
+        argv = _without_standard_output(argv)
     sweep = _measuring.prepare(options, pool)
     if options.dry_run:
         _print_cases(sweep)
@@ -68,6 +72,16 @@ def run_sweep(
         return stopped[1]
     _measuring.draw(sweep, options.plot)
     return _verdict(sweep, options.allow_failures)
+
+
+def _without_standard_output(argv: Sequence[str]) -> list[str]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-o", "--output")
+    return parser.parse_known_args(argv)[1]
+
+
+def _print_file(path: Path) -> None:
+    print_bytes(path.read_bytes())
 
 
 def _print_table(path: Path) -> None:

@@ -40,7 +40,7 @@ def look_up(device: Device, problem: Problem, target: Target) -> Tuning:
     try:
         entry = json.loads(_path(device, problem, target).read_bytes())
         if entry["made for"] != _made_for(device, target):
-            return Tuning(ignored="it is for another driver or clbench; run `clbench tune` again")
+            return Tuning(ignored="it is for another driver or clbench; tune it again")
         knobs = Knobs(**entry["knobs"])
         if entry["digest"] != _digest(repr(knobs)):
             raise ValueError
@@ -48,7 +48,7 @@ def look_up(device: Device, problem: Problem, target: Target) -> Tuning:
     except (FileNotFoundError, NotADirectoryError):
         return UNTUNED
     except (OSError, ValueError, TypeError, KeyError, RecursionError, ClbenchError):
-        return Tuning(ignored="its file is damaged; run `clbench tune` again")
+        return Tuning(ignored="its file is damaged; tune it again")
     return Tuning(knobs)
 
 

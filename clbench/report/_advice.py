@@ -1,36 +1,79 @@
-"""What `advise` concludes: a shape and its padded kin, ranked by the time of one transform."""
+"""What `advise` concludes: a shape and its candidates, ranked by the time of one transform."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from clbench._errors import InputError
 from clbench._units import format_bytes, format_seconds
-from clbench.report._text import grid, wrap
+from clbench.report._labels import origin_namer
+from clbench.report._text import grid, listed, wrap
 from clbench.results import _frame
 from clbench.results._frame import Row
 from clbench.results._inference import leads
 from clbench.results._record import FAILURES
-from clbench.results._speedups import lead
+from clbench.results._speedups import check_metric, lead
+from clbench.sweep._padding import MOST_GROWTH
 
 # What must agree for two rows to be choices for one job.
 _JOB = ("precision", "transform", "direction", "placement")
 _ELEMENT_BYTES = {"single": 8, "double": 16}
 
 
+def relevant(
+    frame: pd.DataFrame, shape: str, candidates: Sequence[str], metric: str
+) -> pd.DataFrame:
+    """The FFTs of the shape and of the candidates: by default, all that it can be padded to."""
+    ffts = frame[frame["benchmark"] == "fft"]
+    measured = list(ffts["shape"].unique())
+
+    def is_wanted(other: str, params: str) -> bool:
+        if other == shape or candidates:
+            return other in (shape, *candidates)
+        axes = next((w[5:].split(",") for w in params.split() if w.startswith("axes=")), None)
+        pairs = enumerate(zip(_frame.lengths(shape), _frame.lengths(other), strict=False))
+        kept = all(n == m for axis, (n, m) in pairs if axes and str(axis) not in axes)
+        return kept and _is_padding(shape, other) and _points(other) <= MOST_GROWTH * _points(shape)
+
+    found = ffts.loc[list(map(is_wanted, ffts["shape"], ffts["params"]))]
+    if found.empty:
+        nearest = sorted(measured, key=lambda other: abs(math.log(_points(other) / _points(shape))))
+        has = f"they have {listed(nearest)}" if nearest else "they hold no FFT"
+        raise InputError(
+            f"these results have neither {shape} nor a candidate for it ({has}): "
+            f"measure them with `clbench advise {shape}`"
+        )
+    check_metric(_frame.rows(found), metric)
+    return found
+
+
+def _points(shape: str) -> int:
+    return math.prod(_frame.lengths(shape))
+
+
+def _is_padding(shape: str, other: str) -> bool:
+    ours, theirs = _frame.lengths(shape), _frame.lengths(other)
+    return len(ours) == len(theirs) and all(map(operator.le, ours, theirs))
+
+
 def ranked(frame: pd.DataFrame, shape: str, metric: str) -> pd.DataFrame:
     """The frame, fastest first, with `per_transform_s`, `padded` and `extra_memory`."""
-    points = math.prod(_frame.lengths(shape))
     result = frame.assign(
         per_transform_s=frame[f"{metric}_s"] / frame["batch"].astype("float64"),
         padded=frame["shape"] != shape,
-        extra_memory=frame["points"].astype("float64") / points - 1,
+        extra_memory=frame["points"].astype("float64") / _points(shape) - 1,
     )
     return result.sort_values("per_transform_s", kind="stable", ignore_index=True)
 
 
-def advice_lines(frame: pd.DataFrame, shape: str, metric: str) -> Iterator[str]:
+def advice_lines(
+    frame: pd.DataFrame, shape: str, metric: str, candidates: Sequence[str] = ()
+) -> Iterator[str]:
     rows = _frame.rows(ranked(frame, shape, metric))
+    origin = origin_namer(rows)
+    rows = [row._replace(device=origin(row)) for row in rows]
     several_devices = len({row.device for row in rows}) > 1
     jobs = _frame.grouped((row for row in rows if row.status != "unsupported"), _job)
     for job, group in sorted(jobs.items()):
@@ -47,6 +90,9 @@ def advice_lines(frame: pd.DataFrame, shape: str, metric: str) -> Iterator[str]:
         reasons = (row.message for row in rows if row.status == "unsupported")
         for reason in dict.fromkeys(reasons):
             yield from wrap(f"unsupported: {reason}")
+    present = {row.shape for row in rows if row.status != "unsupported"}
+    if absent := listed(other for other in candidates if other not in present):
+        yield from wrap(f"Not measured: {absent}.")
 
 
 def _job(row: Row) -> str:
@@ -80,33 +126,38 @@ class _Advice:
 
     def sentences(self) -> Iterator[str]:
         plain, padded = self._plain, self._padded
-        yield f"Best as it stands: {self._choice(plain) if plain else 'none could run it'}."
+        yield f"Best as it stands: {self._choice(plain) if plain else 'none was timed'}."
         if padded:
+            pads = _is_padding(self._shape, padded.shape)
+            change = "Padding" if pads else "Another size"
             yield (
-                f"Best with padding: {padded.shape}, {self._choice(padded)}, "
-                f"for {self._extra(padded)} of memory. {self._verdict(plain, padded)}"
+                f"Best {'with padding' if pads else 'of another size'}: {padded.shape}, "
+                f"{self._choice(padded)}, for {self._extra(padded)} of memory. "
+                f"{self._verdict(plain, padded, change)}"
             )
             yield (
-                "Padding changes the frequency grid: the result is not the transform of "
-                f"{self._shape} points. That suits convolution, and not exact frequency bins."
+                f"{change} changes the frequency grid: the result is not the transform of "
+                f"{self._shape} points."
+                + " That suits convolution, and not exact frequency bins."
+                * pads
             )
         for row in self._failed:
             yield f"Not ranked: {_frame.solver(row)} at {row.shape} is {row.status} ({row.message})"
 
-    def _verdict(self, plain: Row | None, padded: Row) -> str:
+    def _verdict(self, plain: Row | None, padded: Row, change: str) -> str:
         if plain is None:
             return ""
         gain = self._time(plain) / self._time(padded)
         if gain <= 1:
-            return "Padding does not pay."
-        claim = f"That is {gain:.2f}x as fast, not counting the copy into the larger array."
+            return f"{change} does not pay."
+        claim = f"That is {gain:.2f}x as fast, not counting the copy into the other array."
         found = lead([(padded, plain)], self._metric)
         unpadded = sum(row.shape == self._shape for row in self._timed)
         if leads(found, choices=unpadded * (len(self._timed) - unpadded)):
             return claim
         if found.spreads:
-            return f"{claim} The gain is within the noise: add --rounds to tell."
-        return f"{claim} One round cannot tell that from noise: add --rounds 5."
+            return f"{claim} The gain is within the noise: measure more rounds to tell."
+        return f"{claim} One round cannot tell that from noise: measure with --rounds 5."
 
     def _choice(self, row: Row) -> str:
         where = f" on {row.device}" if self._name_devices else ""
@@ -118,7 +169,7 @@ class _Advice:
 
     def _extra(self, row: Row) -> str:
         """In one array of one transform."""
-        points = math.prod(_frame.lengths(self._shape))
+        points = _points(self._shape)
         extra = row.points - points
         size = _ELEMENT_BYTES[row.precision] // (1 if row.transform == "c2c" else 2)
-        return f"+{extra / points:.1%} ({format_bytes(extra * size)})" if extra else "none"
+        return f"{extra / points:+.1%} ({format_bytes(abs(extra) * size)})" if extra else "none"

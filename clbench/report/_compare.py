@@ -7,9 +7,11 @@ from functools import cached_property
 import pandas as pd
 
 from clbench._errors import InputError
+from clbench.report._comparison_comment import comment
 from clbench.report._comparison_text import Wording
-from clbench.report._export import TABLES, write_table
-from clbench.report._output import Output, check_output
+from clbench.report._export import TABLES, table_bytes
+from clbench.report._output import Output, check_output, write
+from clbench.report._text import one_line
 from clbench.results import _frame, _gate
 from clbench.results._load import Source, load, load_some
 from clbench.results._matching import choose_baseline, match
@@ -17,6 +19,8 @@ from clbench.results._metrics import METRICS
 from clbench.results._run_differences import differences
 from clbench.results._speedups import Speedup, check_metric, flags, speedups
 from clbench.results._where import Where
+
+_FORMATS = sorted(TABLES, key=lambda suffix: suffix != ".md")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,14 +40,18 @@ class Comparison:
         """A row for each case that both sides measured. A `speedup` above 1 beats the baseline."""
         found = self._wording.cases
         frame = self._frame(found, _frame.CASE_COLUMNS).astype({"batch": "Int64"})
-        return frame.assign(flags=[_frame.NOTE_SEPARATOR.join(flags(one.match)) for one in found])
+        return frame.assign(
+            flags=[_frame.NOTE_SEPARATOR.join(flags(one.match)) for one in found],
+            baseline_backend=[(one.match.baseline or one.match.case).backend for one in found],
+        )
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """A row for each geometric mean."""
         found = self._wording.means
         frame = self._frame(found, ("benchmark", "backend"))
-        return frame.assign(cases=[len(one.matches) for one in found])
+        backends = [one.match.backend for one in found]
+        return frame.assign(backend=backends, cases=[len(one.matches) for one in found])
 
     def _frame(self, found: Sequence[Speedup], columns: Sequence[str]) -> pd.DataFrame:
         columns = (*columns, "run", "device")
@@ -59,7 +67,7 @@ class Comparison:
         return pd.DataFrame(rows, columns=[*columns, *outcome])
 
     def __repr__(self) -> str:
-        return self._wording.text(self.gate_failures)
+        return self._wording.text()
 
 
 def compare(
@@ -70,40 +78,34 @@ def compare(
     where: Where = None,
     fail_if_slower: str | float | None = None,
     output: Output | None = None,
+    format: str | None = None,
 ) -> Comparison:
     """Compare each run with the first, or, with `by`, backends, layouts or devices.
 
     `fail_if_slower` is `"10%"` or `0.1`, and sets `Comparison.passed`. `metric="total"` counts
     upload and download too, and `metric="energy"` compares joules. `output` is a file for
-    `Comparison.cases`, as in `export`.
+    `Comparison.cases`, as in `export`, but Markdown is a comment for a pull request.
     """
     threshold = None if fail_if_slower is None else _gate.parse_threshold(fail_if_slower)
-    if output is not None:
-        check_output(output, TABLES, sources)
+    suffix = "" if output is None else check_output(output, _FORMATS, sources, format)
     # Each source on its own, or one with no case would drop out of the gate unseen.
     frame = load(*(load_some([source], None) for source in sources), where=where)
     rows = _frame.rows(frame)
     check_metric(rows, metric)
     by, baseline = choose_baseline(rows, by, baseline)
-    matches = match(rows, by, baseline)
+    matches = match(rows, by, baseline, metric, strict=threshold is not None)
     cases, means = speedups(matches, metric)
     changes = differences(matches, _frame.run_infos(frame))
     wording = Wording(by, baseline, metric, threshold, matches, cases, means, changes)
-    failures = []
     if threshold is not None:
         _gate.check_rounds(cases)
-        failures = [
-            *(_gate.changed_models(matches) if by != "device" else ()),
-            *_gate.slowdowns(means, threshold, metric, wording.name_mean),
-            *_gate.slowdowns(cases, threshold, metric, lambda one: wording.name(one.match)),
-            *_gate.breakages(matches, metric, wording.name),
-        ]
-    if not (cases or failures):
-        raise InputError(
-            f"no case has {METRICS[metric].one} on both sides: each failed, is unsupported or "
-            "lacks one. `clbench show` gives the reasons"
-        )
-    comparison = Comparison(tuple(failures), _wording=wording)
+    if not (cases or wording.failures):
+        reasons = one_line(". ".join(wording.left_out()))[:500]
+        raise InputError(f"no case has {METRICS[metric].one} on both sides. {reasons}")
+    comparison = Comparison(tuple(wording.failures), _wording=wording)
     if output is not None:
-        write_table(comparison.cases, output)
+        if suffix == ".md":
+            write(output, comment(wording).encode(errors="replace"))
+        else:
+            write(output, table_bytes(comparison.cases, suffix))
     return comparison

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -10,11 +10,11 @@ from statistics import fmean
 from clbench.report import _labels
 from clbench.report._text import GAP, counted, figure, grid, listed, wrap
 from clbench.results import _gate
-from clbench.results._frame import Row, grouped, known, solver
+from clbench.results._frame import grouped, known, solver
 from clbench.results._inference import BEYOND_NOISE
 from clbench.results._matching import Match
-from clbench.results._metrics import METRICS
-from clbench.results._speedups import Speedup, flags, has, log_rounds, mean_key
+from clbench.results._metrics import METRICS, has
+from clbench.results._speedups import Speedup, flags, log_rounds, mean_key
 
 _MOST_FAILURES = 30
 _VERDICTS = ("faster", "slower", "same", "unclear")
@@ -49,64 +49,101 @@ class Wording:
         return device + (f" in {run}" if "run" in self._varying else "")
 
     def name(self, one: Match) -> str:
-        return f"{solver(one.case)} at {self._name_case(one.case)}{self._where(one)}"
+        return f"{_solvers(one)} at {self._name_case(one.case)}{self._where(one)}"
 
     def name_mean(self, mean: Speedup) -> str:
         layout = f" {mean.match.side}" if self.by == "layout" else ""
-        who = mean.match.side if self.by == "backend" else mean.match.case.backend
+        who = mean.match.side if self.by == "backend" else mean.match.backend
         return f"the geometric mean of {who}{layout}{self._where(mean.match)}"
 
-    def text(self, failures: Sequence[str]) -> str:
-        blocks = [self._heading()]
+    @cached_property
+    def too_slow(self) -> list[Speedup]:
+        """The means, and then the cases, that trip the gate."""
+        if self.threshold is None:
+            return []
+        families = self.means, self.cases
+        return [one for family in families for one in _gate.too_slow(family, self.threshold)]
+
+    @cached_property
+    def breakages(self) -> list[str]:
+        """All else that trips it."""
+        if self.threshold is None:
+            return []
+        models = _gate.changed_models(self.matches) if self.by != "device" else []
+        return [*models, *_gate.breakages(self.matches, self.metric, self.name)]
+
+    @cached_property
+    def failures(self) -> list[str]:
+        means, worse = set(map(id, self.means)), METRICS[self.metric].worse
+        names = (self.name_mean(s) if id(s) in means else self.name(s.match) for s in self.too_slow)
+        slow = zip(names, self.too_slow, strict=True)
+        return [*self.breakages, *(f"{name} takes {s.slowdown:.0%} {worse}" for name, s in slow)]
+
+    @property
+    def gate(self) -> str:
+        return f"The {100 * (self.threshold or 0):g}% gate"
+
+    def text(self) -> str:
+        heading = _wrapped(self.heading())
+        if self.differences:
+            heading += ["What differs:", *_wrapped(self.differences, GAP)]
         cases = grouped(self.cases, lambda one: mean_key(one.match))
-        blocks += [self._section(cases[mean_key(mean.match)], mean) for mean in self.means]
-        blocks += [list(self._left_out()), self._summary(), self._gate(failures)]
+        blocks = [heading, *(self._section(cases[mean_key(m.match)], m) for m in self.means)]
+        tally = list(self.tally())
+        if any(flags(one.match) for one in self.cases):
+            tally.append("A pair with a [flag] also differs in what the flag names.")
+        blocks += [_wrapped(self.left_out()), _wrapped(tally), self._gate_lines()]
         return "\n\n".join("\n".join(map(str.rstrip, block)) for block in blocks if block)
 
-    def _heading(self) -> list[str]:
+    def heading(self) -> Iterator[str]:
         total = ", with upload and download" if self.metric == "total" else ""
         metric = METRICS[self.metric]
-        title = f"{metric.gain.capitalize()} over {self.baseline}{total}"
-        lines = wrap(f"{title}: above 1 {metric.better}.")
-        if self.differences:
-            lines.append("What differs:")
-            lines += [line for text in self.differences for line in wrap(text, GAP)]
-        return lines
+        yield f"{metric.gain.capitalize()} over {self.baseline}{total}: above 1 {metric.better}."
+        if unlike := listed(one.side for one in self.matches if one.fastest):
+            yield (
+                f"No backend measured a case of both {self.baseline} and {unlike}, so the fastest "
+                "of each side is compared."
+            )
+        if self.by in ("run", "device") and not all(one.fastest for one in self.matches):
+            yield f"{'Otherwise like' if unlike else 'Like'} backends are compared."
 
     def _section(self, cases: Sequence[Speedup], mean: Speedup) -> list[str]:
         rows = [one.match.case for one in cases]
         name = _labels.namer(rows)
-        variants = len(set(map(solver, rows))) > 1
-        each = any(row.auto_batch and (row.batch or 1) > 1 for row in rows)
+        variants = len({_solvers(one.match) for one in cases}) > 1
         metric = METRICS[self.metric]
         table = [["case", "baseline", self.metric, metric.gain, "95% interval"]]
         remarks = ["verdict"]
+        each = any(row.auto_batch and (row.batch or 1) > 1 for row in rows)
         for one in sorted(cases, key=lambda one: _labels.size_order(one.match.case)):
-            row = one.match.case
-            sides = filter(None, (one.match.baseline, row))
-            times = [self._mean_time(side) * (1 if each else side.batch or 1) for side in sides]
-            label = f"{name(row)} {solver(row)}" if variants else name(row)
-            table.append([label, *map(metric.write, times), *_figures(one)])
+            label = name(one.match.case) + f" {_solvers(one.match)}" * variants
+            table.append([label, *self.amounts(one, each), *figures(one)])
             remarks.append(GAP.join([f"{one.verdict:7}", *(f"[{f}]" for f in flags(one.match))]))
-        table.append([f"geometric mean of {len(cases)}", "", "", *_figures(mean)])
+        table.append([f"geometric mean of {len(cases)}", "", "", *figures(mean)])
         remarks.append(mean.verdict)
-        who = ", ".join(dict.fromkeys((mean.match.side, rows[0].backend, rows[0].device)))
+        backend = mean.match.backend if variants or not mean.match.fastest else _solvers(mean.match)
+        who = ", ".join(dict.fromkeys((mean.match.side, backend, rows[0].device)))
         what = _labels.shared(rows) + (f"; {metric.plural} are per transform" if each else "")
         return [*wrap(who), *wrap(what), "", *map(GAP.join, zip(grid(table), remarks, strict=True))]
 
-    def _mean_time(self, row: Row) -> float:
-        """The geometric mean of the rounds, which is what a speed-up is the ratio of."""
-        return math.exp(fmean(log_rounds(row, self.metric).values()))
+    def amounts(self, one: Speedup, each: bool) -> list[str]:
+        """Each side's geometric mean of its rounds, which is what a speed-up is the ratio of."""
+        return [
+            METRICS[self.metric].write(
+                math.exp(fmean(log_rounds(row, self.metric).values()))
+                * (1 if each else row.batch or 1)
+            )
+            for row in filter(None, (one.match.baseline, one.match.other))
+        ]
 
-    def _left_out(self) -> Iterator[str]:
+    def left_out(self) -> Iterator[str]:
         unmatched = (
             one
             for one in self.matches
             if not (has(one.baseline, self.metric) and has(one.other, self.metric))
         )
         for reason, group in grouped(unmatched, self._reason).items():
-            names = listed(map(self.name, group), 12)
-            yield from wrap(f"{reason} ({counted(len(group), 'case')}): {names}")
+            yield f"{reason} ({counted(len(group), 'case')}): {listed(map(self.name, group), 12)}"
 
     def _reason(self, one: Match) -> str:
         if one.baseline is None or one.other is None:
@@ -118,41 +155,52 @@ class Wording:
             if not has(row, self.metric)
         )
 
-    def _summary(self) -> list[str]:
+    def tally(self) -> Iterator[str]:
         counts = Counter(one.verdict for one in self.cases)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS)
-        lines = [f"{counted(len(self.cases), 'case')}: {tally}."]
+        yield f"{counted(len(self.cases), 'case')}: {tally}."
         if any(one.rounds < 2 and one.verdict == "unclear" for one in self.cases):
-            lines += wrap(
+            yield (
                 f"One round cannot tell a change of up to {BEYOND_NOISE}x from noise: "
                 "measure with --rounds 5."
             )
         elif counts["unclear"]:
-            lines += wrap(
+            yield (
                 "Unclear means that the data cannot tell, allowing for the number of cases: "
-                "add rounds with --rounds."
+                "measure more rounds."
             )
-        if any(flags(one.match) for one in self.cases):
-            lines += wrap("A pair with a [flag] also differs in what the flag names.")
-        return lines
 
-    def _gate(self, failures: Sequence[str]) -> list[str]:
-        if self.threshold is None:
-            return []
-        gate = f"The {100 * self.threshold:g}% gate"
-        if not failures:
+    def sensitivity(self) -> Iterator[str]:
+        if self.threshold is not None and not self.failures:
             least = _gate.sensitivity(self.cases, self.means, self.threshold)
-            return wrap(
-                f"{gate} passed. The smallest slowdown that it could have seen is "
+            yield (
+                f"{self.gate} passed. The smallest slowdown that it could have seen is "
                 f"{least.worst_mean:.0%} of a whole backend, and {least.typical_case:.0%} of a "
                 f"typical case alone ({least.worst_case:.0%} of the noisiest)."
             )
-        lines = [line for text in failures[:_MOST_FAILURES] for line in wrap(text[:500], GAP)]
-        more = len(failures) - _MOST_FAILURES
-        return [f"{gate} tripped:", *lines, *([f"{GAP}and {more:,} more"] if more > 0 else [])]
+
+    def _gate_lines(self) -> list[str]:
+        if not self.failures:
+            return _wrapped(self.sensitivity())
+        shown = [text[:500] for text in self.failures[:_MOST_FAILURES]]
+        more = len(self.failures) - len(shown)
+        return [
+            f"{self.gate} tripped:",
+            *_wrapped([*shown, *[f"and {more:,} more"] * bool(more)], GAP),
+        ]
 
 
-def _figures(one: Speedup) -> list[str]:
+def _solvers(one: Match) -> str:
+    if one.fastest and one.baseline and one.other:
+        return f"{solver(one.other)} against {solver(one.baseline)}"
+    return solver(one.case)
+
+
+def _wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
+    return [line for sentence in sentences for line in wrap(sentence, indent)]
+
+
+def figures(one: Speedup) -> list[str]:
     lo, hi = one.difference.interval()
     interval = f"{_bound(lo)} to {_bound(hi)}" if known(lo) else "-"
     return [f"{figure(one.difference.speedup)}x", interval]

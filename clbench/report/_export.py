@@ -18,14 +18,19 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _MARKDOWN = re.compile(r"[&<>\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def export(*sources: Source, output: Output, where: Where = None) -> None:
-    """Write one row for each case to `output`, a .csv, .parquet, .md or .json file."""
-    check_output(output, TABLES, sources)
-    write_table(load(*sources, where=where), output)
+def export(
+    *sources: Source, output: Output, where: Where = None, format: str | None = None
+) -> None:
+    """Write one row for each case to `output`, a .csv, .parquet, .md or .json file.
+
+    `"-"` is standard output, which gets CSV unless `format` is md or json.
+    """
+    suffix = check_output(output, TABLES, sources, format)
+    write(output, table_bytes(load(*sources, where=where), suffix))
 
 
-def write_table(frame: pd.DataFrame, output: Output) -> None:
-    write(output, _WRITERS[check_output(output, TABLES)](frame))
+def table_bytes(frame: pd.DataFrame, suffix: str) -> bytes:
+    return _WRITERS[suffix](frame)
 
 
 def _csv(frame: pd.DataFrame) -> bytes:
@@ -44,7 +49,7 @@ def _parquet(frame: pd.DataFrame) -> bytes:
     try:
         return frame.to_parquet(index=False)
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install pyarrow, or write CSV") from None
+        raise InputError("Parquet needs pyarrow: run `pip install pyarrow`, or write CSV") from None
 
 
 def _json(frame: pd.DataFrame) -> bytes:

@@ -6,17 +6,35 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clbench._errors import InputError
+from clbench._terminal import STANDARD_STREAM, print_bytes
 
 PICTURES = (".png", ".svg", ".pdf")
+_BINARY = (".parquet", ".png", ".pdf")
 
 Output = str | os.PathLike[str]
 
 
-def check_output(output: Output, suffixes: Sequence[str], sources: Iterable[object] = ()) -> str:
-    """Raises unless `output` can be written, and returns its suffix."""
+def check_output(
+    output: Output,
+    suffixes: Sequence[str],
+    sources: Iterable[object] = (),
+    format: str | None = None,
+) -> str:
+    """Raises unless `output` can be written, and returns the suffix of its format.
+
+    That is `format`, else the name's, and for standard output the first of `suffixes` that is text.
+    """
     path = Path(output)
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"cannot write {str(path)!r}: end its name in {' or '.join(suffixes)}")
+    if output == STANDARD_STREAM:
+        suffixes = [suffix for suffix in suffixes if suffix not in _BINARY]
+        format = format or suffixes[0]
+    suffix = f".{format.removeprefix('.')}".lower() if format else path.suffix.lower()
+    if suffix not in suffixes:
+        endings = " or ".join(suffixes)
+        fix = f"choose {endings.replace('.', '')}" if format else f"end its name in {endings}"
+        raise InputError(f"cannot write {str(path)!r}: {fix}")
+    if output == STANDARD_STREAM:
+        return suffix
     try:
         if path.is_dir():
             raise InputError(f"{str(path)!r} is a folder: name a file")
@@ -27,10 +45,13 @@ def check_output(output: Output, suffixes: Sequence[str], sources: Iterable[obje
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         raise _refusal(path, error) from None
-    return path.suffix.lower()
+    return suffix
 
 
 def write(output: Output, content: bytes) -> None:
+    if output == STANDARD_STREAM:
+        print_bytes(content)
+        return
     path = Path(output).resolve()
     draft = path.with_name(f".clbench-{os.getpid()}.part")
     try:

@@ -252,4 +252,4 @@ def _messages(cases: Sequence[Row]) -> Iterator[str]:
             yield from wrap(part, GAP * 2)
     if rest := causes[_MOST_MESSAGES:]:
         more = counted(sum(len(group) for _, group in rest), "more case")
-        yield f"{GAP}and {more} without figures: `clbench export` writes every message"
+        yield f"{GAP}and {more} without figures: an export has every message"

@@ -1,13 +1,12 @@
-"""CSV as spreadsheets save it: any of their encodings, separators and decimal marks."""
+"""CSV as spreadsheets save it: any of their separators and decimal marks."""
 
-import codecs
 import csv
 import io
+import itertools
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from clbench._errors import InputError
@@ -38,25 +37,18 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:  # incrementally, as `data` may stop in the middle of a character
-        return codecs.getincrementaldecoder("utf-8-sig")().decode(data)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
-
-
 @dataclass(frozen=True)
 class Table:
     name: str
     preamble: list[str]  # the lines above the header
-    columns: dict[str, Sequence[str]]  # by name in lower case, with `_` for a space
+    columns: Mapping[str, Sequence[str]]  # by name in lower case, with `_` for a space
     lines: Sequence[int]  # where each row is in the file
+    unit: str = "line"
 
     def refusal(self, row: int, column: str, fix: str) -> InputError:
         value = self.columns[column][row][:40]
-        return InputError(f"line {self.lines[row]} of {self.name!r} has {column} {value!r}: {fix}")
+        where = f"{self.unit} {self.lines[row]} of {self.name!r}"
+        return InputError(f"{where} has {column} {value!r}: {fix}")
 
     def text(self, column: str) -> Sequence[str]:
         return self.columns.get(column, [""] * len(self.lines))
@@ -85,30 +77,27 @@ class _Header(NamedTuple):
     preamble: list[str]
     names: list[str]
     separator: str
-    end: int
+    lines: int  # with the preamble; a quoted name may hold a line break
 
 
 def read_header(text: str, wanted: frozenset[str]) -> _Header | None:
-    """The first line that names all the `wanted` columns."""
-    stream = io.StringIO(text, newline="")
-    preamble: list[str] = []
-    while len(preamble) < _LINES_ABOVE_HEADER and (line := stream.readline()):
-        for separator in _SEPARATORS:
-            row = csv.reader([line], delimiter=separator, skipinitialspace=True)
-            cells = (cell.strip().strip('"').strip().lower() for cell in next(row))
-            names = [re.sub(r"\s+", "_", cell) for cell in cells]
-            if wanted <= set(names):
-                return _Header(preamble, names, separator, stream.tell())
-        preamble.append(line)
+    """The first row that names all the `wanted` columns."""
+    lines = io.StringIO(text[:_HEADER_WITHIN], newline="").readlines()
+    # Each line is a new start, as a title may open a quote that it never closes.
+    for at, separator in itertools.product(range(len(lines[:_LINES_ABOVE_HEADER])), _SEPARATORS):
+        reader = csv.reader(lines[at:], delimiter=separator, skipinitialspace=True)
+        names = ["_".join(cell.strip().strip('"').lower().split()) for cell in next(reader)]
+        if wanted <= set(names):
+            return _Header(lines[:at], names, separator, at + reader.line_num)
     return None
 
 
-def read_table(text: str, path: Path, wanted: frozenset[str]) -> Table:
+def read_table(text: str, name: str, wanted: frozenset[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    found = read_header(text[:_HEADER_WITHIN], wanted)
+    found = read_header(text, wanted)
     assert found
-    preamble, header, separator, end = found
-    name, stream = str(path), io.StringIO(text[end:], newline="")
+    preamble, header, separator, above = found
+    stream = itertools.islice(io.StringIO(text, newline=""), above, None)
     while not header[-1]:
         header.pop()
     if twice := [column for column in header if column and header.count(column) > 1]:
@@ -116,7 +105,7 @@ def read_table(text: str, path: Path, wanted: frozenset[str]) -> Table:
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     rows, lines = [], []
     for row in reader:
-        line = len(preamble) + 1 + reader.line_num
+        line = above + reader.line_num
         if not any(map(str.strip, row)):
             continue
         if len(row) < len(header) - _MAY_BE_CUT or any(map(str.strip, row[len(header) :])):

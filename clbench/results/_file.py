@@ -53,7 +53,7 @@ def entries(path: str | os.PathLike[str]) -> Iterator[Entry]:
     """The `Run`, then each `Record` and `Peaks`, without holding the file in memory."""
     try:
         with Path(path).open("rb") as stream:
-            yield from _entries(_lines(stream), os.fspath(path))
+            yield from entries_of(stream, os.fspath(path))
     except OSError as error:
         raise InputError(
             f"cannot read {os.fspath(path)!r} ({error.strerror}): name a result file"
@@ -68,7 +68,8 @@ def _lines(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def _entries(lines: Iterator[tuple[int, bytes]], name: str) -> Iterator[Entry]:
+def entries_of(stream: BinaryIO, name: str) -> Iterator[Entry]:
+    lines = _lines(stream)
     first = next(lines, None)
     if first is None:
         raise InputError(f"{name!r} is empty: name a result file that clbench wrote")

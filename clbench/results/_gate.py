@@ -9,8 +9,8 @@ from clbench._errors import InputError
 from clbench.results import _inference
 from clbench.results._frame import Row
 from clbench.results._matching import Match
-from clbench.results._metrics import METRICS
-from clbench.results._speedups import Speedup, has
+from clbench.results._metrics import has
+from clbench.results._speedups import Speedup
 
 LEAST_ROUNDS = 3
 ERROR_GROWTH = 10
@@ -51,15 +51,11 @@ def check_rounds(cases: Sequence[Speedup]) -> None:
         )
 
 
-def slowdowns(
-    family: Sequence[Speedup], threshold: float, metric: str, name: Callable[[Speedup], str]
-) -> Iterator[str]:
-    # Not the verdicts: under a threshold below 5%, a `same` case may still trip the gate.
+def too_slow(family: Sequence[Speedup], threshold: float) -> list[Speedup]:
+    """The worst first. Not by verdict: under a threshold below 5%, a `same` case may be one."""
     significant = _inference.slower([one.difference for one in family])
-    for one, slower in zip(family, significant, strict=True):
-        slowdown = math.expm1(-one.difference.mean)
-        if slower and slowdown > threshold:
-            yield f"{name(one)} takes {slowdown:.0%} {METRICS[metric].worse}"
+    found = (one for one, slower in zip(family, significant, strict=True) if slower)
+    return sorted((one for one in found if one.slowdown > threshold), key=lambda s: -s.slowdown)
 
 
 def breakages(matches: Sequence[Match], metric: str, name: Callable[[Match], str]) -> Iterator[str]:

@@ -1,18 +1,23 @@
 """`load`: any mix of result files, exported tables and other tools' files, as one frame."""
 
+import io
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
+from clbench._decoding import text_of_bytes
 from clbench._errors import InputError
-from clbench.results import _csv, _file, _frame, _gearshifft, _pyvkfft, _table_file
+from clbench._terminal import STANDARD_STREAM
+from clbench.results import _csv, _file, _frame, _gearshifft, _pyvkfft, _table_file, _typed_tables
 from clbench.results._merge import merge
-from clbench.results._record import Run
+from clbench.results._record import Measured, Run
 from clbench.results._where import Where, select
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source = str | os.PathLike[str] | pd.DataFrame | Measured
 
 _SNIFFED = 2**16  # bytes
 
@@ -21,8 +26,8 @@ def load(*sources: Source, where: Where = None) -> pd.DataFrame:
     """One row for each case on each device of each run, with its rounds merged.
 
     A source is a result file, a table that `export` wrote, a gearshifft CSV file, a
-    `pyvkfft-benchmark` database, or a frame that `load` returned. `where` holds conditions
-    such as `"precision=double"`.
+    `pyvkfft-benchmark` database, `"-"` for standard input, or what `load` or `timeit` returned.
+    `where` holds conditions such as `"precision=double"`.
     """
     if not sources:
         raise InputError("no result file was given: name at least one")
@@ -46,50 +51,64 @@ def _read(source: Source) -> pd.DataFrame:
                 f"this DataFrame has no column {missing[0]!r}: pass all the columns of `load`"
             )
         return source
+    if isinstance(source, Measured):
+        run, record = source._entries
+        return merge(run, [record], run.label)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"
         )
-    return _read_file(Path(source))
-
-
-def _read_file(path: Path) -> pd.DataFrame:
-    """A file is known by what it holds, whatever its name."""
     try:
-        with path.open("rb") as stream:
-            start = stream.read(_SNIFFED)
-            if start.startswith(_pyvkfft.MAGIC):
-                return _pyvkfft.read(path)
-            if _csv.decode(start).lstrip()[:1] in ("{", ""):
-                return _read_results(path)
-            for reader in (_table_file, _gearshifft):
-                if _csv.read_header(_csv.decode(start), reader.HEADER):
-                    text = _csv.decode(start + stream.read())
-                    frame: pd.DataFrame = reader.read(_csv.read_table(text, path, reader.HEADER))
-                    return frame
+        if source == STANDARD_STREAM:
+            return _read_file(io.BytesIO(sys.stdin.buffer.read()), "stdin")
+        with Path(source).open("rb") as stream:
+            whole = stream if stream.seekable() else io.BytesIO(stream.read())
+            return _read_file(whole, os.fspath(source))
     except OSError as error:
         raise InputError(
-            f"cannot read {str(path)!r} ({error.strerror}): name a result file"
+            f"cannot read {os.fspath(source)!r} ({error.strerror}): name a result file"
         ) from None
+
+
+def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
+    """A file is known by what it holds, whatever its name."""
+    start = stream.read(_SNIFFED)
+    stream.seek(0)
+    if start.startswith(_file.MAGIC):
+        return _read_results(stream, name)
+    if start.startswith(_pyvkfft.MAGIC):
+        return _pyvkfft.read(Path(name), stream.read() if isinstance(stream, io.BytesIO) else None)
+    if start.startswith(_typed_tables.PARQUET_MAGIC):
+        return _typed_tables.read_parquet(stream.read(), name)
+    text = text_of_bytes(start)
+    if text.lstrip()[:1] in ("{", ""):
+        return _read_results(stream, name)
+    for reader in (_table_file, _gearshifft):
+        if _csv.read_header(text, reader.HEADER):
+            table = _csv.read_table(text_of_bytes(stream.read()), name, reader.HEADER)
+            frame: pd.DataFrame = reader.read(table)
+            return frame
+    if text.lstrip().startswith("["):
+        return _typed_tables.read_json(text_of_bytes(stream.read()), name)
     raise InputError(
-        f"{str(path)!r} is not a clbench result file: name one, or its CSV export (with the "
-        f"columns {', '.join(sorted(_table_file.HEADER))}), a gearshifft CSV file or a "
+        f"{name!r} is not a clbench result file: name one, or its CSV, JSON or Parquet export "
+        f"(with the columns {', '.join(sorted(_table_file.HEADER))}), a gearshifft CSV file or a "
         "pyvkfft-benchmark database"
     )
 
 
-def _read_results(path: Path) -> pd.DataFrame:
-    entries = _file.entries(path)
+def _read_results(stream: BinaryIO, name: str) -> pd.DataFrame:
+    entries = _file.entries_of(stream, name)
     run = next(entries)
     assert isinstance(run, Run)
     try:
         rest = (entry for entry in entries if not isinstance(entry, Run))
-        return merge(run, rest, run.label or path.stem)
+        return merge(run, rest, run.label or Path(name).stem)
     except InputError:
         raise
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(
-            f"{str(path)!r} holds a value of the wrong kind ({error}): restore the file"
+            f"{name!r} holds a value of the wrong kind ({error}): restore the file"
         ) from None
 
 

@@ -1,5 +1,7 @@
 """Which case is set against which, when runs, backends, layouts or devices are compared."""
 
+import contextlib
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,9 +14,13 @@ from clbench.results._frame import (
     Row,
     batch_key,
     grouped,
+    per_item,
     problem,
     solver,
 )
+from clbench.results._metrics import METRICS, has
+
+_Index = dict[tuple[Any, ...], Row]
 
 SIDES: dict[str, Callable[[Row], str]] = {
     "run": attrgetter("run"),
@@ -32,6 +38,11 @@ class Match:
     side: str
     baseline: Row | None
     other: Row | None
+    fastest: bool = False  # each is its side's best, of whatever backend
+
+    @property
+    def backend(self) -> str:
+        return "the fastest" if self.fastest else str(self.case.backend)
 
     @property
     def case(self) -> Row:
@@ -46,11 +57,8 @@ def choose_baseline(cases: Sequence[Row], by: str | None, name: str | None) -> t
     sides = {kind: list(dict.fromkeys(filter(None, map(SIDES[kind], cases)))) for kind in kinds}
     by, baseline = _find(sides, name) if name else (kinds[0], next(iter(sides[kinds[0]]), ""))
     if len(sides[by]) < 2:
-        fix = "name a second file, or add --by backend, layout or device"
-        raise InputError(
-            f"there is only one {by} ({baseline or 'none'}) to compare: "
-            + (fix if by == "run" else f"measure a second {by}, or choose another --by")
-        )
+        fix = _instead(cases, by, name) or f"Measure a second {by}, and name both files"
+        raise InputError(f"there is only one {by} ({baseline or 'none'}) to compare. {fix}")
     return by, baseline
 
 
@@ -71,26 +79,82 @@ def _find(sides: dict[str, list[str]], name: str) -> tuple[str, str]:
     )
 
 
-def match(cases: Sequence[Row], by: str, baseline: str) -> list[Match]:
+def match(
+    cases: Sequence[Row], by: str, baseline: str, metric: str = "time", strict: bool = False
+) -> list[Match]:
+    """Runs or devices that share no backend are matched by their fastest, unless `strict`."""
+    matches = _matches(cases, by, baseline, metric, strict)
+    if name := _unmatched(matches, by):
+        first, side = ([row for row in cases if SIDES[by](row) == n] for n in (baseline, name))
+        fix = _instead(cases, by, strict=strict) or "Run the same sweep on both"
+        if strict and not _unmatched(_matches(cases, by, baseline, metric, False), by):
+            fix = "The gate needs like backends: leave out --fail-if-slower to compare the fastest"
+        why = _why_unlike(first, side, by)
+        raise InputError(f"{baseline} and {name} have no case in common: {why}. {fix}")
+    return matches
+
+
+def _matches(
+    cases: Sequence[Row], by: str, baseline: str, metric: str, strict: bool
+) -> list[Match]:
     sides = grouped((row for row in cases if SIDES[by](row)), SIDES[by])
     # Two files may each hold one side. If both hold the same side, each stands alone.
     per_run = by != "run" and any(
         len({_key(row, by, False) for row in side}) < len(side) for side in sides.values()
     )
     first = sides.pop(baseline)
-    matches: list[Match] = []
-    for name, side in sides.items():
-        for ours, theirs in _device_pairs(first, side) if by == "run" else [(first, side)]:
-            wanted = _by_key(ours, by, per_run)
-            found = _by_key(theirs, by, per_run)
-            matches += [Match(name, wanted.get(key), found.get(key)) for key in wanted | found]
-    matched = {one.side for one in matches if one.baseline and one.other}
+
+    def paired(name: str, index: Callable[[Sequence[Row]], _Index], fastest: bool) -> list[Match]:
+        pairs = _device_pairs(first, sides[name]) if by == "run" else [(first, sides[name])]
+        return [
+            Match(name, wanted.get(key), found.get(key), fastest)
+            for wanted, found in (map(index, pair) for pair in pairs)
+            for key in wanted | found
+        ]
+
+    def timed(found: Sequence[Match]) -> bool:
+        return any(has(one.baseline, metric) and has(one.other, metric) for one in found)
+
+    matches = []
     for name in sides:
-        # A backend or layout may well stand apart from the rest, but a whole run is a mistake.
-        if name not in matched and (by == "run" or not matched):
-            why = _why_unlike(first, sides[name], by)
-            raise InputError(f"{baseline} and {name} have no case in common: {why}")
+        found = paired(name, lambda side: _by_key(side, by, per_run), False)
+        if by in ("run", "device") and not (strict or timed(found)):
+            best = paired(name, lambda side: _fastest(side, metric, per_run), True)
+            found = best if timed(best) else found
+        matches += found
     return matches
+
+
+def _fastest(side: Sequence[Row], metric: str, per_run: bool) -> _Index:
+    def cost(row: Row) -> float:
+        return per_item(row, getattr(row, METRICS[metric].column)) if has(row, metric) else math.inf
+
+    rivals = grouped(side, lambda row: (*problem(row), row.run if per_run else ""))
+    return {key: min(rows, key=cost) for key, rows in rivals.items()}
+
+
+def _unmatched(matches: Sequence[Match], by: str) -> str:
+    """A backend or layout may well stand apart from the rest, but a whole run is a mistake."""
+    matched = {one.side for one in matches if one.baseline and one.other}
+    apart = (one.side for one in matches if one.side not in matched)
+    return next(apart, "") if by == "run" or not matched else ""
+
+
+def _instead(
+    cases: Sequence[Row], by: str, baseline: str | None = None, strict: bool = False
+) -> str:
+    """Only what would work is suggested."""
+
+    def works(kind: str) -> bool:
+        first, *others = dict.fromkeys(filter(None, map(SIDES[kind], cases))) or [""]
+        with contextlib.suppress(InputError):
+            return bool(others) and not _unmatched(
+                _matches(cases, kind, first, "time", strict), kind
+            )
+        return False
+
+    flags = " or ".join(f"--by {kind}" for kind in SIDES if kind != by and works(kind))
+    return flags and f"Try {flags}" + ", without --baseline" * bool(baseline)
 
 
 def _key(row: Row, by: str, per_run: bool) -> tuple[Any, ...]:
@@ -99,8 +163,8 @@ def _key(row: Row, by: str, per_run: bool) -> tuple[Any, ...]:
     return *problem(row, by), backend, device, row.run if per_run else ""
 
 
-def _by_key(side: Sequence[Row], by: str, per_run: bool) -> dict[tuple[Any, ...], Row]:
-    found: dict[tuple[Any, ...], Row] = {}
+def _by_key(side: Sequence[Row], by: str, per_run: bool) -> _Index:
+    found: _Index = {}
     for row in side:
         if found.setdefault(_key(row, by, per_run), row) is not row:
             raise InputError(
@@ -140,7 +204,5 @@ def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
             shown = (", ".join(list(values)[:4]) for values in (left, right))
             reasons.append(f"{name} ({' against '.join(shown)})")
     if not reasons:
-        return "no two of their cases agree in every case column. Run the same sweep on both"
-    by_instead = [kind for kind in ("backend", "layout") if reasons[0].startswith(kind)]
-    fix = f"Try --by {by_instead[0]}" if by_instead else "Run the same sweep on both"
-    return f"they differ in {' and '.join(reasons)}. {fix}"
+        return "no two of their cases agree in every case column"
+    return f"they differ in {' and '.join(reasons)}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clbench._units import format_joules, format_seconds
+from clbench.results._frame import Row
 
 
 class Metric(NamedTuple):
@@ -35,3 +36,7 @@ METRICS = {
         worse="more energy",
     ),
 }
+
+
+def has(row: Row | None, metric: str) -> bool:
+    return row is not None and row.status == "ok" and getattr(row, METRICS[metric].column) > 0

@@ -47,9 +47,12 @@ _DEFAULT, _TUNED = -1, -99
 _HALF_A_PAIR = "half a pair: the mean of a forward and an inverse execution, from the fastest try"
 
 
-def read(path: Path) -> pd.DataFrame:
+def read(path: Path, piped: bytes | None = None) -> pd.DataFrame:
+    where = ":memory:" if piped else f"{path.resolve().as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(where, uri=True)) as database:
+            if piped:
+                database.deserialize(piped)
             database.row_factory = sqlite3.Row
             configs = [dict(row) for row in database.execute("SELECT * FROM config")]
             rows = [dict(row) for row in database.execute("SELECT * FROM benchmark")]

@@ -71,3 +71,9 @@ class Run:
     options: dict[str, Any]
     label: str = ""
     method: int = METHOD_VERSION
+
+
+class Measured:
+    """One case that was measured without a file. It serves wherever a file does."""
+
+    _entries: tuple[Run, Record]

@@ -11,6 +11,7 @@ from clbench.results._frame import Row, end_to_end, grouped, per_item, tags
 from clbench.results._inference import Difference, Rounds
 from clbench.results._matching import Match
 from clbench.results._metrics import METRICS
+from clbench.results._metrics import has as has
 from clbench.results._statistics import median
 
 
@@ -27,16 +28,17 @@ class Speedup:
     def match(self) -> Match:
         return self.matches[0]
 
+    @property
+    def slowdown(self) -> float:
+        """0.1 if it takes 10% more than the baseline."""
+        return math.expm1(-self.difference.mean)
+
 
 def check_metric(cases: Sequence[Row], metric: str) -> None:
     if metric not in METRICS:
         raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
     if (lacking := METRICS[metric].lacking) and not any(has(row, metric) for row in cases):
         raise InputError(f"these results hold no {lacking}")
-
-
-def has(row: Row | None, metric: str) -> bool:
-    return row is not None and row.status == "ok" and getattr(row, METRICS[metric].column) > 0
 
 
 def log_rounds(row: Row, metric: str = "time") -> Rounds:
@@ -72,7 +74,7 @@ def mean_key(match: Match) -> tuple[str, ...]:
     """A mean never mixes devices, benchmarks or backends."""
     row, baseline = match.case, match.baseline or match.other
     assert baseline is not None
-    return match.side, row.run, row.device, row.benchmark, row.backend, baseline.run
+    return match.side, row.run, row.device, row.benchmark, match.backend, baseline.run
 
 
 def _judged(family: Sequence[tuple[list[Match], Difference, int]]) -> list[Speedup]:

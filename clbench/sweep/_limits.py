@@ -4,7 +4,7 @@ from clbench._errors import InputError
 
 MAX_CASES = 1_000_000
 MAX_ELEMENTS = 2**40  # in one shape, and in one batch
-MAX_AXES = 3
+MAX_AXES = 16
 MAX_ROUNDS = 1000
 MAX_SIZE_FILE_BYTES = 32 * 2**20
 MAX_SECONDS = 7 * 24 * 3600

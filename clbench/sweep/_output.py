@@ -8,6 +8,7 @@ from io import FileIO
 from pathlib import Path
 
 from clbench._errors import ClbenchError, InputError
+from clbench._terminal import command_line
 from clbench.results import _file
 from clbench.sweep._job import SweepOptions
 from clbench.sweep._locks import try_lock
@@ -95,9 +96,10 @@ def _open_named(options: SweepOptions) -> tuple[Path, FileIO]:
     path = options.output
     assert path is not None
     if command := _OTHER_FORMATS.get(path.suffix.lower()):
+        results = str(path.with_suffix(".jsonl"))
         raise InputError(
             f"-o {str(path)!r} names the result file, which is JSON Lines: end it in .jsonl, "
-            f"then make the {path.suffix} with `clbench {command}`"
+            f"then run `{command_line(['clbench', command, results, '-o', str(path)])}`"
         )
     try:
         if path.exists() and not path.is_file():

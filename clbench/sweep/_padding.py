@@ -8,7 +8,7 @@ from clbench.sweep._sizes import Shape
 
 # From the least padding to the simplest transform. Each gives one shape.
 _FACTOR_SETS = ((2, 3, 5, 7), (2, 3, 5), (2, 3), (2,))
-_MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
+MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
 _FEWEST = 2
 
 
@@ -32,7 +32,7 @@ def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list
         )
 
     def is_near(candidate: Shape) -> bool:
-        return math.prod(shape) < math.prod(candidate) <= _MOST_GROWTH * math.prod(shape)
+        return math.prod(shape) < math.prod(candidate) <= MOST_GROWTH * math.prod(shape)
 
     found = set(filter(is_near, (grown(shape, factors) for factors in _FACTOR_SETS)))
     # A power of two is not always best: its strides collide in caches. So try what follows, too.

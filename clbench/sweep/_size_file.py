@@ -1,10 +1,10 @@
 """`--sizes-from`: one shape a line, with `#` comments. A comma splits axes, as in gearshifft."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from clbench._decoding import text_of_bytes
 from clbench._errors import InputError
 from clbench._units import format_bytes
 from clbench.sweep._limits import MAX_SIZE_FILE_BYTES
@@ -36,18 +36,7 @@ def _text(path: Path) -> str:
             f"{str(path)!r} is larger than {format_bytes(MAX_SIZE_FILE_BYTES)}: "
             "name a file with one shape a line"
         )
-    return _decode(data)
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:  # Windows' code page has `×`, and comments may hold anything
-        return data.decode("cp1252", "replace")
+    return text_of_bytes(data).replace("\0", "")  # of UTF-16 without a BOM
 
 
 def _items(text: str, name: str) -> Iterator[tuple[str, str]]:

@@ -42,6 +42,25 @@ def test_some_axes_only(bench_for, name, axes, points):
     assert record.flops == pytest.approx(5 * 23 * 120 * math.log2(points))
 
 
+@pytest.mark.parametrize(
+    ("name", "most"),
+    [
+        ("builtin", 16),
+        ("fftw", 16),
+        ("ducc", 16),
+        ("scipy", 16),
+        ("mkl", 7),
+        ("clfft", 3),
+        pytest.param("vkfft", 7, marks=slow),
+        pytest.param("cufft", 3, marks=gpu),
+    ],
+)
+def test_many_axes_are_right_or_unsupported(bench_for, name, most):
+    for shape in ((3, 2, 4, 2), (2,) * 9)[: 1 if name == "builtin" else 2]:
+        record = bench_for(name).run(fft_case(name, shape, 2))
+        assert record.status == ("ok" if len(shape) <= most else "unsupported"), record
+
+
 @slow
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
 def test_real_samples_are_packed_along_the_halved_axis_in_any_layout(bench_for, transform):
@@ -227,8 +246,27 @@ def test_damaged_wisdom_is_made_again(fftw, tmp_path, text):
     assert fftw(60) == (True, False)
 
 
-@pytest.mark.parametrize("shape", [(2, 3, 4, 5), (2, 1, 4, 5), (2, 3, 1, 5), (2, 3, 4, 1)])
-@pytest.mark.parametrize("axes", [(1,), (2,), (3,), (1, 2), (1, 3), (2, 3), (1, 2, 3)])
+@pytest.mark.parametrize("axes", [(1, 3), (1, 2, 3, 4)])
+def test_cufft_refuses_what_its_strides_cannot_address(axes):
+    assert "cufft" in _cufft.BACKEND.unsupported(Problem((2, 3, 4, 5, 2), axes))
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes"),
+    [
+        (shape, axes)
+        for shape in [
+            (2, 3, 4, 5, 2),
+            (2, 1, 4, 5, 2),
+            (2, 3, 1, 5, 2),
+            (2, 3, 4, 1, 2),
+            (2, 3, 4, 5, 1),
+        ]
+        for count in (1, 2, 3)
+        for axes in itertools.combinations(range(1, 5), count)
+        if not _cufft.BACKEND.unsupported(Problem(shape, axes))
+    ],
+)
 def test_cufft_strides_address_exactly_the_transforms(shape, axes):
     strides = _cufft.strides_of(Problem(shape, axes))
     size, points = math.prod(shape), math.prod(strides.lengths)

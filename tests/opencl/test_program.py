@@ -153,3 +153,14 @@ def test_a_source_with_its_own_types_and_a_required_work_group(device):
     out = pyopencl.array.empty(device.queue, 8, "i4")
     clbench.Program(device, source, prelude=False).launch("k", out, global_size=8)
     assert out.get().tolist() == [0, 1, 2, 3] * 2
+
+
+def test_a_timing_shows_and_loads_like_a_result_file(device, capsys):
+    def rest():
+        device.queue.finish()
+
+    timing = clbench.timeit(device, rest, bytes=1000, time_budget=0.001)
+    clbench.show(timing)
+    assert "kernel: rest" in capsys.readouterr().out
+    (row,) = clbench.load(timing).itertuples()
+    assert (row.time_s, row.gbps) == pytest.approx((timing.time_s, timing.gbps))

@@ -31,7 +31,7 @@ def test_speedups_verdicts_and_what_differs(runs, tmp_path):
     assert list(table["speedup"]) == pytest.approx([2, 0.5, 1, 1], rel=1e-3)
     assert list(table["verdict"]) == ["faster", "slower", "same", "unclear"]
     for text in (
-        *("driver: 1.0 -> 2.0", "clbench: 0.1 -> 0.2", "geometric mean of 4", "add rounds"),
+        *("driver: 1.0 -> 2.0", "clbench: 0.1 -> 0.2", "geometric mean of 4", "more rounds"),
         *("Only in old (1 case): builtin at 256", "Only in new (1 case): builtin at 512"),
     ):
         assert text in out
@@ -65,12 +65,36 @@ def test_devices_of_two_runs_are_paired(runs):
     [
         ({"precision": "double"}, "precision (single against double)"),
         ({"batch": 100}, "batch (auto against 100)"),
-        ({"backend": "vkfft"}, "--by backend"),
+        ({"layout": "planar"}, "Try --by layout"),
         ({"status": "crashed"}, "no case has a time on both sides"),
     ],
 )
 def test_nothing_in_common_says_why(runs, change, said):
     assert said in refusal("compare", *runs([fft()], [fft(**change)]))
+
+
+def test_files_with_no_backend_in_common_compare_by_their_fastest(runs):
+    cpu = [
+        fft(n, t, b, device="CPU")
+        for n, b, t in [(16, "fftw", 40), (16, "mkl", 60), (32, "mkl", 90)]
+    ]
+    gpu = [fft(16, 2, "cufft"), fft(16, 1, "vkfft"), fft(32, 3, "cufft")]
+    files = runs([*cpu, fft(32, 1, "fftw", device="CPU", status="wrong")], gpu)
+    for by in (None, "device"):
+        comparison = clbench.compare(*files, by=by)
+        found = comparison.cases[["baseline_backend", "backend", "speedup"]].round(6)
+        assert found.to_numpy().tolist() == [["fftw", "vkfft", 40], ["mkl", "cufft", 30]]
+        assert comparison.means["speedup"].item() == pytest.approx(1200**0.5)
+        assert "so the fastest of each side is compared" in " ".join(str(comparison).split())
+        assert "16 vkfft against fftw" in str(comparison)
+    assert "gate needs like backends" in refusal("compare", *files, "--fail-if-slower", "10%")
+
+
+def test_like_backends_come_before_the_fastest(runs):
+    files = runs([fft(time=4), fft(time=1, backend="fftw")], [fft(time=2), fft(backend="cufft")])
+    comparison = clbench.compare(*files)
+    assert comparison.cases["speedup"].item() == pytest.approx(2)
+    assert "Like backends are compared" in str(comparison)
 
 
 def test_inside_one_file(tmp_path):

@@ -103,7 +103,10 @@ def test_only_a_measured_plan_matches_clbenchs_default(tmp_path):
     assert '"effort":"measure"' in row["details"]
     assert clbench.compare(ours, tmp_path / "m.csv").cases["speedup"].item() == pytest.approx(2)
     one_benchmark(tmp_path / "e.csv", metadata='"PlanRigor","estimate"')
-    assert "fftw.effort=estimate" in refusal("compare", ours, tmp_path / "e.csv")
+    assert "fftw.effort=estimate" in refusal(
+        "compare", ours, tmp_path / "e.csv", "--fail-if-slower", "10%"
+    )
+    assert "fftw (effort=estimate) against fftw" in str(clbench.compare(ours, tmp_path / "e.csv"))
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_without_unified_memory_a_mapping_is_a_bandwidth(device, operation):
 def test_what_cannot_run_says_why_before_allocating(bench):
     for reason, case in {
         "no 1 layers along axis 2": transfer("region-upload", face="2", method="pack"),
-        "two or three axes": replace(transfer("region-upload", face="0"), shape=(9,)),
+        "several axes": replace(transfer("region-upload", face="0"), shape=(9,)),
         "bytes": replace(transfer("upload"), shape=(2**40,)),
         "numpy has no planar": replace(transfer("dot"), benchmark="ops", backend="numpy"),
     }.items():

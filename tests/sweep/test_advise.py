@@ -1,8 +1,9 @@
+import sys
 from itertools import count
 
 import pytest
-from made_up import fft, rounds, write
-from sweeping import QUICK, records
+from made_up import command, fft, refusal, rounds, write
+from sweeping import QUICK, finish, records, start
 
 import clbench
 from clbench._integers import is_smooth
@@ -50,9 +51,13 @@ def test_advice_ranks_by_one_transform_and_never_ranks_a_wrong_row(tmp_path):
 @pytest.mark.parametrize(
     ("plain", "padded", "ending"),
     [
-        ([2], [1], "array. One round cannot tell that from noise: add --rounds 5."),
+        ([2], [1], "array. One round cannot tell that from noise: measure with --rounds 5."),
         ([20], [1], "array."),
-        ([2, 1, 3], [1, 2, 1.5], "array. The gain is within the noise: add --rounds to tell."),
+        (
+            [2, 1, 3],
+            [1, 2, 1.5],
+            "array. The gain is within the noise: measure more rounds to tell.",
+        ),
         ([2, 4.1, 3], [1, 2, 1.5], "array."),
     ],
 )
@@ -86,3 +91,40 @@ def test_advise_from_the_shell_and_from_python(cli):
 def test_advise_takes_one_shape(cli):
     ran = cli("advise", "1021,1021")
     assert ran.status == 2 and "x between its axes" in ran.err
+
+
+def test_the_user_s_candidates_are_measured_in_place_of_ours(cli):
+    words = "--candidates", "60", "61", "128", "--backend", "scipy", "-o", "run.jsonl"
+    assert cli("advise", "61", *words, *QUICK).status == 0
+    assert {record.case.shape for record in records()} == {(60,), (61,), (128,)}
+
+
+@pytest.fixture
+def measured(tmp_path):
+    times = {1000: 1, 1021: 30, 1024: 2, 4096: 0.1, (32, 32): 0.1}
+    return write(tmp_path / "old.jsonl", [fft(shape, time) for shape, time in times.items()])
+
+
+def test_files_alone_give_advice(measured):
+    without_opencl = "import sys; sys.modules['pyopencl'] = 0; from clbench.cli import main; main()"
+    ran = finish(
+        start([sys.executable, "-c", without_opencl, "advise", "1021", "--results", measured])
+    )
+    assert (ran.status, ran.err) == (0, "")
+    assert "Best with padding: 1024" in ran.out and "15.00x as fast" in ran.out
+    assert "1000" not in ran.out and "4096" not in ran.out
+
+
+def test_candidates_choose_among_the_files_sizes(measured):
+    out = command("advise", 1021, "--results", measured, "--candidates", "1000,1024,1050")[1]
+    assert "Best of another size: 1000" in out and "-2.1% (168 B)" in out
+    assert "Not measured: 1050." in out
+    frame = clbench.advise(1021, results=clbench.load(measured), candidates=[4096])
+    assert list(frame["shape"]) == ["4096", "1021"]
+
+
+def test_advice_from_files_says_what_it_lacks(measured):
+    assert "they have 1000" in refusal("advise", 100, "--results", measured)
+    assert "--end-to-end" in refusal("advise", 1021, "--results", measured, "--metric", "total")
+    assert "--where" in refusal("advise", 1021, "--results", measured, "--precision", "single")
+    assert "--results" in refusal("advise", 1021, "--where", "precision=single")

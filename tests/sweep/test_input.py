@@ -59,7 +59,7 @@ def test_filters_and_the_suite():
         ("--sizes 1e99", "'1e99'", "2^40"),
         ("--sizes 2^999", "'2^999'", "2^40"),
         ("--sizes 8x", "'8x'", "1080x1920"),
-        ("--sizes 2x2x2x2", "'2x2x2x2'", "at most 3"),
+        ("--sizes " + "x".join("2" * 17), "17 axes", "at most 16"),
         ("--sizes 64..8", "'64..8'", "8..64"),
         ("--sizes 1..2^40+1", "1..2^40+1", "1,000,000"),
         ("--sizes 1..9999+1 --batch " + ",".join(map(str, range(1, 200))), "cases", "1,000,000"),
