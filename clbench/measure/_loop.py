@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from clbench._units import format_bytes
 from clbench.measure._driver_cache import CacheWatch
-from clbench.measure._sampling import COLD, Sampler, Timing
+from clbench.measure._sampling import Sampler, Timing
 from clbench.measure._session import Session
 from clbench.measure._timers import HostTimer
 from clbench.measure._workload import Workload, WrongResultError
@@ -131,11 +131,11 @@ class _Measurement:
         notes = [*timing.notes, *throttle_notes(timing.polls)]
         if not self._errors:
             notes.append("unverified")
-        resident = None if COLD in notes else workload.resident_bytes
+        resident = None if self._session.settings.cold_cache else workload.resident_bytes
         if resident is not None and resident <= cache:
             notes.append(f"fits in cache: {format_bytes(resident)} of data")
         if timing.launch_bound and workload.notes_launch_cost:
             notes.append("launch-bound: this mostly times Python and the driver")
-        if timing.timer != workload.timer and not workload.schedule:
+        if timing.timer != workload.timer:
             notes.append("host clock: the device's timer disagreed with it")
         return tuple(notes)

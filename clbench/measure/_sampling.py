@@ -15,8 +15,6 @@ from clbench.measure._workload import Workload
 from clbench.measure.monitors._monitor import Poll
 from clbench.results._record import KernelTime
 
-COLD = "cold cache"
-
 # Work this long warms caches and clocks, and makes the wait for its first launch negligible.
 _LONG_S = 5e-3
 _WARM_UP_S = 0.01
@@ -47,8 +45,7 @@ class Sampler:
         self._session = session
         self._host = HostTimer(self.finish)
         self._enqueue_s = float("inf")  # the least that the host took to start one execution
-        cold = session.settings.cold_cache and not workload.schedule
-        self._flush = flush_of(session, workload.timer) if cold else None
+        self._flush = flush_of(session, workload.timer) if session.settings.cold_cache else None
 
     def finish(self) -> None:
         self._session.finish()
@@ -65,10 +62,6 @@ class Sampler:
 
     def time(self) -> Timing:
         """On the workload's own timer while that can be trusted, else on the host clock."""
-        if self._workload.schedule:
-            repeats, count = self._workload.schedule
-            samples = [self._sample(self._host, repeats) for _ in range(1 + count)]
-            return Timing(self._host.name, tuple(samples[1:]), repeats)
         if self._workload.timer != "host":
             timer = self._session.timer(self._workload.timer)
             if timer.trusted is None:
@@ -142,7 +135,7 @@ class Sampler:
             seconds = self._positive(timer, behind_flushes(self._workload.execute))
             return seconds - min(empty_s, seconds / 2)
 
-        return Timing(timer.name, self._collect(sample), 1, notes=[COLD])
+        return Timing(timer.name, self._collect(sample), 1, notes=["cold cache"])
 
     def _calibrate(self, timer: Timer) -> tuple[int, float]:
         """Warm up, and find the executions in a sample. Returns them with one such sample."""

@@ -27,13 +27,6 @@ class Launch(NamedTuple):
     bytes: float = 0.0
 
 
-class Schedule(NamedTuple):
-    """A set number of executions, for work that several processes must do in step."""
-
-    repeats: int
-    samples: int
-
-
 class Workload(ABC):
     """One case, ready to run. Only `execute` and `error` must be written.
 
@@ -59,7 +52,6 @@ class Workload(ABC):
     tolerance: float | None = None  # in place of the precision's, such as 0 for a copy
     # Set if executing changes the input: how often it may run before `restore` is due.
     max_repeats: int | None = None
-    schedule: Schedule | None = None
     # Whether to note a case that mostly times its launch. Not where that is the point.
     notes_launch_cost: bool = True
 

@@ -7,7 +7,6 @@ from ticking import Ticking, run
 
 from clbench.measure._driver_cache import CacheWatch
 from clbench.measure._timers import OpenCLTimer
-from clbench.measure._workload import Schedule
 from clbench.results._file import read
 
 
@@ -56,13 +55,6 @@ def test_the_tolerance_can_be_set():
 def test_a_case_with_no_reference_says_so():
     record = run(Ticking((None, None)))
     assert (record.status, record.error, record.notes) == ("ok", None, ("unverified",))
-
-
-def test_a_schedule_fixes_the_number_of_executions():
-    workload = Ticking()
-    workload.schedule = Schedule(repeats=2, samples=8)
-    assert len(run(workload).samples) == 8
-    assert workload.steps.count("execute") == 2 + 2 * (1 + 8)
 
 
 def test_a_failure_releases_the_workload_and_keeps_the_first_error():

@@ -10,7 +10,6 @@ from ticking import Ticking, run
 from clbench.measure import _sampling, _sustained
 from clbench.measure._flush import flush_bytes
 from clbench.measure._host import host_info
-from clbench.measure._workload import Schedule
 from clbench.measure.monitors._monitor import Poll
 
 
@@ -108,13 +107,6 @@ def test_each_cold_execution_follows_a_flush_that_is_not_counted(cached):
     record = run(cached, cold_cache=True)
     assert record.samples == pytest.approx([3e-4] * 6)
     assert (record.repeats, record.notes) == (1, ("cold cache",))
-
-
-def test_a_scheduled_workload_keeps_its_schedule(cached):
-    cached.schedule = Schedule(repeats=2, samples=8)
-    record = run(cached, cold_cache=True)
-    assert (record.repeats, record.notes) == (2, ("fits in cache: 0 B of data",))
-    assert "flush" not in cached.steps
 
 
 def test_a_flush_is_several_times_the_cache(device):
