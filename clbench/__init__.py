@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from clbench.opencl._select import open_device
     from clbench.report._compare import Comparison, compare
     from clbench.report._export import export
-    from clbench.report._html import write_report
+    from clbench.report._report import write_report
     from clbench.report._show import show
     from clbench.report.plots._plot import plot
     from clbench.results._load import load
@@ -84,6 +84,6 @@ __getattr__ = lazy_names(
         "timeit": "clbench.benchmarks._kernel_timing",
         "to_device": "clbench.opencl._array",
         "tune": "clbench.api._tune",
-        "write_report": "clbench.report._html",
+        "write_report": "clbench.report._report",
     },
 )

@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from clbench.cli import main
 from clbench.results._case import Case
 from clbench.results._file import encode
-from clbench.results._record import Peaks, Record, Run
+from clbench.results._record import KernelTime, Peaks, Record, Run
 
 # Text that a page, a spreadsheet, a terminal, Markdown or Matplotlib would like to interpret.
 TRICKY = ("<script>alert(1)</script>", "=1+1", "[bold]", "a|b", "$x_1$")
@@ -57,3 +57,33 @@ def refusal(*words):
     status, out, err = command(*words)
     assert (status, out, err.count("\n")) == (2, "", 1)
     return err
+
+
+def machines(folder, count, backends=("builtin", "vkfft"), name="Accelerator {}", **fields):
+    """A file for each of `count` devices, with every figure. Their sizes overlap in part.
+
+    Device 0 is the fastest, device 1 has the quickest transfers, and the last uses least energy.
+    """
+    kernels = (KernelTime("rows", 1e-3, 1, 1), KernelTime("columns", 2e-3, 1, 1))
+    return [
+        write(
+            folder / f"machine{at}.jsonl",
+            [
+                fft(
+                    4 ** (power + at % 2),
+                    time := 1e-3 * (at + 1) * (1 + place / 2),
+                    backend,
+                    device=name.format(at),
+                    total_samples=(time + (0.1 if at == 1 else 1),),
+                    readings={"energy_j": (count - at) * (1 + place / 2)},
+                    kernels=kernels * (place == 0),
+                    phases={"plan": 0.1},
+                    **fields,
+                )
+                for place, backend in enumerate(backends)
+                for power in range(3, 8)
+            ],
+            copy_gbps=1000 + at,
+        )
+        for at in range(count)
+    ]

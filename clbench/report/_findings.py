@@ -5,12 +5,11 @@ from operator import attrgetter
 from statistics import geometric_mean, median
 
 from clbench.report import _labels
-from clbench.report._fastest import fastest_sentences
+from clbench.report._caveats import NOTES, how_many
+from clbench.report._fastest import ranking_sentences
 from clbench.report._same_model import same_model_sentences
 from clbench.report._text import counted, figure, listed
 from clbench.results._frame import (
-    ABOVE_PEAK,
-    NOISY,
     Row,
     grouped,
     known,
@@ -24,20 +23,17 @@ from clbench.results._record import FAILURES
 
 _MOST_SENTENCES = 12  # under one heading, where there is one for each device or backend
 _LONGEST_MESSAGE = 200
-_CAVEATS = {
-    NOISY: "noisy (a 95% interval that reaches more than 5% from the median)",
-    ABOVE_PEAK: "more than 5% above the device's measured peak",
-    "imported": "imported, so neither timed nor verified by clbench",
-    "unverified": "not verified, for lack of a reference",
-}
 
 
 def findings(cases: Sequence[Row]) -> dict[str, list[str]]:
     """Sentences under their headings. A heading with nothing to say is left out."""
     good = list(filter(measured, cases))
     origin = _labels.origin_namer(cases)
+    rankings = ranking_sentences(cases)
     found = {
-        "Fastest": list(fastest_sentences(cases)),
+        "Fastest": rankings.get("time"),
+        "Fastest with transfers": rankings.get("total"),
+        "Least energy": rankings.get("energy"),
         "Devices of the same model": list(same_model_sentences(cases)),
         "What layouts cost": _some(_layout_costs(good, origin)),
         "Transfers": _some(_transfers(good, origin)),
@@ -121,10 +117,9 @@ def _failures(cases: Sequence[Row], origin: _labels.Trait) -> Iterator[str]:
 
 def _caveats(cases: Sequence[Row]) -> Iterator[str]:
     name = _labels.namer(cases)
-    groups = {text: [row for row in cases if tag in tags(row)] for tag, text in _CAVEATS.items()}
+    groups = {text: [row for row in cases if tag in tags(row)] for tag, text in NOTES.items()}
     groups["unsupported"] = [row for row in cases if row.status == "unsupported"]
     for text, group in groups.items():
         if group:
             which = listed((f"{solver(row)} at {name(row)}" for row in group), 4)
-            verb = "is" if len(group) == 1 else "are"
-            yield f"{len(group):,} of {counted(len(cases), 'case')} {verb} {text}: {which}."
+            yield f"{how_many(group, cases)} {text}: {which}."

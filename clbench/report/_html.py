@@ -1,4 +1,4 @@
-"""`write_report`: one HTML file that needs no network. The page itself is in `page/`."""
+"""The report and its summary as HTML that needs no network. The pages are in `page/`."""
 
 import base64
 import json
@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+from matplotlib.figure import Figure
 
 from clbench._errors import InputError
 from clbench._units import format_bytes
 from clbench._version import __version__
 from clbench.report._findings import findings
-from clbench.report._output import Output, check_output, write
-from clbench.report._text import counted, listed
+from clbench.report._summary_page import TITLE, Summary, typeset
+from clbench.report._text import listed
 from clbench.report.plots import Request
 from clbench.report.plots._plot import draw
 from clbench.report.plots._sheet import MOST_VECTOR_MARKS, render
-from clbench.results._frame import Row, RunInfo, grouped, rows, run_infos
-from clbench.results._load import Source, load_some
+from clbench.results._frame import Row, RunInfo, grouped
 from clbench.results._run_differences import machine_state
-from clbench.results._where import Where
 
 _PLOTS = {
     "fft": ("throughput", "speedup", "time", "energy", "roofline", "phases", "kernels", "accuracy"),
@@ -77,40 +76,54 @@ class _Picture(NamedTuple):
     address: str  # a data URL
 
 
-def write_report(*sources: Source, output: Output, where: Where = None) -> None:
-    """Write findings, plots, a table, the devices and the method to one HTML file."""
-    check_output(output, (".html", ".htm"), sources)
-    frame = load_some(sources, where)
-    cases = rows(frame)
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("page"))
-    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+def summary_page(summary: Summary) -> str:
+    return _page("one_page.html", summary, title=summary.scope)
+
+
+def report_page(summary: Summary, cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> str:
     constants, table = _table(cases)
-    devices = counted(len({row.device for row in cases}), "device")
-    page = pages.get_template("report.html").render(
+    return _page(
+        "report.html",
+        summary,
         title=listed((row.run for row in cases), 4),
-        summary=f"{counted(len(cases), 'case')} on {devices}",
         findings=findings(cases),
         pictures=list(_pictures(cases)),
         constants=constants,
         table=table,
-        runs=_runs(cases, run_infos(frame)),
+        runs=_runs(cases, infos),
         version=__version__,
     )
-    write(output, page.encode(errors="replace"))
+
+
+def _page(template: str, summary: Summary, **values: object) -> str:
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("page"))
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    return pages.get_template(template).render(
+        heading=TITLE,
+        summary=summary,
+        type_size=typeset(summary).size,
+        overview=summary.plot and _address(summary.plot.picture(), "svg"),
+        **values,
+    )
+
+
+def _address(figure: Figure, form: str) -> str:
+    media = "svg+xml" if form == "svg" else form
+    return f"data:image/{media};base64,{base64.b64encode(render(figure, form)).decode()}"
 
 
 def _pictures(cases: Sequence[Row]) -> Iterator[_Picture]:
     for benchmark, own in grouped(cases, attrgetter("benchmark")).items():
         plots = [(kind, "time") for kind in _PLOTS.get(benchmark, _PLOTS_OTHERWISE)]
         plots[1:1] = [("throughput", "total")]
+        devices = min(len({(row.run, row.device) for row in own}), Request.most_panels)
         for at, (kind, metric) in enumerate(plots):
             panels = (_PANELS_IF_CROWDED if len(cases) > _CROWDED else _PANELS)[at > 0]
             try:
-                figure = draw(own, kind, Request(metric, most_panels=panels))
+                figure = draw(own, kind, Request(metric, most_panels=max(panels, devices)))
             except InputError:  # these results hold nothing for that kind of plot
                 continue
-            form, media = ("png", "png") if len(own) > MOST_VECTOR_MARKS else ("svg", "svg+xml")
-            address = f"data:image/{media};base64,{base64.b64encode(render(figure, form)).decode()}"
+            address = _address(figure, "png" if len(own) > MOST_VECTOR_MARKS else "svg")
             yield _Picture(figure.get_suptitle().replace("\n", ": ", 1), address)
 
 

@@ -11,7 +11,7 @@ Trait = Callable[[Row], str]
 _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 # Of two values that would fall in one place, the earlier is the usual one and comes first.
 _USUAL_ORDER = (
-    *("", "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
+    *("", "builtin", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
     *("c2c", "r2c", "c2r", "forward", "inverse"),
     *("single", "double", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
     *("plan", "upload", "execute", "download", "1D", "2D", "3D"),

@@ -11,10 +11,11 @@ from clbench.report._text import GAP, WIDTH, counted, figure, listed, wrap
 from clbench.results import _frame
 from clbench.results._frame import ABOVE_PEAK, NOISY, Row, grouped, known, measured, solver
 
-_FASTEST = "*"
+_FASTEST, _FASTEST_IN_TOTAL = "*", "+"
 _MARKS = {NOISY: "~", ABOVE_PEAK: "!"}
 _LEGEND = {
     _FASTEST: "fastest in its row",
+    _FASTEST_IN_TOTAL: "fastest in its row in total, with upload and download",
     "~": "noisy: the 95% interval reaches more than 5% from the median",
     "!": "more than 5% above the device's measured peak, so a cache served it or it was mistimed",
 }
@@ -177,8 +178,12 @@ class _Section:
         row = line.get(name)
         if not (row and measured(row)):
             return ""
-        times = [other.time_s for other in line.values() if measured(other)]
-        marks = [_FASTEST] if len(times) > 1 and row.time_s == min(times) else []
+        marks = []
+        for mark, column in ((_FASTEST, "time_s"), (_FASTEST_IN_TOTAL, "total_s")):
+            times = [getattr(other, column) for other in line.values() if measured(other)]
+            times = list(filter(known, times))
+            if len(times) > 1 and getattr(row, column) == min(times):
+                marks.append(mark)
         tags = _frame.tags(row)
         marks += [mark for tag, mark in _MARKS.items() if tag in tags]
         self._used_marks.update(marks)

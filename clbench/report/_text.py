@@ -64,3 +64,14 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def shortened(names: Iterable[str], most: int) -> dict[str, str]:
+    """Each name on one line, without its middle if it is long. Different names stay different."""
+    found: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        text = one_line(name)
+        if len(text) > most:
+            text = f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+        found[name] = f"{text} #{len(found) + 1}" if text in found.values() else text
+    return found

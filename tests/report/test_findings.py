@@ -72,3 +72,13 @@ def test_a_slow_device_is_named(tmp_path):
     records = [*rounds([1, 1.01, 1.02], device="A"), *rounds([2, 2.03, 2.02], device="B")]
     (sentence,) = found(tmp_path, records, models={"A": "X", "B": "X"})["Devices of the same model"]
     assert sentence.startswith("B is reliably slower")
+
+
+def test_transfers_and_energy_have_their_own_rankings(tmp_path):
+    ours = fft(time=1, total_samples=(6,), readings={"energy_j": 4})
+    theirs = fft(time=2, backend="vkfft", total_samples=(3,), readings={"energy_j": 1})
+    result = found(tmp_path, [ours, theirs])
+    assert result["Fastest with transfers"] + result["Least energy"] == [
+        "At 1024: vkfft on GPU is fastest with transfers, 2.00x as fast as builtin.",
+        "At 1024: vkfft on GPU uses the least energy, 4.00x as efficient as builtin.",
+    ]

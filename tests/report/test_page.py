@@ -2,10 +2,13 @@
 
 import contextlib
 import importlib.util
+import re
 import shutil
 
 import pytest
-from made_up import TRICKY, command, fft, write
+from made_up import TRICKY, command, fft, machines, write
+
+PAPER = 688  # pixels between the margins of A4
 
 
 @pytest.fixture
@@ -22,9 +25,9 @@ def opened(require, tmp_path):
         contextlib.closing(playwright.chromium.launch(executable_path=chromium)) as browser,
     ):
 
-        def open_report(records, **options):
-            path = write(tmp_path / "r.jsonl", records, **options)
-            assert command("report", path, "-o", report)[0] == 0
+        def open_report(records=(), words=(), **options):
+            words = words or [write(tmp_path / "r.jsonl", records, **options)]
+            assert command("report", *words, "-o", report)[0] == 0
             page = browser.new_page(offline=True)
             for event in ("console", "pageerror", "dialog"):
                 page.on(event, trouble.append)
@@ -37,8 +40,8 @@ def opened(require, tmp_path):
 
 
 def column(page, title):
-    at = page.locator("th").all_text_contents().index(title)
-    return page.locator(f"td:nth-child({at + 1})").all_text_contents()
+    at = page.locator("#cases th").all_text_contents().index(title)
+    return page.locator(f"#cases td:nth-child({at + 1})").all_text_contents()
 
 
 def test_the_page_sorts_filters_and_fits_a_phone(opened):
@@ -46,6 +49,7 @@ def test_the_page_sorts_filters_and_fits_a_phone(opened):
     records += [fft(8, status="error", device=text, message=text) for text in TRICKY]
     page = opened(records, label="</title><b>" + "x" * 80)
 
+    assert page.locator("main > section").first.get_attribute("id") == "summary"
     assert page.locator("h2").first.inner_text() == "Findings"
     assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") >= 4
     assert column(page, "message")[3:] == list(TRICKY)
@@ -64,6 +68,11 @@ def test_the_page_sorts_filters_and_fits_a_phone(opened):
     page.fill("#filter", "=1+1")
     assert page.inner_text("#count") == "1 of 8"
 
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": PAPER, "height": 1000})
+    assert page.evaluate("document.documentElement.scrollWidth") <= PAPER
+
+    page.emulate_media(media="screen")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
@@ -72,8 +81,24 @@ def test_the_page_sorts_filters_and_fits_a_phone(opened):
 def test_ten_thousand_cases_stay_small_and_searchable(opened, tmp_path):
     page = opened([fft(size, 1 / size, b) for size in range(2, 5002) for b in ("builtin", "fftw")])
     assert (tmp_path / "report.html").stat().st_size < 10e6
-    assert page.locator("tbody tr").count() == 500
+    assert page.locator("#cases tbody tr").count() == 500
     page.click("#more")
-    assert page.locator("tbody tr").count() == 1000
+    assert page.locator("#cases tbody tr").count() == 1000
     page.fill("#filter", "fftw 4999")
     assert column(page, "shape") == ["4999"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("count", "name"), [(2, "{} " + " ".join(TRICKY)), (20, "GPU {}"), (30, "W" * 99 + "{}")]
+)
+def test_the_summary_prints_on_one_page(opened, tmp_path, count, name):
+    paths = machines(tmp_path, count, name=name, notes=("throttled", "launch-bound", "imported"))
+    page = opened(words=[*paths, "--summary"])
+    assert name.format(0)[:20] in page.inner_text("table")
+    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 1
+    for paper in ("A4", "Letter"):
+        assert re.findall(rb"/Count (\d+)", page.pdf(format=paper)) == [b"1"]
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": PAPER, "height": 1000})
+    assert page.evaluate("document.documentElement.scrollWidth") <= PAPER

@@ -106,3 +106,10 @@ def test_the_slow_device_of_a_model_is_named(show, slow, times, said):
     assert said in last
     assert not re.search("rank [02]|CPU", last)
     assert out.count("reliably") == said.count("reliably")
+
+
+def test_the_fastest_in_total_is_marked_too(show):
+    out = show([fft(time=1, total_samples=(9,)), fft(time=2, backend="fftw", total_samples=(3,))])
+    assert re.fullmatch(r"1024 .* 9 s .*\* .* 3 s .*\+", line(out, "1024"))
+    assert "+ fastest in its row in total" in out
+    assert "+" not in show([fft(time=1), fft(time=2, backend="fftw")])

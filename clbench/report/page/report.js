@@ -45,6 +45,7 @@
       const td = tr.insertCell();
       td.textContent = text(column, row);
       td.classList.toggle("number", !column.texts);
+      td.classList.toggle("long", td.textContent.length > 16); // only these may wrap on paper
     }
     return tr;
   }
@@ -52,7 +53,7 @@
   function draw() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const kept = order.filter((row) => words.every((word) => haystacks[row].includes(word)));
-    document.querySelector("tbody").replaceChildren(...kept.slice(0, limit).map(line));
+    document.querySelector("#cases tbody").replaceChildren(...kept.slice(0, limit).map(line));
     more.hidden = kept.length <= limit;
     counter.value = kept.length + " of " + count + (more.hidden ? "" : ", first " + limit + " shown");
   }
@@ -72,7 +73,7 @@
   }
 
   for (const column of columns) {
-    const th = document.querySelector("thead tr").appendChild(document.createElement("th"));
+    const th = document.querySelector("#cases thead tr").appendChild(document.createElement("th"));
     const button = th.appendChild(document.createElement("button"));
     button.textContent = column.title;
     th.scope = "col";

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from clbench._errors import InputError
 from clbench.report.plots import Request
-from clbench.report.plots._curves import Point, draw_curves, value_axis
-from clbench.report.plots._series import Arrangement
-from clbench.report.plots._sheet import GREY, Sheet
+from clbench.report.plots._curves import Point, draw_curves
+from clbench.report.plots._series import GREY, Arrangement
+from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row, known
 
@@ -18,13 +18,15 @@ _HIGHEST = 1e40  # the error of a wrong case can be large enough to overflow an 
 
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
-    checked = [row for row in cases if known(row.error) or row.status != "ok"]
-    if not any(known(row.error) for row in checked):
+    verified = {(row.run, row.device) for row in cases if known(row.error)}
+    failed = (row for row in cases if row.status != "ok" and not known(row.error))
+    checked = [row for row in cases if known(row.error)]
+    checked += [row for row in failed if (row.run, row.device) in verified]
+    if not checked:
         raise InputError("no case has an error to plot: none of these was verified by clbench")
     arrangement = Arrangement(checked)
-    sheet = Sheet(
-        request, "Accuracy", arrangement.shared, arrangement.panels(checked, lambda row: row)
-    )
+    panels = arrangement.panels(checked, lambda row: row)
+    sheet = Sheet(request, "Accuracy", arrangement.shared, panels, lambda row: known(row.error))
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         points = [
@@ -36,5 +38,5 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
             axes.plot(exact, [0.06] * len(exact), "_", color=GREY, transform=foot)
             sheet.explain("exact", color=GREY, marker="_", linestyle="")
         errors = [point.value for point in points]
-        value_axis(axes, "relative L2 error", errors, "{:.2g}".format, log=True)
+        sheet.value_axis(axes, "relative L2 error", errors, "{:.2g}".format, log=True)
     return sheet.finish()

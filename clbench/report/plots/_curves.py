@@ -3,19 +3,24 @@
 import math
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.transforms import ScaledTranslation
 
+from clbench.report._labels import origin_namer
+from clbench.report._text import listed
 from clbench.report.plots._series import Series
-from clbench.report.plots._sheet import MOST_VECTOR_MARKS, Sheet, log_ticks, plain_number
+from clbench.report.plots._sheet import MOST_VECTOR_MARKS, Sheet
 from clbench.results._frame import Row, batch_key, grouped, known
+from clbench.results._metrics import has
 
 Place = Callable[[Row], float]
 
 _DENSE = 60  # sizes in a panel
-# Values that span more than this would squash the small ones on a linear axis.
-_LOG_FROM = 40
+# With so few sizes there is room to set the series side by side, so that none hides another.
+_SPARSE = 4
+_DODGE_POINTS, _WIDEST_DODGE = 7, 0.2  # the step, and the whole as a share of a size's room
 
 
 class Point(NamedTuple):
@@ -31,29 +36,49 @@ class Point(NamedTuple):
 case_of = attrgetter("case")
 
 
+def having(cases: Sequence[Row], metric: str) -> tuple[list[Row], list[str]]:
+    """The cases with that figure and their devices' failures, and a remark on the other devices."""
+    if metric == "time":
+        return list(cases), []
+    origin = origin_namer(cases)
+    devices = {origin(row) for row in cases if has(row, metric)}
+    kept = [r for r in cases if has(r, metric) or (r.status != "ok" and origin(r) in devices)]
+    rest = listed((name for name in map(origin, cases) if name not in devices), 3)
+    return kept, [f"This was not measured on {rest}."] * bool(rest)
+
+
 def draw_curves(sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place) -> None:
-    dense = len({place(point.case) for point in points}) > _DENSE
-    for series, own in grouped(points, attrgetter("series")).items():
+    sizes = len({place(point.case) for point in points})
+    dense = sizes > _DENSE
+    curves = grouped(points, attrgetter("series"))
+    step = 0.0
+    if 0 < sizes <= _SPARSE:
+        step = min(_DODGE_POINTS, _WIDEST_DODGE * 72 * sheet.panel_inches / sizes / len(curves))
+    for at, (series, own) in enumerate(curves.items()):
         sheet.name_series(series)
+        shift = step * (at - (len(curves) - 1) / 2)
+        shifted = axes.transData + ScaledTranslation(shift / 72, 0, axes.figure.dpi_scale_trans)
         own.sort(key=lambda point: place(point.case))
-        pixels = len(points) > MOST_VECTOR_MARKS
+        how: dict[str, Any] = {"transform": shifted, "rasterized": len(points) > MOST_VECTOR_MARKS}
         for joined, group in _lines(own, place):
+            small = sheet.small or (dense and not (joined and len(group) < _DENSE))
             style = {**series.style(), "linestyle": series.line if joined else ""}
             axes.plot(
                 [place(point.case) for point in group],
                 [point.value for point in group],
                 label=series.label,
-                linewidth=1.3,
-                markersize=2.5 if dense and not (joined and len(group) < _DENSE) else 5,
-                markeredgewidth=0.5 if dense else 1,
-                alpha=0.7 if dense else 1,
-                rasterized=pixels,
+                linewidth=1 if sheet.small else 1.3,
+                markersize=3.2 if small else 5,
+                markeredgewidth=0.7 if dense else 1,
+                alpha=0.85 if dense else 1,
+                zorder=3 - at / len(curves) if sheet.small else 2,  # there the first is the best
+                **how,
                 **style,
             )
         if spans := [(place(p.case), p.lo, p.hi) for p in own if known(p.value) and known(p.lo)]:
             xs, lows, highs = zip(*spans, strict=True)
             alpha = 0.2 if dense else 0.6
-            axes.vlines(xs, lows, highs, series.colour, linewidth=1, alpha=alpha, rasterized=pixels)
+            axes.vlines(xs, lows, highs, series.colour, linewidth=1, alpha=alpha, **how)
         missing = [(place(point.case), point.case) for point in own if point.case.status != "ok"]
         sheet.mark_unmeasured(axes, missing, series.colour)
 
@@ -80,24 +105,3 @@ def _size_family(row: Row) -> str:
         while rest % prime == 0:
             rest //= prime
     return "smooth" if rest == 1 else "rough"
-
-
-def value_axis(
-    axes: Axes,
-    label: str,
-    values: Sequence[float],
-    write: Callable[[float], str] = plain_number,
-    log: bool = False,
-) -> None:
-    """Fits the values, not their intervals, which are huge where there are two rounds."""
-    axes.set_ylabel(label)
-    shown = [value for value in values if value > 0]
-    if not shown:
-        axes.set_yticks([])
-    elif log or max(shown) > _LOG_FROM * min(shown):
-        axes.set_yscale("log")
-        margin = max(1.25, (max(shown) / min(shown)) ** 0.1)
-        axes.set_ylim(min(shown) / margin, max(shown) * margin)
-        log_ticks(axes.yaxis, write)
-    else:
-        axes.set_ylim(0, 1.12 * max(shown))

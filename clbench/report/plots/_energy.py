@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 
 from clbench._units import format_joules
 from clbench.report.plots import Request
-from clbench.report.plots._curves import Point, draw_curves, value_axis
+from clbench.report.plots._curves import Point, draw_curves, having
 from clbench.report.plots._series import Arrangement
 from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._size_axis import size_axis
-from clbench.results._frame import Row, grouped, known, per_item
+from clbench.results._frame import Row, per_item
 from clbench.results._speedups import check_metric
 
 OPTIONS = ()
@@ -18,13 +18,13 @@ OPTIONS = ()
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
     check_metric(cases, "energy")
-    devices = grouped(cases, lambda row: (row.run, row.device)).values()
-    cases = [row for own in devices if any(known(r.energy_j) for r in own) for row in own]
+    cases, remarks = having(cases, "energy")
     arrangement = Arrangement(cases)
     sheet = Sheet(request, "Energy", arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet.remarks += remarks
     for axes, own in sheet.panels():
         points = [Point(row, arrangement.series(row), per_item(row, row.energy_j)) for row in own]
         draw_curves(sheet, axes, points, size_axis(axes, own, sheet.panel_inches))
         label = "energy per transform" if own[0].benchmark == "fft" else "energy"
-        value_axis(axes, label, [point.value for point in points], format_joules, log=True)
+        sheet.value_axis(axes, label, [point.value for point in points], format_joules, log=True)
     return sheet.finish()

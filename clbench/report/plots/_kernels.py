@@ -11,8 +11,8 @@ from clbench.report._kernel_table import parts
 from clbench.report._text import listed, one_line
 from clbench.report.plots import Request
 from clbench.report.plots._curves import Place
-from clbench.report.plots._series import COLOURS, Arrangement, subject
-from clbench.report.plots._sheet import GREY, MOST_VECTOR_MARKS, Sheet
+from clbench.report.plots._series import COLOURS, GREY, Arrangement, subject
+from clbench.report.plots._sheet import MOST_VECTOR_MARKS, Sheet
 from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row
 
@@ -26,7 +26,7 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
     timed = {subject(row) for row in cases if row.kernels}
     if not timed:
         raise InputError("no case has a breakdown: only kernels with their own events give one")
-    shown = [row for row in cases if subject(row) in timed]
+    shown = [row for row in cases if row.kernels or (subject(row) in timed and row.status != "ok")]
     arrangement = Arrangement(shown, alone=True)
     panels = arrangement.panels(shown, lambda row: row)
     sheet = Sheet(request, "Share of each kernel", arrangement.shared, panels)

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from clbench._units import format_seconds
 from clbench.report.plots import Request
-from clbench.report.plots._curves import Point, draw_curves, value_axis
-from clbench.report.plots._series import Arrangement, numbered
-from clbench.report.plots._sheet import GREY, Sheet
+from clbench.report.plots._curves import Point, draw_curves
+from clbench.report.plots._series import GREY, Arrangement, numbered
+from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row
 
@@ -35,5 +35,5 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
         draw_curves(sheet, axes, points, place)
         sheet.mark_unmeasured(axes, [(place(r), r) for r in own if r.status != "ok"], GREY)
         times = [point.value for point in points]
-        value_axis(axes, "time for the whole batch (s)", times, format_seconds, log=True)
+        sheet.value_axis(axes, "time for the whole batch", times, format_seconds, log=True)
     return sheet.finish()

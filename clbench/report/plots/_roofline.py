@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from clbench._errors import InputError
 from clbench.report._text import figure
 from clbench.report.plots import Request
-from clbench.report.plots._curves import value_axis
-from clbench.report.plots._series import Arrangement
-from clbench.report.plots._sheet import GREY, MOST_VECTOR_MARKS, Sheet, log_ticks
+from clbench.report.plots._series import GREY, Arrangement
+from clbench.report.plots._sheet import MOST_VECTOR_MARKS, Sheet, log_ticks
 from clbench.results._frame import Row, grouped, known
 
 OPTIONS = ()
@@ -47,18 +46,16 @@ def _panel(sheet: Sheet, axes: Axes, cases: Sequence[Row], arrangement: Arrangem
     for row, ridge in zip(devices, ridges, strict=True):
         xs = np.array([left, ridge, right] if known(ridge) else [left, right])
         roof = np.fmin(xs * row.copy_gbps, row.peak_gflops)
-        axes.plot(xs, roof, color=GREY, linewidth=1, linestyle=arrangement.origin_line(row))
-        peak = f", {figure(row.peak_gflops)} GFLOP/s" if known(ridge) else ""
-        axes.annotate(
-            f"{figure(row.copy_gbps)} GB/s{peak}",
-            (right, roof[-1]),
-            (-2, 3),
-            textcoords="offset points",
-            ha="right",
-            color=GREY,
-            fontsize=7.5,
-        )
-        sheet.explain("measured peaks", color=GREY, linewidth=1)
+        style = arrangement.limit_style(row)
+        axes.plot(xs, roof, **style)
+        # Roofs lie too close to each other and to the marks for labels on the lines.
+        peaks = f"{figure(row.copy_gbps)} GB/s"
+        peaks += f", {figure(row.peak_gflops)} GFLOP/s in {row.precision}" if known(ridge) else ""
+        if len(devices) > 1:
+            sheet.explain(f"peaks of {arrangement.origin(row)}: {peaks}", **style)
+        else:
+            sheet.explain("measured peaks", color=GREY, linewidth=1)
+            sheet.add_to_title(axes, f"peaks: {peaks}")
         values += list(roof)
     many = len(cases) > MOST_VECTOR_MARKS
     for series, own in grouped(cases, arrangement.series).items():
@@ -71,4 +68,4 @@ def _panel(sheet: Sheet, axes: Axes, cases: Sequence[Row], arrangement: Arrangem
         sheet.mark_unmeasured(axes, missing, series.colour)
     axes.set(xscale="log", xlim=(left, right), xlabel="nominal intensity (FLOP/byte)")
     log_ticks(axes.xaxis)
-    value_axis(axes, "GFLOP/s", values, log=True)
+    sheet.value_axis(axes, "GFLOP/s", values, log=True)

@@ -1,9 +1,10 @@
 """What becomes a series and what a panel, and how a series looks.
 
-Colour and marker follow from the series' own name and layout alone, so they are the same in
-every plot. Runs and devices that share a panel differ in line style and marker fill.
+Colour and marker follow from a series' name, so they are the same in every plot unless two names
+would share them. Two devices differ in line style and marker fill, and more differ in colour.
 """
 
+import itertools
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,9 +16,10 @@ from clbench.results._frame import Row, grouped, solver
 
 # Okabe and Ito's palette for colour-blind readers, with a wine red for its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#333333")
-# For names that we do not know, from Paul Tol's muted palette, which is as safe.
-_OTHER_COLOURS = ("#332288", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677")
-MARKERS = ("o", "s", "^", "D", "v", "p", "<", "h", ">", "d", "P", "*", "H")
+# When those are used up, from Paul Tol's muted palette, which is as safe.
+_PALETTE = (*COLOURS, "#999933", "#332288", "#CC6677", "#117733", "#AA4499", "#44AA99")
+GREY = "#666666"
+MARKERS = ("o", "s", "^", "D", "v", "P", "*", "X", "<", ">", "d", "p", "h")
 _COPIES = [
     f"{way} memory={kind}" for kind in ("pinned", "pageable") for way in ("upload", "download")
 ]
@@ -27,14 +29,15 @@ _SLOTS = {
     name: slot
     for names in (
         ("builtin", "vkfft", "cufft", "fftw", "scipy", "pyopencl", "numpy"),
-        ("builtin", "vkfft", "cufft", "fftw", "scipy", "mkl", "ducc", "clfft"),
+        ("builtin", "vkfft", "cufft", "fftw", "scipy", "mkl", "ducc", "clfft", "vkfft-cuda"),
         (*_COPIES, "copy", "map", "unmap", "mpi"),
     )
     for slot, name in enumerate(names)
 } | {name: slot for slot, name in enumerate(_FACES, len(COLOURS))}
-_LAYOUT_LINES = {"planar": "--", "blocked": ":"}
-_LAYOUT_STEPS = {"planar": 4, "blocked": 8}
-_ORIGIN_STYLES = (("-", "full"), ("--", "none"), (":", "left"), ("-.", "bottom"))
+_STROKES = (("-", "full"), ("--", "none"), (":", "left"), ("-.", "bottom"))  # line, marker fill
+_UNNAMED_SLOTS = len(_PALETTE) - len(COLOURS)
+_LAYOUT_STEPS = {"planar": 1, "blocked": 2}
+_MOST_SERIES = 12  # of several devices together; beyond that each device gets its own panels
 # Where the backend is always the same, these tell the curves apart.
 _NAMED_BY_OPERATION = ("transfer", "kernel")
 
@@ -88,16 +91,22 @@ class Arrangement:
     """Deals cases out to series and panels. `alone` gives each series a panel of its own."""
 
     def __init__(self, cases: Sequence[Row], alone: bool = False, **traits: Trait) -> None:
-        self._origin = _labels.origin_namer(cases, brief=True)
-        self._origins = list(dict.fromkeys(map(self._origin, cases)))
+        self.origin = _labels.origin_namer(cases, brief=True)
+        self._origins = list(dict.fromkeys(map(self.origin, cases)))
         self._several_layouts = len(set(map(_series_layout, cases)) - {""}) > 1
         self._series: dict[tuple[str, str, str], Series] = {}
-        self._origin_panels = alone or len(self._origins) > len(_ORIGIN_STYLES)
+        self._slots = _slots(cases)
+        curves = {(subject(row), _series_layout(row), self.origin(row)) for row in cases}
+        self._kinds = sorted({(self._slots[name], layout) for name, layout, _ in curves})
+        crowded = len(self._origins) > len(COLOURS) or len(curves) > _MOST_SERIES
+        self._origin_panels = alone or crowded
+        together = 1 if self._origin_panels else len(self._origins)
+        self._colour_by_origin = together > (1 if len(self._kinds) == 1 else 2)
         self._traits = _PANEL_TRAITS | traits
         if alone:
             self._traits.update(subject=subject, layout=TRAITS["layout"])
         if self._origin_panels and len(self._origins) > 1:
-            self._traits["origin"] = self._origin
+            self._traits["origin"] = self.origin
         self._varying = _labels.varying(cases, self._traits)
         same = [
             trait(cases[0]) for name, trait in self._traits.items() if name not in self._varying
@@ -113,29 +122,41 @@ class Arrangement:
         return {", ".join(filter(None, values)): groups[values] for values in order}
 
     def series(self, row: Row) -> Series:
-        key = subject(row), _series_layout(row), "" if self._origin_panels else self._origin(row)
+        key = subject(row), _series_layout(row), "" if self._origin_panels else self.origin(row)
         if key not in self._series:
-            self._series[key] = self._new_series(row, *key)
+            self._series[key] = self._new_series(*key)
         return self._series[key]
 
-    def origin_line(self, row: Row) -> str:
-        """For what belongs to a device, such as its limits."""
-        return _ORIGIN_STYLES[0 if self._origin_panels else self._origins.index(self._origin(row))][
-            0
-        ]
+    def limit_style(self, row: Row) -> dict[str, Any]:
+        """For a line that belongs to a device, such as its copy bandwidth."""
+        place = 0 if self._origin_panels else self._origins.index(self.origin(row))
+        if self._colour_by_origin:
+            return {"color": COLOURS[place], "linewidth": 0.9, "alpha": 0.6}
+        return {"color": GREY, "linewidth": 0.9, "linestyle": _STROKES[place][0]}
 
-    def _new_series(self, row: Row, name: str, layout: str, origin: str) -> Series:
-        hashed = zlib.crc32(name.encode(errors="replace"))
-        key = name if row.benchmark in _NAMED_BY_OPERATION else row.backend
-        palette, slot = (COLOURS, _SLOTS[key]) if key in _SLOTS else (_OTHER_COLOURS, hashed)
-        colour = palette[slot % len(palette)]
-        step = slot + _LAYOUT_STEPS.get(layout, 0) + (hashed % 3 + 1 if " (" in name else 0)
-        line, fill = _ORIGIN_STYLES[self._origins.index(origin) if origin else 0]
-        if self._several_layouts and (self._origin_panels or len(self._origins) == 1):
-            line = _LAYOUT_LINES.get(layout, line)
-        # Two names can hash alike. Only then does a marker depend on what else is drawn.
-        taken = {s.marker for s in self._series.values() if (s.colour, s.line) == (colour, line)}
-        choices = [MARKERS[(step + more) % len(MARKERS)] for more in range(len(MARKERS))]
-        marker = next((one for one in choices if one not in taken), choices[0])
+    def _new_series(self, name: str, layout: str, origin: str) -> Series:
         words = name, layout * self._several_layouts, origin * (len(self._origins) > 1)
-        return Series(", ".join(filter(None, words)), colour, marker, line, fill)
+        label = ", ".join(filter(None, words))
+        place = self._origins.index(origin) if origin else 0
+        slot = self._slots[name]
+        if self._colour_by_origin:
+            kind = self._kinds.index((slot, layout))
+            marker = MARKERS[place if len(self._kinds) == 1 else kind]
+            return Series(label, COLOURS[place], marker, *_STROKES[kind % len(_STROKES)])
+        step = _LAYOUT_STEPS.get(layout, 0) * self._several_layouts
+        stroke = place if origin and len(self._origins) > 1 else step
+        marker = MARKERS[(slot + step) % len(MARKERS)]
+        return Series(label, _PALETTE[slot % len(_PALETTE)], marker, *_STROKES[stroke])
+
+
+def _slots(cases: Sequence[Row]) -> dict[str, int]:
+    """A slot of its own for each name. A variant has its backend's only if that one is free."""
+    wishes = {}
+    for name, (row, *_) in grouped(cases, subject).items():
+        key = name if row.benchmark in _NAMED_BY_OPERATION else row.backend
+        hashed = len(COLOURS) + zlib.crc32(key.encode(errors="replace")) % _UNNAMED_SLOTS
+        wishes[name] = _SLOTS.get(key, hashed)
+    names = sorted(wishes, key=lambda name: (name not in _SLOTS, _labels.usual_order(name)))
+    slots = {own[0]: wish for wish, own in grouped(names, wishes.__getitem__).items()}
+    free = (slot for slot in itertools.count() if slot not in wishes.values())
+    return {name: slots[name] if name in slots else next(free) for name in names}

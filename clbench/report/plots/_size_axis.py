@@ -9,16 +9,19 @@ from matplotlib.axes import Axes
 from clbench.report._labels import short_shape, size_order
 from clbench.results._frame import Row, batch_key
 
-_LABELS_PER_INCH = 6  # upright ones
+_LABELS_PER_INCH = 5  # slanted ones
 _CHARACTERS_PER_INCH = 11
 _TICKS_ON_A_DENSE_AXIS = 9
 _LOG_FROM = 8  # the ratio of the largest size to the smallest
 
 
 def size_axis(
-    axes: Axes, cases: Sequence[Row], inches: float, evenly: bool = False
+    axes: Axes, cases: Sequence[Row], inches: float, evenly: bool = False, few: bool = False
 ) -> Callable[[Row], float]:
-    """Sets up the x axis, and returns where a case lies on it."""
+    """Sets up the x axis, and returns where a case lies on it.
+
+    A small plot asks for `few` labels, since slanted ones would take much of its height.
+    """
     batches = len({(row.shape, batch_key(row)) for row in cases}) > len({r.shape for r in cases})
 
     def label(row: Row) -> str:
@@ -28,7 +31,8 @@ def size_axis(
     names, points = list(sizes), list(sizes.values())
     logarithmic = max(points) >= _LOG_FROM * min(points) or len(points) < 4
     scaled = [math.log2(value) if logarithmic else value for value in points]
-    room = int(inches * _LABELS_PER_INCH)
+    level = int((inches - 0.7) * _CHARACTERS_PER_INCH / (max(map(len, names)) + 2)) or 1
+    room = level if few else int(inches * _LABELS_PER_INCH)
     span = max(scaled) - min(scaled)
     crowded = any(right - left <= span / room for left, right in pairwise(scaled))
     evenly = evenly or (crowded and (len(names) <= room or not span))
@@ -40,10 +44,10 @@ def size_axis(
         ticks = places
     elif logarithmic and not evenly and cases[0].ndim == 1 and "x" not in names[0]:
         powers = range(math.ceil(min(scaled)), math.floor(max(scaled)) + 1)
-        step = math.ceil(len(powers) / _TICKS_ON_A_DENSE_AXIS)
+        step = math.ceil(len(powers) / min(_TICKS_ON_A_DENSE_AXIS, int(1.7 * inches)))
         ticks = {short_shape(str(2**power)): 2.0**power for power in powers[::step]}
     else:
-        ticks = _spread(places, list(places.values()) if evenly else scaled)
+        ticks = _spread(places, list(places.values()) if evenly else scaled, room)
     low, high = min(places.values()), max(places.values())
     if evenly:
         axes.set_xlim(low - 0.6, high + 0.6)
@@ -57,9 +61,9 @@ def size_axis(
     return lambda row: places[label(row)]
 
 
-def _spread(places: dict[str, float], positions: Sequence[float]) -> dict[str, float]:
+def _spread(places: dict[str, float], positions: Sequence[float], room: int) -> dict[str, float]:
     """A few of the sizes, far enough apart to be read."""
-    gap = (max(positions) - min(positions)) / _TICKS_ON_A_DENSE_AXIS
+    gap = (max(positions) - min(positions)) / min(_TICKS_ON_A_DENSE_AXIS, room)
     ticks, free = {}, -math.inf
     for (name, place), position in zip(places.items(), positions, strict=True):
         if position >= free:
@@ -72,7 +76,7 @@ def _set_ticks(axes: Axes, ticks: dict[str, float], inches: float) -> None:
     axes.set_xticks([], minor=True)
     scale = axes.xaxis.get_transform()
     low, high, *positions = scale.transform([*axes.get_xlim(), *ticks.values()])
-    per_character = (high - low) / (inches * _CHARACTERS_PER_INCH)
+    per_character = (high - low) / ((inches - 0.3) * _CHARACTERS_PER_INCH)
     neighbours = pairwise(zip(positions, map(len, ticks), strict=True))
     if any(x2 - x1 < (1 + (n1 + n2) / 2) * per_character for (x1, n1), (x2, n2) in neighbours):
         for text in axes.get_xticklabels():

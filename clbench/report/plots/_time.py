@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from clbench._units import format_seconds
 from clbench.report.plots import Request
-from clbench.report.plots._curves import Place, Point, draw_curves, value_axis
-from clbench.report.plots._series import Arrangement
+from clbench.report.plots._curves import Place, Point, draw_curves, having
+from clbench.report.plots._series import Arrangement, Series
 from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._size_axis import size_axis
 from clbench.results._frame import Row, per_item
@@ -17,13 +17,20 @@ OPTIONS = ("metric",)
 
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
+    cases, remarks = having(cases, request.metric)
     arrangement = Arrangement(cases)
     title = "Time" + (", with upload and download" if request.metric == "total" else "")
     sheet = Sheet(request, title, arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet.remarks += remarks
     for axes, own in sheet.panels():
         place = size_axis(axes, own, sheet.panel_inches)
         draw_panel(sheet, axes, own, arrangement, place, request.metric)
     return sheet.finish()
+
+
+def duration(row: Row, series: Series, metric: str) -> Point:
+    times = (getattr(row, f"{metric}{end}_s") for end in ("", "_lo", "_hi"))
+    return Point(row, series, *(per_item(row, time) for time in times))
 
 
 def draw_panel(
@@ -34,11 +41,7 @@ def draw_panel(
     place: Place,
     metric: str,
 ) -> None:
-    columns = [f"{metric}{end}_s" for end in ("", "_lo", "_hi")]
-    points = [
-        Point(row, arrangement.series(row), *(per_item(row, getattr(row, c)) for c in columns))
-        for row in cases
-    ]
+    points = [duration(row, arrangement.series(row), metric) for row in cases]
     draw_curves(sheet, axes, points, place)
-    label = "time per transform (s)" if cases[0].benchmark == "fft" else "time (s)"
-    value_axis(axes, label, [point.value for point in points], format_seconds, log=True)
+    label = "time per transform" if cases[0].benchmark == "fft" else "time"
+    sheet.value_axis(axes, label, [point.value for point in points], format_seconds, log=True)

@@ -10,7 +10,7 @@ from clbench._errors import InputError
 from clbench._units import format_bytes
 from clbench.report._text import listed
 from clbench.report.plots import Request
-from clbench.report.plots._curves import Place, draw_curves, value_axis
+from clbench.report.plots._curves import Place, draw_curves
 from clbench.report.plots._series import Arrangement
 from clbench.report.plots._sheet import Sheet
 from clbench.report.plots._throughput import rate
@@ -32,11 +32,11 @@ def draw(cases: Sequence[Row], request: Request) -> Figure:
         request, "Transfer rate", arrangement.shared, arrangement.panels(shown, lambda row: row)
     )
     if free := listed(r.operation for r in transfers if r.status == "ok" and not known(r.gbps)):
-        sheet.remarks.append(f"Zero-copy, and so without a rate: {free}.")
+        sheet.remarks.append(f"Zero-copy on some device, and there without a rate: {free}.")
     for axes, own in sheet.panels():
-        points = [rate(row, arrangement, "gbps") for row in own]
+        points = [rate(row, arrangement.series(row), "gbps") for row in own]
         draw_curves(sheet, axes, points, _bytes_axis(axes, own))
-        value_axis(axes, "GB/s", [point.value for point in points])
+        sheet.value_axis(axes, "GB/s", [point.value for point in points])
     return sheet.finish()
 
 
