@@ -51,7 +51,7 @@ def caveats(cases: Sequence[Row], entrant: Callable[[Row], Entrant]) -> Iterator
             sizes = listed((row.shape for row in sorted(group, key=size_order)), _MOST_NAMES)
             count = counted(len(group), "case")
             yield f"{count} {what}, and cannot win: {who(group)}, at {sizes}."
-    if not (wrong or failed):
+    if not (wrong or failed or all("imported" in tags(row) for row in cases)):
         yield "No case gave a wrong result, and none failed."
     good = list(filter(measured, cases))
     for tag, text in (NOTES | _TIMINGS).items():

@@ -74,8 +74,9 @@ class Contest:
         strangers = listed((str(one) for one in self._entrants if one not in met), 3)
         yield f"{sentence} It shares no case with {strangers}." if strangers else sentence
         rest = [race for race in self.races if leader not in race]
-        if rest and (strangers or 2 * len(rest) >= len(races)):
-            second = rank(rest, self._metric)
+        theirs = [race for race in rest if race.keys() - met]
+        if theirs or 2 * len(rest) >= len(races):
+            second = rank(theirs or rest, self._metric)
             yield f"Over {counted(len(second.races), 'other case')}, {self._outcome(second)}"
 
     def every_kind(self) -> Iterator[str]:

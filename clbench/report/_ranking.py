@@ -101,7 +101,7 @@ def rank(races: Sequence[Race], metric: str) -> Ranking:
     if not unbeaten.size:
         # A beats B, B beats C and C beats A, each on other cases. On the same cases none can.
         fields = grouped(races, frozenset).values()
-        fullest = max(fields, key=lambda same: (len(same[0]), len(same)))
+        fullest = max(fields, key=lambda same: len(same[0]) * len(same))
         return rank(fullest, metric)._replace(narrowed=True)
     first = max(unbeaten, key=lambda at: (np.count_nonzero(shared[at]), leads[at].sum()))
     margins = [
@@ -112,6 +112,16 @@ def rank(races: Sequence[Race], metric: str) -> Ranking:
     leader = entrants[first]
     margins.sort(key=attrgetter("ratio"))
     return Ranking(leader, margins, [race for race in races if leader in race])
+
+
+def best_first(races: Sequence[Race], metric: str) -> list[Entrant]:
+    """The leader and its rivals, and then in the same way those whom it never met."""
+    if not races:
+        return []
+    leader, margins, *_ = rank(races, metric)
+    placed = [leader, *(margin.rival for margin in margins)]
+    rest = ({one: row for one, row in race.items() if one not in placed} for race in races)
+    return placed + best_first([race for race in rest if len(race) > 1], metric)
 
 
 def rank_by_size(races: Sequence[Race], metric: str) -> list[Ranking]:

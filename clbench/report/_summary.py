@@ -9,7 +9,7 @@ from clbench._units import format_joules
 from clbench.report import _labels
 from clbench.report._caveats import caveats
 from clbench.report._fastest import ONE_ROUND, Contest, contests_of, kind_order, unopposed
-from clbench.report._ranking import Entrant, Ranking, entrant_namer, with_totals
+from clbench.report._ranking import PROBES, Entrant, Ranking, best_first, entrant_namer, with_totals
 from clbench.report._summary_page import Summary, Table, Verdict, has_room
 from clbench.report._text import counted, figure, listed, one_line, shortened
 from clbench.report.plots._overview import Overview
@@ -19,6 +19,7 @@ _HEADINGS = {"time": "Without transfers", "total": "With transfers", "energy": "
 _COLUMNS = {"time": "time", "total": "with transfers", "energy": "energy"}
 _MOST_LIBRARIES, _MOST_DEVICES = 12, 20  # rows of the table
 _MOST_CURVES = 6
+_MOST_KINDS = 6
 _MOST_UNOPPOSED = 4
 _LONGEST_SCOPE = 160
 
@@ -35,53 +36,49 @@ def summarize(every: Sequence[Row]) -> Summary:
     completed = with_totals(good)
     contests = contests_of(completed, entrant)
     rankings = {metric: one.ranking for metric, one in contests.items() if one.ranking}
-    order = _best_first(good, entrant, rankings.get("time"))
+    order = list(dict.fromkeys([*best_first(contests["time"].races, "time"), *map(entrant, good)]))
 
     doubts = [*caveats(cases, entrant), *_limits(good, entrant, order, rankings)]
     if others := [name for name in counts if name != benchmark]:
         doubts.append(f"This page leaves out {listed(others)}: try --where benchmark={others[0]}.")
-    answers = {_HEADINGS[metric]: " ".join(contests[metric].overall()) for metric in rankings}
+    headings = _HEADINGS | ({"time": "Time"} if benchmark in PROBES else {})
+    answers = {headings[metric]: " ".join(contests[metric].overall()) for metric in rankings}
     if not answers:
         alone = " ".join(unopposed(good, entrant, _MOST_UNOPPOSED))
         answers = {"No ranking": alone or "No case has a time."}
     if "energy" not in rankings and (energy := " ".join(_lone_energy(good, entrant))):
-        answers[_HEADINGS["energy"]] = f"{energy} No rival's energy was measured for these cases."
+        answers[headings["energy"]] = f"{energy} No rival's energy was measured for these cases."
     summary = Summary(
-        scope=_scope(cases, entrant),
+        scope=_scope(cases),
         verdicts={heading: Verdict(one_line(text), []) for heading, text in answers.items()},
         plot=_overview(completed, entrant, order, "total" in contests),
         table=_table(good, entrant, order, rankings),
         caveats=list(map(one_line, doubts)),
     )
-    _add_sizes(summary, {metric: contests[metric] for metric in rankings})
+    _add_sizes(summary, {headings[metric]: contests[metric] for metric in rankings})
     return summary
 
 
-def _scope(cases: Sequence[Row], entrant: _Namer) -> str:
-    devices = counted(len({entrant(row).device for row in cases}), "device")
+def _scope(cases: Sequence[Row]) -> str:
+    devices = counted(len({row.device for row in cases}), "device")
     (kind,) = shortened([_labels.shared(cases)], _LONGEST_SCOPE).values()
     return f"{counted(len(cases), 'case')} on {devices} ({kind})"
 
 
 def _add_sizes(summary: Summary, contests: Mapping[str, Contest]) -> None:
     """Each metric's fullest kind of case, and then further kinds in turn while there is room."""
-    left_out = "More kinds of case are ranked by size in the full report, or here with --where."
+    left_out = "More kinds of case are in the full report, and --where brings one to this page."
     summary.caveats.append(left_out)
     turns = zip_longest(*(contest.kinds for contest in contests.values()))
     for turn, kinds in enumerate(turns):
-        for (metric, contest), races in zip(contests.items(), kinds, strict=True):
-            sentences = summary.verdicts[_HEADINGS[metric]].sizes
+        for (heading, contest), races in zip(contests.items(), kinds, strict=True):
+            sentences = summary.verdicts[heading].sizes
             count = len(sentences)
             sentences += map(one_line, contest.by_size(races, brief=True) if races else ())
-            if not has_room(summary, squeezed=turn == 0):
+            if turn == _MOST_KINDS or not has_room(summary, squeezed=turn == 0):
                 del sentences[count:]
                 return
     summary.caveats.remove(left_out)
-
-
-def _best_first(good: Sequence[Row], entrant: _Namer, ranking: Ranking | None) -> list[Entrant]:
-    ranked = [ranking.leader, *(margin.rival for margin in ranking.margins)] if ranking else []
-    return list(dict.fromkeys([*ranked, *map(entrant, good)]))
 
 
 def _best_of_each_device(order: Sequence[Entrant]) -> list[Entrant]:
@@ -142,7 +139,8 @@ def _overview(
     present = [one for one in order if one in own]
     chosen = list(dict.fromkeys([*_best_of_each_device(present), *present]))[:_MOST_CURVES]
     (caption,) = shortened([_labels.shared(cases)], _LONGEST_SCOPE).values()
-    caption += f", {cases[0].ndim}D"
+    batches = listed((str(batch_key(row) or "auto") for row in cases), 3)
+    caption += f", {cases[0].ndim}D, batch {batches}"
     if len(chosen) < len(present):
         caption += f"; {len(chosen)} of {len(present)} curves, the best of each device first"
     return Overview(caption, {str(one): own[one] for one in present if one in chosen}, totals)

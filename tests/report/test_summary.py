@@ -87,6 +87,12 @@ def test_a_device_that_the_leader_never_met_is_named(summary):
     )
 
 
+def test_a_device_that_the_leader_never_met_is_listed_with_its_best_library(summary):
+    met = [fft(16, at + 1, device=f"GPU {at}") for at in range(12)]
+    apart = [fft(32, 2, device="CPU"), fft(32, 1, "fftw", device="CPU")]
+    assert summary(met, apart).table.body[-1][:3] == ["CPU", "fftw", "-"]
+
+
 def test_runs_on_one_device_are_apart_only_if_they_repeat_a_case(summary):
     assert [row[0] for row in summary([fft(16)], [fft(32)]).table.body] == ["GPU"]
     devices = [row[0] for row in summary([fft(time=2)], [fft(time=1)]).table.body]
