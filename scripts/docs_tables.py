@@ -1,16 +1,16 @@
 """The Markdown tables and sentences that `make_docs.py` computes from result files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import geometric_mean
 
-from clbench._units import format_bytes, format_seconds
+from clbench._units import format_bytes, format_joules, format_seconds
 from clbench.report import _labels
 from clbench.report._export import markdown_table, markdown_text
 from clbench.report._text import figure, listed
-from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver
+from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver, tags
 
 OURS = "builtin"
-NAMES = {"vkfft": "VkFFT", "cufft": "cuFFT", "fftw": "FFTW", "scipy": "SciPy", "numpy": "NumPy"}
+NAMES = {"vkfft": "VkFFT", "cufft": "cuFFT", "clfft": "clFFT", "fftw": "FFTW", "mkl": "MKL"}
 PLAIN = {"transform": "c2c", "direction": "forward", "layout": "interleaved", "placement": "out"}
 _VARIANTS = {
     "planar": {"layout": "planar"},
@@ -21,6 +21,7 @@ _VARIANTS = {
 _WORST_SHOWN = 3
 
 Ratios = dict[str, float]  # shape -> speed-up
+Runs = Mapping[str, Sequence[Row]]  # by the title of their work
 
 
 def having(cases: Sequence[Row], **values: object) -> list[Row]:
@@ -56,7 +57,8 @@ def _values(cases: Sequence[Row], trait: _labels.Trait) -> list[str]:
 
 
 def _peers(cases: Sequence[Row]) -> list[str]:
-    return [name for name in _values(list(filter(measured, cases)), solver) if name != OURS]
+    backends = _values(list(filter(measured, cases)), lambda row: row.backend)
+    return [name for name in backends if name != OURS]
 
 
 def _by_precision(cases: Sequence[Row]) -> dict[str, list[Row]]:
@@ -76,7 +78,7 @@ def speedups(ours: Sequence[Row], theirs: Sequence[Row]) -> Ratios:
 
 
 def _against(cases: Sequence[Row], *peers: str) -> Ratios:
-    return speedups(having(cases, backend=OURS), [row for row in cases if solver(row) in peers])
+    return speedups(having(cases, backend=OURS), [row for row in cases if row.backend in peers])
 
 
 def _mean(ratios: Ratios) -> str:
@@ -105,67 +107,60 @@ def _unmeasured(cases: Sequence[Row]) -> str:
     return f"\nLeft out of the means on {device}: {'; '.join(parts)}.\n" if parts else ""
 
 
-def headline(*runs: Sequence[Row]) -> str:
-    body = [
-        [
-            markdown_text(own[0].device_model),
-            precision,
-            ", ".join(f"**{_mean(_against(own, peer))}** {_name(peer)}" for peer in _peers(own)),
-            _worst(_against(own, *_peers(own))),
-            _largest_error(own),
-        ]
-        for cases in runs
-        for precision, own in _by_precision(cases).items()
-    ]
-    header = ["Device", "Precision", "`builtin`, geometric mean", "Worst, against the best peer"]
-    left_out = "".join(_unmeasured(having(cases, **PLAIN)) for cases in runs)
-    return _table([*header, "Largest error"], body, 4) + left_out
+def _ahead(ratios: Ratios) -> str:
+    return f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}"
 
 
-def summary(cases: Sequence[Row]) -> str:
+def headline(devices: Mapping[str, Runs]) -> str:
+    """`devices` is by the name of the driver."""
+    body, notes = [], []
+    for driver, runs in devices.items():
+        for work, cases in runs.items():
+            own = having(cases, precision="single", **PLAIN)
+            ratios = _against(own, *_peers(own))
+            mean, kind = f"**{_mean(ratios)}**", own[0].device_kind.upper()
+            body.append([kind, work, _worst(ratios), _ahead(ratios), mean])
+            notes.append(_unmeasured(own))
+        peers = listed(map(_name, _peers(own)))
+        notes.append(
+            f"\n{kind}: {markdown_text(own[0].device_model)} on {driver}, against {peers}.\n"
+        )
+    header = ["Device", "Work", "Worst shape", "Ahead on", "Geometric mean"]
+    return _table(header, body, 3) + "".join(notes)
+
+
+def summary(runs: Runs) -> str:
+    every = [row for cases in runs.values() for row in cases]
+    peers = _peers(every)
     body = []
-    for precision, own in _by_precision(cases).items():
-        peers = _peers(own)
-        rivals = {_name(peer): [peer] for peer in peers}
-        for title, names in (rivals | ({"the best peer": peers} if len(peers) > 1 else {})).items():
-            ratios = _against(own, *names)
-            ahead = f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}"
-            body.append([precision, title, _worst(ratios, _WORST_SHOWN), ahead, _mean(ratios)])
-    header = ["Precision", "`builtin` against", "Worst shapes", "Ahead on", "Geometric mean"]
+    for work, cases in runs.items():
+        for precision, own in _by_precision(cases).items():
+            best = _against(own, *peers)
+            means = [*(_mean(_against(own, peer)) for peer in peers), f"**{_mean(best)}**"]
+            body.append([f"{work}, {precision}", _worst(best, _WORST_SHOWN), *means])
+    header = ["Work", "Worst, against the fastest", *map(_name, peers), "The fastest"]
     errors = listed(
-        f"{_largest_error(own)} in {name}" for name, own in _by_precision(cases).items()
+        f"{_largest_error(own)} in {name}" for name, own in _by_precision(every).items()
     )
-    closing = f"\nThe largest relative L2 error of `builtin` is {errors}.\n"
-    return _table(header, body, 3) + closing + _unmeasured(having(cases, **PLAIN))
+    closing = (
+        f"\nThese are geometric means. The largest relative L2 error of `builtin` is {errors}.\n"
+    )
+    return _table(header, body, 2) + closing + "".join(map(_unmeasured, runs.values()))
 
 
-def by_shape(cases: Sequence[Row]) -> str:
-    """A table for each precision. Bandwidth bounds a GPU, so it gets GB/s, and a CPU GFLOP/s."""
-    column, unit = ("gbps", "GB/s") if cases[0].device_kind == "gpu" else ("gflops", "GFLOP/s")
-    tables = []
-    for precision, own in _by_precision(cases).items():
-        peers = _peers(own)
-        found = {(solver(row), row.shape): row for row in own}
-        ratios = [_against(own, peer) for peer in peers]
-        body = [
-            [
-                _labels.short_shape(shape),
-                *(
-                    _cell(found.get((name, shape)), lambda row: figure(getattr(row, column)))
-                    for name in (OURS, *peers)
-                ),
-                *(_times(one[shape]) if shape in one else "" for one in ratios),
-            ]
-            for shape in _shapes(own)
-        ]
-        body.append(["**Geometric mean**", *[""] * (1 + len(peers)), *map(_mean, ratios)])
-        header = [f"Shape, {precision}", *(f"{_name(name)} {unit}" for name in (OURS, *peers))]
-        tables.append(_table(header + [f"Against {_name(peer)}" for peer in peers], body))
-    return "\n".join(tables)
+def energy(cases: Sequence[Row]) -> str:
+    def write(row: Row) -> str:
+        throttled = ", throttled" * ("throttled" in tags(row))
+        return f"{format_joules(per_item(row, row.energy_j))} at {row.power_w:.0f} W{throttled}"
+
+    names = [OURS, *_peers(cases)]
+    found = {(row.backend, row.shape): row for row in cases}
+    body = [[s, *(_cell(found.get((n, s)), write) for n in names)] for s in _shapes(cases)]
+    return _table(["One transform", *map(_name, names)], body)
 
 
 def variants(cases: Sequence[Row]) -> str:
-    """Each variant of `builtin` against its plain case, and real transforms against VkFFT's."""
+    """Each variant of `builtin` against its plain case, and the real ones against VkFFT too."""
     body = []
     for precision in _values(cases, lambda row: row.precision):
         own = having(cases, precision=precision)
@@ -178,9 +173,9 @@ def variants(cases: Sequence[Row]) -> str:
         }
         for transform in ("r2c", "c2r"):
             kind = {"transform": transform, "layout": "interleaved", "placement": "out"}
-            found[transform.upper(), "VkFFT"] = speedups(
-                having(ours, **kind), having(theirs, **kind)
-            )
+            real = having(ours, **kind)
+            found[transform.upper(), "plain `builtin`"] = speedups(real, having(ours, **PLAIN))
+            found[transform.upper(), "VkFFT"] = speedups(real, having(theirs, **kind))
         body += [
             [precision, *titles, _worst(ratios, _WORST_SHOWN), str(len(ratios)), _mean(ratios)]
             for titles, ratios in found.items()
@@ -189,26 +184,6 @@ def variants(cases: Sequence[Row]) -> str:
     header = ["Precision", "Variant", "Against", "Worst shapes", "Shapes", "Geometric mean"]
     failures = [row for row in cases if row.status != "unsupported" or row.backend == OURS]
     return _table(header, body, 4) + _unmeasured(failures)
-
-
-def real_costs(*runs: Sequence[Row]) -> str:
-    """The time of `builtin`'s real transforms over that of its complex one, on each device."""
-    columns = {}
-    for cases in runs:
-        ours = having(cases, backend=OURS)
-        for precision in _values(ours, lambda row: row.precision):
-            own = having(ours, precision=precision)
-            for transform in ("r2c", "c2r"):
-                title = f"{cases[0].device_kind.upper()} {transform.upper()}, {precision}"
-                columns[title] = speedups(having(own, **PLAIN), having(own, transform=transform))
-    shapes = _shapes([row for cases in runs for row in cases])
-    body = [
-        [_labels.short_shape(s), *(f"{c[s]:.2f}" if s in c else "" for c in columns.values())]
-        for s in shapes
-    ]
-    means = (f"{geometric_mean(costs.values()):.2f}" for costs in columns.values())
-    table = _table(["Shape", *columns], [*body, ["**Geometric mean**", *means]])
-    return table + "".join(map(_unmeasured, runs))
 
 
 def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str]) -> str:

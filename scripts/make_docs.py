@@ -20,32 +20,29 @@ import docs_tables as tables
 
 import clbench
 from clbench.report._export import markdown_text
-from clbench.results._frame import Row, rows, run_infos
+from clbench.results._frame import Row, RunInfo, rows, run_infos
 
 _BLOCK = re.compile(r"(<!-- begin ([\w-]+) -->\n)(.*?)(<!-- end \2 -->)", re.DOTALL)
 _PICTURE = re.compile(r"img/([\w-]+)\.png")
 _DEVICES = ("gpu", "cpu")
+_WORK = {
+    "standard": "Standard suite",
+    "random": "Random suite",
+    "batch1": "Standard suite, batch 1",
+}
 _HEADLINE_SHAPES = ("1024", "65536", "1048576", "1000", "1009", "1080x1920", "256x256x256")
 _PLAIN = [f"{column}={value}" for column, value in tables.PLAIN.items()]
 _SINGLE = [*_PLAIN, "precision=single"]
-_LIBRARIES = ("pyvkfft", "vkfft", "cupy", "cufft", "pyfftw", "fftw", "scipy")
+_LIBRARIES = ("pyvkfft", "cupy", "pyfftw", "mkl", "ducc0")
 
 # Name -> its runs, and the options of `clbench.plot`.
 PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-vs-cpu": (["gpu-standard", "cpu-standard"], {"where": [*_SINGLE, "ndim=1"]}),
-    "gpu-vs-cpu-pow2": (["gpu-pow2", "cpu-pow2"], {"where": _SINGLE}),
-    "gpu-kernels": (["gpu-standard"], {"kind": "kernels", "where": [*_SINGLE, "ndim=1"]}),
+    "gpu-pow2": (["gpu-pow2"], {"where": _SINGLE}),
     "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
-    "gpu-accuracy": (["gpu-pow2"], {"kind": "accuracy", "where": _PLAIN}),
+    "gpu-speedup": (["gpu-standard"], {"baseline": "vkfft", "where": _PLAIN}),
+    "gpu-transfer": (["gpu-transfer"], {"where": "ndim=1"}),
 }
-for _device, _peer in zip(_DEVICES, ("vkfft", "fftw"), strict=True):
-    _standard = [f"{_device}-standard"]
-    PICTURES |= {
-        f"{_device}-pow2": ([f"{_device}-pow2"], {"where": _SINGLE}),
-        f"{_device}-standard": (_standard, {"where": _PLAIN}),
-        f"{_device}-speedup": (_standard, {"baseline": _peer, "where": _PLAIN}),
-        f"{_device}-transfer": ([f"{_device}-transfer"], {"where": "ndim=1"}),
-    }
 
 
 class Reference:
@@ -63,47 +60,44 @@ class Reference:
             return lambda: table(*map(self._cases, runs))
 
         standard = "gpu-standard", "cpu-standard"
-        found = {
-            "headline": of(tables.headline, *standard),
+        return {
+            "headline": lambda: tables.headline({self._driver(d): self._runs(d) for d in _DEVICES}),
             "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
             "gpu-variants": of(tables.variants, "gpu-variants"),
-            "real": of(tables.real_costs, "gpu-real", "cpu-real"),
-            "real-alone": of(tables.real_costs, "gpu-real-alone", "cpu-real-alone"),
+            "gpu-sustained": of(tables.energy, "gpu-sustained"),
+            "gpu-ops": of(tables.rates, "gpu-ops"),
+            "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
-            "compare-output": self._comparison,
+            **{f"{device}-summary": partial(self._summary, device) for device in _DEVICES},
+            **{f"{device}-hardware": partial(self._hardware, device) for device in _DEVICES},
         }
-        for device in _DEVICES:
-            for run in (f"{device}-{name}" for name in ("standard", "pow2", "other")):
-                found[run] = of(tables.by_shape, run)
-                found[f"{run}-summary"] = of(tables.summary, run)
-            for run in (f"{device}-{name}" for name in ("ops", "transfer", "kernel")):
-                found[run] = of(tables.rates, run)
-            found[f"{device}-hardware"] = partial(self._hardware, f"{device}-standard")
-            found[f"{device}-output"] = partial(self._output, f"{device}-pow2")
-        return found
 
-    def _hardware(self, run: str) -> str:
-        frame = clbench.load(self.path(run))
-        (info,) = run_infos(frame).values()
-        device = next(iter(info["devices"].values()))
+    def _runs(self, device: str) -> tables.Runs:
+        return {title: self._cases(f"{device}-{name}") for name, title in _WORK.items()}
+
+    def _summary(self, device: str) -> str:
+        return tables.summary(self._runs(device))
+
+    def _header(self, device: str) -> tuple[RunInfo, dict[str, Any]]:
+        (info,) = run_infos(clbench.load(self.path(f"{device}-standard"))).values()
+        return info, next(iter(info["devices"].values()))
+
+    def _driver(self, device: str) -> str:
+        _, facts = self._header(device)
+        return markdown_text(f"the OpenCL driver {facts['platform']} {facts['driver']}")
+
+    def _hardware(self, device: str) -> str:
+        info, facts = self._header(device)
         versions = [f"{name} {v}" for name, v in info["versions"].items() if name in _LIBRARIES]
-        text = (
-            f"{device['name']} ({device['compute_units']} compute units; {device['platform']}, "
-            f"driver {device['driver']}), with {', '.join(versions)}. "
-            f"Rounds: {frame['rounds'].max()}. Date: {info['date'][:10]}."
-        )
-        return markdown_text(text) + "\n"
+        model = markdown_text(f"{facts['name']} ({facts['compute_units']} compute units)")
+        software = f"{self._driver(device)}, with {', '.join(versions)}"
+        return f"{model} on {software}. Date: {info['date'][:10]}.\n"
 
-    def _output(self, run: str) -> str:
+    def _output(self) -> str:
         where = [*_SINGLE, "shape=256,1024,4096,16384,65536"]
         with contextlib.redirect_stdout(io.StringIO()) as text:
-            clbench.show(self.path(run), where=where)
+            clbench.show(self.path("gpu-pow2"), where=where)
         return f"```text\n{text.getvalue()}```\n"
-
-    def _comparison(self) -> str:
-        where = [*_SINGLE, "backend=builtin,fftw", "shape=256,1000,1009,65536"]
-        comparison = clbench.compare(self.path("cpu-standard"), baseline="fftw", where=where)
-        return f"```text\n{comparison}\n```\n"
 
 
 def main() -> int:

@@ -31,7 +31,7 @@ COMMANDS = {
     "show": "print result files as a table",
     "export": "write result files as CSV, Parquet, Markdown or JSON",
     "plot": "draw result files",
-    "report": "write result files as one HTML page",
+    "report": "write result files as an HTML report, or a one-page summary",
     "compare": "tell a real change from noise",
     "advise": "find the fastest way to transform one shape",
     "tune": "search for faster plans of the built-in FFT",

@@ -29,7 +29,9 @@ _WORDS = {
     "total": ("is fastest with transfers", "as fast as"),
     "energy": ("uses the least energy", "as efficient as"),
 }
-ONE_ROUND = f"With one round, a lead of up to {BEYOND_NOISE}x may be noise: add --rounds 5."
+ONE_ROUND = (
+    f"With one round, a lead of up to {BEYOND_NOISE}x may be noise: measure with --rounds 5."
+)
 
 
 def ranking_sentences(cases: Sequence[Row]) -> dict[str, list[str]]:

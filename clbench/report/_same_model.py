@@ -22,7 +22,7 @@ def same_model_sentences(cases: Sequence[Row]) -> Iterator[str]:
         if doubtful := [one for one in laggards if not one.reliably_slower]:
             which = listed(f"{_name(one)} took {1 + one.slowdown:.2f}x" for one in doubtful)
             why = "that is within the noise" if _tested(doubtful) else "one round proves nothing"
-            yield f"{which} the time of the others of its model, but {why}: add --rounds."
+            yield f"{which} the time of the others of its model, but {why}: measure more rounds."
         if not laggards:
             model = devices[0].device.device_model
             yield f"None of the {len(devices)} {model} devices is more than 5% behind the others."

@@ -12,7 +12,8 @@ from clbench.backends._registry import resolve
 from clbench.measure._host import host_info
 from clbench.results._file import read
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "backends.md").read_text(encoding="utf-8")
+PAGES = ("backends.md", "guides/benchmark-your-own-code.md")
+MANUAL = "".join((Path(__file__).parents[2] / "docs" / page).read_text("utf-8") for page in PAGES)
 EXAMPLES = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL))
 
 

@@ -23,16 +23,18 @@ def test_tables_and_pictures_are_made_from_the_runs(tmp_path):
     (tmp_path / "results").mkdir()
     records = [fft(16, 1), fft(32, 1), fft(64, 1), fft(16, 8, "vkfft"), fft(32, 0.5, "vkfft")]
     records.append(fft(64, backend="vkfft", status="wrong"))
-    write(tmp_path / "results" / "reference" / "gpu-standard.jsonl", records)
+    records += [fft(16, 4, "mkl", params=(("host.threads", 1),)), fft(16, 9, "mkl")]
+    for run in ("standard", "random", "batch1"):
+        write(tmp_path / "results" / "reference" / f"gpu-{run}.jsonl", records)
     readme = tmp_path / "README.md"
-    block = "<!-- begin gpu-standard-summary -->\nold\n<!-- end gpu-standard-summary -->\n"
+    block = "<!-- begin gpu-summary -->\nold\n<!-- end gpu-summary -->\n"
     readme.write_text(f"![](docs/img/gpu-speedup.png)\n{block}after\n")
 
     assert "stale" in make_docs("--root", tmp_path, "--check").stderr
     assert make_docs("--root", tmp_path).returncode == 0
 
     text = readme.read_text()
-    assert "| single | VkFFT | 0.50x at 32, 8.00x at 16 | 1 of 2 | 2.00x |" in text
+    assert "| Random suite, single | 0.50x at 32, 4.00x at 16 | 2.00x | 4.00x | **1.41x** |" in text
     assert "VkFFT is `wrong` at 64" in text
     assert text.endswith("-->\nafter\n")
     assert (tmp_path / "docs" / "img" / "gpu-speedup.png").exists()
@@ -40,17 +42,16 @@ def test_tables_and_pictures_are_made_from_the_runs(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_cost_of_a_real_transform_is_taken_per_transform(tmp_path):
+def test_the_speed_of_a_real_transform_is_taken_per_transform(tmp_path):
     (tmp_path / "results").mkdir()
     records = [fft(15, 2), fft(15, 2.4, transform="r2c", ran=200)]
     records.append(fft(15, 2, transform="c2r", direction="inverse", ran=200))
-    for run in ("gpu-real", "cpu-real"):
-        write(tmp_path / "results" / "reference" / f"{run}.jsonl", records)
+    write(tmp_path / "results" / "reference" / "gpu-variants.jsonl", records)
     readme = tmp_path / "README.md"
-    readme.write_text("<!-- begin real -->\n<!-- end real -->\n")
+    readme.write_text("<!-- begin gpu-variants -->\n<!-- end gpu-variants -->\n")
 
     assert make_docs("--root", tmp_path).returncode == 0
-    assert "| 15 | 0.60 | 0.50 |" in readme.read_text()
+    assert "| R2C | plain `builtin` | 1.67x at 15 |" in readme.read_text()
 
 
 @pytest.mark.slow

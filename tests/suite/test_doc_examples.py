@@ -25,9 +25,7 @@ def test_python_examples(page):
     assert isinstance(names["x"], clbench.DeviceArray)
 
 
-@pytest.mark.parametrize("page", ["suite.md", "kernel.md"])
-def test_commands(page, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+def test_commands(capsys):
+    for line in "".join(blocks("suite.md", "sh")).splitlines():
         assert main([*shlex.split(line, comments=True)[1:], "--dry-run"]) == 0
         assert " to measure;" in capsys.readouterr().out
