@@ -17,7 +17,7 @@ Rounds = Mapping[int, float]  # round -> log of its median time
 # covers `BEYOND_NOISE`, and Welch's approximation, which errs by up to half in the far tail.
 _FAMILY_ALPHA = ALPHA / 3
 # No noise between processes reaches this factor. Two rounds of a case in the reference results,
-# from a busy shared CPU, differ by at most 3.2.
+# from a busy shared CPU, differ by at most 3.6.
 BEYOND_NOISE = 10
 
 # Equal medians in every round mean a coarse timer, not certainty.
