@@ -56,7 +56,7 @@ def test_cpu_workers_reuse_their_scratch(device):
     problem, limits = whole((256,), 1500, transform="r2c"), {"compute_units": 1}
     blueprint = program_of(device, problem, "cpu", limits, SHORT).blueprint
     assert len(blueprint.kernels) == 1
-    assert blueprint.scratch["work"] < 1500 * 128 * 8 / 2
+    assert 0 < sum(blueprint.scratch.values()) < 1500 * 128 * 8 / 2
     check(device, problem, family="cpu", limits=limits, knobs=SHORT)
 
 
