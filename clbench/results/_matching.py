@@ -64,7 +64,9 @@ def choose_baseline(cases: Sequence[Row], by: str | None, name: str | None) -> t
 
 def _find(sides: dict[str, list[str]], name: str) -> tuple[str, str]:
     wanted = name.casefold()
-    every = [(kind, side) for kind, names in sides.items() for side in names]
+    # A lone run may be named after one of its backends.
+    kinds = sorted(sides, key=lambda kind: len(sides[kind]) < 2)
+    every = [(kind, side) for kind in kinds for side in sides[kind]]
     for found in (
         [pair for pair in every if pair[1] == name][:1],
         [pair for pair in every if pair[1].casefold() == wanted],

@@ -97,6 +97,11 @@ def test_like_backends_come_before_the_fastest(runs):
     assert "Like backends are compared" in str(comparison)
 
 
+def test_a_file_may_be_named_after_its_baseline(tmp_path):
+    run = write(tmp_path / "vkfft.jsonl", [fft(time=1), fft(time=3, backend="vkfft")])
+    assert clbench.compare(run, baseline="vkfft").cases["speedup"].item() == pytest.approx(3)
+
+
 def test_inside_one_file(tmp_path):
     converted = {"layout": "planar", "params": (("convert", "yes"),)}
     records = [
