@@ -51,11 +51,13 @@ def test_an_export_loads_whole_from_a_file_and_from_standard_input(run, piped, s
         ),
         ("PAR1 and no more", "is damaged"),
         ("", "'stdin' is empty"),
+        ("\ufeff", "'stdin' is empty"),
     ],
 )
-def test_bad_input_is_named(piped, content, said):
+def test_bad_input_is_named(piped, caplog, content, said):
     piped(content.encode())
     assert said in refusal("show", "-")
+    assert not caplog.records
 
 
 @pytest.mark.parametrize("extra", ['"a; b"', '"a\nb"', '"say ""a; b"""'])
