@@ -209,17 +209,14 @@ def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str
 
 
 def _rate(row: Row) -> str:
-    if not known(row.gbps):
-        return format_seconds(row.time_s)
-    of_copy = known(row.copy_pct) and (row.benchmark != "transfer" or row.operation == "copy")
-    return figure(row.gbps) + (f" ({row.copy_pct:.0f}%)" if of_copy else "")
+    return figure(row.gbps) + (f" ({row.copy_pct:.0f}%)" if known(row.copy_pct) else "")
 
 
 def rates(cases: Sequence[Row]) -> str:
-    """Operations, transfers or kernels at their largest size, with layouts and peers across."""
+    """Operations at their largest size, with layouts and peers across."""
 
     def column(row: Row) -> str:
-        return row.layout if solver(row) in (OURS, "user") else _name(solver(row))
+        return row.layout if solver(row) == OURS else _name(solver(row))
 
     def size(row: Row) -> int:
         return int((row.points or 1) * (row.batch or 1))
@@ -235,12 +232,10 @@ def rates(cases: Sequence[Row]) -> str:
         title = f"`{operation}` {markdown_text(params)} {precision * several}"
         array = format_bytes(size(top) * (16 if precision == "double" else 8))
         cells = (_cell(found.get(name), _rate) for name in columns)
-        body.append([" ".join(title.split()), top.shape if "face=" in params else array, *cells])
+        body.append([" ".join(title.split()), array, *cells])
     copy = f", which is {figure(cases[0].copy_gbps)} GB/s" if known(cases[0].copy_gbps) else ""
     caption = f"{markdown_text(cases[0].device_model)}, in GB/s (% of copy bandwidth{copy})."
-    timed = any(measured(row) and not known(row.gbps) for row in cases)
-    caption += " What moves no bytes has a time instead." * timed + "\n\n"
-    return caption + _table(["Operation", "Array", *columns], body)
+    return f"{caption}\n\n" + _table(["Operation", "Array", *columns], body)
 
 
 def peaks(*runs: Sequence[Row]) -> str:

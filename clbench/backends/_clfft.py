@@ -10,10 +10,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from clbench._errors import UnsupportedError
+from clbench._integers import is_smooth
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import dimensions_of, unstrided
 from clbench.backends._workspace import ON_CHIP, array_bytes
-from clbench.fft._factors import prime_factors
 from clbench.fft._problem import Problem
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _PRECISIONS = {"single": 1, "double": 2}
 _COMPLEX = {"interleaved": 1, "planar": 2}
 _HERMITIAN = {"interleaved": 3, "planar": 4}
 _REAL = 5
+_RADICES = (2, 3, 5, 7, 11, 13)
 _FORWARD, _BACKWARD = -1, 1
 _IN_PLACE, _OUT_OF_PLACE = 1, 2
 _REFUSALS = {
@@ -66,11 +67,12 @@ def _versions() -> dict[str, str]:
 
 
 def _unsupported(problem: Problem) -> str | None:
-    if any(prime > 13 for length in problem.lengths for prime in prime_factors(length)):
+    if not all(is_smooth(length, _RADICES) for length in problem.lengths):
         return "clfft has no lengths with a prime factor above 13"
-    if len(dimensions_of(problem)[0]) > 3:
+    axes, loops = dimensions_of(problem)
+    if len(axes) > 3:
         return "clfft transforms at most 3 axes"
-    if len(dimensions_of(problem)[1]) > 1:
+    if len(loops) > 1:
         return "clfft has one batch axis, and the axes that are left out do not form one"
     return unstrided("clfft", problem)
 

@@ -13,6 +13,7 @@ import pyopencl as cl
 
 from clbench.backends._protocol import Planned
 from clbench.measure._timers import HostTimer, repeated
+from clbench.opencl._quirks import is_nvidia
 
 _TRIAL_S = 0.01
 _TRIALS = 5
@@ -38,7 +39,7 @@ def tuned(
 
 
 def _candidates(device: cl.Device) -> list[dict[str, int]]:
-    if "nvidia" in device.platform.name.casefold():
+    if is_nvidia(device):
         return [{"coalescedMemory": nbytes} for nbytes in (32, 64, 128)]
     return [{"aimThreads": threads} for threads in (32, 64, 128, 256)]
 

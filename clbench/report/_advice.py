@@ -13,6 +13,7 @@ from clbench.report._text import grid, listed, wrap
 from clbench.results import _frame
 from clbench.results._frame import Row
 from clbench.results._inference import leads
+from clbench.results._metrics import amount
 from clbench.results._record import FAILURES
 from clbench.results._speedups import check_metric, lead
 from clbench.sweep._padding import MOST_GROWTH
@@ -32,7 +33,7 @@ def relevant(
     def is_wanted(other: str, params: str) -> bool:
         if other == shape or candidates:
             return other in (shape, *candidates)
-        axes = next((w[5:].split(",") for w in params.split() if w.startswith("axes=")), None)
+        axes = _frame.axes_of(params)
         pairs = enumerate(zip(_frame.lengths(shape), _frame.lengths(other), strict=False))
         kept = all(n == m for axis, (n, m) in pairs if axes and str(axis) not in axes)
         return kept and _is_padding(shape, other) and _points(other) <= MOST_GROWTH * _points(shape)
@@ -165,7 +166,7 @@ class _Advice:
         return f"{_frame.solver(row)}, {row.layout}{where}, {time} a transform"
 
     def _time(self, row: Row) -> float:
-        return _frame.per_item(row, getattr(row, f"{self._metric}_s"))
+        return amount(row, self._metric)
 
     def _extra(self, row: Row) -> str:
         """In one array of one transform."""

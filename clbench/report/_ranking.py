@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from clbench.report._labels import size_order
 from clbench.report._text import shortened
-from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver, tags
-from clbench.results._metrics import METRICS, has
+from clbench.results._frame import Row, grouped, known, measured, problem, solver, tags
+from clbench.results._metrics import amount, has
 
 PROBES = ("transfer", "peak")  # these describe a device, and solve no problem
 _MOST_RANGES = 4
@@ -141,9 +141,8 @@ def rank_by_size(races: Sequence[Race], metric: str) -> list[Ranking]:
 def _logs(races: Sequence[Race], metric: str) -> tuple[list[Entrant], NDArray[np.float64]]:
     """A row for each race and a column for each entrant, with NaN where it did not run."""
     entrants = sorted({entrant for race in races for entrant in race})
-    cost = attrgetter(METRICS[metric].column)
     table = [
-        [per_item(race[one], cost(race[one])) if one in race else math.nan for one in entrants]
+        [amount(race[one], metric) if one in race else math.nan for one in entrants]
         for race in races
     ]
     return entrants, np.log(table)

@@ -68,15 +68,11 @@ def build(columns: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
 def with_added_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame that an earlier release exported lacks some."""
     added = {
-        name: pd.Series("" if COLUMNS[name] == _TEXT else math.nan, frame.index, _dtype(name))
-        for name in _ADDED_COLUMNS
-        if name not in frame.columns
+        name: _series(["" if kind == _TEXT else math.nan] * len(frame), kind).array
+        for name, kind in COLUMNS.items()
+        if name in _ADDED_COLUMNS and name not in frame.columns
     }
     return frame.assign(**added) if added else frame
-
-
-def _dtype(name: str) -> Any:
-    return str if COLUMNS[name] == _TEXT else COLUMNS[name]
 
 
 def _series(values: Sequence[Any], kind: str) -> "pd.Series[Any]":
@@ -160,11 +156,17 @@ def lengths(shape: str) -> tuple[int, ...]:
     return tuple(map(int, shape.split("x"))) if shape else ()
 
 
+def axes_of(params: str) -> list[str] | None:
+    """The transformed axes, or None for all."""
+    words = (word for word in params.split() if word.startswith("axes="))
+    return next((word.removeprefix("axes=").split(",") for word in words), None)
+
+
 def extent(shape: Sequence[int], params: str) -> tuple[int, int]:
     """How many axes are transformed, and how many points the shape has."""
-    axes = next((word for word in params.split() if word.startswith("axes=")), None)
+    axes = axes_of(params)
     points = min(math.prod(shape), 2**62)  # a shape past the column's range never ran
-    return len(shape) if axes is None else axes.count(",") + 1, points
+    return len(shape) if axes is None else len(axes), points
 
 
 def end_to_end(params: str) -> str:

@@ -14,11 +14,10 @@ from clbench.results._frame import (
     Row,
     batch_key,
     grouped,
-    per_item,
     problem,
     solver,
 )
-from clbench.results._metrics import METRICS, has
+from clbench.results._metrics import amount, has
 
 _Index = dict[tuple[Any, ...], Row]
 
@@ -129,7 +128,7 @@ def _matches(
 
 def _fastest(side: Sequence[Row], metric: str, per_run: bool) -> _Index:
     def cost(row: Row) -> float:
-        return per_item(row, getattr(row, METRICS[metric].column)) if has(row, metric) else math.inf
+        return amount(row, metric) if has(row, metric) else math.inf
 
     rivals = grouped(side, lambda row: (*problem(row), row.run if per_run else ""))
     return {key: min(rows, key=cost) for key, rows in rivals.items()}

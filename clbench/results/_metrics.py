@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clbench._units import format_joules, format_seconds
-from clbench.results._frame import Row
+from clbench.results._frame import Row, per_item
 
 
 class Metric(NamedTuple):
@@ -40,3 +40,8 @@ METRICS = {
 
 def has(row: Row | None, metric: str) -> bool:
     return row is not None and row.status == "ok" and getattr(row, METRICS[metric].column) > 0
+
+
+def amount(row: Row, metric: str) -> float:
+    """Per transform, so that automatic batches of different sizes compare."""
+    return per_item(row, getattr(row, METRICS[metric].column))

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from clbench._errors import InputError
 from clbench.results import _inference
-from clbench.results._frame import Row, end_to_end, grouped, per_item, tags
+from clbench.results._frame import Row, end_to_end, grouped, tags
 from clbench.results._inference import Difference, Rounds
 from clbench.results._matching import Match
-from clbench.results._metrics import METRICS
-from clbench.results._metrics import has as has
+from clbench.results._metrics import METRICS, amount, has
 from clbench.results._statistics import median
 
 
@@ -45,7 +44,7 @@ def log_rounds(row: Row, metric: str = "time") -> Rounds:
     """Per transform, so that automatic batches of different sizes compare."""
     rounds = json.loads(getattr(row, METRICS[metric].rounds) or "{}") or {0: 1.0}
     # The rounds give the spread and the time column the level, so an edited table counts too.
-    scale = per_item(row, getattr(row, METRICS[metric].column)) / median(sorted(rounds.values()))
+    scale = amount(row, metric) / median(sorted(rounds.values()))
     return {int(number): math.log(time * scale) for number, time in rounds.items()}
 
 
