@@ -29,8 +29,9 @@ def status(name):
 
 backend = _registry.get(sys.argv[1])
 backend.load()
+options = {"threads": int(sys.argv[4]), "params": {"fftw.effort": "estimate"}}
 for length in (1031, int(sys.argv[3])):  # the first one brings the library's code into memory
-    problem = Problem((4, length), (1,), sys.argv[2], threads=2, params={"fftw.effort": "estimate"})
+    problem = Problem((4, length), (1,), sys.argv[2], **options)
     arrays = [np.ones(*problem.array(side)) for side in ("src", "dst")]
     before = status("VmRSS")
     backend.plan(problem, *arrays).execute()
@@ -46,8 +47,12 @@ def test_an_estimate_covers_what_the_library_takes(bench_for, name, transform):
     bench_for(name)
     command = [sys.executable, "-c", GROWTH, name, transform, str(PRIME)]
     variables = environment(MALLOC_MMAP_THRESHOLD_="65536")  # freed memory leaves at once
-    estimate, taken = json.loads(subprocess.check_output(command, env=variables))
+    (estimate, taken), (estimate_for_two, taken_by_two) = (
+        json.loads(subprocess.check_output([*command, threads], env=variables)) for threads in "12"
+    )
     assert taken <= estimate <= 3 * taken
+    # Two threads reach their peak only if the scheduler happens to run them at the same moment.
+    assert taken_by_two <= estimate_for_two <= 2 * estimate
 
 
 @pytest.mark.parametrize("name", HOST)
