@@ -11,7 +11,10 @@ import numpy as np
 from clbench._errors import InputError
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 
-TRANSFORMS = ("c2c", "r2c", "c2r")
+FOURIER = ("c2c", "r2c", "c2r")
+# From real to real, unnormalized, as SciPy's `dctn` and `dstn` of that type and FFTW define them.
+TRIGONOMETRIC = tuple(f"{kind}{number}" for kind in ("dct", "dst") for number in range(1, 5))
+TRANSFORMS = FOURIER
 DIRECTIONS = ("forward", "inverse")
 REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
 
@@ -52,7 +55,7 @@ class Problem:
 
     @property
     def complex_shape(self) -> tuple[int, ...]:
-        halved = None if self.transform == "c2c" else self.axes[-1]
+        halved = self.axes[-1] if self.transform in REAL_DIRECTIONS else None
         return tuple(n // 2 + 1 if axis == halved else n for axis, n in enumerate(self.shape))
 
     @property
@@ -69,6 +72,8 @@ class Problem:
 
     def is_real(self, buffer: str) -> bool:
         """Whether `src` or `dst` is a real array. In place, real data lies in the complex one."""
+        if self.transform in TRIGONOMETRIC:
+            return True
         return not self.in_place and self.transform == {"src": "r2c", "dst": "c2r"}[buffer]
 
     def array(self, buffer: str) -> tuple[tuple[int, ...], np.dtype[Any]]:
