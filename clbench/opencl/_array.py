@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ class DeviceArray(Storage):
         self._transfers.clear()
         for buffer in self._buffers:
             buffer.release()
-        self._buffers = ()
+        self._buffers.clear()
 
     def _describing(self, region: Region) -> Storage:
         """An array with no buffers, to pack and unpack the region's data on the host."""
@@ -113,10 +114,11 @@ class DeviceArray(Storage):
 def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
     """A checked tuple of positive Python integers."""
     try:
-        lengths = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+        given = shape if isinstance(shape, (tuple, Sequence)) else [shape]  # `tuple` is quicker
+        lengths = tuple(map(operator.index, given))
     except TypeError:
         raise InputError(f"shape {shape!r} must be made of whole numbers") from None
-    if any(length < 1 for length in lengths):
+    if lengths and min(lengths) < 1:
         raise InputError(f"shape {lengths} is empty: every length must be at least 1")
     return lengths
 
@@ -125,11 +127,16 @@ def empty(
     device: Device, shape: int | Sequence[int], dtype: DTypeLike, layout: str = "interleaved"
 ) -> DeviceArray:
     """An array on the device whose contents are not set."""
-    lengths = as_shape(shape)
+    lengths, dtype = as_shape(shape), np.dtype(dtype)
     _layout.check_layout(layout)
+    buffers = map(device._allocate, _checked_sizes(lengths, dtype, layout))
+    return DeviceArray(device, lengths, dtype, layout, buffers)
+
+
+@lru_cache(maxsize=256)
+def _checked_sizes(shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> tuple[int, ...]:
     _layout.precision_of(dtype)
-    sizes = _layout.buffer_sizes(math.prod(lengths), dtype, layout)
-    return DeviceArray(device, lengths, np.dtype(dtype), layout, list(map(device._allocate, sizes)))
+    return _layout.buffer_sizes(math.prod(shape), dtype, layout)
 
 
 def to_device(device: Device, data: HostData, layout: str = "interleaved") -> DeviceArray:

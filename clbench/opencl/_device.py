@@ -81,6 +81,12 @@ class Device:
             raise UnsupportedError(f"{self.name} has no double precision")
 
 
+@lru_cache(maxsize=16)
+def device_of(queue: cl.CommandQueue) -> Device:
+    """All work on one pyopencl queue shares its builds and probes."""
+    return Device(queue)
+
+
 def _compile(context: cl.Context, device: cl.Device, source: str, *options: str) -> cl.Program:
     program = cl.Program(context, source)
     try:

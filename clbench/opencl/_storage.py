@@ -1,9 +1,8 @@
 """How an array lies in its buffers, and whole copies between those and the host."""
 
 import math
-from collections import deque
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyopencl as cl
@@ -12,8 +11,12 @@ from numpy.typing import NDArray
 from clbench._errors import InputError
 from clbench.opencl import _layout
 from clbench.opencl._device import Device
+from clbench.opencl._strides import Shape, c_strides, is_contiguous
 
 HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
+S = TypeVar("S", bound="Storage")
+
+_RELEASED = "the array was released"
 
 
 class Storage:
@@ -25,21 +28,26 @@ class Storage:
         shape: tuple[int, ...],
         dtype: np.dtype[Any],
         layout: str,
-        buffers: Sequence[cl.Buffer],
+        buffers: Iterable[cl.Buffer],
     ) -> None:
         self.device = device
         self.shape = shape
         self.dtype = dtype
         self.layout = layout
-        self._buffers = tuple(buffers)
+        # In elements of the flat array that the buffers hold, whatever its layout.
+        self._strides = c_strides(shape)
+        self._offset = 0
+        self._capacity = math.prod(shape)
+        self._is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
+        # Views share both lists.
+        self._buffers = list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
-        self._transfers: deque[cl.Event] = deque()
+        self._transfers: list[cl.Event] = []
 
     @property
     def buffers(self) -> tuple[cl.Buffer, ...]:
-        if not self._buffers:
-            raise InputError("the array was released")
-        return self._buffers
+        self._check_whole("`buffers`")
+        return self._shared_buffers
 
     @property
     def size(self) -> int:
@@ -57,7 +65,21 @@ class Storage:
     @property
     def _pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
         """The two kernel arguments that `kernels/layout.cl` takes for an array of any layout."""
-        return self.buffers[0], self.buffers[-1]
+        if not self._buffers:
+            raise InputError(_RELEASED)
+        return self._buffers[0], self._buffers[-1]
+
+    @property
+    def _shared_buffers(self) -> tuple[cl.Buffer, ...]:
+        """The buffers, of which a view may be only a part."""
+        if not self._buffers:
+            raise InputError(_RELEASED)
+        return tuple(self._buffers)
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether the buffers hold just this array, in its order."""
+        return self._is_plain and self.size == self._capacity
 
     @property
     def _stored_as_numpy(self) -> bool:
@@ -66,6 +88,20 @@ class Storage:
     @property
     def _buffer_sizes(self) -> tuple[int, ...]:
         return _layout.buffer_sizes(self.size, self.dtype, self.layout)
+
+    def _view(self: S, shape: Shape, strides: Shape, offset: int) -> S:
+        """Other elements of the same buffers. `offset` counts from their start, unchecked."""
+        view = type(self)(self.device, shape, self.dtype, self.layout, ())
+        view._strides, view._offset, view._capacity = strides, offset, self._capacity
+        view._is_plain = offset == 0 and is_contiguous(shape, strides)
+        view._buffers, view._transfers = self._buffers, self._transfers
+        return view
+
+    def _check_whole(self, what: str) -> None:
+        if self._buffers and not self._is_whole:
+            raise InputError(
+                f"{what} needs a whole array in C order, and this is a view: copy() it first"
+            )
 
     def _pack(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
         """What each buffer holds for this data, as flat real arrays."""
@@ -114,7 +150,7 @@ class Storage:
             self._transfers.clear()
         else:
             while self._transfers and self._transfers[0].command_execution_status <= 0:
-                self._transfers.popleft()
+                del self._transfers[0]
             self._transfers.extend(copies)
         return copies[-1]
 
