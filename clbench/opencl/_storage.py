@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,8 +17,6 @@ from clbench.opencl._strides import Shape, c_strides, is_contiguous
 HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
 S = TypeVar("S", bound="Storage")
 
-_RELEASED = "the array was released"
-
 
 class Storage:
     """The part of a `DeviceArray` that its staging memory and its region copies build on."""
@@ -31,7 +30,7 @@ class Storage:
         buffers: Iterable[cl.Buffer],
     ) -> None:
         self.device = device
-        self.shape = shape
+        self.shape: Shape = shape
         self.dtype = dtype
         self.layout = layout
         # In elements of the flat array that the buffers hold, whatever its layout.
@@ -50,6 +49,10 @@ class Storage:
         return self._shared_buffers
 
     @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
     def size(self) -> int:
         return math.prod(self.shape)
 
@@ -65,15 +68,23 @@ class Storage:
     @property
     def _pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
         """The two kernel arguments that `kernels/layout.cl` takes for an array of any layout."""
-        if not self._buffers:
-            raise InputError(_RELEASED)
+        if not self._is_plain:
+            raise InputError(
+                "the array is a view with an offset or strides, which this call does not take: "
+                "copy() it first"
+            )
+        return self._base_pointers
+
+    @property
+    def _base_pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+        """`_pointers` for any view. The kernel must apply `_offset` and `_strides` itself."""
+        self._check_not_released()
         return self._buffers[0], self._buffers[-1]
 
     @property
     def _shared_buffers(self) -> tuple[cl.Buffer, ...]:
         """The buffers, of which a view may be only a part."""
-        if not self._buffers:
-            raise InputError(_RELEASED)
+        self._check_not_released()
         return tuple(self._buffers)
 
     @property
@@ -97,8 +108,13 @@ class Storage:
         view._buffers, view._transfers = self._buffers, self._transfers
         return view
 
+    def _check_not_released(self) -> None:
+        if not self._buffers:
+            raise InputError("the array was released")
+
     def _check_whole(self, what: str) -> None:
-        if self._buffers and not self._is_whole:
+        self._check_not_released()
+        if not self._is_whole:
             raise InputError(
                 f"{what} needs a whole array in C order, and this is a view: copy() it first"
             )
@@ -144,13 +160,18 @@ class Storage:
             cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)
             for target, source in zip(targets, sources, strict=True)
         ]
+        return self._track(copies, blocking)
+
+    def _track(self, copies: Sequence[cl.Event], blocking: bool) -> cl.Event:
+        """Wait for transfers, or keep them until they end. The event is the last one's."""
         if blocking:
             for copy in copies:
                 copy.wait()
             self._transfers.clear()
         else:
-            while self._transfers and self._transfers[0].command_execution_status <= 0:
-                del self._transfers[0]
+            with suppress(IndexError):  # none is left, maybe through another thread's view
+                while self._transfers[0].command_execution_status <= 0:
+                    del self._transfers[0]
             self._transfers.extend(copies)
         return copies[-1]
 
