@@ -7,26 +7,26 @@ from numpy.typing import NDArray
 
 from clbench._errors import InputError
 from clbench.mpi._library import mpi
-from clbench.opencl import _region_copy
 from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._device import Device
-from clbench.opencl._region import Index, region_of
+from clbench.opencl._strided_copy import strided_copy
+from clbench.opencl._strides import Index
 
 # Before version 4, MPI counts in 32-bit integers.
 _LONGEST_MESSAGE = 2**30
 
 
 class StagedArray:
-    """An array, or a region of it, with the pinned host memory that MPI sends and receives."""
+    """An array, a view or a region, with the pinned host memory that MPI sends and receives."""
 
     def __init__(self, array: DeviceArray, index: Index | None = None) -> None:
         self.dense = array
         self._pack = self._unpack = None
-        if index is not None:
-            region = region_of(array.shape, index)
-            self.dense = empty(array.device, region.shape, array.dtype, array.layout)
-            self._pack = _region_copy.pack(array, region, self.dense)
-            self._unpack = _region_copy.unpack(array, region, self.dense)
+        if index is not None or not array._is_whole:
+            part = array if index is None else array[index]
+            self.dense = part._empty_like()
+            self._pack = strided_copy(self.dense, part)
+            self._unpack = strided_copy(part, self.dense)
         self.staging = self.dense.staging()
 
     def download(self) -> None:
@@ -106,7 +106,7 @@ def mpi_recv(
 
 
 def _description(array: DeviceArray, region: Index | None = None) -> tuple[Any, str, str]:
-    shape = array.shape if region is None else region_of(array.shape, region).shape
+    shape = array.shape if region is None else array[region].shape
     return shape, array.dtype.name, array.layout
 
 

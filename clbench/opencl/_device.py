@@ -87,6 +87,14 @@ def device_of(queue: cl.CommandQueue) -> Device:
     return Device(queue)
 
 
+def as_device(device: Device | cl.CommandQueue) -> Device:
+    if isinstance(device, Device):
+        return device
+    if not isinstance(device, cl.CommandQueue):
+        raise InputError(f"expected a Device or a pyopencl queue, not {type(device).__name__}")
+    return device_of(device)
+
+
 def _compile(context: cl.Context, device: cl.Device, source: str, *options: str) -> cl.Program:
     program = cl.Program(context, source)
     try:

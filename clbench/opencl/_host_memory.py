@@ -89,7 +89,12 @@ def _map(device: Device, buffer: cl.Buffer, nbytes: int, flags: Any) -> NDArray[
 def view_of(array: Storage, contents: Sequence[NDArray[Any]]) -> HostData:
     """What the buffers hold, in the shape that suits the layout, without a copy."""
     if array._stored_as_numpy:
-        return contents[0].view(array.dtype).reshape(array.shape)
+        return _strided(array, contents[0].view(array.dtype))
     if array.layout == "planar":
-        return contents[0].reshape(array.shape), contents[1].reshape(array.shape)
+        return _strided(array, contents[0]), _strided(array, contents[1])
     return contents[0].reshape(-1, 2, _layout.BLOCK)
+
+
+def _strided(array: Storage, flat: NDArray[Any]) -> NDArray[Any]:
+    strides = [stride * flat.itemsize for stride in array._strides]
+    return np.ndarray(array.shape, flat.dtype, flat, array._offset * flat.itemsize, strides)

@@ -90,6 +90,7 @@ def bind(name: str, parameters: Sequence[Parameter], arguments: Sequence[Any]) -
 
 def _spread(argument: Any) -> list[Any]:
     if isinstance(argument, DeviceArray):
+        argument._check_whole("a kernel's argument")
         dtype = argument.dtype if argument._stored_as_numpy else REAL_DTYPES[argument._precision]
         return [Typed(buffer, dtype) for buffer in argument.buffers]
     if isinstance(argument, pyopencl.array.Array):

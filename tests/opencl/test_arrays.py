@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, basic_indices
+from views import counting
 
 import clbench
 from clbench.opencl._region import region_of
@@ -23,11 +24,6 @@ def awkward(shape, dtype):
     special = [sign, infinity + 5, 0, infinity, 1, sign + quiet + 77]
     words[: len(special)] = special[: words.size]
     return words.view(dtype).reshape(shape)
-
-
-def counting(shape, dtype="c8"):
-    values = np.arange(np.prod(shape)).reshape(shape)
-    return (values - 1j * (values + 0.5) if np.dtype(dtype).kind == "c" else values).astype(dtype)
 
 
 @layouts
@@ -159,7 +155,7 @@ def test_regions_read_and_write_as_numpy_does(device, layout, dtype, indices):
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.data(), array_shapes(max_dims=4, max_side=6))
 def test_a_region_and_its_rectangle_name_numpys_elements(data, shape):
-    index = data.draw(basic_indices(shape, allow_newaxis=False))
+    index = data.draw(basic_indices(shape, allow_newaxis=True))
     right = np.arange(np.prod(shape)).reshape(shape)[index]
     if right.size == 0:
         with pytest.raises(clbench.InputError, match="selects nothing"):
