@@ -1,7 +1,7 @@
-"""Operations on complex device arrays, in any mix of layouts.
+"""Operations on complex arrays on a device: clbench's in any mix of layouts, pyopencl's, and views.
 
-Each enqueues its work and returns the result at once: `out`, or else a new array in the layout
-of its first input. Except in `transpose`, `out` may be one of the inputs.
+Each enqueues its work and returns the result at once: `out`, or else a new array of the kind
+and layout of its first input. Except in `transpose`, `out` may be one of the inputs.
 """
 
 from clbench.ops._functions import (

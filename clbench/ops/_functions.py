@@ -1,134 +1,142 @@
 """The public functions: check the arguments, find the output, and enqueue."""
 
 import numbers
-from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast, overload
 
 from clbench._errors import InputError
 from clbench.opencl._array import DeviceArray, empty
+from clbench.opencl._interop import A, Array, as_device_array, honouring_events, output_for
 from clbench.opencl._layout import REAL_DTYPES, check_layout
+from clbench.opencl._strided_copy import may_overlap
 from clbench.ops import _prepare
 from clbench.ops._geometry import streams
 
 
-def multiply(x: DeviceArray, y: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def multiply(x: A, y: A, *, out: A | None = None) -> A:
     """`x * y`."""
     return _elementwise("multiply", (x, y), out)
 
 
-def conj_multiply(x: DeviceArray, y: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def conj_multiply(x: A, y: A, *, out: A | None = None) -> A:
     """`x * conj(y)`, as in a cross-spectrum."""
     return _elementwise("conj_multiply", (x, y), out)
 
 
-def scale(alpha: complex, x: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def scale(alpha: complex, x: A, *, out: A | None = None) -> A:
     """`alpha * x`."""
     return _elementwise("scale", (x,), out, alpha)
 
 
-def axpy(
-    alpha: complex, x: DeviceArray, y: DeviceArray, *, out: DeviceArray | None = None
-) -> DeviceArray:
+def axpy(alpha: complex, x: A, y: A, *, out: A | None = None) -> A:
     """`alpha * x + y`. With `out=y` it is the BLAS routine."""
     return _elementwise("axpy", (x, y), out, alpha)
 
 
-def abs2(x: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def abs2(x: A, *, out: A | None = None) -> A:
     """`abs(x) ** 2`, as a real array."""
-    _check_inputs(x)
-    out = _output(out, x, x.shape, REAL_DTYPES[x._precision])
-    _prepare.elementwise("abs2", out, (x,))()
-    return out
+    return _elementwise("abs2", (x,), out)
 
 
-def dot(
-    x: DeviceArray, y: DeviceArray, *, conjugate: bool = False, out: DeviceArray | None = None
-) -> DeviceArray:
+def dot(x: A, y: A, *, conjugate: bool = False, out: A | None = None) -> A:
     """`sum(x * y)` over all elements, as an array of shape `()` that stays on the device.
 
     With `conjugate` it is `sum(conj(x) * y)`, like `numpy.vdot`.
     """
-    _check_inputs(x, y)
-    out = _output(out, x, (), x.dtype)
-    _prepare.dot(out, x, y, conjugate)()
+    sources = _inputs(x, y)
+    out, target = output_for(x, out, (), x.dtype)
+    with honouring_events(target.device, x, y, out):
+        _run(partial(_prepare.dot, conjugate=conjugate), target, sources)
     return out
 
 
-def transpose(x: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def transpose(x: A, *, out: A | None = None) -> A:
     """`x` with its last two axes swapped. Any axes before them are a batch."""
-    _check_inputs(x)
-    if len(x.shape) < 2:
-        raise InputError(f"a transpose needs at least two axes, and the shape is {x.shape}")
-    out = _output(out, x, (*x.shape[:-2], x.shape[-1], x.shape[-2]), x.dtype)
-    if out.buffers[0] == x.buffers[0]:
+    (source,) = _inputs(x)
+    shape: tuple[int, ...] = source.shape
+    if len(shape) < 2:
+        raise InputError(f"a transpose needs at least two axes, and the shape is {shape}")
+    out, target = output_for(x, out, (*shape[:-2], shape[-1], shape[-2]), x.dtype)
+    if (target._base_pointers, target._offset) == (source._base_pointers, source._offset):
         raise InputError("a transpose cannot work in place: give another array as `out`")
-    _prepare.transpose(out, x)()
+    with honouring_events(source.device, x, out):
+        _run(_prepare.transpose, target, [source])
     return out
 
 
-def convert(x: DeviceArray, layout: str, *, out: DeviceArray | None = None) -> DeviceArray:
-    """The values of `x`, bit for bit, in another layout."""
-    _check_array(x)
+@overload
+def convert(x: DeviceArray, layout: str, *, out: None = None) -> DeviceArray: ...
+@overload
+def convert(x: Array, layout: str, *, out: A) -> A: ...
+@overload
+def convert(x: Array, layout: str, *, out: Array | None = None) -> Array: ...
+def convert(x: Array, layout: str, *, out: Array | None = None) -> Array:
+    """The values of `x`, bit for bit, in another layout.
+
+    A pyopencl array is always interleaved, so for another layout the result is a clbench array.
+    """
+    source = as_device_array(x)
     check_layout(layout)
     if out is None:
-        out = empty(x.device, x.shape, x.dtype, layout)
-    elif _output(out, x, x.shape, x.dtype).layout != layout:
-        raise InputError(f"`out` is {out.layout}, and the conversion is to {layout}")
-    return copy(x, out=out)
+        if layout == "interleaved" and not isinstance(x, DeviceArray):
+            return copy(x)
+        out = empty(source.device, source.shape, source.dtype, layout)
+    elif (found := as_device_array(out, source.device).layout) != layout:
+        raise InputError(f"`out` is {found}, and the conversion is to {layout}")
+    return copy(cast("DeviceArray", x), out=cast("DeviceArray", out))  # the kinds may mix
 
 
-def copy(x: DeviceArray, *, out: DeviceArray | None = None) -> DeviceArray:
+def copy(x: A, *, out: A | None = None) -> A:
     """A copy of a real or complex array, made on the device."""
-    _check_array(x)
-    out = _output(out, x, x.shape, x.dtype)
+    source = as_device_array(x)
+    out, target = output_for(x, out, source.shape, source.dtype)
     # A CPU's driver copies on one core, and the kernel on all.
-    is_large = streams(x.device._info, 2 * x.nbytes)
-    if x.dtype.kind == "c" and (out.layout != x.layout or is_large):
-        _prepare.elementwise("convert", out, (x,))()
-    elif out.buffers != x.buffers:
-        out._copy_from(x)
+    is_large = streams(source.device._info, 2 * source.nbytes)
+    has_vector_kernel = source.dtype.kind == "c" and source._is_plain and target._is_plain
+    with honouring_events(source.device, x, out):
+        if has_vector_kernel and (target.layout != source.layout or is_large):
+            _prepare.elementwise("convert", target, (source,))()
+        else:
+            target._assign(source)
     return out
 
 
-def _elementwise(
-    name: str, inputs: Sequence[DeviceArray], out: DeviceArray | None, alpha: complex = 0
-) -> DeviceArray:
+def _elementwise(name: str, inputs: Sequence[A], out: A | None, alpha: complex = 0) -> A:
     if not isinstance(alpha, numbers.Complex):
         raise InputError(f"alpha must be a number, not {type(alpha).__name__}")
-    _check_inputs(*inputs)
-    out = _output(out, inputs[0], inputs[0].shape, inputs[0].dtype)
-    _prepare.elementwise(name, out, inputs, alpha)()
+    sources = _inputs(*inputs)
+    first = sources[0]
+    dtype = REAL_DTYPES[first._precision] if name == "abs2" else first.dtype
+    out, target = output_for(inputs[0], out, first.shape, dtype)
+    with honouring_events(first.device, *inputs, out):
+        _run(lambda to, *given: _prepare.elementwise(name, to, given, alpha), target, sources)
     return out
 
 
-def _check_array(array: object, beside: DeviceArray | None = None) -> None:
-    if not isinstance(array, DeviceArray):
-        raise InputError(f"expected an array from clbench.to_device, not {type(array).__name__}")
-    if beside is not None and array.device.queue != beside.device.queue:
-        raise InputError("the arrays belong to different queues: make them on one opened device")
-
-
-def _check_inputs(x: DeviceArray, y: DeviceArray | None = None) -> None:
-    _check_array(x)
-    if x.dtype.kind != "c":
-        raise InputError(f"the operation takes complex arrays, not {x.dtype}")
-    if y is not None:
-        _check_array(y, x)
-        if (x.shape, x.dtype) != (y.shape, y.dtype):
+def _inputs(x: Array, *others: Array) -> list[DeviceArray]:
+    first = as_device_array(x)
+    if first.dtype.kind != "c":
+        raise InputError(f"the operation takes complex arrays, not {first.dtype}")
+    first.device._require(first._precision)
+    rest = [as_device_array(other, first.device) for other in others]
+    for other in rest:
+        if (first.shape, first.dtype) != (other.shape, other.dtype):
             raise InputError(
-                f"the arrays are {x.shape} {x.dtype} and {y.shape} {y.dtype}: "
+                f"the arrays are {first.shape} {first.dtype} and {other.shape} {other.dtype}: "
                 "they must have one shape and one dtype"
             )
+    return [first, *rest]
 
 
-def _output(
-    out: DeviceArray | None, x: DeviceArray, shape: tuple[int, ...], dtype: np.dtype[Any]
-) -> DeviceArray:
-    if out is None:
-        return empty(x.device, shape, dtype, x.layout)
-    _check_array(out, x)
-    if (out.shape, out.dtype) != (shape, dtype):
-        raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
-    return out
+def _run(
+    prepare: Callable[..., _prepare.Prepared], target: DeviceArray, sources: Sequence[DeviceArray]
+) -> None:
+    """The kernels take plain arrays, so any other view goes through a packed copy."""
+    plain = [source if source._is_plain else source.copy() for source in sources]
+    # Plain arrays of one dtype that overlap do so element for element, which is safe.
+    clashes = any(x.dtype != target.dtype and may_overlap(x, target) for x in plain)
+    packed = target if target._is_plain and not clashes else target._empty_like()
+    prepare(packed, *plain)()
+    if packed is not target:
+        target._assign(packed)

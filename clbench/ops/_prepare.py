@@ -112,7 +112,8 @@ def _pointers(*arrays: DeviceArray) -> list[cl.Buffer]:
 
 def _streams(out: DeviceArray, inputs: Sequence[DeviceArray]) -> bool:
     """In place, the line is in cache already. Memory that the user lent may not be aligned."""
-    if out in inputs or any(buffer.flags & cl.mem_flags.USE_HOST_PTR for buffer in out.buffers):
+    in_place = any(array._pointers == out._pointers for array in inputs)
+    if in_place or any(buffer.flags & cl.mem_flags.USE_HOST_PTR for buffer in out._pointers):
         return False
     return streams(out.device._info, sum(array.nbytes for array in (out, *inputs)))
 
