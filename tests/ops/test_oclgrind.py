@@ -11,6 +11,7 @@ SCRIPT = """
 import numpy as np
 import clbench
 from clbench import ops
+from clbench.fft._frequencies import fftshift
 
 device = clbench.open_device("oclgrind")
 assert device._info.kind == "gpu"
@@ -23,6 +24,8 @@ for layout, dtype in (("interleaved", "c8"), ("planar", "c16"), ("blocked", "c8"
         assert ops.dot(array, array).get() == (x * x).sum()
         assert (ops.abs2(array).get() == (x * x.conj()).real).all()
         assert (ops.convert(array, "blocked").get() == x).all()
+        assert (fftshift(array.T[::-1]).get() == np.fft.fftshift(x.T[::-1])).all()
+        assert (ops.scale(2, array[1:, ::2]).get() == 2 * x[1:, ::2]).all()
         array.set_region(np.s_[::-1, ::-2], array.get_region(np.s_[::-1, ::-2]))
         assert (ops.axpy(2j, array, array, out=array).get() == 2j * x + x).all()
 print("done")
