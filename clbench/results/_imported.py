@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from clbench.fft._problem import TRANSFORMS, Problem
+from clbench.fft._problem import Problem
 from clbench.results._case import Case
 from clbench.results._merge import merge
 from clbench.results._record import Record, Run
@@ -28,13 +28,11 @@ def imported_frame(
     return merge(Run("", 0, {label: device}, versions, {}, method=0), map(marked, found), name)
 
 
-def _counts(case: Case) -> tuple[float | None, float]:
+def _counts(case: Case) -> tuple[float, float]:
     """FLOPs and bytes, as clbench counts them for its own runs."""
     shape = (case.batch or 1, *case.shape)
     precision = "double" if case.precision == "double" else "single"
     problem = Problem(shape, tuple(range(1, len(shape))), case.transform, precision=precision)
-    if case.transform not in TRANSFORMS:  # a cosine or sine transform
-        return None, 2 * math.prod(shape) * problem.real_dtype.itemsize
     arrays = map(problem.array, ("src", "dst"))
     moved = sum(math.prod(lengths) * dtype.itemsize for lengths, dtype in arrays)
     return problem.flops, moved // 2 if case.precision == "half" else moved

@@ -178,6 +178,15 @@ def test_pyvkfft_real_transforms_count_their_padding(tmp_path):
     assert (row["transform"], row["time_s"]) == ("r2c", 0.5)
 
 
+def test_a_pyvkfft_dct_meets_one_of_our_own(tmp_path):
+    theirs = database(tmp_path / "d.sql", [(1, "1024x1024", 1 / 64)], "dct2")
+    row = clbench.load(theirs).iloc[0]
+    assert (row["time_s"], row["flops"], row["bytes"]) == (0.5, 2.5 * 10 * 2**20, 8 * 2**20)
+    record = fft(1024, 0.25, "vkfft", batch=1024, transform="dct2", placement="in")
+    status, out, _ = command("compare", theirs, write(tmp_path / "ours.jsonl", [record]))
+    assert status == 0 and "2.00x" in out
+
+
 @pytest.mark.parametrize(
     ("backend", "inplace", "ran"),
     [
