@@ -14,7 +14,7 @@ from clbench._integers import is_smooth
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import dimensions_of, unstrided
 from clbench.backends._workspace import ON_CHIP, array_bytes
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, Problem
 
 if TYPE_CHECKING:
     from clbench.opencl._array import DeviceArray
@@ -145,6 +145,7 @@ BACKEND = Backend(
     "clfft",
     _plan,
     layouts=("interleaved", "planar"),
+    transforms=FOURIER,
     unsupported=_unsupported,
     scratch=_scratch,
     missing=_missing,

@@ -10,7 +10,7 @@ from typing import Any
 from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._workspace import on_device
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, Problem
 
 _WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
 
@@ -110,6 +110,7 @@ BACKEND = Backend(
     "cufft",
     _plan,
     "cuda",
+    transforms=FOURIER,
     unsupported=_unsupported,
     scratch=partial(on_device, rough=5),
     missing=_missing,

@@ -10,13 +10,13 @@ from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._threads import without_thread_limits
 from clbench.backends._workspace import on_host
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 
 _LONG = 2**14
 
 
 def _unsupported(problem: Problem) -> str | None:
-    if problem.in_place and problem.transform != "c2c":
+    if problem.in_place and problem.transform in REAL_DIRECTIONS:
         return "ducc has no in-place real transform"
     return None
 
@@ -41,15 +41,15 @@ def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Plann
     ducc.misc.resize_thread_pool(problem.threads)  # a call gets no more than the pool has
     # Keeping the input of a C2R over several axes would cost it a copy.
     destroys = problem.transform == "c2r" and len(problem.axes) > 1
-    real = {"lastsize": problem.lengths[-1], "allow_overwriting_input": destroys}
+    name = problem.transform
+    options: dict[str, object] = {"forward": not problem.inverse}
+    if name in TRIGONOMETRIC:
+        name, options = name[:3], {"type": int(name[3])}
+    elif name == "c2r":
+        options.update(lastsize=problem.lengths[-1], allow_overwriting_input=destroys)
+    function = getattr(ducc.fft, name)
     execute = partial(
-        getattr(ducc.fft, problem.transform),
-        source,
-        problem.axes,
-        forward=not problem.inverse,
-        out=target,
-        nthreads=problem.threads,
-        **(real if problem.transform == "c2r" else {}),
+        function, source, axes=problem.axes, out=target, nthreads=problem.threads, **options
     )
     details = {"threads": ducc.misc.thread_pool_size()}
     if hasattr(ducc.misc, "cpu_info"):
@@ -61,6 +61,7 @@ BACKEND = Backend(
     "ducc",
     _plan,
     "host",
+    transforms=FOURIER + TRIGONOMETRIC,
     unsupported=_unsupported,
     scratch=_scratch,
     missing=lambda: "" if has_module("ducc0") else "run `pip install ducc0`",

@@ -22,10 +22,12 @@ from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import unstrided
 from clbench.backends._threads import without_thread_limits
 from clbench.backends._workspace import on_host
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 from clbench.measure._host import processor_name
 
 _SEARCHES = ("measure", "patient", "exhaustive")
+# FFTW names types I to IV by whether the input and the output are shifted by half a sample.
+_SHIFTS = {"1": "00", "2": "10", "3": "01", "4": "11"}
 
 
 def _load() -> None:
@@ -33,10 +35,18 @@ def _load() -> None:
         import_module("pyfftw")
 
 
+def _direction(problem: Problem) -> str | list[str]:
+    """In its place, a real-to-real plan takes a kind for each axis."""
+    if problem.transform not in TRIGONOMETRIC:
+        return "FFTW_FORWARD" if problem.direction == "forward" else "FFTW_BACKWARD"
+    symmetry = "REDFT" if problem.transform.startswith("dct") else "RODFT"
+    return [f"FFTW_{symmetry}{_SHIFTS[problem.transform[3]]}"] * len(problem.axes)
+
+
 def _plan(problem: Problem, source: Any, target: Any) -> Planned:
     import pyfftw
 
-    if problem.in_place and problem.transform != "c2c":
+    if problem.in_place and problem.transform in REAL_DIRECTIONS:
         signal = source.view(problem.real_dtype)[..., : problem.shape[-1]]
         source, target = (signal, target) if problem.transform == "r2c" else (source, signal)
     # Keeping the input of a C2R costs FFTW a copy, and in several dimensions it cannot.
@@ -51,7 +61,7 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
             source,
             target,
             problem.axes,
-            "FFTW_FORWARD" if problem.direction == "forward" else "FFTW_BACKWARD",
+            _direction(problem),
             flags,
             problem.threads,
             limit if math.isfinite(limit) else None,
@@ -138,6 +148,7 @@ BACKEND = Backend(
     _plan,
     "host",
     layouts=("interleaved", "planar"),
+    transforms=FOURIER + TRIGONOMETRIC,
     options={"effort": (*_SEARCHES, "estimate")},
     unsupported=partial(unstrided, "fftw"),
     scratch=partial(on_host, smooth=(1, 1), rough=(1, 8), lanes=1),

@@ -14,7 +14,7 @@ from clbench.backends._installed import versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._strides import Dimension, dimensions_of, unstrided
 from clbench.backends._workspace import on_host
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, TRIGONOMETRIC, Problem
 
 _SPIN_S = 0.2  # for which its idle threads would take cores from the next case
 _CALL_POINTS = 1024  # a call from Python costs about as much as transforming this many
@@ -32,6 +32,8 @@ def _load() -> None:
 
 
 def _unsupported(problem: Problem) -> str | None:
+    if problem.transform in TRIGONOMETRIC:
+        return "mkl's DCT and DST take one line a call, with no batch and no second axis"
     if problem.layout == "planar" and problem.transform != "c2c":
         return "mkl has no real transform of a planar array"
     if len(dimensions_of(problem)[0]) > 7:
@@ -120,6 +122,7 @@ BACKEND = Backend(
     _plan,
     "host",
     layouts=("interleaved", "planar"),
+    transforms=FOURIER + TRIGONOMETRIC,  # so that `_unsupported` can give the reason
     unsupported=_unsupported,
     scratch=partial(on_host, smooth=(2, 1), rough=(11, 4), lanes=1),
     missing=_missing,

@@ -7,7 +7,7 @@ import importlib.metadata
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -15,7 +15,7 @@ from typing import Any, get_args
 
 from clbench._errors import InputError
 from clbench.backends._protocol import Backend, Memory, Planned
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, TRIGONOMETRIC, Problem
 from clbench.opencl._layout import LAYOUTS
 
 _GROUP = "clbench.backends"
@@ -90,16 +90,20 @@ def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> 
     memory: Any = getattr(module, "memory", "opencl")
     if memory not in get_args(Memory):
         raise InputError(f"{origin} has memory = {memory!r}: choose from opencl, cuda, host")
-    layouts = getattr(module, "layouts", ["interleaved"])
-    allowed = LAYOUTS if memory == "opencl" else LAYOUTS[:1]
-    if not isinstance(layouts, list | tuple) or any(one not in allowed for one in layouts):
-        raise InputError(f"{origin} has layouts = {layouts!r}: list some of {', '.join(allowed)}")
+
+    def declared(what: str, default: Sequence[str], allowed: Sequence[str]) -> tuple[str, ...]:
+        given = getattr(module, what, default)
+        if not isinstance(given, list | tuple) or any(one not in allowed for one in given):
+            raise InputError(f"{origin} has {what} = {given!r}: list some of {', '.join(allowed)}")
+        return tuple(given)
+
     version = str(getattr(module, "version", version))
     return Backend(
         name,
         partial(_plan, plan),
         memory,
-        tuple(layouts),
+        declared("layouts", LAYOUTS[:1], LAYOUTS if memory == "opencl" else LAYOUTS[:1]),
+        declared("supported_transforms", FOURIER, FOURIER + TRIGONOMETRIC),
         versions=lambda: {name: version} if version else {},
         is_plugin=True,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from clbench.fft._problem import Problem
+from clbench.fft._problem import TRANSFORMS, Problem
 
 Memory = Literal["opencl", "cuda", "host"]
 
@@ -35,6 +35,7 @@ class Backend:
     plan: Callable[[Problem, Any, Any], Planned | Callable[[], Any]]
     memory: Memory = "opencl"
     layouts: Sequence[str] = ("interleaved",)
+    transforms: Sequence[str] = TRANSFORMS  # it is never asked about another, nor given one
     # Why a problem cannot be done, or nothing. Asked before anything is allocated.
     unsupported: Callable[[Problem], str | None] = lambda problem: None
     # The most temporary memory that a plan takes, in bytes. None is one more complex array.

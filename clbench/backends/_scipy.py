@@ -10,11 +10,11 @@ from clbench.backends._installed import versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._threads import without_thread_limits
 from clbench.backends._workspace import array_bytes, on_host
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 
 
 def _unsupported(problem: Problem) -> str | None:
-    if problem.in_place and problem.transform != "c2c":
+    if problem.in_place and problem.transform in REAL_DIRECTIONS:
         return "scipy has no in-place real transform"
     return None
 
@@ -39,7 +39,10 @@ def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Plann
 
     forward = problem.direction == "forward"
     function: Any
-    if problem.transform == "c2c":
+    if problem.transform in TRIGONOMETRIC:
+        function = fft.dctn if problem.transform.startswith("dct") else fft.dstn
+        function = partial(function, type=int(problem.transform[3]))
+    elif problem.transform == "c2c":
         function = fft.fftn if forward else fft.ifftn
     else:
         function = fft.rfftn if forward else partial(fft.irfftn, s=problem.lengths)
@@ -58,6 +61,7 @@ BACKEND = Backend(
     "scipy",
     _plan,
     "host",
+    transforms=FOURIER + TRIGONOMETRIC,
     unsupported=_unsupported,
     scratch=_scratch,
     load=_load,

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from clbench.fft._problem import Problem
+from clbench.fft._problem import REAL_DIRECTIONS, Problem
 
 
 class Dimension(NamedTuple):
@@ -39,7 +39,7 @@ def dimensions_of(problem: Problem) -> tuple[list[Dimension], list[Dimension]]:
 
 def unstrided(name: str, problem: Problem) -> str | None:
     """Why no strides describe the real samples that lie in an in-place complex array."""
-    if not problem.in_place or problem.transform == "c2c":
+    if not problem.in_place or problem.transform not in REAL_DIRECTIONS:
         return None
     if problem.layout == "planar":
         return f"{name} has no in-place real transform of a planar array"

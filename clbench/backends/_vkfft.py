@@ -13,7 +13,7 @@ from clbench.backends._installed import has_module, versions_of
 from clbench.backends._protocol import Backend, Planned
 from clbench.backends._vkfft_tuning import tuned
 from clbench.backends._workspace import on_device
-from clbench.fft._problem import Problem
+from clbench.fft._problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 from clbench.opencl._array import DeviceArray
 
 _ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}
@@ -38,7 +38,9 @@ def _missing() -> str:
 def _unsupported(problem: Problem) -> str | None:
     if math.prod(problem.lengths) == 1:
         return "vkfft has no transform of a single point"
-    if problem.transform != "c2c" and problem.axes[-1] != len(problem.shape) - 1:
+    if problem.transform in TRIGONOMETRIC and 1 in problem.lengths:
+        return "vkfft skips an axis of length 1, which a DCT or DST scales"
+    if problem.transform in REAL_DIRECTIONS and problem.axes[-1] != len(problem.shape) - 1:
         return "vkfft's real transforms must include the last axis"
     return None
 
@@ -52,7 +54,9 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
         return cl_array.Array(queue, shape, dtype, data=array.buffers[0])
 
     given, made = wrap(source, source.shape, source.dtype), wrap(target, target.shape, target.dtype)
-    real = problem.transform != "c2c"
+    real = problem.transform in REAL_DIRECTIONS
+    name = problem.transform
+    kind = {name[:3]: int(name[3])} if name in TRIGONOMETRIC else {}  # such as dct=2
     if real and problem.in_place:
         signal = wrap(source, (*source.shape[:-1], 2 * source.shape[-1]), problem.real_dtype)
         given = signal if problem.transform == "r2c" else given
@@ -69,6 +73,7 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
             norm=0,
             r2c=real,
             r2c_odd=real and problem.in_place and problem.shape[-1] % 2 == 1,
+            **kind,
             **parameters,
         )
         transform = app.fft if problem.direction == "forward" else app.ifft
@@ -100,6 +105,7 @@ def _describe(app: Any) -> dict[str, Any]:
 BACKEND = Backend(
     "vkfft",
     _plan,
+    transforms=FOURIER + TRIGONOMETRIC,
     options={"tune": ("off", "on")},
     unsupported=_unsupported,
     scratch=partial(on_device, rough=3),

@@ -12,7 +12,14 @@ ON_CHIP = 1024  # points that a device transforms with no temporary array
 
 
 def array_bytes(problem: Problem) -> int:
-    return math.prod(problem.complex_shape) * problem.element_bytes
+    """The larger of the two arrays."""
+    arrays = map(problem.array, ("src", "dst"))
+    return max(math.prod(shape) * dtype.itemsize for shape, dtype in arrays)
+
+
+def _fft_length(problem: Problem, length: int) -> int:
+    """A DCT or DST of type I is an FFT of the line and its mirror image."""
+    return {"dct1": 2 * (length - 1), "dst1": 2 * (length + 1)}.get(problem.transform, length)
 
 
 def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], lanes: int) -> int:
@@ -23,15 +30,18 @@ def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], l
     """
     elements = 0
     for length in problem.lengths:
-        tables, buffers = smooth if is_smooth(length) else rough
+        points = _fft_length(problem, length)
+        tables, buffers = smooth if is_smooth(points) else rough
         lines = min(math.prod(problem.shape) // length, problem.threads * lanes)
-        elements += length * (tables + buffers * lines)
+        elements += points * (tables + buffers * lines)
     return elements * problem.element_bytes
 
 
 def on_device(problem: Problem, rough: int) -> int:
     """One array, or `rough` of them and the chirp's tables for Bluestein's algorithm."""
-    padded = [length for length in problem.lengths if length > ON_CHIP and not is_smooth(length)]
+    lengths = [_fft_length(problem, length) for length in problem.lengths]
+    padded = [length for length in lengths if length > ON_CHIP and not is_smooth(length)]
+    mirrored = 2 if problem.transform in ("dct1", "dst1") else 1
     if not padded:
-        return array_bytes(problem)
-    return (rough * math.prod(problem.shape) + 6 * sum(padded)) * problem.element_bytes
+        return mirrored * math.prod(problem.complex_shape) * problem.element_bytes
+    return (rough * mirrored * math.prod(problem.shape) + 6 * sum(padded)) * problem.element_bytes

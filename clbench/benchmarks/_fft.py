@@ -9,7 +9,7 @@ from clbench.backends._threads import thread_limits
 from clbench.benchmarks import _fft_data
 from clbench.benchmarks._fft_workload import FftWorkload, operands
 from clbench.benchmarks._registry import Footprint
-from clbench.fft._problem import REAL_DIRECTIONS, Problem
+from clbench.fft._problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 from clbench.measure._host import is_host, usable_cores
 from clbench.measure._session import Session
 from clbench.measure._settings import Settings
@@ -20,16 +20,27 @@ from clbench.results._case import Case
 
 # The reference takes this many times the bytes of its input: a wider copy, a result and twiddles.
 _REFERENCE_FACTOR = 6
+# Unscaled, types II and III are each other's inverse, and types I and IV their own.
+_INVERSES = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}
+
+
+def _kind(case: Case) -> tuple[str, str]:
+    """The transform and direction that a backend gets. It never sees an inverse DCT or DST."""
+    name = case.transform
+    if name in TRIGONOMETRIC and case.direction == "inverse":
+        return _INVERSES.get(name, name), "forward"
+    return name, REAL_DIRECTIONS.get(name, case.direction)
 
 
 def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
     chosen = case.param("axes")
     axes = map(int, chosen.split(",")) if chosen else range(len(case.shape))
+    transform, direction = _kind(case)
     return Problem(
         shape=(batch, *case.shape),
         axes=tuple(sorted(1 + axis % len(case.shape) for axis in axes)),
-        transform=case.transform,
-        direction=REAL_DIRECTIONS.get(case.transform, case.direction),
+        transform=transform,
+        direction=direction,
         precision=case.precision,
         layout="interleaved" if case.param("convert") else case.layout,
         in_place=case.placement == "in",
@@ -44,6 +55,11 @@ def _check(backend: Backend, problem: Problem, case: Case, info: DeviceInfo) -> 
     if not backends.runs_on(backend, info):
         why = ", which is no OpenCL device: see `clbench devices`" if is_host(info) else ""
         raise UnsupportedError(f"{backend.name} does not run on {info.name}{why}")
+    if problem.transform == "dct1" and 1 in problem.lengths:
+        raise UnsupportedError("dct1 is not defined for an axis of length 1: it needs two points")
+    if problem.transform not in backend.transforms:
+        advice = " in its `supported_transforms`" * backend.is_plugin
+        raise UnsupportedError(f"{backend.name} has no {problem.transform}{advice}")
     converts = backend.memory == "opencl" and "interleaved" in backend.layouts
     if (problem.layout if converts else case.layout) not in backend.layouts:
         advice = ": add --convert to time it with conversions" if converts else ""
@@ -65,7 +81,8 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     held = sum(buffers) + sum(staged) + scratch
 
     row, tiles = _fft_data.row_bytes(problem), _fft_data.tile_bytes(problem)
-    host = tiles + _REFERENCE_FACTOR * row
+    mirrored = 2 if problem.transform in TRIGONOMETRIC else 1  # its FFT may be twice as long
+    host = tiles + _REFERENCE_FACTOR * mirrored * row
     given = operands(problem, packed=False)[0].nbytes
     if backend.memory == "host":
         joined = complex_bytes if case.layout == "planar" else 0  # a copy, to check the planes

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.benchmarks import _fft_reference
-from clbench.fft._problem import Problem
+from clbench.fft._problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
 from clbench.measure._tiles import Tiles, distinct_factors, energies, period_for, scalars
 
 # Up to this many elements in all, the distinct transforms are independent random data. Past it,
@@ -47,7 +47,7 @@ class DataCache:
 
 
 def _is_packed(problem: Problem) -> bool:
-    return problem.in_place and problem.transform != "c2c"
+    return problem.in_place and problem.transform in REAL_DIRECTIONS
 
 
 def _rows_and_factors(problem: Problem) -> tuple[int, tuple[float, ...]]:
@@ -60,7 +60,8 @@ def _rows_and_factors(problem: Problem) -> tuple[int, tuple[float, ...]]:
 def row_bytes(problem: Problem) -> int:
     """The most that one array of the tiles takes."""
     rows, _ = _rows_and_factors(problem)
-    return rows * math.prod(problem.complex_shape[1:]) * problem.complex_dtype.itemsize
+    dtype = problem.real_dtype if problem.transform in TRIGONOMETRIC else problem.complex_dtype
+    return rows * math.prod(problem.complex_shape[1:]) * dtype.itemsize
 
 
 def tile_bytes(problem: Problem) -> int:
@@ -86,7 +87,7 @@ def make_data(problem: Problem, seed: int) -> Data:
 
 def _random_input(problem: Problem, rows: int, seed: int) -> NDArray[Any]:
     """Uniform in (-1, 1), with full mantissas, so that no early butterfly is exact."""
-    if problem.transform == "r2c":
+    if problem.transform in ("r2c", *TRIGONOMETRIC):
         data = np.empty((rows, *problem.shape[1:]), problem.real_dtype)
     else:
         data = np.empty((rows, *problem.complex_shape[1:]), problem.complex_dtype)

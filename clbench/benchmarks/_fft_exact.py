@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft._problem import Problem
+from clbench.fft._problem import TRIGONOMETRIC, Problem
 from clbench.measure._host import usable_cores
 
 # Where long double is only double, as on Windows and Apple Silicon, so is the reference.
@@ -46,7 +46,11 @@ def _scipy(problem: Problem, data: NDArray[Any], axes: tuple[int, ...]) -> NDArr
 
     options: dict[str, Any] = {"axes": axes, "workers": usable_cores(), "overwrite_x": True}
     exact: NDArray[Any]
-    if problem.transform == "r2c":
+    if problem.transform in TRIGONOMETRIC:
+        function = fft.dctn if problem.transform.startswith("dct") else fft.dstn
+        options["type"] = int(problem.transform[3])
+        exact = function(data, **options)
+    elif problem.transform == "r2c":
         exact = fft.rfftn(data, **options)
     elif problem.transform == "c2r":
         exact = fft.irfftn(data, problem.lengths, norm="forward", **options)

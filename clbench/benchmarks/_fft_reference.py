@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from clbench._cache_dir import cache_dir
 from clbench.benchmarks._fft_exact import WIDER, transform
-from clbench.fft._problem import Problem
+from clbench.fft._problem import TRIGONOMETRIC, Problem
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]
 
@@ -28,7 +28,7 @@ def canonical(problem: Problem) -> Problem:
 def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     """The transform of `given`, rounded to its precision, and what that took off, in single."""
     dtypes: tuple[np.dtype[Any], ...]
-    if problem.transform == "c2r":
+    if problem.transform in ("c2r", *TRIGONOMETRIC):
         shape, dtypes = problem.shape[1:], (problem.real_dtype, np.dtype("f4"))
     else:
         shape, dtypes = problem.complex_shape[1:], (problem.complex_dtype, np.dtype("c8"))

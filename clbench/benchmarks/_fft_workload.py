@@ -11,7 +11,7 @@ from clbench.backends._protocol import Backend, Planned
 from clbench.backends._threads import thread_notes
 from clbench.benchmarks._fft_convert import with_conversions
 from clbench.benchmarks._fft_data import DataCache
-from clbench.fft._problem import Problem
+from clbench.fft._problem import TRIGONOMETRIC, Problem
 from clbench.measure._array_space import CudaSpace, HostSpace
 from clbench.measure._opencl_space import OpenCLSpace
 from clbench.measure._planar_space import PlanarHostSpace
@@ -97,8 +97,10 @@ class FftWorkload(Workload):
         if self._backend.memory == "host":
             self.notes.extend(thread_notes(self._problem.threads, self._backend.is_plugin))
         if self._plan.destroys_input or self._problem.in_place:
+            # Along each axis, a DCT or DST gains at most what an FFT of four times its length does.
+            axes = len(self._problem.axes) * (self._problem.transform in TRIGONOMETRIC)
             self.max_repeats = finite_repeats(
-                self._problem.points,
+                self._problem.points * 4**axes,
                 max(self._data.input.factors),
                 float(np.finfo(self._problem.real_dtype).max),
             )

@@ -70,6 +70,7 @@ def test_an_installed_plugin_that_crashes_on_import_costs_a_message(tmp_path):
         ("a.py", "plan = print\nmemory = 'gpu'", "choose from opencl, cuda, host"),
         ("a.py", "plan = print\nlayouts = 'planar'", "list some of"),
         ("a.py", "plan = print\nmemory = 'host'\nlayouts = ['planar']", "some of interleaved"),
+        ("a.py", "plan = print\nsupported_transforms = ['dct']", "list some of c2c, r2c"),
         ("vkfft.py", "plan = print", "named 'vkfft' already"),
         ("a.py", None, "does not exist"),
     ],
