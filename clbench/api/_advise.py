@@ -18,7 +18,7 @@ from clbench.api._option import Section, flag_of, text_of
 from clbench.api._shared import METHOD, RunOptions
 from clbench.results._case import Case
 from clbench.sweep._job import Job
-from clbench.sweep._padding import padded_shapes
+from clbench.sweep._padding import padded_for
 from clbench.sweep._sizes import Shape, parse_sizes
 
 if TYPE_CHECKING:
@@ -107,8 +107,7 @@ class AdviseOptions(RunOptions, BackendOptions):
     def job(self) -> Job:
         shape = self._lengths()
         axes = self.cases([shape]).axes_of(shape)
-        real = self.transform != ("c2c",)
-        others = self.candidate_shapes() or padded_shapes(shape, axes, real)
+        others = self.candidate_shapes() or padded_for(self.transform, shape, axes)
         whole = self.job_of(list(dict.fromkeys([shape, *others])))
         working_set = self.working_set or self._default_working_set(whole)
 
@@ -122,7 +121,7 @@ class AdviseOptions(RunOptions, BackendOptions):
 
         def batched(case: Case) -> Case:
             """One batch for all shapes: a smaller one would keep a padded shape in cache."""
-            dtypes = REAL_DTYPES if case.transform == "r2c" else COMPLEX_DTYPES
+            dtypes = COMPLEX_DTYPES if case.transform in ("c2c", "c2r") else REAL_DTYPES
             one = math.prod(shape) * dtypes[case.precision].itemsize
             return replace(case, batch=case.batch or max(1, working_set // one))
 

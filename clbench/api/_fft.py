@@ -59,7 +59,14 @@ class TransformOptions(WorkingSetOptions):
 
     layout: tuple[str, ...] = CASES.choices(_values.LAYOUTS)
     precision: tuple[str, ...] = CASES.choices(_values.PRECISIONS)
-    transform: tuple[str, ...] = CASES.choices(("c2c", "r2c", "c2r"))
+    transform: tuple[str, ...] = CASES.values(
+        _values.choice(_values.TRANSFORMS),
+        ("c2c",),
+        "NAME,...",
+        "c2c, r2c, c2r, the cosine and sine transforms dct1 to dct4 and dst1 to dst4, "
+        "or a range like dct1..dct4; default: {default}",
+        _values.transform_range,
+    )
     direction: tuple[str, ...] = CASES.choices(("forward", "inverse"))
     placement: tuple[str, ...] = CASES.choices(("out", "in"))
     axes: tuple[int, ...] | None = CASES.values(

@@ -50,12 +50,18 @@ class Section:
         return cast("T | D", _field(default, Option(self, read, metavar, help, **more)))
 
     def values(
-        self, parse: Callable[[str], T], default: D, metavar: str, help: str
+        self,
+        parse: Callable[[str], T],
+        default: D,
+        metavar: str,
+        help: str,
+        expand: Callable[[str], Sequence[str]] = lambda word: [word],
     ) -> tuple[T, ...] | D:
-        """A list, which commas split further. Each value is kept once."""
+        """A list, which commas and then `expand` split further. Each value is kept once."""
 
         def read(texts: list[str]) -> tuple[T, ...]:
             words = [word for text in texts for word in _split(text)]
+            words = [one for word in words for one in parsed(expand, word)]
             return tuple(dict.fromkeys(parsed(parse, word) for word in words))
 
         return cast("tuple[T, ...] | D", _field(default, Option(self, read, metavar, help)))

@@ -19,7 +19,7 @@ _USUAL = {"c2c", "forward", "single", "interleaved", "out"}
 def case_text(case: Case) -> str:
     """`builtin 1024 double planar`: what is usual is left out."""
     operation = "" if case.operation in ("fft", case.backend) else case.operation
-    direction = case.direction if case.transform in ("", "c2c") else ""
+    direction = "" if case.transform in ("r2c", "c2r") else case.direction
     placement = "in-place" if case.placement == "in" else ""
     kinds = (case.transform, direction, case.precision, case.layout, placement)
     batch = f"batch={case.batch}" if (case.batch or 1) > 1 else ""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from clbench._errors import InputError
 from clbench.sweep import _sizes
@@ -10,6 +10,8 @@ from clbench.sweep._limits import MAX_SECONDS
 
 LAYOUTS = ("interleaved", "planar", "blocked")
 PRECISIONS = ("single", "double")
+_TRIGONOMETRIC = ("dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4")
+TRANSFORMS = ("c2c", "r2c", "c2r", *_TRIGONOMETRIC)
 
 # What people type -> what it means. One applies only where its meaning is among the choices.
 _ALIASES = {
@@ -38,6 +40,16 @@ def choice(choices: Iterable[str]) -> Callable[[str], str]:
         return word
 
     return parse
+
+
+def transform_range(text: str) -> Sequence[str]:
+    """The names that a range like `dct1..dct4` stands for. Any other word stands for itself."""
+    if ".." not in text:
+        return [text]
+    first, _, last = (part.strip() for part in text.lower().partition(".."))
+    if first not in _TRIGONOMETRIC or last not in _TRIGONOMETRIC or first > last:
+        raise InputError("a range goes upwards among dct1..dct4 and dst1..dst4")
+    return [name for name in _TRIGONOMETRIC if first <= name <= last]
 
 
 def count(most: int | None = None) -> Callable[[str], int]:

@@ -12,7 +12,8 @@ _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 # Of two values that would fall in one place, the earlier is the usual one and comes first.
 _USUAL_ORDER = (
     *("", "builtin", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
-    *("c2c", "r2c", "c2r", "forward", "inverse"),
+    *("c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"),
+    *("forward", "inverse"),
     *("single", "double", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
     *("plan", "upload", "execute", "download", "1D", "2D", "3D"),
 )

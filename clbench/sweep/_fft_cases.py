@@ -6,10 +6,10 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from clbench._errors import InputError
-from clbench.fft._problem import REAL_DIRECTIONS
+from clbench.fft._problem import REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.results._case import Case, Params
 from clbench.sweep._limits import check_case_count
 from clbench.sweep._sizes import Shape
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class FftCases:
     shapes: Sequence[Shape]
-    layouts: Sequence[str]
+    layouts: Sequence[str]  # of complex arrays
     precisions: Sequence[str]
     transforms: Sequence[str]
-    directions: Sequence[str]  # of c2c; a real transform has only one
+    directions: Sequence[str]  # r2c and c2r have only one
     placements: Sequence[str]
     batches: Sequence[int | None]
     axes: Sequence[int] | None
@@ -57,10 +57,10 @@ class FftCases:
         for shape in self.shapes:
             axes = self.axes_of(shape)
             some = ",".join(map(str, axes)) if len(axes) < len(shape) else ""
-            for precision, kind, batch, placement, memory, layout in itertools.product(
-                *self._lists
+            for precision, kind, batch, placement, memory in itertools.product(
+                self.precisions, self._kinds, self.batches, self.placements, self.end_to_end
             ):
-                for backend, variant in rivals:
+                for layout, (backend, variant) in itertools.product(self._layouts(kind[0]), rivals):
                     converts = self.convert and _can_convert(backend, layout)
                     convert = "interleaved" if converts else ""
                     params = _given(axes=some, end_to_end=memory, convert=convert, **variant)
@@ -90,25 +90,19 @@ class FftCases:
             lists[key] = ["" if one == default else one for one in self.options.get(key, [default])]
         return [dict(zip(lists, one, strict=True)) for one in itertools.product(*lists.values())]
 
+    def _layouts(self, transform: str) -> Sequence[str]:
+        """A DCT or DST has no complex array, and its rows name the default."""
+        return ("interleaved",) if transform in TRIGONOMETRIC else self.layouts
+
     @property
-    def _lists(self) -> tuple[Sequence[Any], ...]:
-        kinds = dict.fromkeys(
-            (transform, REAL_DIRECTIONS.get(transform, direction))
-            for transform in self.transforms
-            for direction in self.directions
-        )
-        return (
-            self.precisions,
-            list(kinds),
-            self.batches,
-            self.placements,
-            self.end_to_end,
-            self.layouts,
-        )
+    def _kinds(self) -> list[tuple[str, str]]:
+        pairs = itertools.product(self.transforms, self.directions)
+        return list(dict.fromkeys((name, REAL_DIRECTIONS.get(name, way)) for name, way in pairs))
 
     def _check_count(self, rivals: int) -> None:
-        count = len(self.shapes) * math.prod(map(len, self._lists)) * rivals
-        check_case_count(count, "these options")
+        lists = self.shapes, self.precisions, self.batches, self.placements, self.end_to_end
+        kinds = sum(len(self._layouts(transform)) for transform, _ in self._kinds)
+        check_case_count(math.prod(map(len, lists)) * kinds * rivals, "these options")
 
 
 def _can_convert(backend: Backend, layout: str) -> bool:

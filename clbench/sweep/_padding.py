@@ -10,6 +10,8 @@ from clbench.sweep._sizes import Shape
 _FACTOR_SETS = ((2, 3, 5, 7), (2, 3, 5), (2, 3), (2,))
 MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
 _FEWEST = 2
+# Type I of length N is an FFT of 2 (N - 1) or 2 (N + 1) points, so that must be the smooth one.
+_OFFSETS = {"dct1": -1, "dst1": 1}
 
 
 def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
@@ -18,6 +20,20 @@ def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
         return 2 * next_length(ceil_div(length, 2), factors)
     odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
     return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
+
+
+def padded_for(transforms: Sequence[str], shape: Shape, axes: Sequence[int]) -> list[Shape]:
+    """The shapes that suit any of these transforms."""
+
+    def moved(start: Shape, by: int) -> Shape:
+        return tuple(n + by * (axis in axes and shape[axis] > 1) for axis, n in enumerate(start))
+
+    real = any(name != "c2c" and name not in _OFFSETS for name in transforms)
+    return [
+        moved(padded, -offset)
+        for offset in dict.fromkeys(_OFFSETS.get(name, 0) for name in transforms)
+        for padded in padded_shapes(moved(shape, offset), axes, real and not offset)
+    ]
 
 
 def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list[Shape]:

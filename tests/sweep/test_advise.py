@@ -8,7 +8,7 @@ from sweeping import QUICK, finish, records, start
 import clbench
 from clbench._integers import is_smooth
 from clbench.report._advice import advice_lines
-from clbench.sweep._padding import next_length, padded_shapes
+from clbench.sweep._padding import next_length, padded_for, padded_shapes
 
 
 @pytest.mark.parametrize("factors", [(2,), (2, 3), (2, 3, 5, 7)])
@@ -27,6 +27,12 @@ def test_padded_shapes():
     assert {shape[1] for shape in padded_shapes((1021, 97), (0,))} == {97}
     assert (2048, 2048) not in padded_shapes((1100, 1100), (0, 1))
     assert padded_shapes((1,), (0,)) == []
+
+
+def test_type_one_is_padded_so_that_its_fft_is_smooth():
+    assert padded_for(["dct1"], (1022, 1), (0, 1)) == [(1025, 1), (1081, 1)]
+    assert padded_for(["dst1"], (1020, 97), (0,)) == [(1023, 97), (1079, 97)]
+    assert padded_for(["dct2"], (1117,), (0,)) == padded_shapes((1117,), (0,), real=True)
 
 
 def _advice(tmp_path, made, metric="time"):

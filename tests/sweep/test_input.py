@@ -70,6 +70,9 @@ def test_filters_and_the_suite():
         ("--sizes 8 --backend fftx", "'fftx'", "builtin, vkfft"),
         ("--sizes 8 --device voodoo", "'voodoo'", "choose from 0"),
         ("--sizes 8 --precision half", "'half'", "single, double"),
+        ("--sizes 8 --transform dct5", "'dct5'", "dct4"),
+        ("--sizes 8 --transform dct4..dct1", "'dct4..dct1'", "upwards"),
+        ("--sizes 8 --transform c2c..dst4", "'c2c..dst4'", "dct1..dct4"),
         ("--sizes 8 --axes 1", "--axes 1", "choose from 0"),
         ("--sizes 8 --batch 0", "'0'", "from 1"),
         ("--sizes 8 --rounds 5000", "'5000'", "1000"),
@@ -99,6 +102,13 @@ def test_spaces_after_commas_aliases_and_any_letter_case(cli):
     words = "FFT --Sizes 4K, 8X8 --backend SciPy --precision float32, FP64 --batch AUTO, 2"
     status, out, _ = cli(*words.split(), "--device", "CPU", "--dry-run")
     assert status == 0 and "8 cases" in out and "scipy 8x8 double batch=2" in out
+
+
+def test_cosine_and_sine_transforms_take_a_range_and_a_direction_but_no_layout(cli):
+    words = "fft --sizes 8 --backend scipy --transform DCT3..dst1,dct4 --layout planar,blocked"
+    status, out, _ = cli(*words.split(), "--direction", "forward,inverse", "--dry-run")
+    assert status == 0 and "6 cases" in out and "planar" not in out
+    assert all(f"scipy 8 {name} inverse" in out for name in ("dct3", "dct4", "dst1"))
 
 
 def test_options_multiply_into_each_case_once():
