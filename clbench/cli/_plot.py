@@ -16,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--kind",
         choice(KINDS),
         metavar="KIND",
-        help=f"{', '.join(KINDS)}; default: throughput, or transfer for transfers",
+        help=f"{', '.join(KINDS)}; default: throughput, or transfer for transfers, "
+        "or working-set for a run with several",
     )
     add_value(
         parser,

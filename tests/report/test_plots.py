@@ -1,3 +1,4 @@
+import json
 import math
 from xml.etree import ElementTree
 
@@ -67,6 +68,28 @@ def test_unlike_cases_are_never_joined(plot):
             if line.get_linestyle() == "-" and len(line.get_xdata()) > 1
         ]
         assert joined == [pytest.approx([1e-5, 1e-5])]
+
+
+def test_working_set_joins_the_batches_of_each_shape(plot):
+    records = [fft(shape, batch=batch) for shape in (1024, 64) for batch in (4, 1)]
+    failed = fft(64, batch=16, status="unsupported", bytes=0)
+    short, long = plot([*records, failed], kind="working-set", unit="gbps").axes
+    assert (short.get_title(), long.get_title()) == ("64", "1024")
+    (line,) = curves(long, "builtin")
+    assert line.get_linestyle() == "-" and list(line.get_xdata()) == [2**13, 2**15]
+    assert list(line.get_ydata()) == pytest.approx([0.016384, 0.065536])
+    assert list(curves(short, "unsupported")[0].get_xdata()) == [2**13]
+    assert plot(records).axes[0].get_xlabel().startswith("size")
+    with pytest.raises(clbench.InputError, match="no FFTs"):
+        plot([fft(benchmark="transfer", operation="upload")], kind="working-set")
+
+
+def test_a_run_with_several_working_sets_is_drawn_against_them_by_default(tmp_path):
+    path = write(tmp_path / "r.jsonl", [fft(batch=1), fft(batch=4)])
+    header, *rest = path.read_text().splitlines(keepends=True)
+    header = json.dumps(json.loads(header) | {"options": {"working_set": [2**13, 2**15]}})
+    path.write_text("".join([header, "\n", *rest]))
+    assert clbench.plot(path).axes[0].get_xlabel() == "input of the batch"
 
 
 def test_a_failed_case_is_marked_and_breaks_its_line(plot):

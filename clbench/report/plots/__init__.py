@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 KINDS = {
     "throughput": "_throughput",
+    "working-set": "_working_set",
     "time": "_time",
     "energy": "_energy",
     "speedup": "_speedup",

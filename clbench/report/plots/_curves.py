@@ -47,7 +47,9 @@ def having(cases: Sequence[Row], metric: str) -> tuple[list[Row], list[str]]:
     return kept, [f"This was not measured on {rest}."] * bool(rest)
 
 
-def draw_curves(sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place) -> None:
+def draw_curves(
+    sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place, across_batches: bool = False
+) -> None:
     sizes = len({place(point.case) for point in points})
     dense = sizes > _DENSE
     curves = grouped(points, attrgetter("series"))
@@ -60,7 +62,7 @@ def draw_curves(sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place)
         shifted = axes.transData + ScaledTranslation(shift / 72, 0, axes.figure.dpi_scale_trans)
         own.sort(key=lambda point: place(point.case))
         how: dict[str, Any] = {"transform": shifted, "rasterized": len(points) > MOST_VECTOR_MARKS}
-        for joined, group in _lines(own, place):
+        for joined, group in _lines(own, place, across_batches):
             small = sheet.small or (dense and not (joined and len(group) < _DENSE))
             style = {**series.style(), "linestyle": series.line if joined else ""}
             axes.plot(
@@ -83,10 +85,12 @@ def draw_curves(sheet: Sheet, axes: Axes, points: Sequence[Point], place: Place)
         sheet.mark_unmeasured(axes, missing, series.colour)
 
 
-def _lines(points: Sequence[Point], place: Place) -> list[tuple[bool, list[Point]]]:
+def _lines(
+    points: Sequence[Point], place: Place, across_batches: bool
+) -> list[tuple[bool, list[Point]]]:
     """A line joins like cases only: one batch, and FFT sizes that one algorithm serves."""
     lines, loose = [], []
-    for alike in grouped(points, lambda point: batch_key(point.case)).values():
+    for alike in grouped(points, lambda point: across_batches or batch_key(point.case)).values():
         families = grouped(alike, lambda point: _size_family(point.case))
         for family, group in families.items():
             distinct = len({place(point.case) for point in group}) == len(group)

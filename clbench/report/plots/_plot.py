@@ -1,6 +1,6 @@
 """`plot`: picks the kind, draws it and saves it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import import_module
 
 from matplotlib.figure import Figure
@@ -9,7 +9,7 @@ from clbench._errors import InputError
 from clbench.report._output import PICTURES, Output, check_output, write
 from clbench.report.plots import KINDS, UNITS, Request
 from clbench.report.plots._sheet import render
-from clbench.results._frame import Row, rows
+from clbench.results._frame import Row, RunInfo, rows, run_infos
 from clbench.results._load import Source, load_some
 from clbench.results._speedups import check_metric
 from clbench.results._where import Where
@@ -27,14 +27,17 @@ def plot(
 ) -> Figure:
     """Draw results, and save the picture to `output` (PNG, SVG or PDF) if that is given.
 
-    `kind` is throughput, time, energy, speedup, roofline, phases, kernels, accuracy or transfer.
-    `metric` (time, total or energy), `by` and `baseline` are as in `compare`, and the last two are
-    for speedup. `unit` (gflops or gbps) is for throughput.
+    `kind` is throughput, working-set, time, energy, speedup, roofline, phases, kernels, accuracy
+    or transfer. `metric` (time, total or energy), `by` and `baseline` are as in `compare`, and the
+    last two are for speedup. `unit` (gflops or gbps) is for throughput and working-set.
     """
     suffix = "" if output is None else check_output(output, PICTURES, sources)
-    cases = rows(load_some(sources, where))
+    frame = load_some(sources, where)
+    cases = rows(frame)
     if metric == "energy" and kind in (None, "energy") and not (by or baseline):
         kind, metric = "energy", Request.metric
+    elif kind is None and not (by or baseline) and _sweep_working_sets(run_infos(frame).values()):
+        kind = "working-set"
     elif kind is None:
         transfers = all(row.benchmark == "transfer" for row in cases) and not unit
         kind = "speedup" if by or baseline else "transfer" if transfers else "throughput"
@@ -42,6 +45,11 @@ def plot(
     if output is not None:
         write(output, render(figure, suffix[1:]))
     return figure
+
+
+def _sweep_working_sets(runs: Collection[RunInfo]) -> bool:
+    given = (run.get("options", {}).get("working_set") for run in runs)
+    return bool(runs) and all(isinstance(one, list) for one in given)
 
 
 def draw(cases: Sequence[Row], kind: str, request: Request) -> Figure:

@@ -1,4 +1,4 @@
-"""The axis of sizes. It is to scale wherever its labels allow."""
+"""The axis of sizes, in points or in bytes. It is to scale wherever its labels allow."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,12 +6,14 @@ from itertools import pairwise
 
 from matplotlib.axes import Axes
 
+from clbench._units import format_bytes
 from clbench.report._labels import short_shape, size_order
 from clbench.results._frame import Row, batch_key
 
 _LABELS_PER_INCH = 5  # slanted ones
 _CHARACTERS_PER_INCH = 11
 _TICKS_ON_A_DENSE_AXIS = 9
+_MOST_BYTE_TICKS = 7
 _LOG_FROM = 8  # the ratio of the largest size to the smallest
 
 
@@ -59,6 +61,16 @@ def size_axis(
     _set_ticks(axes, ticks, inches)
     axes.set_xlabel("size (points, not to scale)" if evenly and span else "size (points)")
     return lambda row: places[label(row)]
+
+
+def bytes_axis(axes: Axes, counts: Sequence[float], label: str) -> None:
+    logs = list(map(math.log2, counts))
+    powers = range(math.floor(min(logs)), math.ceil(max(logs)) + 1)
+    ticks = [2.0**power for power in powers[:: math.ceil(len(powers) / _MOST_BYTE_TICKS)]]
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(ticks, list(map(format_bytes, ticks)))
+    axes.set_xticks([], minor=True)
+    axes.set(xlim=(2 ** (powers[0] - 0.5), 2 ** (powers[-1] + 0.5)), xlabel=label)
 
 
 def _spread(places: dict[str, float], positions: Sequence[float], room: int) -> dict[str, float]:

@@ -1,23 +1,21 @@
 """The rate of transfers against the bytes that they move."""
 
-import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clbench._errors import InputError
-from clbench._units import format_bytes
 from clbench.report._text import listed
 from clbench.report.plots import Request
 from clbench.report.plots._curves import Place, draw_curves
 from clbench.report.plots._series import Arrangement
 from clbench.report.plots._sheet import Sheet
+from clbench.report.plots._size_axis import bytes_axis
 from clbench.report.plots._throughput import rate
 from clbench.results._frame import Row, known
 
 OPTIONS = ()
-_MOST_TICKS = 7
 
 
 def draw(cases: Sequence[Row], request: Request) -> Figure:
@@ -48,11 +46,5 @@ def _bytes_axis(axes: Axes, cases: Sequence[Row]) -> Place:
         array = (row.points or 1) * (16 if row.precision == "double" else 8)
         return float(row.bytes if row.bytes > 0 else counts.get(row.shape, array))
 
-    logs = [math.log2(place(row)) for row in cases]
-    powers = range(math.floor(min(logs)), math.ceil(max(logs)) + 1)
-    ticks = [2.0**power for power in powers[:: math.ceil(len(powers) / _MOST_TICKS)]]
-    axes.set_xscale("log", base=2)
-    axes.set_xticks(ticks, list(map(format_bytes, ticks)))
-    axes.set_xticks([], minor=True)
-    axes.set(xlim=(2 ** (powers[0] - 0.5), 2 ** (powers[-1] + 0.5)), xlabel="bytes moved")
+    bytes_axis(axes, list(map(place, cases)), "bytes moved")
     return place
