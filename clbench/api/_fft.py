@@ -12,7 +12,9 @@ from clbench._terminal import say
 from clbench.api import _values
 from clbench.api._shared import (
     CASES,
+    METHOD,
     SIZES,
+    WORKING_SET_DEFAULT,
     MethodOptions,
     MpiOptions,
     SizeOptions,
@@ -174,5 +176,21 @@ class BackendOptions(TransformOptions):
 class FftOptions(MpiOptions, BackendOptions, SuiteOptions):
     command = "fft"
 
+    working_set: int | tuple[int, ...] | None = METHOD.value(
+        _values.byte_counts,
+        None,
+        "BYTES,...",
+        f"the input of an automatic batch, or one batch for each of several; {WORKING_SET_DEFAULT}",
+        joined=True,
+    )
+
     def job(self) -> Job:
-        return self.job_of(self.shapes())
+        if not isinstance(several := self.working_set, tuple):
+            return self.job_of(self.shapes())
+        whole = replace(self, working_set=None).job()
+
+        from clbench.benchmarks._fft import filling
+
+        return replace(
+            whole, cases=lambda info: filling(whole.cases(info), several, info, whole.settings)
+        )

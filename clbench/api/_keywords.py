@@ -26,7 +26,7 @@ class _FftKeywords(TypedDict, total=False):
     axes: _Counts
     batch: _Counts
     family: _Names
-    working_set: _Count
+    working_set: _Counts
     tolerance: _Number
     time_budget: _Number
     seed: _Count

@@ -26,6 +26,7 @@ class Option:
     excludes: tuple[str, ...] = ()
     nargs: int | str | None = None  # the words that it takes on the command line, if not one
     positional: bool = False
+    joined: bool = False  # a keyword's list is one value with commas, and not the flag repeated
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,8 @@ class Options:
                     f"sizes={value!r} could be one shape or several: "
                     f"write [{value!r}] or {list(value)!r}"
                 )
+            if texts and cls.declared()[name].joined:
+                texts = [",".join(texts)]
             given[name] = given.get(name, []) + texts
         return cls.read(given)
 

@@ -17,6 +17,9 @@ CASES = Section(2, "the cases (lists multiply)")
 METHOD = Section(3, "the method")
 RUN = Section(4, "the run")
 
+WORKING_SET_DEFAULT = (
+    "default: 512MiB on a discrete GPU, 128MiB on an integrated one, 64MiB on a CPU"
+)
 _SAMPLING = ("working_set", "tolerance", "time_budget", "seed", "sustain", "cold_cache")
 
 
@@ -84,12 +87,8 @@ class MethodOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class WorkingSetOptions(MethodOptions):
-    working_set: int | None = METHOD.value(
-        _values.byte_count,
-        None,
-        "BYTES",
-        "the input of an automatic batch; default: 512MiB on a discrete GPU, "
-        "128MiB on an integrated one, 64MiB on a CPU",
+    working_set: int | tuple[int, ...] | None = METHOD.value(
+        _values.byte_count, None, "BYTES", f"the input of an automatic batch; {WORKING_SET_DEFAULT}"
     )
 
 

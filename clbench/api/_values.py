@@ -113,3 +113,12 @@ def byte_count(text: str) -> int:
         if value >= 1:
             return value
     raise InputError("give a number of bytes above 0, like 64MiB or 2GiB")
+
+
+def byte_counts(text: str) -> int | tuple[int, ...]:
+    """One count, or several that commas separate."""
+    if re.match(r"\s*\d{1,3},\d{3}(?!\d)", text):
+        raise InputError("commas separate the values of a list: write a number with no commas")
+    words = [word for word in text.split(",") if word.strip()] or [text]
+    counts = tuple(dict.fromkeys(map(byte_count, words)))
+    return counts if len(counts) > 1 else counts[0]

@@ -1,6 +1,9 @@
 """The FFT benchmark: a case as a problem for a backend, and the memory that it takes."""
 
+import itertools
 import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from clbench._errors import UnsupportedError
 from clbench.backends import _registry as backends
@@ -49,6 +52,17 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
         tuned=settings.tuned,
         params=dict(case.params),
     )
+
+
+def filling(
+    cases: Iterable[Case], working_sets: Sequence[int], info: DeviceInfo, settings: Settings
+) -> Iterator[Case]:
+    """Each automatic batch as a fixed one for each working set, so that they are distinct cases."""
+    # Rivals stay side by side, and a shape's cases share its reference.
+    for _, alike in itertools.groupby(cases, lambda case: case.shape):
+        for working_set, case in itertools.product(working_sets, alike):
+            one = operands(problem_of(case, 1, info, settings), packed=False)[0].nbytes
+            yield replace(case, batch=case.batch or max(1, working_set // one))
 
 
 def _check(backend: Backend, problem: Problem, case: Case, info: DeviceInfo) -> None:

@@ -37,6 +37,15 @@ def test_python_runs_a_command_and_returns_its_rows(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.slow
+def test_a_list_of_working_sets_resumes_and_is_drawn_against_the_amount_of_data(cli):
+    assert cli(*fft("16", "--working-set", "1K,4K")).status == 0
+    assert cli(*fft("16", "--working-set", "1K,4K,16K", "--resume")).status == 0
+    assert [record.batch for record in records()] == [8, 32, 128]
+    (axes,) = clbench.plot(*Path().glob("*.jsonl")).axes
+    assert list(axes.lines[0].get_xdata()) == [2**10, 2**12, 2**14]
+
+
 def test_rounds_use_fresh_workers_and_new_orders_with_rivals_together(cli):
     assert cli(*fft("8..15+1", "--rounds", "3", backend=f"scipy,{MISHAPS}")).status == 0
     rounds = [list(group) for _, group in groupby(records(), lambda record: record.round)]

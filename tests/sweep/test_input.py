@@ -78,6 +78,8 @@ def test_filters_and_the_suite():
         ("--sizes 8 --rounds 5000", "'5000'", "1000"),
         ("--sizes 8 --timeout nan", "'nan'", "above 0"),
         ("--sizes 8 --working-set lots", "'lots'", "64MiB"),
+        ("--sizes 8 --working-set 1M,lots", "'1M,lots'", "64MiB"),
+        ("--sizes 8 --working-set 1,048,576", "'1,048,576'", "no commas"),
         ("--sizes 8 --resume", "--resume", "-o FILE"),
         ("--sizes 8 -o no/such/run.jsonl", "run.jsonl", "folder that exists"),
         ("--sizes 8 -o .", "'.'", "run.jsonl"),
@@ -109,6 +111,20 @@ def test_cosine_and_sine_transforms_take_a_range_and_a_direction_but_no_layout(c
     status, out, _ = cli(*words.split(), "--direction", "forward,inverse", "--dry-run")
     assert status == 0 and "6 cases" in out and "planar" not in out
     assert all(f"scipy 8 {name} inverse" in out for name in ("dct3", "dct4", "dst1"))
+
+
+@pytest.mark.parametrize(
+    ("words", "options", "batches"),
+    [
+        ([], {"working_set": "1,2,1K,4K"}, [1, 8, 32]),
+        ([], {"working_set": [1024, "4K"], "transform": "r2c,c2r"}, [16, 14, 64, 56]),
+        ([], {"working_set": "1K,4K", "transform": "dct2", "batch": "3,auto"}, [3, 16, 64]),
+        (["--working-set", "1K", "--working-set", "4K"], {}, [32]),
+    ],
+)
+def test_each_working_set_of_a_list_makes_a_batch(words, options, batches):
+    cases = clbench.run("fft", *words, sizes=16, backend="scipy", dry_run=True, **options)
+    assert list(cases["batch"]) == batches
 
 
 def test_options_multiply_into_each_case_once():
