@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: bench test test-slow test-exhaustive test-gpu test-driver lint docs clean
+.PHONY: bench test test-slow test-exhaustive test-gpu test-driver test-scipy lint docs clean
 
 bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a plot
 	$(BIN)/clbench fft --sizes 64,256,1024,4096,65536 --plan-time-limit 2 \
@@ -26,6 +26,10 @@ test-driver: $(VENV)/.ready
 	OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1 \
 		$(BIN)/python tests/random_problems.py $(DRIVER) \
 		$(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED)) $(if $(ONLY),--only $(ONLY))
+
+test-scipy: $(VENV)/.ready  ## the installed SciPy's own tests of scipy.fft, on our backend
+	PYTHONPATH=tests $(BIN)/pytest -q -n auto -c /dev/null -p no:cacheprovider -p scipy_suite \
+		--pyargs scipy.fft.tests
 
 lint: $(VENV)/.ready-dev
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import scipy.fft
 
 import clbench
 from clbench.fft._blueprint import default_knobs
-from clbench.fft._problem import Problem
+from clbench.fft._problem import TRIGONOMETRIC, Problem
 from clbench.fft._program import Program, target_of
 from clbench.fft._self_check import packed_samples
 from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
@@ -41,7 +41,7 @@ def _unpacked(array, problem):
 
 def random_input(problem):
     rng = np.random.default_rng(problem.shape)
-    if problem.transform == "r2c":
+    if problem.transform in ("r2c", *TRIGONOMETRIC):
         return rng.standard_normal(problem.shape, REAL_DTYPES[problem.precision])
     parts = rng.standard_normal((*problem.complex_shape, 2), REAL_DTYPES[problem.precision])
     return parts.view(COMPLEX_DTYPES[problem.precision])[..., 0]
@@ -51,10 +51,12 @@ def reference(problem, data):
     wider = np.float64 if problem.precision == "single" else np.longdouble
     precise = data.astype(np.result_type(data, wider))
     options = {"axes": problem.axes, "s": [problem.shape[axis] for axis in problem.axes]}
+    name = "fftn" if problem.transform == "c2c" else "rfftn"
+    if problem.transform in TRIGONOMETRIC:
+        name, options["type"] = problem.transform[:3] + "n", int(problem.transform[3])
+    function = getattr(scipy.fft, "i" * problem.inverse + name)
     if problem.inverse:
-        function = scipy.fft.irfftn if problem.transform == "c2r" else scipy.fft.ifftn
         return function(precise, norm="backward" if problem.scaled else "forward", **options)
-    function = scipy.fft.rfftn if problem.transform == "r2c" else scipy.fft.fftn
     return function(precise, **options)
 
 

@@ -16,9 +16,12 @@ from dataclasses import replace
 from random import Random
 from unittest import mock
 
-from fft_checks import SHORT, check, problem_of, whole
+from fft_checks import SHORT, check, problem_of, program_of, whole
+from random_calls import Case, check_call, draw_call
 
 import clbench
+from clbench.fft import _blueprint, _on_device, _on_host
+from clbench.fft._problem import FOURIER, TRIGONOMETRIC
 from clbench.fft.cpu import _moves
 from clbench.opencl._discover import discover
 from clbench.opencl._layout import LAYOUTS
@@ -62,7 +65,7 @@ TIMEOUT_S = 120
 
 
 def draw(seed, number, most_points):
-    """A problem, how it is planned, and the bytes above which a CPU streams its arrays."""
+    """A problem or a call, how it is planned, and the bytes above which a CPU streams."""
     rng = Random(f"{seed} {number}")
     shapes = random_shapes(rng, 2, most_points // 4)
     shape = next(itertools.islice(shapes, rng.randrange(35), None))
@@ -71,13 +74,15 @@ def draw(seed, number, most_points):
     axes = list(range(1, len(shape) + 1))
     if rng.random() < 0.25:
         axes = rng.sample(axes, rng.randint(1, len(axes)))
-    transform = rng.choice(["c2c", "r2c", "c2r"])
+    transform = rng.choice(FOURIER if rng.random() < 0.75 else TRIGONOMETRIC)
+    if transform == "dct1":
+        shape = [max(n, 2) for n in shape]
     problem = problem_of(
         (batch, *shape),
         axes,
         rng.choice(["single", "double"]),
         transform,
-        inverse=rng.random() < 0.5 if transform == "c2c" else transform == "c2r",
+        inverse={"r2c": False, "c2r": True}.get(transform, rng.random() < 0.5),
         layout=rng.choice(LAYOUTS),
         in_place=rng.random() < 0.5,
         scaled=rng.random() < 0.5,
@@ -88,16 +93,30 @@ def draw(seed, number, most_points):
         "limits": rng.choice(LIMITS[family]) if rng.random() < 0.4 else {},
         "knobs": SHORT if rng.random() < 0.2 and problem.points < 2**12 else {},
     }
-    return problem, how, rng.choice([0, _moves._CACHED_BYTES])
+    if rng.random() < 0.3 and math.prod(problem.shape) <= most_points // 4:
+        problem = draw_call(rng, problem.shape[batch == 1 :], doubles=rng.random() < 0.5)
+    return problem, how, rng.choice([0, _moves.CACHED_BYTES])
 
 
 def run(device, problem, how, cached_bytes):
+    is_call = isinstance(problem, Case)
     if not device._info.fp64:
-        problem = replace(problem, precision="single")
+        single = (
+            {"dtype": "c8" if "c" in problem.dtype else "f4"}
+            if is_call
+            else {"precision": "single"}
+        )
+        problem = replace(problem, **single)
     if device._info.vector_width == 1 and how.get("limits", {}).get("vector_width", 0) > 4:
         how = how | {"limits": {"vector_width": 4}}  # it takes minutes to split wider vectors
-    with mock.patch.object(_moves, "_CACHED_BYTES", cached_bytes):
-        check(device, problem, **how)
+    _blueprint._designs.clear()
+    _on_device._programs.clear()
+    with (
+        mock.patch.object(_moves, "CACHED_BYTES", cached_bytes),
+        mock.patch.object(_on_host, "default_device", lambda: device),
+        mock.patch.object(_on_device, "prepare", lambda *both: (program_of(*both, **how), None)),
+    ):
+        check_call(device, problem) if is_call else check(device, problem, **how)
 
 
 def find(driver):
@@ -154,7 +173,7 @@ def main():
     if args.only is not None:
         return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
     start = time.monotonic()
-    cases = [("regression", (*case, _moves._CACHED_BYTES)) for case in REGRESSIONS]
+    cases = [("regression", (*case, _moves.CACHED_BYTES)) for case in REGRESSIONS]
     cases += [(number, draw(args.seed, number, args.points)) for number in range(args.count)]
     failed = failures(info, cases, args.jobs)
     print(f"in {time.monotonic() - start:.0f} s")

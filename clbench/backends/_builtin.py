@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from clbench.backends._protocol import Backend, Planned
+from clbench.backends._workspace import fft_length
 from clbench.fft._factors import is_smooth
 from clbench.fft._problem import Problem
 from clbench.opencl._layout import LAYOUTS
@@ -60,14 +61,16 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
             step.extent(side) * problem.element_bytes // (2 if side.view.layout == "real" else 1)
             for step, side in ((first, first.src), (last, last.dst))
         )
+        moved = moved // kernel.fused.batch * problem._batch
         shares.append((kernel.name, problem.flops * part / (sum(work) or 1), float(moved)))
     return shares
 
 
 def _scratch(problem: Problem) -> int:
     """An estimate that needs no device. A plan checks its exact need before it allocates."""
-    longest, several = max(problem.lengths), len(problem.axes) > 1
-    smooth = all(map(is_smooth, problem.lengths))
+    lengths = [fft_length(problem, length) for length in problem.lengths]
+    longest, several = max(lengths), len(problem.axes) > 1
+    smooth = all(map(is_smooth, lengths))
     if longest <= _ONE_PASS // (1 if smooth else 2):
         copies = int(several and problem.transform == "c2r")
     elif smooth:

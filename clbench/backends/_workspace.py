@@ -17,7 +17,7 @@ def array_bytes(problem: Problem) -> int:
     return max(math.prod(shape) * dtype.itemsize for shape, dtype in arrays)
 
 
-def _fft_length(problem: Problem, length: int) -> int:
+def fft_length(problem: Problem, length: int) -> int:
     """A DCT or DST of type I is an FFT of the line and its mirror image."""
     return {"dct1": 2 * (length - 1), "dst1": 2 * (length + 1)}.get(problem.transform, length)
 
@@ -30,7 +30,7 @@ def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], l
     """
     elements = 0
     for length in problem.lengths:
-        points = _fft_length(problem, length)
+        points = fft_length(problem, length)
         tables, buffers = smooth if is_smooth(points) else rough
         lines = min(math.prod(problem.shape) // length, problem.threads * lanes)
         elements += points * (tables + buffers * lines)
@@ -39,7 +39,7 @@ def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], l
 
 def on_device(problem: Problem, rough: int) -> int:
     """One array, or `rough` of them and the chirp's tables for Bluestein's algorithm."""
-    lengths = [_fft_length(problem, length) for length in problem.lengths]
+    lengths = [fft_length(problem, length) for length in problem.lengths]
     padded = [length for length in lengths if length > ON_CHIP and not is_smooth(length)]
     mirrored = 2 if problem.transform in ("dct1", "dst1") else 1
     if not padded:

@@ -1,15 +1,80 @@
-"""The built-in FFT: any length, rank, layout and precision, on any OpenCL device."""
+"""The built-in FFT, with SciPy's interface: any length, rank and layout, on any OpenCL device."""
 
 from typing import TYPE_CHECKING
 
 from clbench._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from clbench.fft._functions import fftn, ifftn, irfftn, rfftn
+    from clbench.fft._cosine_and_sine import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+    from clbench.fft._fast_lengths import next_fast_len
+    from clbench.fft._fourier import (
+        fft,
+        fft2,
+        fftn,
+        hfft,
+        hfft2,
+        hfftn,
+        ifft,
+        ifft2,
+        ifftn,
+        ihfft,
+        ihfft2,
+        ihfftn,
+        irfft,
+        irfft2,
+        irfftn,
+        rfft,
+        rfft2,
+        rfftn,
+    )
+    from clbench.fft._frequencies import fftfreq, fftshift, ifftshift, rfftfreq
     from clbench.fft._plan import Plan
+    from clbench.fft._scipy_backend import scipy_backend
 
-__all__ = ["Plan", "fftn", "ifftn", "irfftn", "rfftn"]
+__all__ = [
+    "Plan",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
+    "fft",
+    "fft2",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "next_fast_len",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+    "scipy_backend",
+]
 
 __getattr__ = lazy_names(
-    __name__, dict.fromkeys(__all__, "clbench.fft._functions") | {"Plan": "clbench.fft._plan"}
+    __name__,
+    dict.fromkeys(__all__, "clbench.fft._fourier")
+    | {name: "clbench.fft._cosine_and_sine" for name in __all__ if "dct" in name or "dst" in name}
+    | {name: "clbench.fft._frequencies" for name in __all__ if name.endswith(("freq", "shift"))}
+    | {
+        "Plan": "clbench.fft._plan",
+        "next_fast_len": "clbench.fft._fast_lengths",
+        "scipy_backend": "clbench.fft._scipy_backend",
+    },
 )

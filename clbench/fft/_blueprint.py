@@ -1,5 +1,6 @@
 """From a problem to its kernels. Nothing here touches a device."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from clbench._errors import UnsupportedError
@@ -7,6 +8,7 @@ from clbench.fft._family import Family, Kernel
 from clbench.fft._fusion import fuse
 from clbench.fft._planner import Planner
 from clbench.fft._problem import Problem
+from clbench.fft._recent import Recent
 from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs, Target
 from clbench.fft.cpu._family import CpuFamily
@@ -14,6 +16,8 @@ from clbench.fft.gpu._family import GpuFamily
 from clbench.fft.solvers import SOLVERS
 
 FAMILIES: dict[str, type[Family]] = {"gpu": GpuFamily, "cpu": CpuFamily}
+# For each shape and size class: its kernels, as functions of the batch, and its tables.
+_designs: Recent[tuple[list[Callable[[int], Kernel]], Tables]] = Recent(64, 2**28)
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,14 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
 
 def design(problem: Problem, target: Target, knobs: Knobs | None = None) -> Blueprint:
     knobs = knobs or default_knobs(problem, target)
-    family = FAMILIES[target.family](problem, target, knobs)
-    if not (passes := Planner(family, SOLVERS).solve(problem)):
-        raise UnsupportedError(f"the device has too little local memory for the {problem}")
-    groups = fuse(passes, problem.element_bytes, family.approve)
-    return Blueprint(problem, target, knobs, tuple(map(family.kernel, groups)), family.tables)
+    kind = FAMILIES[target.family]
+    key = problem._with_batch(kind.size_class(problem, target)), target, knobs
+    if not (found := _designs.get(key)):
+        family = kind(*key)
+        if not (passes := Planner(family, SOLVERS).solve(family.problem)):
+            raise UnsupportedError(f"the device has too little local memory for the {problem}")
+        groups = fuse(passes, problem.element_bytes, family.batch, family.approve)
+        found = [*map(family.kernel, groups)], family.tables
+        _designs.keep(key, found, family.tables.nbytes)
+    kernels, tables = found
+    return Blueprint(problem, target, knobs, tuple(k(problem._batch) for k in kernels), tables)

@@ -1,10 +1,12 @@
 """What the planner asks of a family of kernels, and what both families share."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from clbench._integers import ceil_div, ceil_power_of_two
 from clbench.fft._butterfly import butterfly
 from clbench.fft._factors import prime_factors
 from clbench.fft._fusion import Fused
@@ -15,7 +17,8 @@ from clbench.fft._target import Knobs, Target
 from clbench.fft.pointwise._normalize import Normalize
 from clbench.opencl._templates import render
 
-_INT_LIMIT = 2**30  # leaves room for the lines past the end that a last tile counts
+_INT_LIMIT = 2**29  # leaves room for twice the batch, and for a last tile's lines past the end
+_MANY_POINTS = 2**27  # from here on every doubling is a size class, so that this room is enough
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,27 @@ class Family(ABC):
         self.problem = problem
         self.target = target
         self.knobs = knobs
+        self.batch = problem._batch
         self.tables = Tables(problem.precision)
 
     @staticmethod
     @abstractmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs: ...
+
+    @classmethod
+    def size_class(cls, problem: Problem, target: Target) -> int:
+        """The batch to design for: 1, or a power of two. Its kernels take larger ones too."""
+        batch, points = problem._batch, math.prod(problem.shape)
+        if points >= _MANY_POINTS:
+            return 1 << batch.bit_length() - 1
+        nbytes = points // batch * problem.element_bytes // (1 if problem.transform == "c2c" else 2)
+        steps = (ceil_div(size, nbytes) for size in cls._size_steps(problem, target, nbytes))
+        return max(start for start in (1, 2, *map(ceil_power_of_two, steps)) if start <= batch)
+
+    @staticmethod
+    @abstractmethod
+    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+        """The bytes of data from which other kernels do better. A transform has `nbytes`."""
 
     @abstractmethod
     def cost(self, step: Pass) -> float:
@@ -59,7 +78,8 @@ class Family(ABC):
         """These passes as they would share a kernel, or None if that does not pay."""
 
     @abstractmethod
-    def kernel(self, fused: Fused) -> Kernel: ...
+    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+        """The launch for each batch. All have the same source."""
 
     def _too_long(self, step: Pass) -> bool:
         limit = min(self.knobs.longest, self.knobs.longest_column if step.is_columns else 2**62)
@@ -75,6 +95,7 @@ class Family(ABC):
             fused=fused,
             target=self.target,
             precision=self.problem.precision,
+            shifted=self.problem._ends.shifted,
             wide=max(counts) >= _INT_LIMIT,
             normalizes=any(side.has(Normalize) for side in sides),
             butterflies=[butterfly(radix) for radix in sorted(set(radices))],

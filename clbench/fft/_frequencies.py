@@ -9,14 +9,11 @@ import pyopencl.array
 from numpy.typing import ArrayLike, NDArray
 
 from clbench._errors import InputError
+from clbench.fft._request import AxisError
 from clbench.opencl._array import DeviceArray
 from clbench.opencl._interop import A, as_device_array, honouring_events, output_for
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
-
-
-class _AxisError(InputError, IndexError):
-    """SciPy's shifts raise IndexError for an axis that the array lacks."""
 
 
 def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> NDArray[Any]:
@@ -115,6 +112,6 @@ def _shifts(shape: tuple[int, ...], axes: Any, sign: int) -> list[int]:
     shifts = [0] * len(shape)
     for axis in map(operator.index, axes if np.iterable(axes) else [axes]):
         if not -len(shape) <= axis < len(shape):
-            raise _AxisError(f"there is no axis {axis} in an array of shape {shape}")
+            raise AxisError(f"there is no axis {axis} in an array of shape {shape}")
         shifts[axis] += sign * (shape[axis] // 2)
     return shifts

@@ -16,10 +16,11 @@ from clbench.fft._passes import ENDS, SCRATCH, End, Pass, Side
 
 @dataclass(frozen=True)
 class Fused:
-    """The passes of one kernel."""
+    """The passes of one kernel, as they are for `batch`. Any other batch changes only `outer`."""
 
     passes: tuple[Pass, ...]
     element_bytes: int
+    batch: int
     strip: int = 0  # columns in a block; 0 for all of them
 
     @property
@@ -51,44 +52,58 @@ class Fused:
         _, points = max((step.transforms, step.lines * step.length) for step in self.passes)
         return points * self.element_bytes // self.blocks
 
-    def chunking(self, least_bytes: int) -> tuple[int, int]:
-        """The blocks in a chunk of at least `least_bytes`, and the number of chunks."""
+    def lines(self, step: Pass, batch: int) -> int:
+        """A turn of `outer` may take several signals of the batch, and then the last is short."""
+        return ceil_div(step.outer * batch, self.batch) * (step.lines // step.outer)
+
+    def lines_in_kernel(self, step: Pass) -> str:
+        """The same in OpenCL, where `batch` is an argument."""
+        common = math.gcd(step.outer, self.batch)
+        turns, per = step.outer // common, self.batch // common
+        return f"(batch * {turns} + {per - 1}) / {per} * {step.lines // step.outer}"
+
+    def chunk_blocks(self, least_bytes: int) -> int:
+        """The blocks in a chunk of at least `least_bytes`."""
         if len(self.passes) == 1:
-            return self.blocks, 1
+            return self.blocks
         # A power of two of them makes a whole number of tiles.
-        size = min(self.blocks, ceil_power_of_two(ceil_div(least_bytes, self.block_bytes)))
-        return size, ceil_div(self.blocks, size)
+        return min(self.blocks, ceil_power_of_two(ceil_div(least_bytes, self.block_bytes)))
+
+    def chunks(self, blocks: int, batch: int) -> int:
+        return ceil_div(self.blocks * batch, self.batch * blocks)
 
     def keeps_blocks_apart(self) -> bool:
-        """False if the passes disagree on where in a buffer a block lies."""
+        """False if the passes disagree on where in a buffer a block lies, or it may be short."""
         views = {(side.view.buffer, step.extent(side)) for step, side in self._sides}
-        return len(views) == len(dict(views))
+        return len(views) == len(dict(views)) and self.outer % self.batch == 0
 
-    def scratch(self) -> dict[str, int]:
+    def scratch(self, batch: int) -> dict[str, int]:
         """The bytes of each scratch buffer that the passes use."""
         extents = {side.view.buffer: step.extent(side) for step, side in self._sides}
-        return {name: n * self.element_bytes for name, n in extents.items() if name in SCRATCH}
+        size = self.element_bytes * batch
+        return {name: n // self.batch * size for name, n in extents.items() if name in SCRATCH}
 
     def transient_scratch(self) -> dict[str, int]:
         """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
         lasting = (self.passes[0].src.view.buffer, self.passes[-1].dst.view.buffer)
         if self.strip or len(self.passes) == 1:
             return {}
-        return {name: n // self.blocks for name, n in self.scratch().items() if name not in lasting}
+        sizes = self.scratch(self.batch).items()
+        return {name: n // self.blocks for name, n in sizes if name not in lasting}
 
     def __str__(self) -> str:
         return "_".join(map(str, self.passes))
 
 
 def fuse(
-    passes: Sequence[Pass], element_bytes: int, approve: Callable[[Fused], Fused | None]
+    passes: Sequence[Pass], element_bytes: int, batch: int, approve: Callable[[Fused], Fused | None]
 ) -> list[Fused]:
     """`approve` returns the kernel as the family would run it, or None if fusing does not pay."""
     kernels: list[Fused] = []
     for step in passes:
-        longer = Fused((*kernels[-1].passes, step), element_bytes) if kernels else None
+        longer = Fused((*kernels[-1].passes, step), element_bytes, batch) if kernels else None
         if longer and longer.keeps_blocks_apart() and (approved := approve(longer)):
             kernels[-1] = approved
         else:
-            kernels.append(Fused((step,), element_bytes))
+            kernels.append(Fused((step,), element_bytes, batch))
     return kernels

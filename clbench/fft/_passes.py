@@ -166,9 +166,13 @@ class RealAxis:
     inner: int
     inverse: bool
     samples: Side  # in place, samples 2j and 2j + 1 are the parts of element j
-    spectrum: View
+    spectrum: Side
     rows: int  # so many neighbouring signals belong to one transform
 
+    @property
+    def signals(self) -> int:
+        return self.spectrum.view.signals
+
     def as_pass(self, length: int, samples: Side, spectrum: Side) -> Pass:
-        forward = Pass(length, self.spectrum.signals, self.inner, samples, spectrum)
+        forward = Pass(length, self.signals, self.inner, samples, spectrum)
         return forward.transposed() if self.inverse else forward

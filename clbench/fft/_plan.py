@@ -1,9 +1,7 @@
 """A reusable transform."""
 
-import math
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -24,10 +22,12 @@ from clbench.fft._problem import (
 )
 from clbench.fft._program import Program, target_of
 from clbench.opencl._array import DeviceArray, as_shape
-from clbench.opencl._device import Device
+from clbench.opencl._device import Device, as_device
+from clbench.opencl._interop import Array
 from clbench.opencl._layout import check_layout, precision_of
+from clbench.opencl._strides import is_contiguous
 
-Array: TypeAlias = DeviceArray | pyopencl.array.Array
+_ROLES = {"src": "input", "dst": "output"}
 
 
 class Plan:
@@ -35,10 +35,11 @@ class Plan:
 
     `device` may also be a pyopencl queue. `shape` is the whole array's, and for a real transform
     the real array's. `dtype` gives the precision. `ndim` (the last so many) or `axes` says which
-    axes are transformed; the others are the batch. `transform` is `c2c`, `r2c` or `c2r`, and
-    `direction` is `forward` or `inverse`. An inverse is divided by its points unless `scaled` is
-    false. `family` forces the `gpu` or the `cpu` kernels. `tuned=False` ignores `clbench tune`.
-    `verify` checks the new plan's result once; the default is to do so on untested drivers.
+    axes are transformed; the others are the batch. `transform` is `c2c`, `r2c`, `c2r`, or one of
+    `dct1` to `dct4` and `dst1` to `dst4`. `direction` is `forward` or `inverse`. An inverse is
+    scaled to undo the forward transform, unless `scaled` is false. `family` forces the `gpu` or the
+    `cpu` kernels. `tuned=False` ignores `clbench tune`. `verify` checks the new plan's result once;
+    the default is to do so on untested drivers.
     """
 
     def __init__(
@@ -58,10 +59,7 @@ class Plan:
         tuned: bool = True,
         verify: bool | None = None,
     ) -> None:
-        if isinstance(device, cl.CommandQueue):
-            device = device_of(device)
-        if not isinstance(device, Device):
-            raise InputError(f"expected a Device or a pyopencl queue, not {type(device).__name__}")
+        device = as_device(device)
         check_layout(layout)
         check_choice("transform", transform, TRANSFORMS)
         direction = REAL_DIRECTIONS.get(transform, "forward") if direction is None else direction
@@ -81,12 +79,10 @@ class Plan:
             in_place,
             scaled=scaled,
         )
-        device._require(self._problem.precision)
-        target = target_of(device, family)
-        self._tuning = _tuned.look_up(device, self._problem, target) if tuned else _tuned.UNTUNED
-        self._program = Program(device, self._problem, target, self._tuning.knobs)
-        if _self_check.is_wanted(device, verify):
-            _self_check.check(self._program)
+        if transform == "dct1" and 1 in self._problem.lengths:
+            raise InputError("a DCT of type 1 needs at least 2 points along each axis")
+        self._arrays = {buffer: self._problem.array(buffer) for buffer in _ROLES}
+        self._program, self._tuning = prepare(device, self._problem, family, tuned, verify)
 
     def execute(
         self, src: Array, dst: Array | None = None, *, wait_for: Sequence[cl.Event] | None = None
@@ -100,6 +96,8 @@ class Plan:
             raise InputError("the plan is in place: give one array")
         if not self._problem.in_place and (source[0] in target or source[1] in target):
             raise InputError("the input and the output share memory: plan with in_place=True")
+        if isinstance(src, DeviceArray) and isinstance(dst, DeviceArray):
+            return self._program.enqueue(source, target, wait_for)
         foreign = [array for array in (src, dst) if not isinstance(array, DeviceArray)]
         before = [*(wait_for or ()), *(event for array in foreign for event in array.events)]
         events = self._program.enqueue(source, target, before)
@@ -137,44 +135,54 @@ class Plan:
         return f"<clbench.fft.Plan {self._problem}>"
 
     def _pointers(self, array: Array, buffer: str) -> tuple[Any, Any]:
-        role = "input" if buffer == "src" else "output"
-        shape, dtype = self._problem.array(buffer)
+        role, (shape, dtype) = _ROLES[buffer], self._arrays[buffer]
         device = self._program.device
-        context: cl.Context | None
-        pointers: tuple[Any, Any]
-        if isinstance(array, DeviceArray):
-            context, layout, pointers = array.device.context, array.layout, array._pointers
-        else:
-            check_plain(array, role)
-            context, layout, pointers = array.context, "interleaved", (array.base_data,) * 2
-        if (array.shape, array.dtype) != (shape, dtype):
+        if not isinstance(array, DeviceArray | pyopencl.array.Array):
+            raise InputError(
+                f"the {role} is a {type(array).__name__}: use clbench.to_device or a pyopencl array"
+            )
+        if array.shape != shape or array.dtype != dtype:
             raise InputError(
                 f"the {role} is {array.shape} {array.dtype}, and the plan needs {shape} {dtype}"
             )
-        if dtype.kind == "c" and layout != self._problem.layout:
+        if isinstance(array, DeviceArray):
+            is_plain, layout, pointers = array._is_plain, array.layout, array._base_pointers
+            if array.device is not device:
+                _check_context(array.device.context, device, role)
+                # A pyopencl array carries events from queue to queue. Ours rely on the order.
+                if array.device.queue != device.queue:
+                    raise InputError(f"the {role} belongs to another queue than the plan")
+        else:
+            strides = tuple(stride // dtype.itemsize for stride in array.strides)
+            is_plain = not array.offset and is_contiguous(shape, strides)
+            layout, pointers = "interleaved", (array.base_data,) * 2  # type: ignore[assignment]
+            _check_context(array.context, device, role)
+        if not is_plain:
+            raise InputError(
+                f"the {role} is a strided view, or one at an offset: "
+                "copy it first, or use a function such as `fftn`"
+            )
+        if layout != self._problem.layout and dtype.kind == "c":
             raise InputError(f"the {role} is {layout}, and the plan is {self._problem.layout}")
-        if context != device.context:
-            raise InputError(f"the {role} belongs to another context than the plan")
-        # A pyopencl array carries its events from queue to queue, and ours rely on the order.
-        if isinstance(array, DeviceArray) and array.device.queue != device.queue:
-            raise InputError(f"the {role} belongs to another queue than the plan")
         return pointers
 
 
-@lru_cache(maxsize=16)
-def device_of(queue: cl.CommandQueue) -> Device:
-    """Plans on one queue share their builds and probes."""
-    return Device(queue)
+def _check_context(context: cl.Context | None, device: Device, role: str) -> None:
+    if context != device.context:
+        raise InputError(f"the {role} belongs to another context than the plan")
 
 
-def check_plain(array: object, role: str) -> None:
-    """Refuse all but a pyopencl array that is C-ordered from the start of its buffer."""
-    if not isinstance(array, pyopencl.array.Array):
-        raise InputError(
-            f"the {role} is a {type(array).__name__}: use clbench.to_device or a pyopencl array"
-        )
-    strides = [array.dtype.itemsize * math.prod(array.shape[i + 1 :]) for i in range(array.ndim)]
-    if any(n > 1 and a != b for n, a, b in zip(array.shape, array.strides, strides, strict=True)):
-        raise InputError(f"the {role} is a strided view: make it C-contiguous first")
-    if array.offset:
-        raise InputError(f"the {role} is a view at an offset into its buffer: copy() it first")
+def prepare(
+    device: Device,
+    problem: Problem,
+    family: str | None = None,
+    tuned: bool = True,
+    verify: bool | None = None,
+) -> tuple[Program, _tuned.Tuning]:
+    device._require(problem.precision)
+    target = target_of(device, family)
+    tuning = _tuned.look_up(device, problem, target) if tuned else _tuned.UNTUNED
+    program = Program(device, problem, target, tuning.knobs)
+    if _self_check.is_wanted(program, verify):
+        _self_check.check(program)
+    return program, tuning

@@ -20,6 +20,7 @@ class Planner:
     def __init__(self, family: Family, solvers: Mapping[type, Sequence[Solver]]) -> None:
         self.family = family
         self.knobs = family.knobs
+        self.batch = family.batch
         self._solvers = solvers
         self._cost = cache(family.cost)
         self._best = cache(self._best_offer)

@@ -1,10 +1,12 @@
 """A port: the OpenCL functions that load or store one side of a pass, through its operations."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from clbench.fft._passes import SCRATCH, End, Side
 from clbench.fft._tables import Tables
 from clbench.fft.pointwise._operation import Access, AccessSite
+from clbench.fft.pointwise._stored import Stored
 
 SHARED_ENTRY = "table_entry(TABLE(real, table) + 2 * (from), ahead)"
 
@@ -22,6 +24,12 @@ class Verbs:
     sample: str
     entry: str = SHARED_ENTRY
     span: int = 0
+    lanes: int = 1
+
+
+class Link(NamedTuple):
+    code: str
+    of_samples: bool
 
 
 class Port:
@@ -39,10 +47,16 @@ class Port:
             "ahead": f"AHEAD_{layout}({place % 'from'}, (long)(ahead) * {inner})",
             "sample": sample,
         }
-        site = AccessSite(verbs.loads, layout, side.step, verbs.span, tables)
+        site = AccessSite(
+            verbs.loads, layout, side.step, verbs.span, tables, self.pointers, verbs.lanes
+        )
         accesses = side.each(Access)
-        self.links = [op.load(site) if site.loads else op.store(site) for op in accesses]
+        self.links = [
+            Link(op.load(site) if site.loads else op.store(site), op.of_samples) for op in accesses
+        ]
         self.uniform = [f"({op.is_uniform(site)})" for op in accesses if site.span]
+        if (stored := side.find(Stored)) and verbs.lanes > 1:
+            self.uniform.append(stored.holds_lanes(verbs.lanes))
         self.maps = "z"
         for operation in side.maps if site.loads else reversed(side.maps):
             self.maps = operation.of(self.maps)

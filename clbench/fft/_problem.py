@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,31 @@ from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
 FOURIER = ("c2c", "r2c", "c2r")
 # From real to real, unnormalized, as SciPy's `dctn` and `dstn` of that type and FFTW define them.
 TRIGONOMETRIC = tuple(f"{kind}{number}" for kind in ("dct", "dst") for number in range(1, 5))
-TRANSFORMS = FOURIER
+TRANSFORMS = FOURIER + TRIGONOMETRIC
 DIRECTIONS = ("forward", "inverse")
 REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input that is not the problem's own array: a view, or of another type or shape."""
+
+    dtype: np.dtype[Any]
+    layout: str  # `real` unless it is complex
+    strides: tuple[int, ...]  # in elements
+    stored: tuple[int | None, ...]  # the length of each axis that zeros make up
+    offset: int = 0  # what is left of it, as a kernel's pointers move only by aligned steps
+
+
+@dataclass(frozen=True)
+class Ends:
+    """What the library's functions have done in the first load and the last store."""
+
+    gain: float = 1.0
+    conjugated: bool = False  # the spectrum of a real transform is
+    orthogonal: bool = False  # a cosine or sine transform weighs its ends, as `orthogonalize` says
+    source: Source | None = None
+    shifted: bool = False  # the arrays may start anywhere in their buffers
 
 
 @dataclass(frozen=True)
@@ -35,6 +57,7 @@ class Problem:
     tuned: bool = True
     params: Mapping[str, str] = field(default_factory=dict, hash=False)  # the benchmark case's
     scaled: bool = False  # an inverse is divided by its points; benchmarks never ask for it
+    _ends: Ends = field(default=Ends(), repr=False, kw_only=True)
 
     @property
     def inverse(self) -> bool:
@@ -70,6 +93,45 @@ class Problem:
     def element_bytes(self) -> int:
         return self.complex_dtype.itemsize
 
+    @property
+    def _gain(self) -> float:
+        """All that the result is multiplied by."""
+        divided = self.scaled and self.inverse
+        return self._ends.gain / (round_trip_gain(self.transform, self.lengths) if divided else 1)
+
+    def _as_forward(self) -> "Problem":
+        """The inverse of a cosine or sine transform is a forward one, of type 3 for 2."""
+        if self.transform in FOURIER or not self.inverse:
+            return self
+        transform = self.transform.translate(str.maketrans("23", "32"))
+        ends = replace(self._ends, gain=self._gain)
+        return replace(self, transform=transform, direction="forward", _ends=ends)
+
+    @property
+    def _batch_axes(self) -> int:
+        """The leading axes that kernels take as one argument. Those of a view do not merge."""
+        return min(1, *self.axes) if self._ends.source else min(self.axes)
+
+    @property
+    def _batch(self) -> int:
+        return math.prod(self.shape[: self._batch_axes])
+
+    def _with_batch(self, batch: int) -> "Problem":
+        """With those axes as one, and with nothing that the built-in FFT ignores."""
+        lead, source, forward = self._batch_axes, self._ends.source, self._as_forward()
+        if source and not lead:
+            source = replace(source, strides=(0, *source.strides), stored=(None, *source.stored))
+        return Problem(
+            (batch, *self.shape[lead:]),
+            tuple(axis - lead + 1 for axis in self.axes),
+            forward.transform,
+            forward.direction,
+            self.precision,
+            "interleaved" if self.transform in TRIGONOMETRIC else self.layout,
+            self.in_place,
+            _ends=replace(self._ends, gain=self._gain, source=source),
+        )
+
     def is_real(self, buffer: str) -> bool:
         """Whether `src` or `dst` is a real array. In place, real data lies in the complex one."""
         if self.transform in TRIGONOMETRIC:
@@ -88,6 +150,13 @@ class Problem:
             f"{self.precision}, {self.layout}, {'in' if self.in_place else 'out of'} place, "
             f"{'scaled' if self.scaled and self.inverse else 'unscaled'}"
         )
+
+
+def round_trip_gain(transform: str, lengths: Sequence[int]) -> int:
+    """What an unscaled inverse of a transform gives, over what went in."""
+    if transform in FOURIER:
+        return math.prod(lengths)
+    return math.prod(2 * (n + {"dct1": -1, "dst1": 1}.get(transform, 0)) for n in lengths)
 
 
 def check_choice(what: str, value: object, choices: Sequence[str]) -> None:

@@ -59,33 +59,50 @@ class Program:
             target = tighter
         self._lock = threading.Lock()
         self._buffers: list[cl.Buffer] = []
+        self._launches: list[tuple[cl.Kernel, tuple[int], tuple[int]]] = []
         scratch = {name: self._allocate(n) for name, n in self.blueprint.scratch.items()}
-        tables = self._upload(self.blueprint.tables.contents())
+        tables = self._upload(self.blueprint.tables.contents)
+        numbers = np.array([problem._batch, 0, 0], np.int64)
         for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
             nbytes = kernel.progress_bytes
             progress = self._upload(np.zeros(nbytes, np.uint8)) if nbytes else None
-            for position, buffer in enumerate([*map(scratch.get, SCRATCH), tables, progress], 4):
-                built.set_arg(position, buffer)
+            fixed = [*map(scratch.get, SCRATCH), tables, progress, *numbers]
+            for position, argument in enumerate(fixed, 4):
+                built.set_arg(position, argument)
+            self._launches.append(
+                (built, (kernel.groups * kernel.group_size,), (kernel.group_size,))
+            )
 
     def enqueue(
         self,
         src: Sequence[cl.Buffer],
         dst: Sequence[cl.Buffer],
         wait_for: Sequence[cl.Event] | None = None,
+        starts: tuple[int, int] | None = None,
     ) -> list[cl.Event]:
-        """`src` and `dst` are each the two pointers of an array."""
+        """`src` and `dst` are each the two pointers of an array.
+
+        For a shifted problem, `starts` has the real numbers that lie before each.
+        """
         queue = self.device.queue
         events: list[cl.Event] = []
         # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
         with self._lock:
             if not self._buffers:
                 raise InputError("the plan was released")
-            for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
-                for position, buffer in enumerate((*src, *dst)):
-                    built.set_arg(position, buffer)
-                sizes = (kernel.groups * kernel.group_size,), (kernel.group_size,)
-                before = None if events else wait_for
-                events.append(cl.enqueue_nd_range_kernel(queue, built, *sizes, None, before))
+            for built, items, group in self._launches:
+                set_arg = built.set_arg
+                set_arg(0, src[0])
+                set_arg(1, src[1])
+                set_arg(2, dst[0])
+                set_arg(3, dst[1])
+                if starts:
+                    set_arg(9, np.int64(starts[0]))
+                    set_arg(10, np.int64(starts[1]))
+                events.append(
+                    cl.enqueue_nd_range_kernel(queue, built, items, group, None, wait_for)
+                )
+                wait_for = None
         return events
 
     def release(self) -> None:

@@ -1,41 +1,49 @@
 """One execution of a new plan against SciPy, for drivers whose compilers nobody has vouched for.
 
-A compiler's fault can depend on any constant, so the check runs the very kernels of the plan. Every
+A compiler's fault can depend on any constant, so the check runs the very kernels of the plan. Each
 transform of the batch gets its own multiple of one signal, so the host computes just one.
 """
 
 import os
 import warnings
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench._errors import DeviceError
-from clbench.fft._problem import Problem
+from clbench.fft._problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem, Source
 from clbench.fft._program import Program
-from clbench.opencl._array import empty, to_device
+from clbench.opencl._array import DeviceArray, empty, to_device
 from clbench.opencl._device import Device
-from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.opencl._layout import BLOCK, COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl._quirks import is_tested
+from clbench.opencl._strides import span
 
 # Of any one value, against the mean size of all. Rounding stays ten times below.
 _TOLERANCES = {"single": 1e-4, "double": 1e-12}
+_passed: WeakKeyDictionary[Device, set[int]] = WeakKeyDictionary()
 
 
-def is_wanted(device: Device, verify: bool | None) -> bool:
+def is_wanted(program: Program, verify: bool | None) -> bool:
     if verify is not None:
         return verify
-    setting = os.environ.get("CLBENCH_VERIFY")
-    return setting != "0" if setting else not is_tested(device.queue.device)
+    device, setting = program.device, os.environ.get("CLBENCH_VERIFY")
+    wanted = setting != "0" if setting else not is_tested(device.queue.device)
+    return wanted and _sources(program) not in _passed.get(device, ())
+
+
+def _sources(program: Program) -> int:
+    return hash(tuple(kernel.source for kernel in program.blueprint.kernels))
 
 
 def check(program: Program) -> None:
     """Raise `DeviceError` if the program is wrong."""
     problem, info = program.blueprint.problem, program.device._info
     try:
-        given, expected = _example(problem)
+        given, expected = _example(program)
         result = _execute(program, given)
     except (MemoryError, cl.MemoryError):
         warnings.warn(f"there is no memory to verify the {problem}", stacklevel=3)
@@ -45,29 +53,70 @@ def check(program: Program) -> None:
             f"the built-in FFT gives wrong results on {info.name} with the driver {info.platform} "
             f"{info.driver}, for the {problem}: try another driver, or CLBENCH_PORTABLE=1"
         )
+    _passed.setdefault(program.device, set()).add(_sources(program))
 
 
-def _example(problem: Problem) -> tuple[NDArray[Any], NDArray[Any]]:
+def _example(program: Program) -> tuple[DeviceArray, NDArray[Any]]:
     """An input and its output, as they are stored."""
+    problem, rng = program.blueprint.problem, np.random.default_rng(0)
+    is_real = problem.transform not in ("c2c", "c2r")
+    shape = problem.shape if is_real else problem.complex_shape
+    if source := problem._ends.source:
+        return _strided_example(program, source, shape)
+    one = [n if axis in problem.axes else 1 for axis, n in enumerate(shape)]
+    batch = [1 if axis in problem.axes else n for axis, n in enumerate(shape)]
+    given = _noise(one, problem.real_dtype if is_real else problem.complex_dtype)
+    ends = [given, _reference(problem, given)]
+    if problem.in_place and problem.transform in REAL_DIRECTIONS:
+        ends[problem.inverse] = packed_samples(ends[problem.inverse], problem)
+    factors = 1 + rng.random(batch, problem.real_dtype)
+    given, expected = (_times(end, factors, problem.precision) for end in ends)
+    return to_device(program.device, given, problem.layout), expected
+
+
+def _strided_example(
+    program: Program, source: Source, shape: tuple[int, ...]
+) -> tuple[DeviceArray, NDArray[Any]]:
+    """Its signals may overlap, so the host transforms them all."""
+    device, lengths = (
+        program.device,
+        tuple(m or n for n, m in zip(shape, source.stored, strict=True)),
+    )
+    start, end = span(lengths, source.strides, source.offset)
+    before = -(start // BLOCK) * BLOCK
+    flat = _noise([before + end], source.dtype)
+    strides = [stride * flat.itemsize for stride in source.strides]
+    view = np.lib.stride_tricks.as_strided(flat[before + source.offset :], lengths, strides)
+    padded = np.pad(view, [(0, n - m) for n, m in zip(shape, lengths, strict=True)])
+    if source.layout == "real":
+        memory = device._allocate(flat.nbytes, cl.mem_flags.COPY_HOST_PTR, flat)
+        array = DeviceArray(device, flat.shape, flat.dtype, "interleaved", [memory])
+    else:
+        array = to_device(device, flat, source.layout)
+    return array[before:], _reference(program.blueprint.problem, padded)
+
+
+def _noise(shape: list[int], dtype: np.dtype[Any]) -> NDArray[Any]:
+    rng = np.random.default_rng(0)
+    if dtype.kind in "biu":
+        return rng.integers(0, 2 if dtype.kind == "b" else 100, shape).astype(dtype)
+    real, imag = rng.standard_normal((2, *shape), np.float32)
+    return np.asarray(real + 1j * imag if dtype.kind == "c" else real, dtype)
+
+
+def _reference(problem: Problem, given: NDArray[Any]) -> NDArray[Any]:
     import scipy.fft  # slow to import
 
-    rng, real = np.random.default_rng(0), REAL_DTYPES[problem.precision]
-    one = [n if axis in problem.axes else 1 for axis, n in enumerate(problem.shape)]
-    batch = [1 if axis in problem.axes else n for axis, n in enumerate(problem.shape)]
-    signal: Any = rng.standard_normal(one, real)
-    if problem.transform == "c2c":
-        signal = signal + 1j * rng.standard_normal(one, real)
-        spectrum = scipy.fft.fftn(signal, axes=problem.axes)
-    else:
-        spectrum = scipy.fft.rfftn(signal, axes=problem.axes)
-    if problem.inverse and not problem.scaled:
-        signal = signal * real.type(problem.points)
-    if problem.in_place and problem.transform != "c2c":
-        signal = packed_samples(signal, problem)
-    factors = 1 + rng.random(batch, real)
-    ends = (spectrum, signal) if problem.inverse else (signal, spectrum)
-    given, expected = (_times(end, factors, problem.precision) for end in ends)
-    return given, expected
+    kind, ends, options = problem.transform, problem._ends, {}
+    inverse = problem.inverse != ends.conjugated
+    name = {"c2c": "fft", "r2c": "rfft", "c2r": "rfft"}.get(kind, kind[:3])
+    if kind in TRIGONOMETRIC:
+        options = {"type": int(kind[3]), "orthogonalize": ends.orthogonal}
+    function = getattr(scipy.fft, "i" * inverse + ("hfft" if ends.conjugated else name) + "n")
+    given = given.astype(problem.complex_dtype if given.dtype.kind == "c" else problem.real_dtype)
+    unscaled = "forward" if inverse else "backward"
+    result = function(given, s=problem.lengths, axes=problem.axes, norm=unscaled, **options)
+    return np.ascontiguousarray(result * problem._gain)
 
 
 def packed_samples(samples: NDArray[Any], problem: Problem) -> NDArray[Any]:
@@ -84,11 +133,11 @@ def _times(values: NDArray[Any], factors: NDArray[Any], precision: str) -> NDArr
     return np.ascontiguousarray(parts * factors[..., None]).view(values.dtype)[..., 0]
 
 
-def _execute(program: Program, given: NDArray[Any]) -> NDArray[Any]:
+def _execute(program: Program, src: DeviceArray) -> NDArray[Any]:
     problem, device = program.blueprint.problem, program.device
-    src = to_device(device, given, problem.layout)
     dst = src if problem.in_place else empty(device, *problem.array("dst"), problem.layout)
-    program.enqueue(src._pointers, dst._pointers)
+    before = src._offset * src.dtype.itemsize // problem.real_dtype.itemsize // len(src._buffers)
+    program.enqueue(src._base_pointers, dst._pointers, starts=(before, 0))
     return dst.get()
 
 

@@ -1,6 +1,7 @@
 """Roots of unity, and the one buffer that holds all of a plan's tables."""
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class Tables:
         """The offset of a table of these whole numbers."""
         return self.place(values.tobytes(), values.size, lambda: values, np.uint32)
 
+    @cached_property
     def contents(self) -> NDArray[np.uint8]:
         blob = np.zeros(max(self.nbytes, 1), np.uint8)
         for offset, dtype, make in self._entries.values():

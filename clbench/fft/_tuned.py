@@ -84,7 +84,7 @@ def _kind(problem: Problem) -> str:
     """One entry serves every batch, scaled or not."""
     first = min(problem.axes)
     axes = tuple(axis - first for axis in problem.axes)
-    return str(replace(problem, shape=problem.shape[first:], axes=axes, scaled=False))
+    return str(replace(problem._as_forward(), shape=problem.shape[first:], axes=axes, scaled=False))
 
 
 def _digest(*texts: str) -> str:

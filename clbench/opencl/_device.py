@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import pyopencl as cl
 
@@ -65,14 +66,14 @@ class Device:
         check_not_forked()
         return self._program(source, *options)
 
-    def _allocate(self, nbytes: int, flags: int = 0) -> cl.Buffer:
+    def _allocate(self, nbytes: int, flags: int = 0, host: Any = None) -> cl.Buffer:
         if nbytes > self._info.max_allocation:
             raise UnsupportedError(
                 f"a buffer of {format_bytes(nbytes)} is needed, and {self.name} allows "
                 f"{format_bytes(self._info.max_allocation)}"
             )
-        buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE | flags, nbytes)
-        if self._info.kind == "cpu" and nbytes >= WORTHWHILE_BYTES:
+        buffer = cl.Buffer(self.context, flags, nbytes, host)
+        if nbytes >= WORTHWHILE_BYTES and self._info.kind == "cpu" and host is None:
             request_huge_pages(buffer, self.queue.device)
         return buffer
 

@@ -61,10 +61,14 @@ def pinned_bytes(device: Device, nbytes: int) -> NDArray[np.uint8]:
 
 def pageable_bytes(nbytes: int) -> NDArray[np.uint8]:
     """Zeroed ordinary memory, with every page touched: untouched ones would flatter a copy."""
-    spare = np.empty(nbytes + _ALIGNMENT, np.uint8)
-    memory = spare[-spare.ctypes.data % _ALIGNMENT :][:nbytes]
+    memory = aligned_bytes(nbytes)
     memory.fill(0)
     return memory
+
+
+def aligned_bytes(nbytes: int) -> NDArray[np.uint8]:
+    spare = np.empty(nbytes + _ALIGNMENT, np.uint8)
+    return spare[-spare.ctypes.data % _ALIGNMENT :][:nbytes]
 
 
 @contextmanager

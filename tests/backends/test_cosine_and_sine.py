@@ -12,7 +12,7 @@ from clbench.backends._registry import get, resolve
 from clbench.benchmarks._fft import problem_of
 from clbench.benchmarks._fft_data import make_data
 from clbench.benchmarks._registry import size_up
-from clbench.fft._problem import FOURIER, TRANSFORMS, TRIGONOMETRIC, Problem
+from clbench.fft._problem import FOURIER, TRIGONOMETRIC, Problem
 from clbench.measure._host import host_info
 from clbench.measure._settings import Settings
 
@@ -65,9 +65,10 @@ def test_cufft_is_never_given_one():
     assert get("cufft").transforms == FOURIER
 
 
-def test_builtin_runs_what_the_library_has(bench_for):
-    record = bench_for("builtin").run(fft_case("builtin", transform="dct2"))
-    assert record.status == ("ok" if "dct2" in TRANSFORMS else "unsupported"), record
+def test_builtin_runs_them_too(bench_for):
+    record = bench_for("builtin").run(fft_case("builtin", transform="dct2", direction="inverse"))
+    assert record.status == "ok", record
+    assert sum(kernel.bytes for kernel in record.kernels) == record.bytes
 
 
 @pytest.mark.parametrize("name", PEERS)

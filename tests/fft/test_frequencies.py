@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from views import counting, random_views
 
 import clbench
-from clbench.fft._frequencies import fftfreq, fftshift, ifftshift, rfftfreq
+from clbench.fft import fftfreq, fftshift, ifftshift, rfftfreq
 
 SHIFTS = ((fftshift, scipy.fft.fftshift), (ifftshift, scipy.fft.ifftshift))
 

@@ -44,8 +44,18 @@ def test_real_transforms_halve_the_last_named_axis(device, data):
     assert_close(spectrum, np.fft.rfft(data.real.astype(float), axis=1))
     assert_close(irfftn(spectrum, [5], axes=[1]), data.real)
     assert irfftn(spectrum, axes=[1]).shape == (3, 4, 6)
-    with pytest.raises(InputError, match="nothing is padded or cropped"):
-        irfftn(spectrum, [8], axes=[1])
+
+
+def test_the_names_and_lengths_that_scipy_lacks(device, data):
+    spectrum = rfftn(array=clbench.to_device(device, data.real[..., :5]), ndim=2)
+    assert_close(irfftn(spectrum, [5], ndim=2), data.real[..., :5])
+    assert_close(
+        irfftn(spectrum, ndim=2, out=clbench.empty(device, (3, 5, 5), "f4")), data.real[..., :5]
+    )
+    # A bare number is the last length, and leaves the choice of axes alone.
+    assert_close(
+        irfftn(spectrum, 5), np.fft.irfftn(spectrum.get().astype(complex), (3, 5, 5), (0, 1, 2))
+    )
 
 
 def test_pyopencl_arrays_stay_on_their_own_queue(device, data):
@@ -57,18 +67,12 @@ def test_pyopencl_arrays_stay_on_their_own_queue(device, data):
     assert_close(result, np.fft.fft(data.astype(complex)))
 
 
-@pytest.mark.parametrize(
-    ("view", "cause"),
-    [(np.s_[1:], "offset"), (np.s_[:, :, ::2], "strided"), (np.s_[:, :2], "strided")],
-)
-def test_views_are_refused(device, data, view, cause):
-    with pytest.raises(InputError, match=cause):
-        fftn(pyopencl.array.to_device(device.queue, data)[view])
-
-
-def test_fortran_order_is_refused(device, data):
-    with pytest.raises(InputError, match="strided"):
-        fftn(pyopencl.array.to_device(device.queue, data).T)
+@pytest.mark.parametrize("view", [np.s_[1:, :, :6], np.s_[:3, :, ::2], np.s_[:3, :, :6]])
+def test_a_plan_refuses_views(device, plan, view):
+    wider = np.zeros((4, 5, 12), "c8")
+    for array in (pyopencl.array.to_device(device.queue, wider), clbench.to_device(device, wider)):
+        with pytest.raises(InputError, match="view"):
+            plan.execute(array[view], clbench.empty(device, SHAPE, "c8"))
 
 
 def test_a_plan_returns_events_and_can_run_again(device, data, plan):
@@ -129,18 +133,12 @@ def test_a_released_plan_says_so(device, data):
         ({"direction": "back"}, "forward, inverse"),
         ({"family": "fpga"}, "gpu, cpu"),
         ({"dtype": np.int32}, "int32"),
+        ({"transform": "dct1", "shape": (4, 1)}, "at least 2 points"),
     ],
 )
 def test_bad_options_name_their_cause(device, options, cause):
     with pytest.raises(InputError, match=cause):
-        Plan(device, SHAPE, **options)
-
-
-def test_the_wrong_kind_of_array_is_refused(device, data):
-    with pytest.raises(InputError, match="needs a complex array"):
-        fftn(clbench.to_device(device, data.real))
-    with pytest.raises(InputError, match="needs a real array"):
-        rfftn(clbench.to_device(device, data))
+        Plan(device, **{"shape": SHAPE} | options)
 
 
 def test_too_large_gives_the_bytes_needed_and_available(device):

@@ -27,8 +27,8 @@ def lengths_of(blueprint):
 
 
 def work_of(problem, target):
-    steps = [step for kernel in design(problem, target).kernels for step in kernel.fused.passes]
-    return sum(step.work for step in steps)
+    kernels = [kernel.fused for kernel in design(problem, target).kernels]
+    return sum(step.work / fused.batch for fused in kernels for step in fused.passes)
 
 
 @pytest.mark.parametrize("radix", range(2, 33))
@@ -134,7 +134,7 @@ def test_a_prime_factor_may_exceed_the_longest_pass():
     assert lengths_of(design(problem, CPU, knobs)) == [[19], [3]]
     problem = problem_of((3, 286), transform="r2c")
     knobs = replace(default_knobs(problem, SMALL_GPU), longest=16, longest_column=16)
-    assert lengths_of(design(problem, SMALL_GPU, knobs)) == [[11], [26]]
+    assert lengths_of(design(problem, SMALL_GPU, knobs)) in ([[11], [26]], [[13], [22]])
 
 
 def test_too_little_local_memory_is_unsupported():

@@ -23,6 +23,7 @@ def miscompiling(device):
     [
         ((3, 10), {"ndim": 1, "direction": "inverse", "scaled": False, "layout": "planar"}),
         ((5, 3, 4), {"axes": [0], "transform": "r2c", "in_place": True}),
+        ((3, 10), {"ndim": 1, "transform": "dct2", "direction": "inverse"}),
         ((3, 10), {"ndim": 1, "transform": "c2r", "in_place": True, "dtype": np.float64}),
     ],
     ids=str,
@@ -50,3 +51,30 @@ def test_who_decides_on_the_check(device, monkeypatch, tested, setting, verify, 
     monkeypatch.setenv("CLBENCH_VERIFY", setting)
     Plan(device, 2, verify=verify)
     assert bool(checked) == checks
+
+
+def test_a_new_batch_of_checked_kernels_is_not_checked_again(device, monkeypatch):
+    monkeypatch.setenv("CLBENCH_VERIFY", "1")
+    own = clbench.Device(device.queue)
+    Plan(own, (2, 10), ndim=1)
+    monkeypatch.setattr(_self_check, "check", lambda program: pytest.fail("checked again"))
+    Plan(own, (3, 10), ndim=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "layout", "index", "arguments"),
+    [
+        ("fft", "blocked", np.s_[::-1, 3::2], {"n": 10, "norm": "ortho"}),
+        ("hfft", "planar", np.s_[1:], {"n": 20}),
+        ("idst", "planar", np.s_[:, :10], {"norm": "ortho", "type": 3}),
+    ],
+)
+def test_the_functions_check_their_kernels_too(
+    device, miscompiling, monkeypatch, name, layout, index, arguments
+):
+    monkeypatch.setenv("CLBENCH_VERIFY", "1")
+    function, data = getattr(clbench.fft, name), np.ones((5, 16), "c8")
+    function(clbench.to_device(clbench.Device(device.queue), data, layout)[index], **arguments)
+    with pytest.raises(DeviceError, match="wrong results"):
+        function(clbench.to_device(miscompiling, data, layout)[index], **arguments)

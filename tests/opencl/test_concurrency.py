@@ -12,7 +12,9 @@ from sweeping import finish, start
 
 import clbench
 from clbench import ops
+from clbench.fft import _on_device
 from clbench.fft._blueprint import Blueprint
+from clbench.fft._recent import Recent
 from clbench.opencl import _device
 
 FORKED = """
@@ -75,11 +77,13 @@ def test_threads_run_operations(device, in_threads, own_queues):
 def test_threads_mix_transforms_and_operations(device, in_threads, monkeypatch):
     """Their 20 plans overflow the cache of `fftn`, so it evicts while others look up."""
 
-    def weigh_slowly(blueprint):
-        time.sleep(0.001)  # lets another thread in while the cache is walked
-        return 0
+    class Slow(int):
+        def __radd__(self, total):
+            time.sleep(0.001)  # lets another thread in while the cache is walked
+            return total
 
-    monkeypatch.setattr(Blueprint, "extra_bytes", property(weigh_slowly))
+    monkeypatch.setattr(Blueprint, "extra_bytes", Slow())
+    monkeypatch.setattr(_on_device, "_programs", Recent(16, 2**28))
 
     def work(number):
         mine = clbench.Device(cl.CommandQueue(device.context))

@@ -11,7 +11,7 @@ SCRIPT = """
 import numpy as np
 import clbench
 from clbench import ops
-from clbench.fft._frequencies import fftshift
+from clbench.fft import fftshift
 
 device = clbench.open_device("oclgrind")
 assert device._info.kind == "gpu"

@@ -1,6 +1,7 @@
 """The CPU family's answers to the planner, and its kernels."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from clbench._integers import ceil_div
@@ -10,12 +11,13 @@ from clbench.fft._passes import ENDS, Pass
 from clbench.fft._ports import Port
 from clbench.fft._problem import Problem
 from clbench.fft._target import Knobs, Target
-from clbench.fft.cpu._moves import LINE_BYTES, Move, as_stored, traffic
+from clbench.fft.cpu._moves import CACHED_BYTES, LINE_BYTES, Move, as_stored, traffic
 from clbench.fft.cpu._stages import Shuffles, shuffles
 from clbench.fft.cpu._sweeps import Sweeper
 from clbench.fft.cpu._tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
+_IMAGE_CHUNK_BYTES = 2**21  # or up to half of this, if each lane has an image
 _ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 
@@ -39,8 +41,7 @@ class KernelSchedule:
     passes: list[PassSchedule]
     shuffles: Shuffles
     local_slots: int
-    chunks: int
-    share: int  # of a worker: chunks, or the vectors of a lone pass
+    share: int  # the vectors that a worker takes of a lone pass
     private: dict[str, int]  # the reals of each scratch buffer that a worker uses over and over
     sample_layout: str  # of a complex array that single real samples are moved in, if any
 
@@ -66,6 +67,13 @@ class CpuFamily(Family):
             streaming=target.clang_builtins,
         )
 
+    @staticmethod
+    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+        cores = target.compute_units
+        yield _lanes(problem, target) * nbytes  # each lane can have an image
+        yield 2 * cores * max(nbytes, _CHUNK_BYTES)  # every core has chunks
+        yield max(CACHED_BYTES + 1, cores * _IMAGE_CHUNK_BYTES)
+
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         super().__init__(problem, target, knobs)
         self._lanes = _lanes(problem, target)
@@ -76,31 +84,24 @@ class CpuFamily(Family):
         return tile.cost * tile.vectors_of(step.lines) * step.length if tile else math.inf
 
     def approve(self, fused: Fused) -> Fused | None:
-        enough = self._chunking(fused)[1] >= 2 * self.target.compute_units
+        enough = fused.chunks(self._chunk(fused), self.batch) >= 2 * self.target.compute_units
         return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
-    def kernel(self, fused: Fused) -> Kernel:
-        blocks, chunks = self._chunking(fused)
+    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+        blocks = self._chunk(fused)
         passes = [self._pass(fused, number, blocks) for number in range(len(fused.passes))]
         first, real_bytes = passes[0], self.problem.element_bytes // 2
-        if len(passes) > 1:
-            share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
-            groups = ceil_div(chunks, share)
-        else:
-            tile_bytes = first.tile.vectors * first.step.length * self._slot_bytes
-            tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
-            share = first.tile.vectors * tiles
-            groups = ceil_div(first.chunk_vectors, share)
+        tile_bytes = first.tile.vectors * first.step.length * self._slot_bytes
+        tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
         private = {name: n * blocks for name, n in fused.transient_scratch().items()}
         ports = [move.lanes for p in passes for move in (p.src, p.dst)]
         schedule = KernelSchedule(
             passes,
             shuffles(self._lanes, real_bytes),
             max(p.tile.vectors * p.tile.slots + p.tile.factor_slots for p in passes),
-            chunks,
-            share,
+            first.tile.vectors * tiles,
             {name: nbytes // real_bytes for name, nbytes in private.items()},
-            self.problem.layout * any("_SAMPLE" in code for p in ports for code in p.links),
+            self.problem.layout * any("_SAMPLE" in link.code for p in ports for link in p.links),
         )
         summary = tuple(
             f"radices {'x'.join(str(stage.radix) for stage in p.tile.stages)}, "
@@ -110,8 +111,20 @@ class CpuFamily(Family):
             for p in passes
         )
         source = self._render(fused, (s.radix for p in passes for s in p.tile.stages), schedule)
-        scratch = fused.scratch() | {name: nbytes * groups for name, nbytes in private.items()}
-        return Kernel(fused, source, groups, 1, summary, scratch=scratch)
+
+        def launch(batch: int) -> Kernel:
+            if len(passes) > 1:
+                chunks = fused.chunks(blocks, batch)
+                share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
+                groups = ceil_div(chunks, share)
+            else:
+                vectors = first.tile.vectors_of(fused.lines(first.step, batch))
+                groups = ceil_div(vectors, schedule.share)
+            # Idle lanes load up to a vector past a chunk.
+            parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
+            return Kernel(fused, source, groups, 1, summary, scratch=fused.scratch(batch) | parts)
+
+        return launch
 
     def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
         step, tables = fused.passes[number], self.tables
@@ -124,13 +137,13 @@ class CpuFamily(Family):
         lines = step.lines // fused.blocks * blocks
         return PassSchedule(step, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
 
-    def _chunking(self, fused: Fused) -> tuple[int, int]:
+    def _chunk(self, fused: Fused) -> int:
         least = _CHUNK_BYTES
         for step in fused.passes:
             if (tile := self._tile(step)) and tile.has_images:
                 blocks = blocks_to_fill(step.outer // fused.blocks, self._lanes)
                 least = max(least, blocks * fused.block_bytes)
-        return fused.chunking(least)
+        return fused.chunk_blocks(least)
 
     def _tile(self, step: Pass) -> Tile | None:
         return tile_of(step, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)

@@ -14,9 +14,10 @@ from clbench.fft._tables import Tables
 from clbench.fft._target import Knobs
 from clbench.fft.cpu._tiling import Tile, is_short
 from clbench.fft.pointwise._operation import Access, Column, LineOperation, Mirror, Reorder
+from clbench.fft.pointwise._stored import Stored
 
 LINE_BYTES = 64
-_CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
+CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
 
 _ONE_LANE = {
     "src": Verbs(True, "splat(load_{layout}({element}))", "(part)(*SAMPLE(signal, at))"),
@@ -71,16 +72,19 @@ class Move:
             return " && ".join(["live == LANES", *one_position, *self.lanes.uniform])
         if self.end == "src" and _mode(step, "dst", self._tile) == "across":
             element = f"{self.lanes.name}_element(line, line.signal, at)"  # idle lanes go nowhere
-            return f"live == LANES || {element} <= {step.extent(self._side) - lanes}L"
+            return f"live == LANES || {element} <= IN_BATCH({step.extent(self._side)}L) - {lanes}"
         return "live == LANES"
 
     def prefetches(self, tables: Tables) -> list[tuple[Port, str, int]]:
         """Each is a port, a line of it, and a pitch. A sweep takes a vector for each point."""
         step, side, tile = self._step, self._side, self._tile
         parts = (0,) if side.view.layout in ("real", "interleaved") else (0, 1)
-        point = "".join(f"PREFETCH(part_{{layout}}({{element}}, {i})), " for i in parts) + "ZERO"
+        point = ", ".join(f"PREFETCH(part_{{layout}}({{element}}, {i}))" for i in parts)
+        sample, loads = "PREFETCH(SAMPLE(signal, at))", self.end == "src"
         entry = "(PREFETCH(TABLE(cplx, table) + (from) + (ahead)), ZERO)"
-        verbs = Verbs(True, point, "PREFETCH(SAMPLE(signal, at)), (part)(0)", entry)
+        verbs = Verbs(
+            loads, point + ", ZERO" * loads, sample + ", (part)(0)" * loads, entry, lanes=0
+        )
         first, locate = "next" if self.end == "src" else "vector.first", f"locate{self._number}"
 
         def port(side: Side) -> Port:
@@ -90,12 +94,13 @@ class Move:
             column = replace(side.view, rows=step.length // tile.vectors)
             return [(port(Side(column)), f"(Line){{{first}}}", tile.lanes)]
         if self.mode in ("direct", "across"):  # the vector before has touched the near end
-            return [(port(side), f"{locate}({first} + {tile.lanes - 1})", 1)]
+            return [(port(side), f"{locate}(batch, {first} + {tile.lanes - 1})", 1)]
         # A vector's rows follow each other, or come from both ends of an image.
         ends = [0, tile.lanes - 1] if any(d.zigzag and d.signal for d in step.digits) else [0]
         share = ceil_div(tile.lanes * step.extent(side), step.lines * step.length)
         pitch = min(share, tile.lanes * (2 if side.view.layout == "real" else 1)) // len(ends)
-        along = [(port(Side(side.view)), f"{locate}({first} + {i})", pitch) for i in ends]
+        plain = Side(side.view, tuple(replace(s, samples=False) for s in side.each(Stored)))
+        along = [(port(plain), f"{locate}(batch, {first} + {i})", pitch) for i in ends]
         return along if self.mode == "along" else []
 
     def _rows(self, slots: Slots) -> list[Slots]:
@@ -139,7 +144,9 @@ class Move:
         if layout == "real" or (layout == "interleaved" and in_a_row):
             sample = f"{verb.upper()}_LANES(SAMPLE(signal, at){z})"
         verb = "stream" if self.streams and layout == "interleaved" else verb
-        return Verbs(loads, f"{verb}v_{{layout}}({{element}}{z})", sample, entry, span)
+        return Verbs(
+            loads, f"{verb}v_{{layout}}({{element}}{z})", sample, entry, span, self._tile.lanes
+        )
 
 
 def as_stored(step: Pass, tile: Tile) -> Pass:
@@ -151,7 +158,7 @@ def as_stored(step: Pass, tile: Tile) -> Pass:
 
 def traffic(fused: Fused, step: Pass, lanes: int, knobs: Knobs) -> tuple[bool, list[End]]:
     """Whether to stream the output, as whole cache lines not needed soon, and what to prefetch."""
-    view, large = step.dst.view, fused.blocks * fused.block_bytes > _CACHED_BYTES
+    view, large = step.dst.view, fused.blocks * fused.block_bytes > CACHED_BYTES
     aligned = view.rows * step.inner * fused.element_bytes % LINE_BYTES == 0
     whole = aligned and step.dst.planes == 1 and not step.dst.has(Access)
     whole = view.layout != "blocked" if is_short(step, step.dst, lanes) else whole

@@ -1,6 +1,7 @@
 """The GPU family's answers to the planner, and its kernels."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from clbench._integers import ceil_div
@@ -8,6 +9,8 @@ from clbench.fft._family import Family, Kernel
 from clbench.fft._fusion import Fused
 from clbench.fft._passes import Pass, Side
 from clbench.fft._ports import Port, Verbs
+from clbench.fft._problem import Problem
+from clbench.fft._target import Target
 from clbench.fft.gpu._knobs import default_knobs
 from clbench.fft.gpu._pipeline import Pipeline, discarded_run, pipeline
 from clbench.fft.gpu._schedule import Scheduler, Step
@@ -15,6 +18,7 @@ from clbench.fft.gpu._stages import stages
 from clbench.fft.gpu._tiling import Tiler, Tiling
 
 _UNALIGNED_COST = 1.25  # of columns whose runs start anywhere, against aligned ones
+_FULL_TILE_BYTES = 2**18  # so much data fills any tile
 _CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
 
 
@@ -28,7 +32,7 @@ class PassSchedule:
     chunk_lines: int
     tiles: int  # of a chunk
     slice_tiles: int
-    ragged: bool  # a tile may reach past the last line
+    ragged: bool  # a tile may lie across the last line
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,6 @@ class KernelSchedule:
     """What `kernels/fft/gpu/kernel.cl` prints."""
 
     passes: list[PassSchedule]
-    groups: int
     group: int
     local_points: int
     pipeline: Pipeline
@@ -46,6 +49,10 @@ class KernelSchedule:
 class GpuFamily(Family):
     splits_even_reals = True
     default_knobs = staticmethod(default_knobs)
+
+    @staticmethod
+    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+        return _FULL_TILE_BYTES, target.shared_cache + 1
 
     @property
     def _tiler(self) -> Tiler:
@@ -73,7 +80,7 @@ class GpuFamily(Family):
         fits = fused.block_bytes <= limit and self._tiler.best(fused.passes)
         return fused if fits else None
 
-    def kernel(self, fused: Fused) -> Kernel:
+    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
         order = pipeline(fused, self.knobs)
@@ -81,22 +88,27 @@ class GpuFamily(Family):
         rings = fused.transient_scratch() if order.ring else {}
         rings = {name: nbytes * order.blocks for name, nbytes in rings.items()}
         local = max(p.tile_points + p.tiling.lines * p.tiling.spares for p in passes)
-        groups = order.turns * sum(p.slice_tiles for p in passes)
-        schedule = KernelSchedule(passes, groups, tilings[0].group, local, order, rings)
-        return Kernel(
-            fused,
-            self._render(fused, (radix for t in tilings for radix in t.radices), schedule),
-            groups=groups,
-            group_size=schedule.group,
-            summary=tuple(
-                f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
-                f"{t.points} points a work-item"
-                for t in tilings
-            ),
-            register_caps=self._tiler.register_caps(tilings),
-            scratch=fused.scratch() | {name: n * order.ring for name, n in rings.items()},
-            progress_bytes=4 * (order.ticket_words + 2 * order.counters) if order.counters else 0,
+        schedule = KernelSchedule(passes, tilings[0].group, local, order, rings)
+        source = self._render(fused, (radix for t in tilings for radix in t.radices), schedule)
+        summary = tuple(
+            f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
+            f"{t.points} points a work-item"
+            for t in tilings
         )
+        caps = self._tiler.register_caps(tilings)
+
+        def launch(batch: int) -> Kernel:
+            chunks, progress = fused.chunks(order.blocks, batch), 0
+            groups = ceil_div(fused.lines(fused.passes[0], batch), tilings[0].lines)
+            if order.counters:
+                turns = chunks * order.slices + order.lag * (len(passes) - 1)
+                groups = turns * sum(p.slice_tiles for p in passes)
+                progress = 4 * (order.ticket_words + 2 * order.counters * chunks)
+            kept = {name: n * min(order.ring, chunks) for name, n in rings.items()}
+            scratch = fused.scratch(batch) | kept
+            return Kernel(fused, source, groups, schedule.group, summary, caps, scratch, progress)
+
+        return launch
 
     def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
         step = fused.passes[number]
@@ -113,7 +125,8 @@ class GpuFamily(Family):
         discarded = discarded_run(fused, step, tiling) if self.target.discards else 0
         steps = list(scheduler.steps(found, discarded))
         lines = step.lines // fused.blocks * order.blocks
-        tiles, ragged = ceil_div(lines, tiling.lines), lines % tiling.lines or step.lines % lines
+        unit = step.lines // (step.outer if step.outer % self.batch else self.batch)
+        tiles, ragged = ceil_div(lines, tiling.lines), math.gcd(lines, unit) % tiling.lines
         sizes = scheduler.tile_points(steps), lines, tiles, ceil_div(tiles, order.slices)
         return PassSchedule(step, tiling, (src, dst), steps, *sizes, bool(ragged))
 

@@ -32,7 +32,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     # A first pass only reads its columns, which suffers less from short runs.
     skewed = 0 < fused_block < longest * size * planes**2
     # An even real transform's last pass is twice as long as the split says.
-    skewed |= rows and smooth and not odd and problem.transform == "r2c"
+    skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
     # Long code runs better in fewer work-groups, which are then in fewer places of it.
     long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
     # Finding norms takes barriers, which smaller tiles hide better.

@@ -20,17 +20,15 @@ _LINE_BYTES = 128
 @dataclass(frozen=True)
 class Pipeline:
     blocks: int  # in a chunk
-    chunks: int
     slices: int  # of a chunk
     lag: int  # in slices
-    turns: int
-    ring: int  # chunks that scratch holds at once, if that is fewer than all; otherwise 0
-    counters: int  # one for each chunk and pass that something waits for
+    ring: int  # chunks that scratch holds at once, if that may be fewer than all; otherwise 0
+    counters: int  # of a chunk: one for each pass that something waits for
     ticket_words: int = 1024  # before the counters, whose polling would slow the ticket down
 
 
 def pipeline(fused: Fused, knobs: Knobs) -> Pipeline:
-    blocks, chunks = fused.chunking(SLICE_BYTES)
+    blocks = fused.chunk_blocks(SLICE_BYTES)
     links = len(fused.passes) - 1
     chunk_bytes = blocks * fused.block_bytes
     slices = max(1, chunk_bytes // SLICE_BYTES) if links else 1
@@ -42,9 +40,8 @@ def pipeline(fused: Fused, knobs: Knobs) -> Pipeline:
     margin = 2 * lead // max(2, links + transient) * slices // chunk_bytes
     lag = slices + margin
     live = 1 + ceil_div(lag * links + margin, slices)
-    ring = live if transient and live < chunks else 0
-    counters = chunks * (links + bool(ring))
-    return Pipeline(blocks, chunks, slices, lag, chunks * slices + lag * links, ring, counters)
+    ring = live if transient and (fused.batch > 1 or live < fused.chunks(blocks, 1)) else 0
+    return Pipeline(blocks, slices, lag, ring, links + bool(ring))
 
 
 def discarded_run(fused: Fused, step: Pass, tiling: Tiling) -> int:

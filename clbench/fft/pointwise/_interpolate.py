@@ -22,13 +22,13 @@ _TOLERANCES = {"single": 1e-8, "double": 2e-17}  # of that fit
 class AcrossSignals(Access):
     """A line's points are one position of neighbouring signals, so they can share its weights."""
 
-    signals: int
+    signals: int  # for each one of the batch
 
     def load(self, site: AccessSite) -> str:
-        return f"return LOAD(least(signal + nth + more, {self.signals - 1}), from, ahead);"
+        return f"return LOAD(least(signal + nth + more, batch * {self.signals} - 1), from, ahead);"
 
     def store(self, site: AccessSite) -> str:
-        return f"STORE(least(signal + nth + more, {self.signals - 1}), from, ahead, z);"
+        return f"STORE(least(signal + nth + more, batch * {self.signals} - 1), from, ahead, z);"
 
 
 @dataclass(frozen=True)

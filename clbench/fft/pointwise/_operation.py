@@ -33,6 +33,8 @@ class AccessSite:
     step: int  # positions from one point of a line to the next
     span: int  # SPAN: a vector's last lane lies this many positions after its first
     tables: Tables
+    pointers: str  # the two of the array
+    lanes: int  # the elements that move at once; 0 if they are only prefetched
 
 
 class Access(Operation):
@@ -42,9 +44,15 @@ class Access(Operation):
     `at = from + ahead`. `more` and `ahead` are constants, so that a butterfly's points share an
     address. It calls `LOAD(signal, from, ahead)` or `LOAD_SAMPLE(signal, at)`, or their `STORE`
     twins with a value, and reads tables with `ENTRY(table, from, ahead)`.
+
+    One `of_samples` wraps `LOAD_SAMPLE` instead, and knows only `line`, `signal` and `at`.
     """
 
     rereads: ClassVar[bool] = False  # each stored point is loaded twice
+
+    @property
+    def of_samples(self) -> bool:
+        return False
 
     def load(self, site: AccessSite) -> str:
         raise NotImplementedError

@@ -16,15 +16,18 @@ class PackSamples(Access):
     stride: int = 1
 
     def load(self, site: AccessSite) -> str:
+        first, second = self._positions
+        if site.span and self.partner == 1 and site.layout == "real":
+            low, high = (f"LOAD_SAMPLE(signal, {first} + {more})" for more in (0, "LANES"))
+            return f"return unzipped({low}, {high});"
         if site.span and self.planes(site.layout) == 1:
             return "return loadv_interleaved(SAMPLE(signal, at), 0, 0);"
-        first, second = self._positions
         return f"return POINT(LOAD_SAMPLE(signal, {first}), LOAD_SAMPLE(signal, {second}));"
 
     def store(self, site: AccessSite) -> str:
+        first, second = self._positions
         if site.span and self.planes(site.layout) == 1:
             return "storev_interleaved(SAMPLE(signal, at), 0, 0, z);"
-        first, second = self._positions
         return f"STORE_SAMPLE(signal, {second}, z.y);\nSTORE_SAMPLE(signal, {first}, z.x);"
 
     def is_uniform(self, site: AccessSite) -> str:

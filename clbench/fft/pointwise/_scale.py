@@ -11,3 +11,7 @@ class Scale(Map):
 
     def of(self, z: str) -> str:
         return f"scaled(R({self.factor:.17e}), {z})"
+
+
+def scaling(factor: float) -> tuple[Scale, ...]:
+    return () if factor == 1 else (Scale(factor),)

@@ -13,9 +13,10 @@ from clbench.fft.solvers._real_even import packed_neighbours
 from clbench.fft.solvers._real_image import rows_first
 from clbench.fft.solvers._real_pairs import paired_signals
 from clbench.fft.solvers._real_split import real_split
+from clbench.fft.solvers._trigonometric import trigonometric
 
 SOLVERS: dict[type, list[Solver]] = {
-    Problem: [rows_first, axis_by_axis],
+    Problem: [rows_first, axis_by_axis, trigonometric],
     RealAxis: [packed_neighbours, paired_signals, real_split, gridding],
     Pass: [direct, cooley_tukey, bluestein, rader],
 }

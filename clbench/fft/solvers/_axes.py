@@ -1,16 +1,18 @@
-"""Any problem as one transform along each of its axes."""
+"""Any Fourier transform as one transform along each of its axes."""
 
 import math
-from dataclasses import replace
 
-from clbench.fft._passes import Pass, RealAxis, Side, View
+from clbench.fft._passes import Pass, RealAxis
 from clbench.fft._planner import Offers, Planner
-from clbench.fft._problem import Problem
-from clbench.fft.pointwise._conjugate import Conjugate
-from clbench.fft.pointwise._scale import Scale
+from clbench.fft._problem import FOURIER, Problem
+from clbench.fft.pointwise._conjugate import Conjugate, Conjugated
+from clbench.fft.pointwise._scale import scaling
+from clbench.fft.solvers import _arrays
 
 
 def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
+    if problem.transform not in FOURIER:
+        return
     shape = problem.complex_shape
     axes = problem.axes if problem.transform == "c2c" else problem.axes[:-1]
     # The last axes come next to the real one, so that their passes can share a kernel.
@@ -45,29 +47,23 @@ def _goes_there_and_back(last: list[Pass]) -> bool:
     return bool(last) and last[-1].src.view.buffer == "work" and not last[0].between
 
 
-def _view(problem: Problem, buffer: str, axis: int) -> View:
-    layout = "interleaved" if buffer == "hold" else problem.layout
-    return View(buffer, layout, math.prod(problem.shape[:axis]), problem.complex_shape[axis])
-
-
 def _complex_axis(problem: Problem, axis: int, source: str, target: str, last: bool) -> Pass:
-    shape, flip = problem.complex_shape, (Conjugate(),) * problem.inverse
-    outer, inner = math.prod(shape[:axis]), math.prod(shape[axis + 1 :])
-    src, dst = (replace(_view(problem, name, axis), signals=outer) for name in (source, target))
-    scale = _scale(problem) if last and problem.transform == "c2c" else ()
-    return Pass(shape[axis], outer, inner, Side(src, flip), Side(dst, scale + flip))
+    flip = (Conjugate(),) * (problem.inverse != problem._ends.conjugated)
+    scale = scaling(problem._gain) if last and problem.transform == "c2c" else ()
+    src, dst = (_arrays.points(problem, buffer, axis) for buffer in (source, target))
+    inner = math.prod(problem.complex_shape[axis + 1 :])
+    return Pass(src.view.rows, src.view.signals, inner, src.then(*flip), dst.then(*scale, *flip))
 
 
 def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:
-    start = axis = problem.axes[-1]
-    while start - 1 in problem.axes:
-        start -= 1
-    n, spectrum = problem.shape[axis], _view(problem, spectrum_buffer, axis)
-    real = View("dst" if problem.inverse else "src", "real", spectrum.signals, n)
-    samples = Side(spectrum if problem.in_place else real, _scale(problem))
-    inner, rows = math.prod(problem.shape[axis + 1 :]), math.prod(problem.shape[start:axis])
-    return RealAxis(n, inner, problem.inverse, samples, spectrum, rows)
-
-
-def _scale(problem: Problem) -> tuple[Scale, ...]:
-    return (Scale(1 / problem.points),) * (problem.scaled and problem.inverse)
+    axis = problem.axes[-1]
+    spectrum = _arrays.points(problem, spectrum_buffer, axis)
+    real = _arrays.samples(problem, "dst" if problem.inverse else "src", axis)
+    return RealAxis(
+        problem.shape[axis],
+        math.prod(problem.shape[axis + 1 :]),
+        problem.inverse,
+        (spectrum if problem.in_place else real).then(*scaling(problem._gain)),
+        spectrum.then(*[Conjugated()] * problem._ends.conjugated),
+        _arrays.rows_of(problem, axis),
+    )

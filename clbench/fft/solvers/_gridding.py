@@ -8,7 +8,9 @@ window, after Dutt and Rokhlin, and a taper on the signal undoes the window's dr
 window's error is below that of rounding. The inverse is the same passes run backwards.
 """
 
-from clbench._integers import ceil_div
+import math
+from dataclasses import replace
+
 from clbench.fft._factors import is_smooth, paddings
 from clbench.fft._passes import Digit, Pass, RealAxis, Side
 from clbench.fft._planner import Offers, Planner
@@ -29,21 +31,21 @@ def gridding(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     near = [total for total in near if planner.solve(_to_grid(axis, total))] or totals[-1:]
     for total in cheapest_first(near)[:PADDINGS_TRIED]:
         if plan := planner.solve(_to_grid(axis, total), passes - 1):
-            last = _interpolation(axis, total, planner.knobs.signals_per_line)
+            last = _interpolation(axis, total, planner)
             yield [last, *(p.transposed() for p in plan[::-1])] if axis.inverse else [*plan, last]
 
 
 def _to_grid(axis: RealAxis, points: int) -> Pass:
-    grid, samples = scratch(axis.spectrum.signals, points), axis.samples
+    grid, samples = scratch(axis.signals, points), axis.samples
     tapered = samples.then(Taper(axis.length, points))
     return Pass(points, grid.signals, axis.inner, tapered, Side(grid))
 
 
-def _interpolation(axis: RealAxis, points: int, signals_per_line: int) -> Pass:
-    signals = axis.spectrum.signals
-    source, target = (scratch(signals, points), axis.spectrum)[:: -1 if axis.inverse else 1]
-    src = Side(source, (Interpolate(axis.length, points, axis.inverse), AcrossSignals(signals)), 0)
-    dst = Side(target, (AcrossSignals(signals),), 0)
-    length = min(signals_per_line, signals)
-    digits = (Digit(ceil_div(signals, length), signal=length), Digit(target.rows, 1, 1))
-    return Pass(length, 1, axis.inner, src, dst, digits, transforms=False)
+def _interpolation(axis: RealAxis, points: int, planner: Planner) -> Pass:
+    grid, across = Side(scratch(axis.signals, points)), AcrossSignals(axis.signals // planner.batch)
+    source, target = (axis.spectrum, grid) if axis.inverse else (grid, axis.spectrum)
+    src = replace(source, step=0).then(Interpolate(axis.length, points, axis.inverse), across)
+    dst = replace(target, step=0).then(across)
+    length = math.gcd(planner.knobs.signals_per_line, axis.signals)
+    digits = (Digit(points if axis.inverse else axis.length // 2 + 1, 1, 1),)
+    return Pass(length, axis.signals // length, axis.inner, src, dst, digits, transforms=False)

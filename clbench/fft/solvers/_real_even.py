@@ -7,6 +7,7 @@ from clbench.fft._passes import Digit, Pass, RealAxis, Side
 from clbench.fft._planner import Offers, Planner
 from clbench.fft.pointwise._conjugate import Conjugate
 from clbench.fft.pointwise._even_spectrum import EvenSpectrum, PackEvenSpectrum, UnpackEvenSpectrum
+from clbench.fft.pointwise._operation import Access
 from clbench.fft.pointwise._pack_samples import PackSamples
 from clbench.fft.solvers._splits import scratch
 
@@ -15,18 +16,18 @@ def packed_neighbours(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     if axis.length % 2:
         return
     n, flip = axis.length // 2, (Conjugate(),) * axis.inverse
-    samples, spectrum = packed_samples(axis).then(*flip), Side(axis.spectrum)
+    samples, spectrum = packed_samples(axis).then(*flip), axis.spectrum
     # A convolution waits on arithmetic, so it loads each point twice for free.
     if axis.inverse and (passes > 1 or not is_smooth(n)):
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(PackEvenSpectrum(n))), passes)
     elif passes == 1:
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(*flip, EvenSpectrum(n))), 1)
     elif passes > 2:
-        packed = scratch(axis.spectrum.signals, n, "hold")
-        src, dst = (Side(view, (UnpackEvenSpectrum(n),), 0) for view in (packed, axis.spectrum))
+        packed = Side(scratch(axis.signals, n, "hold"))
+        src, dst = (replace(s, step=0).then(UnpackEvenSpectrum(n)) for s in (packed, spectrum))
         pairs = (Digit(n // 2 + 1, 1, 1),)
-        if plan := planner.solve(axis.as_pass(n, samples, Side(packed)), passes - 1):
-            yield [*plan, Pass(2, packed.signals, axis.inner, src, dst, pairs, transforms=False)]
+        if plan := planner.solve(axis.as_pass(n, samples, packed), passes - 1):
+            yield [*plan, Pass(2, axis.signals, axis.inner, src, dst, pairs, transforms=False)]
 
 
 def packed_samples(axis: RealAxis) -> Side:
@@ -34,6 +35,6 @@ def packed_samples(axis: RealAxis) -> Side:
     side = axis.samples
     if side.view.layout != "real":
         return side
-    if axis.inner > 1:
+    if axis.inner > 1 or side.has(Access):
         return side.then(PackSamples(1, stride=2))
     return replace(side, view=replace(side.view, layout="interleaved", rows=axis.length // 2))

@@ -18,14 +18,14 @@ from clbench.fft.solvers._real_even import packed_samples
 
 def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:
     rank = len(problem.shape)
-    if not problem.is_real("dst") or problem.axes != (rank - 2, rank - 1):
+    if problem.transform != "c2r" or problem.in_place or problem.axes != (rank - 2, rank - 1):
         return
     height, width = problem.shape[-2:]
     if height == 1 or width % 2 or width < planner.knobs.rows_first_from or not is_smooth(width):
         return
     axis, n = real_axis(problem, "src"), width // 2
-    images, samples = axis.spectrum.signals // height, packed_samples(axis)
-    spectrum = Side(axis.spectrum, (PackEvenSpectrum(n, height),))
+    images, samples = axis.signals // height, packed_samples(axis)
+    spectrum = axis.spectrum.then(PackEvenSpectrum(n, height))
     order = (Digit(height, signal=1, zigzag=True),)
     rows = planner.solve(Pass(n, images, 1, spectrum, Side(samples.view), order))
     image = View("dst", "interleaved", images, height)

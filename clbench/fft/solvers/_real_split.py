@@ -35,7 +35,7 @@ def real_split(axis: RealAxis, passes: int, planner: Planner) -> Offers:
 
 def _split(axis: RealAxis, lengths: tuple[int, ...]) -> list[Pass]:
     """As Cooley and Tukey's passes, but scratch holds only the `kept` lowest of the first digit."""
-    n, odd, signals = axis.length, axis.length % 2 == 1, axis.spectrum.signals
+    n, odd, signals = axis.length, axis.length % 2 == 1, axis.signals
     per_position = 1 if odd else 2  # samples: an even number of them are packed already
     first, *later = *lengths[:-1], lengths[-1] * per_position
     kept = _padded(first // 2 + 1)
@@ -49,7 +49,7 @@ def _split(axis: RealAxis, lengths: tuple[int, ...]) -> list[Pass]:
     src = replace(samples, step=n // first // per_position)
     dst = Side(work, (TwoSpectra(first, last.dst, padded_pairs=kept),))
     found = [Pass(first, signals, axis.inner, src, dst, (*slower, pairs))]
-    spectrum = Side(axis.spectrum, (Hermitian(n, first), *[Conjugate()] * axis.inverse))
+    spectrum = axis.spectrum.then(Hermitian(n, first), *[Conjugate()] * axis.inverse)
     for i, length in enumerate(later):
         done = math.prod(later[:i])
         span = kept * done * length

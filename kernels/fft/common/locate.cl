@@ -1,5 +1,5 @@
 {# From the number of a line of pass `id` to its coordinates. #}
-INLINE Line locate{{ id }}(ucount number)
+INLINE Line locate{{ id }}(count batch, ucount number)
 {
     Line line = {0, 0, 0, 0, 0, 1};
 {% if fused.strip %}
@@ -19,7 +19,9 @@ INLINE Line locate{{ id }}(ucount number)
     line.src += turn * {{ digit.src }}, line.dst += turn * {{ digit.dst }};
     line.frequency += turn * {{ digit.frequency }}, line.signal += turn * {{ digit.signal }};
 {% endfor %}
-    if ({{ step.outer > 1 }})
+    if ({{ step.outer * fused.batch > 1 }})
         line.signal += number * {{ step.src.view.signals // step.outer }};
+    if ({{ step.outer % fused.batch > 0 }})
+        line.paired = line.signal + 1 < batch * {{ step.src.view.signals // fused.batch }};
     return line;
 }

@@ -22,9 +22,17 @@ INLINE point either(mask first, point a, point b) { return POINT(first ? a.x : b
 #define ARRAYS                                                                              \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
     __global real *work, __global real *hold
-#define BUFFERS ARRAYS, __global const char *tables
-#define KERNEL_BUFFERS ARRAYS, __global const char *restrict tables, volatile __global uint *progress
-#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables
+#define BUFFERS ARRAYS, __global const char *tables, count batch
+#define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables, batch
+#define KERNEL_ARGUMENTS                                                           \
+    ARRAYS, __global const char *restrict tables, volatile __global uint *progress, \
+    long given_batch, long src_start, long dst_start
+#define TAKE_ARGUMENTS()                                                               \
+    const count batch = {{ fused.batch > 1 }} ? given_batch : 1;                                        \
+    if ({{ shifted }})                                                                         \
+        src_a += src_start, src_b += src_start, dst_a += dst_start, dst_b += dst_start
+// What a number has grown to, from the batch that the kernel was designed for.
+#define IN_BATCH(number) ((number) / {{ fused.batch }} * batch)
 #define TABLE(type, offset) ((__global const type *)(tables + offset))
 
 // A line of an array that is seen as [signal][position][inner].

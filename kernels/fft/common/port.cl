@@ -9,8 +9,17 @@ INLINE long {{ port.name }}_element(Line line, count signal, count at)
 #define SAMPLE(signal, at) part_{{ port.side.view.layout }}({{ port.words.sample }})
 #define {{ verb }}_SAMPLE(signal, at{{ z }}) ({{ port.verbs.sample.format(**port.words) }})
 #define {{ verb }}(signal, from, ahead{{ z }}) ({{ port.verbs.point.format(**port.words) }})
-{% for code in port.links %}
+{% for code, of_samples in port.links %}
 
+{% if of_samples %}
+INLINE {{ "void" if z else "part" }} {{ port.name }}_{{ loop.index }}(BUFFERS, Line line, count signal, count at{{ z and ", part z" }})
+{
+    const count SPAN = {{ port.verbs.span }};
+    {{ code | indent }}
+}
+#undef {{ verb }}_SAMPLE
+#define {{ verb }}_SAMPLE(signal, at{{ z }}) {{ port.name }}_{{ loop.index }}(ALL_BUFFERS, line, signal, at{{ z }})
+{% else %}
 INLINE {{ result }} {{ port.name }}_{{ loop.index }}(BUFFERS, Line line, count nth, count more, count signal, count from, count ahead{{ z and ", point z" }})
 {
     const count at = from + ahead, SPAN = {{ port.verbs.span }};
@@ -18,6 +27,7 @@ INLINE {{ result }} {{ port.name }}_{{ loop.index }}(BUFFERS, Line line, count n
 }
 #undef {{ verb }}
 #define {{ verb }}(signal, from, ahead{{ z }}) {{ port.name }}_{{ loop.index }}(ALL_BUFFERS, line, nth, more, signal, from, ahead{{ z }})
+{% endif %}
 {% endfor %}
 
 INLINE point {{ port.name }}_map(point z) { return {{ port.maps }}; }

@@ -4,7 +4,7 @@
         // Transposing the numbers as they lie also takes the two parts apart.
         __global real *rows[LANES];
         FOR(lane, LANES) {
-            const Line line = {{ name }}_line(NUMBER(lane), partner);
+            const Line line = {{ name }}_line(batch, NUMBER(lane), partner);
             rows[lane] = {{ move.lanes.pointers.partition(",")[0] }} + 2 * {{ name }}_lanes_element(line, line.signal, line.{{ end }});
         }
 {% endif %}

@@ -62,25 +62,28 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
 {% endfor %}
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
-void {{ fused }}(KERNEL_BUFFERS)
+void {{ fused }}(KERNEL_ARGUMENTS)
 {
     __local cplxv shared[{{ kernel.local_slots }}];
+    TAKE_ARGUMENTS();
     // Not the group's number: PoCL puts barriers of its own into loops that it finds uniform within
     // a group, and version 7.1 then gets some of them wrong.
-    const count worker = get_global_id(0), begin = worker * {{ kernel.share }};
+    const count worker = get_global_id(0);
 {% if passes | length == 1 %}
-    const count end = least(begin + {{ kernel.share }}, {{ passes[0].chunk_vectors }});
-    for (count vector = begin; vector < end; vector += {{ passes[0].tile.vectors }})
-        pass0(ALL_BUFFERS, shared, vector, 0, {{ passes[0].step.lines }});
+    const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].step) }};
+    for (count vector = begin; vector < begin + {{ kernel.share }} && first_line0(vector) < lines; vector += {{ passes[0].tile.vectors }})
+        pass0(ALL_BUFFERS, shared, vector, 0, lines);
 {% else %}
     __global real *const all_work = work, *const all_hold = hold;
-    for (count chunk = begin; chunk < least(begin + {{ kernel.share }}, {{ kernel.chunks }}); chunk++) {
+    const count chunks = ({{ fused.lines_in_kernel(passes[0].step) }} - 1) / {{ passes[0].chunk_lines }} + 1;
+    const count share = (chunks - 1) / (count)get_global_size(0) + 1;
+    for (count chunk = worker * share; chunk < least((worker + 1) * share, chunks); chunk++) {
 {% for buffer, reals in kernel.private.items() %}
         {{ buffer }} = all_{{ buffer }} - (long)(chunk - worker) * {{ reals }}; // each chunk falls on this worker's part
 {% endfor %}
 {% for p in passes %}
         for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
-            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ p.step.lines }}));
+            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.step) }}));
 {% endfor %}
     }
 {% endif %}

@@ -8,6 +8,10 @@ INLINE cplx first_lane(cplxv z) { return (cplx)(z.x.s0, z.y.s0); }
 INLINE cplxv table_entry(__global const real *table, long i) { return POINT(table[2 * i], table[2 * i + 1]); }
 INLINE cplxv reversed(cplxv z, int span) { return span ? POINT(z.x.s{{ picks.backwards }}, z.y.s{{ picks.backwards }}) : z; }
 INLINE realv lane_numbers(int span) { return span ? (realv)({{ range(lanes) | join(", ") }}) : (realv)(0); }
+INLINE realv backwards(realv a) { return a.s{{ picks.backwards }}; }
+// Every second number of a run, whose second vector starts with the last number of the first.
+INLINE realv every_second(realv a, realv b) { return (realv)(a.even, b.odd); }
+#define first_part(a) (a).s0
 
 // One lane of a vector, by a number that is known only at run time.
 typedef union { cplxv all; real parts[2][LANES]; } Lanes;
@@ -41,6 +45,11 @@ INLINE count number_of(Vector vector, int lane, int stride) { return vector.firs
 #define STREAM(to, value) (*(to) = (value))
 {% endif %}
 
+// Between a vector of points and two vectors in which their parts take turns.
+INLINE cplxv unzipped(realv a, realv b) { return POINT((realv)(a.even, b.even), (realv)(a.odd, b.odd)); }
+INLINE realv zipped_low(cplxv z) { return PICK(z.x, z.y, {{ picks.zipped[:lanes] | join(", ") }}); }
+INLINE realv zipped_high(cplxv z) { return PICK(z.x, z.y, {{ picks.zipped[lanes:] | join(", ") }}); }
+
 // Stores two vectors. If they are whole cache lines and will not be read soon, there is no need to
 // fetch what they replace.
 INLINE void store_pair(__global real *to, realv low, realv high, bool stream)
@@ -64,8 +73,7 @@ INLINE void stream_run(__global real *to, const realv *run, int vectors)
 
 INLINE void streamv_interleaved(__global real *a, __global real *b, size_t i, cplxv z)
 {
-    const realv low = PICK(z.x, z.y, {{ picks.zipped[:lanes] | join(", ") }});
-    store_pair(a + 2 * i, low, PICK(z.x, z.y, {{ picks.zipped[lanes:] | join(", ") }}), true);
+    store_pair(a + 2 * i, zipped_low(z), zipped_high(z), true);
 }
 
 INLINE void transpose(realv *rows)

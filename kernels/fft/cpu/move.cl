@@ -4,9 +4,9 @@
 {% include "fft/common/port.cl" %}
 
 {% endfor %}
-INLINE Line {{ name }}_line(count number, count partner)
+INLINE Line {{ name }}_line(count batch, count number, count partner)
 {
-    Line line = locate{{ id }}(number);
+    Line line = locate{{ id }}(batch, number);
     line.{{ end }} += line.paired * partner;
     return line;
 }

@@ -2,7 +2,7 @@
 INLINE void pointwise{{ id }}(BUFFERS, count first, int live)
 {
 {% if p.src.mode == "across" %}
-    const Line line = locate{{ id }}(first);
+    const Line line = locate{{ id }}(batch, first);
     const count at = line.src, SPAN = {{ p.src.lanes.verbs.span }};
     if (({{ p.src.is_whole }}) && ({{ p.dst.is_whole }})) {
         cplxv z[{{ step.length }}];
@@ -12,7 +12,7 @@ INLINE void pointwise{{ id }}(BUFFERS, count first, int live)
     }
 {% endif %}
     LOOP(lane, live) LOOP(k, {{ step.length }}) {
-        const Line own = locate{{ id }}(first + lane);
+        const Line own = locate{{ id }}(batch, first + lane);
         store{{ id }}_one(ALL_BUFFERS, own, k, 0, load{{ id }}_one(ALL_BUFFERS, own, k, 0));
     }
 }

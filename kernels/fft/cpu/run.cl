@@ -8,7 +8,7 @@ INLINE bool {{ name }}_run(BUFFERS, __local cplxv *shared, const Vector *vectors
 {
     if (vectors[{{ move.vectors - 1 }}].live < LANES)
         return false;
-    const Line line = locate{{ id }}(vectors[0].first), last = locate{{ id }}(vectors[0].first + {{ move.vectors }} * LANES - 1);
+    const Line line = locate{{ id }}(batch, vectors[0].first), last = locate{{ id }}(batch, vectors[0].first + {{ move.vectors }} * LANES - 1);
     if ({{ run.paired }} && last.signal + last.paired < line.signal + {{ 2 * move.vectors }} * LANES - 1)
         return false;
     const long start = {{ name }}_one_element(line, line.signal, 0);

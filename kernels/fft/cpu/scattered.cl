@@ -1,7 +1,7 @@
 {# No vector lies in one piece, so points move one by one. #}
         Line lines[LANES];
         FOR(lane, LANES)
-            lines[lane] = {{ name }}_line(NUMBER(lane), partner);
+            lines[lane] = {{ name }}_line(batch, NUMBER(lane), partner);
         LOOP(nth, n) {
             Lanes z;
 {% if loads %}

@@ -47,7 +47,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
     count rows[LANES];
 {% for table in p.sweeps.lane_tables.values() %}
     for (int lane = 0; lane < LANES; lane++)
-        rows[lane] = locate{{ id }}(number_of(vector, lane, 1)).{{ table.row }};
+        rows[lane] = locate{{ id }}(batch, number_of(vector, lane, 1)).{{ table.row }};
     rows_to_lanes(factors + {{ table.slot }}, TABLE(real, {{ table.offset }}), rows, {{ table.width }});
 {% endfor %}
     // As they go, the sweeps prefetch the next tile's input, and the place for this one's output.
@@ -64,7 +64,7 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% for port, _, pitch in p.prefetches %}
             FOR(k, {{ stage.radix }})
                 if (k % {{ sweeps }} == {{ (sweep.turn + loop.index0) % sweeps }})
-                    {{ port.name }}(ALL_BUFFERS, coming[{{ loop.index0 }}], (at + i * {{ stage.radix - 1 }}) * {{ pitch }}, k * {{ pitch }});
+                    {{ port.name }}(ALL_BUFFERS, coming[{{ loop.index0 }}], (at + i * {{ stage.radix - 1 }}) * {{ pitch }}, k * {{ pitch }}{{ ", ZERO" if not port.verbs.loads }});
 {% endfor %}
             cplxv z[{{ stage.radix }}];
             FOR(k, {{ stage.radix }})

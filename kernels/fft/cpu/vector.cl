@@ -3,7 +3,7 @@
 // Lane by lane, for edges and odd cases. Idle lanes load what the first does.
 OUTLINE void {{ name }}_each(BUFFERS, Lanes *z, count first, count partner, count nth, int live)
 {
-    Line line = {{ name }}_line(first, partner);
+    Line line = {{ name }}_line(batch, first, partner);
     for (int lane = 0; lane < live; lane++) {
 {% if loads %}
         const cplxv found = {{ name }}_one(ALL_BUFFERS, line, nth, 0);
@@ -18,13 +18,13 @@ OUTLINE void {{ name }}_each(BUFFERS, Lanes *z, count first, count partner, coun
         else if ({{ not port.links }})
             line.inner++; // which is the next element
         else
-            line = {{ name }}_line(first + lane + 1, partner);
+            line = {{ name }}_line(batch, first + lane + 1, partner);
     }
 }
 
 INLINE {{ "cplxv" if loads else "void" }} {{ name }}_vector(BUFFERS, count first, count partner, count nth, int live{{ ", cplxv z" if not loads }})
 {
-    const Line line = {{ name }}_line(first, partner), last = locate{{ id }}(first + {{ lanes - 1 if across else 0 }});
+    const Line line = {{ name }}_line(batch, first, partner), last = locate{{ id }}(batch, first + {{ lanes - 1 if across else 0 }});
     const count at = line.{{ end }} + nth * {{ port.side.step }}, SPAN = {{ port.verbs.span }};
     Lanes spread;
 {% if loads %}

@@ -23,7 +23,7 @@
     // Every item has its points, and nobody needs them again, so they need never reach memory.
     for (uint i = item; i < {{ p.tiling.lines // s.discarded * step.length }}; i += {{ kernel.group }}) {
         const count number = first + i / {{ step.length }} * {{ s.discarded }}, nth = i % {{ step.length }};
-        const Line line = locate{{ id }}(number);
+        const Line line = locate{{ id }}(batch, number);
         if (number < end)
             discard({{ step.src.view.buffer }} + 2 * load{{ id }}_element(line, line.signal, line.src + nth * {{ step.src.step }}));
     }

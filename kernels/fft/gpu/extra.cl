@@ -5,7 +5,7 @@
     FOR(round, {{ stage.rounds }}) {
         BUTTERFLY({{ stage.radix }}, {{ stage.place }});
         SKIP_PAST_END();
-        const Line line = locate{{ id }}(first + (count)row);
+        const Line line = locate{{ id }}(batch, first + (count)row);
         if (j == 0 && {{ s.loads }})
             extra[round] = load{{ id }}(ALL_BUFFERS, line, {{ s.partner > 0 }} ? line.paired * {{ s.partner }} : {{ points }}, 0).x;
         else if (j == 0)

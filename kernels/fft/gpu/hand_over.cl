@@ -21,11 +21,11 @@
 INLINE uint take_ticket(volatile __global uint **progress, __local uint *ticket, uint groups, uint counters)
 {
     if (get_local_id(0) == 0) {
-        const uint drawn = *ticket = atomic_inc(*progress);
+        const uint drawn = *ticket = atomic_inc(*progress), own = drawn < groups ? drawn : drawn - groups;
         if (drawn == 2 * groups - 1)
             atomic_xchg(*progress, 0);
-        if (drawn % groups < counters)
-            (*progress)[TICKET_WORDS + (drawn < groups ? counters : 0) + drawn % groups] = 0;
+        if (own < counters)
+            (*progress)[TICKET_WORDS + (drawn < groups ? counters : 0) + own] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     const bool second = *ticket >= groups;

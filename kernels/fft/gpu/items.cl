@@ -4,6 +4,7 @@ typedef cplx point;
 typedef int mask;
 #define every(condition) (condition)
 #define reversed(z, span) (z)
+#define first_part(a) (a)
 #define lane_numbers(span) R(0.0)
 #define table_entry(table, i) (((__global const cplx *)(table))[i])
 

@@ -46,14 +46,16 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, 
 {% endif %}
 {# NVIDIA's compiler ignores a cap on registers once it is told the size of the work-group. #}
 __kernel{{ "" if target.registers else " __attribute__((reqd_work_group_size(%d, 1, 1)))" % kernel.group }}
-void {{ fused }}(KERNEL_BUFFERS)
+void {{ fused }}(KERNEL_ARGUMENTS)
 {
     __local cplx shared[{{ kernel.local_points }}];
+    TAKE_ARGUMENTS();
 {% if order.counters %}
     __local uint drawn;
-    const uint ticket = take_ticket(&progress, &drawn, {{ kernel.groups }}, {{ order.counters }});
-    take_tile(ALL_BUFFERS, shared, ticket, progress);
+    const int chunks = (ucount)({{ fused.lines_in_kernel(passes[0].step) }} - 1) / {{ passes[0].chunk_lines }} + 1;
+    const uint ticket = take_ticket(&progress, &drawn, get_num_groups(0), {{ order.counters }} * chunks);
+    take_tile(ALL_BUFFERS, shared, chunks, ticket, progress);
 {% else %}
-    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ passes[0].step.lines }}, 0);
+    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ fused.lines_in_kernel(passes[0].step) }}, 0);
 {% endif %}
 }

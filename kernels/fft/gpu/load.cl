@@ -2,7 +2,7 @@
         BUTTERFLY({{ stage.radix }}, {{ stage.place }});
         if ({{ not s.clamps }})
             SKIP_PAST_END();
-        const Line line = locate{{ id }}({{ p.ragged and s.clamps }} ? least(first + (count)row, end - 1) : first + (count)row);
+        const Line line = locate{{ id }}(batch, {{ p.ragged and s.clamps }} ? least(first + (count)row, end - 1) : first + (count)row);
         FOR(k, {{ stage.radix }}) {
             const count nth = j, more = k * {{ stage.count }};
             if ({{ points < stage.radix * stage.count }} && nth + more >= {{ points }})

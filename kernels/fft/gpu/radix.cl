@@ -1,7 +1,7 @@
     // Radix {{ stage.radix }}
     FOR(round, {{ stage.rounds }}) {
         BUTTERFLY({{ stage.radix }}, {{ stage.place }});
-        const Line line = locate{{ id }}(first + (count)row);
+        const Line line = locate{{ id }}(batch, first + (count)row);
         __local cplx *spare = spares + row * {{ p.tiling.spares }};
 {% for code in s.code %}
         {

@@ -3,7 +3,7 @@
     FOR(round, {{ stage.rounds }}) {
         PLACE({{ stage.place }});
         SKIP_PAST_END();
-        const Line line = locate{{ id }}(first + (count)row);
+        const Line line = locate{{ id }}(batch, first + (count)row);
         const count n = {{ step.points(step.dst) }}, nth = j;
         __local const cplx *points = shared + row * {{ s.strides.line }}, *spare = spares + row * {{ p.tiling.spares }};
         FOR(k, {{ stage.radix }}) {

@@ -34,6 +34,10 @@ TILES = [
     (problem_of((3, 606), inverse=True), {}),
     (problem_of((2, 74, 9), [1], layout="planar"), {}),
     (problem_of((2, 47 * 41)), {"longest": 100}),
+    (problem_of((3, 64), transform="dct2", in_place=True), {}),
+    (problem_of((3, 45), transform="dst3", in_place=True), {}),
+    (problem_of((3, 9, 5), [1, 2], transform="dst1"), {}),
+    (problem_of((3, 60), transform="dct4", in_place=True), SHORT),
     *(
         (problem_of(shape, axes, transform=transform, in_place=in_place), knobs)
         for transform in ("r2c", "c2r")
@@ -70,6 +74,7 @@ FUSED_CASES = [
     (problem_of((41, 3, 5, 15), [1, 2, 3], transform="r2c"), SHORT),
     (problem_of((41, 225), transform="r2c", in_place=True), SHORT),
     (problem_of((41, 225), transform="c2r"), SHORT),
+    (problem_of((41, 12, 15), [1, 2], transform="dct2"), SHORT),
     (problem_of((83, 101), transform="r2c"), SHORT),
     (problem_of((41, 3, 16, 12), [1, 2, 3], transform="c2r"), SHORT),
     (problem_of((1, 4096), layout="blocked"), SHORT | {"fused_block": 2**14, "strip": 64}),

@@ -1,0 +1,129 @@
+"""Carry out a request on device arrays, which may be views."""
+
+import numpy as np
+
+from clbench.fft._plan import prepare
+from clbench.fft._problem import FOURIER, Ends, Problem, Source
+from clbench.fft._program import Program
+from clbench.fft._recent import Recent
+from clbench.fft._request import Request
+from clbench.opencl._array import DeviceArray, empty
+from clbench.opencl._layout import BLOCK, REAL_DTYPES
+from clbench.opencl._strided_copy import may_overlap
+from clbench.opencl._strides import is_contiguous
+
+_programs: Recent[Program] = Recent(64, 2**28)
+
+
+def runs_backwards(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    """Whether the axes lie in Fortran's order. The transposed problem is then much the quicker."""
+    steps = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
+    return len(steps) > 1 and steps[0] > 0 and steps == sorted(set(steps))
+
+
+def execute(request: Request, source: DeviceArray, target: DeviceArray) -> None:
+    if request.transform not in FOURIER and source.dtype.kind == "c":
+        _by_parts(request, source, target)
+    elif not target._is_plain and runs_backwards(target.shape, target._strides):
+        execute(request.transposed(), source.T, target.T)
+    else:
+        if source.shape != request.read:
+            source = source._view(tuple(map(min, source.shape, request.read)), *_place(source))
+        overlap = may_overlap(source, target)
+        if _is_dense(request, target) and (not overlap or _are_one(request, source, target)):
+            _enqueue(request, source, target, overlap)
+        else:
+            result = target._empty_like()
+            _enqueue(request, source, result, in_place=False)
+            target._assign(result)
+
+
+def _enqueue(request: Request, source: DeviceArray, target: DeviceArray, in_place: bool) -> None:
+    starts = None
+    if source._offset or target._offset:
+        starts = _start(request, source), _start(request, target)
+    layout = (target if target.dtype.kind == "c" else source).layout
+    is_own = _is_dense(request, source) and source.shape == request.read
+    seen = None if is_own and _is_native(request, source, layout) else _source(request, source)
+    key = source.device, request, layout, in_place, seen, starts is None
+    if not (program := _programs.get(key)):
+        ends = Ends(request.gain, request.conjugated, request.orthogonal, seen, bool(starts))
+        kind = request.transform, request.direction, request.precision
+        problem = Problem(request.shape, request.axes, *kind, layout, in_place, _ends=ends)
+        program, _ = prepare(source.device, problem)
+        _programs.keep(key, program, program.blueprint.extra_bytes)
+    program.enqueue(source._base_pointers, target._base_pointers, None, starts)
+
+
+def _place(array: DeviceArray) -> tuple[tuple[int, ...], int]:
+    return array._strides, array._offset
+
+
+def _are_one(request: Request, source: DeviceArray, target: DeviceArray) -> bool:
+    alike = (source.shape, source.dtype, _place(source)) == (
+        target.shape,
+        target.dtype,
+        _place(target),
+    )
+    return alike and request.read == request.out_shape and request.transform not in ("r2c", "c2r")
+
+
+def _unit(request: Request, array: DeviceArray) -> int:
+    """The elements by which a kernel's pointer can move, and still point at a whole complex one."""
+    if array.dtype.kind == "c":
+        return BLOCK if array.layout == "blocked" else 1
+    return 2 * REAL_DTYPES[request.precision].itemsize // array.dtype.itemsize
+
+
+def _is_dense(request: Request, array: DeviceArray) -> bool:
+    if array._is_plain:
+        return True
+    return array._offset % _unit(request, array) == 0 and is_contiguous(array.shape, array._strides)
+
+
+def _is_native(request: Request, source: DeviceArray, layout: str) -> bool:
+    if request.transform in ("c2c", "c2r"):
+        return source.dtype.kind == "c" and source.layout == layout
+    return source.dtype == REAL_DTYPES[request.precision]
+
+
+def _start(request: Request, array: DeviceArray) -> int:
+    elements = array._offset - array._offset % _unit(request, array)
+    reals = elements * array.dtype.itemsize // REAL_DTYPES[request.precision].itemsize
+    return reals // len(array._buffers)
+
+
+def _source(request: Request, array: DeviceArray) -> Source:
+    axes = list(zip(array.shape, request.read, array._strides, strict=True))
+    return Source(
+        array.dtype,
+        array.layout if array.dtype.kind == "c" else "real",
+        tuple(stride if length > 1 else 0 for length, _, stride in axes),
+        tuple(length if length < wanted else None for length, wanted, _ in axes),
+        array._offset % _unit(request, array),
+    )
+
+
+def _by_parts(request: Request, source: DeviceArray, target: DeviceArray) -> None:
+    """A cosine or sine transform of complex numbers is one of each part."""
+    given, result = (_unblocked(array) for array in (source, target))
+    if given is not source:
+        given._assign(source)
+    real = request._replace(out_dtype=REAL_DTYPES[request.precision])
+    for part in (0, 1):
+        execute(real, _part(given, part, real.out_dtype), _part(result, part, real.out_dtype))
+    if result is not target:
+        target._assign(result)
+
+
+def _unblocked(array: DeviceArray) -> DeviceArray:
+    is_blocked = array.layout == "blocked"
+    return empty(array.device, array.shape, array.dtype, "planar") if is_blocked else array
+
+
+def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> DeviceArray:
+    step = 1 if array.layout == "planar" else 2
+    memory = [array._base_pointers[part]]
+    flat = DeviceArray(array.device, (step * array._capacity,), dtype, "interleaved", memory)
+    strides = tuple(step * stride for stride in array._strides)
+    return flat._view(array.shape, strides, step * array._offset + part * (step - 1))

@@ -1,0 +1,45 @@
+"""The batch is an argument of the kernels."""
+
+import numpy as np
+import pytest
+from fft_checks import SHORT, check, problem_of
+
+import clbench
+from clbench.fft._blueprint import design
+from clbench.fft._target import Target
+
+TARGETS = [
+    Target("gpu", 132, 1024, 231424, 1, registers=65536, shared_cache=50 * 2**20, ptx=True),
+    Target("cpu", 16, 4096, 2**20, 16, clang_builtins=True),
+]
+
+
+@pytest.mark.parametrize("target", TARGETS, ids=["gpu", "cpu"])
+@pytest.mark.parametrize(
+    ("shape", "transform"), [((64,), "c2c"), ((45,), "r2c"), ((30, 40), "c2r"), ((65537,), "dct2")]
+)
+def test_all_batches_share_a_few_designs(target, shape, transform):
+    most, axes = 2**26 // np.prod(shape), range(1, len(shape) + 1)
+    batches = np.unique(np.geomspace(1, most, 200).astype(int)).tolist()
+    designs = [design(problem_of((b, *shape), axes, transform=transform), target) for b in batches]
+    assert len({id(found.tables) for found in designs}) <= 5
+
+
+def test_a_new_batch_builds_nothing(device):
+    own = clbench.Device(device.queue)
+    clbench.fft.Plan(own, (3, 12), ndim=1)
+    builds = own._program.cache_info().misses
+    for shape in [(2, 12), (2, 1, 12), (1, 3, 12)]:
+        clbench.fft.Plan(own, shape, ndim=1)
+    assert own._program.cache_info().misses == builds
+
+
+@pytest.mark.parametrize("family", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    ("length", "transform", "knobs"),
+    [(15, "r2c", {}), pytest.param(37, "c2r", SHORT, marks=pytest.mark.slow)],
+    ids=["pairs", "grid"],
+)
+def test_lines_that_span_signals_end_with_the_batch(device, family, length, transform, knobs):
+    for batch in (2, 3, 64, 65, 71):
+        check(device, problem_of((batch, length), transform=transform), family=family, knobs=knobs)

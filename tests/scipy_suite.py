@@ -1,0 +1,57 @@
+"""A pytest plug-in that runs SciPy's own tests on `scipy_backend`: `make test-scipy`."""
+
+import collections
+import fnmatch
+
+import pytest
+import scipy.fft
+
+import clbench
+from clbench.fft._program import Program
+
+# The tests that cannot pass, and why.
+KNOWN = {}
+
+_calls = collections.Counter()
+
+
+class Counting:
+    __ua_domain__ = "numpy.scipy.fft"
+
+    @staticmethod
+    def __ua_function__(method, args, kwargs):
+        result = clbench.fft.scipy_backend.__ua_function__(method, args, kwargs)
+        _calls["went back to SciPy"] += result is NotImplemented
+        return result
+
+
+@pytest.fixture(autouse=True)
+def on_the_device(monkeypatch, record_property):
+    enqueue = Program.enqueue
+
+    def counted(*arguments, **options):
+        _calls["ran on the device"] += 1
+        return enqueue(*arguments, **options)
+
+    monkeypatch.setattr(Program, "enqueue", counted)
+    _calls.clear()
+    scipy.fft.register_backend("scipy")
+    scipy.fft.set_global_backend(Counting)  # unlike `set_backend`, it reaches the tests' threads
+    yield
+    record_property("calls", dict(_calls))
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for pattern, reason in KNOWN.items():
+            if fnmatch.fnmatch(item.nodeid, f"*{pattern}"):
+                item.add_marker(pytest.mark.xfail(reason=reason))
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = [report for found in terminalreporter.stats.values() for report in found]
+    ended = [dict(r.user_properties) for r in reports if getattr(r, "when", "") == "teardown"]
+    calls = [collections.Counter(found.get("calls")) for found in ended]
+    for what, count in sum(calls, collections.Counter()).items():
+        tests = sum(bool(found[what]) for found in calls)
+        terminalreporter.write_line(f"{count} calls in {tests} tests {what}")
