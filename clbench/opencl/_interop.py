@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyopencl.array
 from clbench._errors import InputError
 from clbench.opencl._array import DeviceArray, empty
 from clbench.opencl._device import Device, device_of
-from clbench.opencl._strides import span
+from clbench.opencl._strides import Shape, span
 
 Array: TypeAlias = DeviceArray | pyopencl.array.Array
 A = TypeVar("A", DeviceArray, pyopencl.array.Array)
@@ -43,22 +44,34 @@ def as_device_array(array: object, device: Device | None = None) -> DeviceArray:
 
 def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
     memory: Any = array.base_data
-    itemsize = array.dtype.itemsize
     if not array.size:
         raise InputError(f"shape {array.shape} is empty: every length must be at least 1")
     if isinstance(memory, cl.SVMPointer):
         raise InputError("the array is in shared virtual memory: allocate it in a buffer")
-    if any(nbytes % itemsize for nbytes in (array.offset, *array.strides)):
+    shape, strides, offset, capacity = _in_elements(
+        array.shape, array.strides, array.offset, memory.size, array.dtype.itemsize
+    )
+    borrowed = DeviceArray(device, shape, array.dtype, "interleaved", [memory])
+    borrowed._capacity = capacity
+    is_plain = not offset and strides == borrowed._strides
+    return borrowed if is_plain else borrowed._view(shape, strides, offset)
+
+
+@lru_cache(maxsize=256)
+def _in_elements(
+    shape: Shape, strides: Shape, offset: int, nbytes: int, itemsize: int
+) -> tuple[Shape, Shape, int, int]:
+    """An array's shape, strides and offset, and its buffer's size, from bytes."""
+    if any(n % itemsize for n in (offset, *strides)):
         raise InputError(
             f"the array's offset and strides must be multiples of its {itemsize}-byte elements"
         )
-    flat = DeviceArray(device, (memory.size // itemsize,), array.dtype, "interleaved", [memory])
-    strides = tuple(int(stride) // itemsize for stride in array.strides)
-    shape, offset = tuple(map(int, array.shape)), int(array.offset) // itemsize
+    shape, offset = tuple(map(int, shape)), int(offset) // itemsize
+    strides = tuple(int(stride) // itemsize for stride in strides)
     start, end = span(shape, strides, offset)
-    if start < 0 or end > flat.size:
-        raise InputError(f"the array reaches outside its buffer of {memory.size} bytes")
-    return flat._view(shape, strides, offset)
+    if start < 0 or end > nbytes // itemsize:
+        raise InputError(f"the array reaches outside its buffer of {nbytes} bytes")
+    return shape, strides, offset, nbytes // itemsize
 
 
 def output_for(
