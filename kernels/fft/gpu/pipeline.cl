@@ -5,8 +5,9 @@ INLINE void take_tile(BUFFERS, __local cplx *shared, int chunks, uint ticket, vo
     const uint turn_tiles = {{ passes | sum(attribute="slice_tiles") }};
     const int turn = ticket / turn_tiles;
     int tile = ticket % turn_tiles;
+    // Tests of `tile` can become a switch on two or three bits, which Oclgrind gets wrong.
 {% for p in passes %}
-    {{ "" if loop.first else "else " }}if ({{ loop.last }} || tile < {{ passes[: loop.index] | sum(attribute="slice_tiles") }}) {
+    {{ "" if loop.first else "else " }}if ({{ loop.last }} || ticket < turn * turn_tiles + {{ passes[: loop.index] | sum(attribute="slice_tiles") }}) {
         const int pass = {{ loop.index0 }}, slice = turn - {{ order.lag }} * pass, chunk = slice / slices;
         tile += slice % slices * {{ p.slice_tiles }} - {{ passes[: loop.index0] | sum(attribute="slice_tiles") }};
         if (slice < 0 || chunk >= chunks || tile >= {{ p.tiles }})
