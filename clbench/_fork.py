@@ -18,6 +18,10 @@ def note_opencl_start() -> None:
     _started = True
 
 
+def is_forked() -> bool:
+    return _inherited
+
+
 def check_not_forked() -> None:
     if _inherited:
         raise DeviceError(

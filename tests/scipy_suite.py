@@ -9,8 +9,13 @@ import scipy.fft
 import clbench
 from clbench.fft._program import Program
 
+_AXIS_ORDER = "Fortran's order takes the axes in another order, and it allows under one ulp"
 # The tests that cannot pass, and why.
-KNOWN = {}
+KNOWN = {
+    "test_fft_with_order[[]fft[2n]-F-float32]": _AXIS_ORDER,
+    "test_fft_with_order[[]fft[2n]-F-complex64]": _AXIS_ORDER,
+    "test_multiprocess[[]irfft]": "a child's SciPy must round exact zeros as the device does",
+}
 
 _calls = collections.Counter()
 

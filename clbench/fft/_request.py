@@ -135,8 +135,10 @@ def _precision(dtype: np.dtype[Any], out_dtype: np.dtype[Any] | None) -> str:
 
 def _check_workers(workers: Any) -> None:
     cores = os.cpu_count() or 1
-    if workers is not None and (whole_number("workers", workers) == 0 or workers < -cores):
-        raise InputError(f"workers must not be zero, nor less than {-cores}: it is {workers}")
+    if workers is not None and whole_number("workers", workers) == 0:
+        raise InputError("workers must not be zero")
+    if workers is not None and workers < -cores:
+        raise InputError(f"workers value out of range: {workers} is less than {-cores}")
 
 
 def _one_axis(call: Call, given: Shape) -> tuple[Shape, list[int]]:

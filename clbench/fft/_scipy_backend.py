@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clbench._errors import UnsupportedError
+from clbench._fork import is_forked
 from clbench.fft import _cosine_and_sine, _fourier
 from clbench.fft._dispatch import ON_DEVICE
 from clbench.fft._request import NoPlanError
@@ -24,6 +25,8 @@ class _ScipyBackend:
         x = args[0] if args else kwargs.get("x")
         # Another library's array should come back as one of its kind.
         if function is None or not isinstance(x, (np.ndarray, list, tuple, *ON_DEVICE)):
+            return NotImplemented
+        if is_forked() and not isinstance(x, ON_DEVICE):
             return NotImplemented
         if name == "irfftn":  # a bare number means the last axis to SciPy
             args, kwargs = (), inspect.signature(function).bind(*args, **kwargs).arguments

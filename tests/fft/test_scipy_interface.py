@@ -65,6 +65,7 @@ def test_a_random_call_agrees_with_scipy(device, name, seed):
         ("fft", {"axis": 3}, "no axis 3"),
         ("fft", {"norm": "o"}, "Invalid norm"),
         ("fft", {"workers": 0}, "zero"),
+        ("fft", {"workers": -100000}, "out of range"),
         ("fft", {"plan": "mine"}, "own plans"),
         ("rfft", {}, "needs a real array"),
         ("fftn", {"s": [1.5]}, "integers"),
