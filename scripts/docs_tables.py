@@ -10,7 +10,14 @@ from clbench.report._text import figure, listed
 from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver, tags
 
 OURS = "builtin"
-NAMES = {"vkfft": "VkFFT", "cufft": "cuFFT", "clfft": "clFFT", "fftw": "FFTW", "mkl": "MKL"}
+NAMES = {
+    "vkfft": "VkFFT",
+    "cufft": "cuFFT",
+    "clfft": "clFFT",
+    "fftw": "FFTW",
+    "mkl": "MKL",
+    "scipy": "SciPy",
+}
 PLAIN = {"transform": "c2c", "direction": "forward", "layout": "interleaved", "placement": "out"}
 _VARIANTS = {
     "planar": {"layout": "planar"},
@@ -130,22 +137,33 @@ def headline(devices: Mapping[str, Runs]) -> str:
 
 
 def summary(runs: Runs) -> str:
-    every = [row for cases in runs.values() for row in cases]
+    works = {work: _by_precision(cases) for work, cases in runs.items()}
+    return _summary(works) + "".join(map(_unmeasured, runs.values()))
+
+
+def by_transform(cases: Sequence[Row]) -> str:
+    groups = grouped(cases, lambda row: row.transform)
+    works = {f"`{name}`": grouped(groups[name], lambda r: r.precision) for name in sorted(groups)}
+    return _summary(works) + _unmeasured(cases)
+
+
+def _summary(works: Mapping[str, Runs]) -> str:
+    """`works` has the cases of each kind of work, by precision."""
+    every = [row for work in works.values() for cases in work.values() for row in cases]
     peers = _peers(every)
     body = []
-    for work, cases in runs.items():
-        for precision, own in _by_precision(cases).items():
+    for work, precisions in works.items():
+        for precision, own in precisions.items():
             best = _against(own, *peers)
             means = [*(_mean(_against(own, peer)) for peer in peers), f"**{_mean(best)}**"]
             body.append([f"{work}, {precision}", _worst(best, _WORST_SHOWN), *means])
     header = ["Work", "Worst, against the fastest", *map(_name, peers), "The fastest"]
-    errors = listed(
-        f"{_largest_error(own)} in {name}" for name, own in _by_precision(every).items()
-    )
+    names = _values(every, lambda row: row.precision)
+    errors = listed(f"{_largest_error(having(every, precision=n))} in {n}" for n in names)
     closing = (
         f"\nThese are geometric means. The largest relative L2 error of `builtin` is {errors}.\n"
     )
-    return _table(header, body, 2) + closing + "".join(map(_unmeasured, runs.values()))
+    return _table(header, body, 2) + closing
 
 
 def energy(cases: Sequence[Row]) -> str:

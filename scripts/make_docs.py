@@ -66,6 +66,7 @@ class Reference:
             "gpu-variants": of(tables.variants, "gpu-variants"),
             "gpu-sustained": of(tables.energy, "gpu-sustained"),
             "gpu-ops": of(tables.rates, "gpu-ops"),
+            "cpu-dct": of(tables.by_transform, "cpu-dct"),
             "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
             **{f"{device}-summary": partial(self._summary, device) for device in _DEVICES},
