@@ -134,10 +134,12 @@ def _precision(dtype: np.dtype[Any], out_dtype: np.dtype[Any] | None) -> str:
 
 
 def _check_workers(workers: Any) -> None:
+    if workers is None:
+        return
     cores = os.cpu_count() or 1
-    if workers is not None and whole_number("workers", workers) == 0:
+    if whole_number("workers", workers) == 0:
         raise InputError("workers must not be zero")
-    if workers is not None and workers < -cores:
+    if workers < -cores:
         raise InputError(f"workers value out of range: {workers} is less than {-cores}")
 
 

@@ -187,14 +187,10 @@ def test_a_child_that_was_forked_before_the_start_works():
 @posix_only
 @pytest.mark.slow
 def test_scipy_code_in_a_forked_child_goes_back_to_scipy():
-    script = """
-import multiprocessing, scipy.fft, clbench
-def total(_):
-    return scipy.fft.fft([1.0, 2.0, 3.0])[0].real
-with scipy.fft.set_backend(clbench.fft.scipy_backend):
-    print(total(0))
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        print(pool.apply_async(total, [0]).get(30))
+    call = "np.testing.assert_allclose(scipy.fft.fft([1.0, 2.0, 3.0])[0], 6)"
+    setup = f"""
+import scipy.fft
+scipy.fft.set_backend(clbench.fft.scipy_backend).__enter__()
+{call}
 """
-    done = finish(start([sys.executable, "-c", script]))
-    assert [float(total) for total in done.out.split()] == pytest.approx([6, 6]), done.err
+    assert forked(setup, [call]) == ["None"]
