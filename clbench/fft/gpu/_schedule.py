@@ -79,6 +79,7 @@ class Exchange(Step):
     strides: Strides
     place: str  # of the first point that a butterfly writes
     apart: int  # from there to its next
+    live: int  # the points of a butterfly that are read again
     waits: bool
     write_order: int | None
     read_order: int | None
@@ -155,8 +156,10 @@ class Scheduler:
 
     def _normalize(self, stage: Stage) -> Normalize:
         joins = [(join, before.count) for before, join in pairwise([stage, *reduction(stage)])]
-        live = min(stage.radix, ceil_div(self.step.points(self.step.src), stage.count))
-        return Normalize(stage, live, joins, self.step.src.has(Mirror))
+        return Normalize(stage, self._live(stage, self.step.src), joins, self.step.src.has(Mirror))
+
+    def _live(self, stage: Stage, side: Side) -> int:
+        return min(stage.radix, ceil_div(self.step.points(side), stage.count))
 
     def _radix(self, stage: Stage, first: bool, last: bool, turns: bool, turned: bool) -> Radix:
         step, radix = self.step, stage.radix
@@ -206,6 +209,7 @@ class Scheduler:
         word = size // (1 + self.tiling.split_exchange)
         room = (self.local_memory - self.tiling.lines * self.tiling.spares * size) // word
         loaded, stored = stage.radix == 1, after.radix == 1
+        unpacks = stored and step.dst.has(Mirror)
         writer = self._moved(stage, step.src) if loaded else stage
         if stored and step.shape and not step.between:
             strides, place, apart = transposition(step.shape, stage, room)
@@ -214,10 +218,11 @@ class Scheduler:
             place, apart = strides.place(stage), stage.done * strides.frequency
         return Exchange(
             writer,
-            after if not stored else None if step.dst.has(Mirror) else self._moved(after, step.dst),
+            None if unpacks else self._moved(after, step.dst) if stored else after,
             strides,
             place,
             apart,
+            self._live(stage, step.dst) if unpacks else writer.radix,
             waits,
             self._order(stage, step.src) if loaded else None,
             self._order(after, step.dst) if stored else None,

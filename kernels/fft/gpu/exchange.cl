@@ -14,7 +14,7 @@
         BARRIER(CLK_LOCAL_MEM_FENCE);
     FOR(round, {{ stage.rounds }}) {
         BUTTERFLY({{ stage.radix }}, {{ stage.place }});
-{{ slot(s.place, s.write_order, by.residue) }}        FOR(k, {{ stage.radix }})
+{{ slot(s.place, s.write_order, by.residue) }}        FOR(k, {{ s.live }})
             if ({{ s.write_order is none }} || j < {{ points }})
                 slot[k * {{ s.apart }}] = z[k]{{ part }};
     }
