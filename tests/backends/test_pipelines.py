@@ -14,7 +14,7 @@ from clbench.backends._protocol import Planned
 from clbench.benchmarks import _half
 from clbench.benchmarks.pipelines import _callbacks, _formulas, _padding
 from clbench.benchmarks.pipelines._device_steps import OpenCLSteps
-from clbench.benchmarks.pipelines._links import Link
+from clbench.benchmarks.pipelines._links import Link, steps_of
 from clbench.fft import Step
 from clbench.fft._filtering import extent_of
 from clbench.measure import _streamed
@@ -127,10 +127,7 @@ def test_padding_in_one_formula_is_that_of_the_copies(device, shape, taps, mode)
 
 
 def prefer(monkeypatch, steps):
-    def milliseconds(links):
-        return " ".join(link.name for link in links) != steps
-
-    monkeypatch.setattr(_callbacks, "_milliseconds", milliseconds)
+    monkeypatch.setattr(_callbacks, "_milliseconds", lambda links: steps_of(links) != steps)
 
 
 FILTER = {"shape": (3000,), "mode": "same", "filter": "20", "transform": "r2c"}
@@ -151,15 +148,25 @@ def test_cufft_is_right_with_callbacks(bench_for, monkeypatch, case, steps):
     assert (record.status, record.details["steps"]) == ("ok", steps), record
 
 
+@gpu
+@pytest.mark.parametrize("steps", ["fft+multiply ifft", "fft multiply+ifft"])
+def test_a_callback_that_cufft_skips_is_not_used(bench_for, monkeypatch, steps):
+    prefer(monkeypatch, steps)
+    record = bench_for("cufft").run(pipeline("convolve", "cufft", (128, 128), 512, mode="circular"))
+    assert record.status == "ok", record
+
+
 @pytest.mark.parametrize(
     ("fastest", "chosen"),
     [
         ("pad fft multiply ifft", "pad fft multiply ifft"),
         ("pad+fft+multiply ifft", "pad+fft+multiply ifft"),
         ("pad+fft multiply+ifft", "pad fft multiply ifft"),
+        ("pad+fft multiply ifft", "pad fft multiply ifft"),
+        ("pad fft+multiply ifft", "pad fft multiply ifft"),
     ],
 )
-def test_the_fastest_callbacks_that_build_are_taken(monkeypatch, fastest, chosen):
+def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, fastest, chosen):
     def with_callbacks(problem, source, target, callbacks):
         if problem.inverse:
             raise UnsupportedError("not here")
@@ -168,6 +175,11 @@ def test_the_fastest_callbacks_that_build_are_taken(monkeypatch, fastest, chosen
 
     prefer(monkeypatch, fastest)
     monkeypatch.setattr(_callbacks, "_callback", lambda formula, end: end)
+    wrong = {"pad+fft multiply ifft": 1.01, "pad fft+multiply ifft": np.nan}
+    monkeypatch.setattr(_callbacks, "_fill", lambda signals: None)
+    monkeypatch.setattr(
+        _callbacks, "_result", lambda way: np.float32([wrong.get(steps_of(way), 1)])
+    )
     forward = whole((8,))
     links = [
         Link("pad", [], "padded", _formulas.Formula("signals", "padded", "")),
@@ -176,9 +188,10 @@ def test_the_fastest_callbacks_that_build_are_taken(monkeypatch, fastest, chosen
         Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "spectra")),
     ]
     backend = replace(_builtin.BACKEND, _with_callbacks=with_callbacks)
-    found, notes = _callbacks.fastest(backend, links)
-    assert " ".join(link.name for link in found) == chosen
-    assert set(notes) == {"callbacks not used: not here"}
+    found, notes = _callbacks.fastest(backend, links, "signals")
+    assert steps_of(found) == chosen
+    reasons = {"not here", *(f"`{steps}` gives a wrong result" for steps in wrong)}
+    assert set(notes) == {f"callbacks not used: {reason}" for reason in reasons}
 
 
 @pytest.mark.parametrize("transform", ["c2c", "r2c"])

@@ -5,18 +5,24 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from clbench._errors import UnsupportedError
 from clbench.backends._protocol import Backend, Callback
 from clbench.benchmarks.pipelines._formulas import Formula
-from clbench.benchmarks.pipelines._links import Link, run
+from clbench.benchmarks.pipelines._links import Link, run, steps_of
 from clbench.opencl._templates import render
 
 _TRIALS = 5
 
 
-def fastest(backend: Backend, links: Sequence[Link]) -> tuple[Sequence[Link], list[str]]:
-    """Of all ways to hand steps to the transforms beside them. Notes say why any was not tried."""
+def fastest(
+    backend: Backend, links: Sequence[Link], signals: Any
+) -> tuple[Sequence[Link], list[str]]:
+    """Of all ways to hand steps to the transforms beside them. Notes say why any was left out."""
 
     @cache
     def fused(at: int, loads: bool, stores: bool) -> Link:
@@ -41,6 +47,9 @@ def fastest(backend: Backend, links: Sequence[Link]) -> tuple[Sequence[Link], li
 
     limit = next(link.transform[0].plan_time_limit for link in links if link.transform)
     best, least, notes, start = links, math.inf, [], time.perf_counter()
+    _fill(signals)
+    expected = _result(links)
+    allowed = math.sqrt(np.finfo(expected.dtype).eps) * abs(expected).max()
     for hosts in itertools.product(*(_hosts(links, at) for at in range(len(links)))):
         if time.perf_counter() - start > limit:
             notes.append("planning cut short: some callbacks were not tried")
@@ -50,7 +59,10 @@ def fastest(backend: Backend, links: Sequence[Link]) -> tuple[Sequence[Link], li
         except UnsupportedError as error:
             notes.append(f"callbacks not used: {error}")
             continue
-        if (taken := _milliseconds(way)) < least:
+        # cuFFT may accept a callback and never call it, which would be the fastest way of all.
+        if not abs(_result(way) - expected).max() <= allowed:
+            notes.append(f"callbacks not used: `{steps_of(way)}` gives a wrong result")
+        elif (taken := _milliseconds(way)) < least:
             best, least = way, taken
     return best, notes
 
@@ -73,6 +85,19 @@ def _callback(formula: Formula, end: str) -> Callback:
 def source_of(formula: Formula, end: str, apart: bool) -> str:
     names = {"formula": formula, "end": end, "apart": apart, "cuda": True}
     return render("measure/callback.cl", **names, **formula.types)
+
+
+def _fill(signals: Any) -> None:
+    """With small whole numbers, which every type of sample holds."""
+    import cupy
+
+    signals[...] = cupy.asarray(np.random.default_rng(0).integers(1, 8, signals.shape[1:], np.int8))
+
+
+def _result(links: Sequence[Link]) -> NDArray[Any]:
+    """That of the last signal."""
+    links[-1].target.fill(np.nan)
+    return np.asarray(run(links, None)[-1].get())
 
 
 def _milliseconds(links: Sequence[Link]) -> float:

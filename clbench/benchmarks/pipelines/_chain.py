@@ -11,7 +11,7 @@ from clbench.benchmarks.pipelines import _callbacks
 from clbench.benchmarks.pipelines._device_steps import CudaSteps, OpenCLSteps
 from clbench.benchmarks.pipelines._formulas import Formula
 from clbench.benchmarks.pipelines._host_steps import HostSteps
-from clbench.benchmarks.pipelines._links import Link, run
+from clbench.benchmarks.pipelines._links import Link, run, steps_of
 from clbench.benchmarks.pipelines._steps import Stage, Steps
 from clbench.fft._problem import Problem
 
@@ -61,11 +61,11 @@ class Chain:
         notes = [note for plan in self._plans for note in plan.notes]
         destroys_input = self.destroys_input and links[0].transform is not None
         if self._backend._with_callbacks:
-            links, untried = _callbacks.fastest(self._backend, links)
-            notes += untried
+            links, left_out = _callbacks.fastest(self._backend, links, source)
+            notes += left_out
         execute = partial(run, links, source)
         own = {k: v for k, v in self._plans[0].details.items() if k not in _OF_ONE_TRANSFORM}
-        own["steps"] = " ".join(link.name for link in links)
+        own["steps"] = steps_of(links)
         return Planned(
             execute,
             own | details | self.steps.tune(execute),

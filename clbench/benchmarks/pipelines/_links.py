@@ -25,3 +25,7 @@ def run(links: Sequence[Link], given: Any) -> Any:
         is_new = isinstance(made, np.ndarray) and not np.may_share_memory(made, link.target)
         given = np.ascontiguousarray(made) if is_new else link.target
     return given
+
+
+def steps_of(links: Sequence[Link]) -> str:
+    return " ".join(link.name for link in links)
