@@ -44,7 +44,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
     # Long code runs better in fewer work-groups, which are then in fewer places of it.
     long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
-    long_code |= size == 8 and rows and bool(problem._ends.filtering)
+    long_code |= size == 8 and bool(problem._ends.filtering)
     # Finding norms takes barriers, which smaller tiles hide better.
     normalized = real_rows and odd
     # Narrow rows are quick to find only by shifts, and in one plane.
