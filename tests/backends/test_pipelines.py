@@ -184,12 +184,13 @@ def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, f
     links = [
         Link("pad", [], "padded", _formulas.Formula("signals", "padded", "")),
         Link("fft", [], "spectra", transform=(forward, "padded")),
-        Link("multiply", [], "spectra", _formulas.Formula("spectra", "spectra", "")),
-        Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "spectra")),
+        Link("multiply", [], "products", _formulas.Formula("spectra", "products", "")),
+        Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "products")),
     ]
     backend = replace(_builtin.BACKEND, _with_callbacks=with_callbacks)
     found, notes = _callbacks.fastest(backend, links, "signals")
     assert steps_of(found) == chosen
+    assert [link.target for link in found[-2:]] == ["products", "results"]
     reasons = {"not here", *(f"`{steps}` gives a wrong result" for steps in wrong)}
     assert set(notes) == {f"callbacks not used: {reason}" for reason in reasons}
 

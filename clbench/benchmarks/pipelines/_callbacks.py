@@ -37,7 +37,7 @@ def fastest(
             callbacks["store"] = _callback(formula, "store")
             names.append(links[at + 1].name)
         plan = backend._with_callbacks(problem, source, link.target, callbacks)
-        return Link("+".join(names), [lambda _: plan.execute()], link.target)
+        return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].target)
 
     def arranged(hosts: Sequence[int]) -> Iterator[Link]:
         for at, link in enumerate(links):
@@ -59,7 +59,7 @@ def fastest(
         except UnsupportedError as error:
             notes.append(f"callbacks not used: {error}")
             continue
-        # cuFFT may accept a callback and never call it, which would be the fastest way of all.
+        # On a large batch of small images, cuFFT 12.0 accepts a callback and never calls it.
         if not abs(_result(way) - expected).max() <= allowed:
             notes.append(f"callbacks not used: `{steps_of(way)}` gives a wrong result")
         elif (taken := _milliseconds(way)) < least:
