@@ -218,13 +218,14 @@ class _Section:
 def _applies(metric: _Metric, cases: Sequence[Row]) -> bool:
     if metric is _COPY and cases[0].benchmark == "transfer":  # the bus limits the others
         return all(row.operation == "copy" for row in cases)
-    return metric not in (_TOTAL, _STREAMED, _P99, _ENERGY, _POWER) or any(map(metric.text, cases))
+    if metric is _STREAMED:
+        return any(_frame.end_to_end(row.params) == "streamed" and measured(row) for row in cases)
+    return metric not in (_TOTAL, _P99, _ENERGY, _POWER) or any(map(metric.text, cases))
 
 
 def _streamed_rate(row: Row) -> float:
     """Millions of samples a second, from host to host."""
-    is_streamed = _frame.end_to_end(row.params) == "streamed"
-    return float(row.points * row.batch / row.total_s / 1e6) if is_streamed else float("nan")
+    return float(row.points * row.batch / row.total_s / 1e6) if known(row.total_s) else float("nan")
 
 
 def _sample(line: _Line) -> Row:

@@ -108,6 +108,17 @@ def test_the_slow_device_of_a_model_is_named(show, slow, times, said):
     assert out.count("reliably") == said.count("reliably")
 
 
+def test_streamed_and_pinned_trips_have_the_same_unit(show):
+    pinned, streamed = (
+        fft(total_samples=(total,), params=(("end_to_end", way),))
+        for way, total in (("pinned", 1.024e-3), ("streamed", 0.64e-3))
+    )
+    out = show([pinned, streamed])
+    assert re.search(r"1.02 ms +100 ", line(out, "end_to_end=pinned"))
+    assert re.search(r"640 µs +160 ", line(out, "end_to_end=streamed"))
+    assert "Msample/s" not in show([pinned])
+
+
 def test_the_fastest_in_total_is_marked_too(show):
     out = show([fft(time=1, total_samples=(9,)), fft(time=2, backend="fftw", total_samples=(3,))])
     assert re.fullmatch(r"1024 .* 9 s .*\* .* 3 s .*\+", line(out, "1024"))
