@@ -7,7 +7,17 @@ from clbench._units import format_bytes, format_joules, format_seconds
 from clbench.report import _labels
 from clbench.report._export import markdown_table, markdown_text
 from clbench.report._text import figure, listed
-from clbench.results._frame import Row, grouped, known, measured, per_item, problem, solver, tags
+from clbench.results._frame import (
+    Row,
+    grouped,
+    host_to_host_rate,
+    known,
+    measured,
+    per_item,
+    problem,
+    solver,
+    tags,
+)
 
 OURS = "builtin"
 NAMES = {
@@ -175,7 +185,7 @@ def streamed(cases: Sequence[Row]) -> str:
     body = []
     for name in (OURS, *_peers(cases)):
         ways = (having(cases, backend=name, params=f"end_to_end={way}") for way in _END_TO_END)
-        rates = [geometric_mean(r.points * r.batch / r.total_s / 1e6 for r in own) for own in ways]
+        rates = [geometric_mean(map(host_to_host_rate, own)) for own in ways]
         body.append([_name(name), *map(figure, rates), _times(rates[1] / rates[0])])
     return _table(["Msample/s, host to host", *map(str.title, _END_TO_END), "Gain"], body)
 

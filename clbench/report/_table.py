@@ -30,7 +30,7 @@ class _Metric:
     each: bool = False  # for one of the batch
 
     def text(self, row: Row) -> str:
-        value = _streamed_rate(row) if self is _STREAMED else getattr(row, self.column)
+        value = _frame.host_to_host_rate(row) if self is _STREAMED else getattr(row, self.column)
         value = _frame.per_item(row, value) if self.each else value
         return self.write(value) if known(value) else ""
 
@@ -221,11 +221,6 @@ def _applies(metric: _Metric, cases: Sequence[Row]) -> bool:
     if metric is _STREAMED:
         return any(_frame.end_to_end(row.params) == "streamed" and measured(row) for row in cases)
     return metric not in (_TOTAL, _P99, _ENERGY, _POWER) or any(map(metric.text, cases))
-
-
-def _streamed_rate(row: Row) -> float:
-    """Millions of samples a second, from host to host."""
-    return float(row.points * row.batch / row.total_s / 1e6) if known(row.total_s) else float("nan")
 
 
 def _sample(line: _Line) -> Row:

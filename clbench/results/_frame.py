@@ -145,6 +145,11 @@ def measured(row: Row) -> bool:
     return bool(row.status == "ok" and row.time_s > 0)
 
 
+def host_to_host_rate(row: Row) -> float:
+    """In millions of samples a second. NaN without `--end-to-end`."""
+    return float(row.points * row.batch / row.total_s / 1e6)
+
+
 def notes(row: Row) -> list[str]:
     return list(row.notes.split(NOTE_SEPARATOR)) if row.notes else []
 

@@ -117,6 +117,7 @@ def test_streamed_and_pinned_trips_have_the_same_unit(show):
     assert re.search(r"1.02 ms +100 ", line(out, "end_to_end=pinned"))
     assert re.search(r"640 µs +160 ", line(out, "end_to_end=streamed"))
     assert "Msample/s" not in show([pinned])
+    assert "nan" not in show([fft(), streamed])
 
 
 def test_the_fastest_in_total_is_marked_too(show):
