@@ -6,29 +6,29 @@ Everything else is private and may change.
 
 from typing import TYPE_CHECKING
 
-from clbench import _fork  # noqa: F401 - it watches for forks from now on
-from clbench._errors import ClbenchError, DeviceError, InputError, UnsupportedError
-from clbench._lazy import lazy_names
 from clbench._version import __version__
+from clbench.base import fork  # noqa: F401 - it watches for forks from now on
+from clbench.base.errors import ClbenchError, DeviceError, InputError, UnsupportedError
+from clbench.base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from clbench import fft, ops
-    from clbench.api._advise import advise
-    from clbench.api._devices import devices
-    from clbench.api._run import run
-    from clbench.api._tune import tune
-    from clbench.benchmarks._kernel_timing import timeit
-    from clbench.mpi._arrays import mpi_recv, mpi_send
-    from clbench.opencl._array import DeviceArray, empty, to_device
-    from clbench.opencl._device import Device
-    from clbench.opencl._program import Program
-    from clbench.opencl._select import open_device
-    from clbench.report._compare import Comparison, compare
-    from clbench.report._export import export
-    from clbench.report._report import write_report
-    from clbench.report._show import show
-    from clbench.report.plots._plot import plot
-    from clbench.results._load import load
+    from clbench.api.commands.advise import advise
+    from clbench.api.commands.devices import devices
+    from clbench.api.commands.run import run
+    from clbench.api.commands.tune import tune
+    from clbench.benchmarks.kernel.timing import timeit
+    from clbench.mpi.arrays import mpi_recv, mpi_send
+    from clbench.opencl.arrays.array import DeviceArray, empty, to_device
+    from clbench.opencl.devices.device import Device
+    from clbench.opencl.devices.program import Program
+    from clbench.opencl.devices.select import open_device
+    from clbench.report.compare import Comparison, compare
+    from clbench.report.export import export
+    from clbench.report.plots.plot import plot
+    from clbench.report.report import write_report
+    from clbench.report.show import show
+    from clbench.results.load import load
 
 __all__ = [
     "ClbenchError",
@@ -63,27 +63,27 @@ __all__ = [
 __getattr__ = lazy_names(
     __name__,
     {
-        "Comparison": "clbench.report._compare",
-        "Device": "clbench.opencl._device",
-        "DeviceArray": "clbench.opencl._array",
-        "Program": "clbench.opencl._program",
-        "advise": "clbench.api._advise",
-        "compare": "clbench.report._compare",
-        "devices": "clbench.api._devices",
-        "empty": "clbench.opencl._array",
-        "export": "clbench.report._export",
+        "Comparison": "clbench.report.compare",
+        "Device": "clbench.opencl.devices.device",
+        "DeviceArray": "clbench.opencl.arrays.array",
+        "Program": "clbench.opencl.devices.program",
+        "advise": "clbench.api.commands.advise",
+        "compare": "clbench.report.compare",
+        "devices": "clbench.api.commands.devices",
+        "empty": "clbench.opencl.arrays.array",
+        "export": "clbench.report.export",
         "fft": "clbench.fft",
-        "load": "clbench.results._load",
-        "mpi_recv": "clbench.mpi._arrays",
-        "mpi_send": "clbench.mpi._arrays",
-        "open_device": "clbench.opencl._select",
+        "load": "clbench.results.load",
+        "mpi_recv": "clbench.mpi.arrays",
+        "mpi_send": "clbench.mpi.arrays",
+        "open_device": "clbench.opencl.devices.select",
         "ops": "clbench.ops",
-        "plot": "clbench.report.plots._plot",
-        "run": "clbench.api._run",
-        "show": "clbench.report._show",
-        "timeit": "clbench.benchmarks._kernel_timing",
-        "to_device": "clbench.opencl._array",
-        "tune": "clbench.api._tune",
-        "write_report": "clbench.report._report",
+        "plot": "clbench.report.plots.plot",
+        "run": "clbench.api.commands.run",
+        "show": "clbench.report.show",
+        "timeit": "clbench.benchmarks.kernel.timing",
+        "to_device": "clbench.opencl.arrays.array",
+        "tune": "clbench.api.commands.tune",
+        "write_report": "clbench.report.report",
     },
 )

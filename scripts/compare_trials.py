@@ -17,9 +17,9 @@ from pathlib import Path
 import pandas as pd
 
 import clbench
-from clbench.results._case import Case
-from clbench.results._file import ResultFile, read
-from clbench.results._merge import merge
+from clbench.results.case import Case
+from clbench.results.file import ResultFile, read
+from clbench.results.merge import merge
 
 SIZES = "16..8192 100 120 240 360 480 720 1000 1080 1920 3000"
 GATE = "10%"

@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from clbench.results._case import Case
-from clbench.results._file import encode
-from clbench.results._record import KernelTime, Peaks, Record, Run
+from clbench.results.case import Case
+from clbench.results.file import encode
+from clbench.results.record import KernelTime, Peaks, Record, Run
 
 SAMPLES = 30
 BACKENDS = ("builtin", "vkfft")

@@ -12,12 +12,12 @@ import time
 import numpy as np
 
 import clbench
-from clbench.backends import _registry
-from clbench.backends._protocol import Backend, Planned
-from clbench.benchmarks._bench import Bench
-from clbench.fft._problem import Problem
-from clbench.measure._settings import Settings
-from clbench.results._case import Case
+from clbench.backends import registry
+from clbench.backends.protocol import Backend, Planned
+from clbench.benchmarks.bench import Bench
+from clbench.fft.model.problem import Problem
+from clbench.measure.settings import Settings
+from clbench.results.case import Case
 
 SHAPES = [(4099,), (2**20,), (128, 128, 128)]
 LIMIT = 0.03
@@ -64,7 +64,7 @@ def main() -> int:
     mib = options.mib or (1024 if info.kind == "gpu" else 64)
     bench = Bench(info, Settings(working_set=mib * 2**20), device)
     names = options.backend and options.backend.split(",")
-    backends = _registry.resolve(names)[0] if names else _registry.available(info)
+    backends = registry.resolve(names)[0] if names else registry.available(info)
 
     print(f"{info.name}, {mib} MiB\nbackend  shape        timer   time_s (ms)  host (ms)  ratio")
     agreed = True

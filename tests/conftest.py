@@ -32,7 +32,7 @@ def require():
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
-        from clbench.opencl._discover import discover
+        from clbench.opencl.devices.discover import discover
 
         if not any(info.kind == "gpu" for info in discover()):
             asked = item.config.getoption("markexpr") == "gpu"

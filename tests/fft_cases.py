@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
-from clbench.benchmarks._bench import Bench
-from clbench.measure._settings import Settings
-from clbench.results._case import Case
+from clbench.benchmarks.bench import Bench
+from clbench.measure.settings import Settings
+from clbench.results.case import Case
 
 
 def fft_case(backend, shape=(16,), batch=23, **changes):

@@ -8,13 +8,14 @@ import numpy as np
 import scipy.fft
 
 import clbench
-from clbench.fft import _convolver, _on_device, _plan
-from clbench.fft._blueprint import default_knobs
-from clbench.fft._problem import TRIGONOMETRIC, Problem
-from clbench.fft._program import Program, target_of
-from clbench.fft._self_check import packed_samples
-from clbench.fft._tuned import UNTUNED
-from clbench.opencl._layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.fft.codegen.blueprint import default_knobs
+from clbench.fft.functions import convolver, plan
+from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.runtime import on_device
+from clbench.fft.runtime.program import Program, target_of
+from clbench.fft.runtime.self_check import packed_samples
+from clbench.fft.runtime.tuned import UNTUNED
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
 # Knobs that make small arrays take the passes of large ones.
@@ -45,10 +46,10 @@ def planned_with(**how):
         return program_of(device, problem, **how), UNTUNED
 
     with ExitStack() as stack:
-        for module in (_on_device, _plan, _convolver):
+        for module in (on_device, plan, convolver):
             stack.enter_context(mock.patch.object(module, "prepare", prepare))
-        stack.callback(_on_device._programs.clear)
-        _on_device._programs.clear()
+        stack.callback(on_device._programs.clear)
+        on_device._programs.clear()
         yield
 
 

@@ -5,9 +5,9 @@ import math
 from contextlib import redirect_stderr, redirect_stdout
 
 from clbench.cli import main
-from clbench.results._case import Case
-from clbench.results._file import encode
-from clbench.results._record import KernelTime, Peaks, Record, Run
+from clbench.results.case import Case
+from clbench.results.file import encode
+from clbench.results.record import KernelTime, Peaks, Record, Run
 
 # Text that a page, a spreadsheet, a terminal, Markdown or Matplotlib would like to interpret.
 TRICKY = ("<script>alert(1)</script>", "=1+1", "[bold]", "a|b", "$x_1$")

@@ -9,7 +9,7 @@ import scipy.fft
 from fft_checks import BOUNDS
 
 import clbench
-from clbench.opencl._layout import LAYOUTS
+from clbench.opencl.arrays.layout import LAYOUTS
 
 FOURIER = [
     name + axes

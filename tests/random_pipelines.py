@@ -11,8 +11,8 @@ from fft_checks import BOUNDS, reference
 
 import clbench
 from clbench.fft import Convolution, Plan, Step
-from clbench.fft._problem import TRIGONOMETRIC, Problem
-from clbench.opencl._layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
+from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 
 # Three transforms' errors add up as squares.
 CONVOLUTION_BOUNDS = {precision: math.sqrt(3) * bound for precision, bound in BOUNDS.items()}

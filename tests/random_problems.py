@@ -29,15 +29,16 @@ from random_pipelines import (
 )
 
 import clbench
-from clbench.fft import _blueprint, _on_host
-from clbench.fft._problem import FOURIER, TRIGONOMETRIC, Problem
-from clbench.fft._program import target_of
-from clbench.fft.cpu import _moves
-from clbench.fft.gpu import _pipeline
-from clbench.opencl._discover import discover
-from clbench.opencl._layout import LAYOUTS
-from clbench.sweep._random_sizes import random_shapes
-from clbench.sweep._worker import Worker, WorkerError
+from clbench.fft.codegen import blueprint
+from clbench.fft.codegen.cpu import moves
+from clbench.fft.codegen.gpu import pipeline
+from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.fft.runtime import on_host
+from clbench.fft.runtime.program import target_of
+from clbench.opencl.arrays.layout import LAYOUTS
+from clbench.opencl.devices.discover import discover
+from clbench.sweep.random_sizes import random_shapes
+from clbench.sweep.worker import Worker, WorkerError
 
 # The start of the platform's name and of the driver's version.
 DRIVERS = {
@@ -116,7 +117,7 @@ def draw(seed, number, most_points):
         if rng.random() < 0.3 and problem.points < 2**12:  # few would take several passes by chance
             how["knobs"] = SHORT
         problem = rng.choice([draw_plan, draw_convolution])(rng, problem)
-    return problem, how, rng.choice([0, _moves.CACHED_BYTES])
+    return problem, how, rng.choice([0, moves.CACHED_BYTES])
 
 
 def run(device, problem, how, cached_bytes):
@@ -128,11 +129,11 @@ def run(device, problem, how, cached_bytes):
     hands_over = not cached_bytes and how["family"] == "gpu" and target_of(device).shared_cache
     if hands_over:
         how = how | {part: TINY_CACHE[part] | how.get(part, {}) for part in TINY_CACHE}
-    _blueprint._designs.clear()
+    blueprint._designs.clear()
     with (
-        mock.patch.object(_pipeline, "SLICE_BYTES", 2**14 if hands_over else _pipeline.SLICE_BYTES),
-        mock.patch.object(_moves, "CACHED_BYTES", cached_bytes),
-        mock.patch.object(_on_host, "default_device", lambda: device),
+        mock.patch.object(pipeline, "SLICE_BYTES", 2**14 if hands_over else pipeline.SLICE_BYTES),
+        mock.patch.object(moves, "CACHED_BYTES", cached_bytes),
+        mock.patch.object(on_host, "default_device", lambda: device),
         planned_with(**how),
     ):
         CHECKS[type(problem)](device, problem, **how if isinstance(problem, Problem) else {})
@@ -201,7 +202,7 @@ def main():
     if args.only is not None:
         return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
     start = time.monotonic()
-    cases = [("regression", (*case, _moves.CACHED_BYTES)) for case in REGRESSIONS]
+    cases = [("regression", (*case, moves.CACHED_BYTES)) for case in REGRESSIONS]
     drawn = ((number, draw(args.seed, number, args.points)) for number in itertools.count())
     wanted = (case for case in drawn if not args.kinds or type(case[1][0]).__name__ in args.kinds)
     cases += itertools.islice(wanted, args.count)

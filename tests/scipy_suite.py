@@ -7,7 +7,7 @@ import pytest
 import scipy.fft
 
 import clbench
-from clbench.fft._program import Program
+from clbench.fft.runtime.program import Program
 
 _AXIS_ORDER = "Fortran's order takes the axes in another order, and it allows under one ulp"
 _ONE_PASS = "a small image takes one pass and a view of it several, and it allows under one ulp"

@@ -12,7 +12,7 @@ import psutil
 
 import clbench
 from clbench.cli import main
-from clbench.results import _file
+from clbench.results import file
 
 MISHAPS = str(Path(__file__).with_name("sweep") / "mishaps.py")
 CLBENCH = [sys.executable, "-m", "clbench"]
@@ -56,7 +56,7 @@ def finish(process, seconds=90):
 
 
 def records(path="run.jsonl"):
-    return _file.read(path).records
+    return file.read(path).records
 
 
 def outcomes(path="run.jsonl"):

@@ -10,7 +10,7 @@ from made_up import command, fft, refusal, write
 from sweeping import QUICK
 
 import clbench
-from clbench.cli._main import COMMANDS, parse
+from clbench.cli.entry import COMMANDS, parse
 
 FLAG = r"--[a-z][a-z-]+"
 

@@ -24,6 +24,7 @@ LAYERS = [
     "fft",
     "ops",
     "opencl",
+    "base",
 ]
 
 
@@ -57,9 +58,8 @@ def imports():
 
 
 def layer_of(module):
-    """The modules at the top of the package, such as `_errors`, lie under every folder."""
     folder = module.split(".")[1]
-    return len(LAYERS) if folder.startswith("_") else LAYERS.index(folder)
+    return len(LAYERS) if folder == "_version" else LAYERS.index(folder)
 
 
 def test_no_modules_import_each_other(imports):

@@ -5,11 +5,11 @@ from unittest import mock
 
 from fft_cases import fft_case
 
-from clbench.measure._host import host_info
-from clbench.measure._loop import measure
-from clbench.measure._session import Session
-from clbench.measure._settings import Settings
-from clbench.measure._workload import Workload
+from clbench.measure.host import host_info
+from clbench.measure.loop import measure
+from clbench.measure.session import Session
+from clbench.measure.settings import Settings
+from clbench.measure.workload import Workload
 
 
 class Ticking(Workload):

@@ -1,1 +1,1 @@
-"""Private: `run`, `advise`, `tune` and `devices`, and their options. The commands call these."""
+"""`run`, `advise`, `tune` and `devices`, and their options. The commands call these."""

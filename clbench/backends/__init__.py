@@ -1,1 +1,1 @@
-"""Private: one small adapter for each FFT library, behind one protocol."""
+"""One small adapter for each FFT library, behind one protocol."""

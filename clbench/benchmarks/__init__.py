@@ -1,1 +1,1 @@
-"""Private: what each benchmark runs, its FLOPs and bytes, and its right answer."""
+"""What each benchmark runs, its FLOPs and bytes, and its right answer."""

@@ -1,5 +1,5 @@
-"""Private: the command line. One module a command, which only parses and prints."""
+"""The command line. One module a command, which only parses and prints."""
 
-from clbench.cli._main import main
+from clbench.cli.entry import main
 
 __all__ = ["main"]

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from clbench._lazy import lazy_names
+from clbench.base.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from clbench.fft._convolution import Convolution
-    from clbench.fft._cosine_and_sine import dct, dctn, dst, dstn, idct, idctn, idst, idstn
-    from clbench.fft._fast_lengths import next_fast_len
-    from clbench.fft._fftconvolve import fftconvolve
-    from clbench.fft._fourier import (
+    from clbench.fft.functions.convolution import Convolution
+    from clbench.fft.functions.cosine_and_sine import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+    from clbench.fft.functions.fast_lengths import next_fast_len
+    from clbench.fft.functions.fftconvolve import fftconvolve
+    from clbench.fft.functions.fourier import (
         fft,
         fft2,
         fftn,
@@ -29,10 +29,10 @@ if TYPE_CHECKING:
         rfft2,
         rfftn,
     )
-    from clbench.fft._frequencies import fftfreq, fftshift, ifftshift, rfftfreq
-    from clbench.fft._plan import Plan
-    from clbench.fft._scipy_backend import scipy_backend
-    from clbench.fft._steps import Step
+    from clbench.fft.functions.frequencies import fftfreq, fftshift, ifftshift, rfftfreq
+    from clbench.fft.functions.plan import Plan
+    from clbench.fft.functions.scipy_backend import scipy_backend
+    from clbench.fft.functions.steps import Step
 
 __all__ = [
     "Convolution",
@@ -75,15 +75,23 @@ __all__ = [
 
 __getattr__ = lazy_names(
     __name__,
-    dict.fromkeys(__all__, "clbench.fft._fourier")
-    | {name: "clbench.fft._cosine_and_sine" for name in __all__ if "dct" in name or "dst" in name}
-    | {name: "clbench.fft._frequencies" for name in __all__ if name.endswith(("freq", "shift"))}
+    dict.fromkeys(__all__, "clbench.fft.functions.fourier")
     | {
-        "Convolution": "clbench.fft._convolution",
-        "Plan": "clbench.fft._plan",
-        "Step": "clbench.fft._steps",
-        "fftconvolve": "clbench.fft._fftconvolve",
-        "next_fast_len": "clbench.fft._fast_lengths",
-        "scipy_backend": "clbench.fft._scipy_backend",
+        name: "clbench.fft.functions.cosine_and_sine"
+        for name in __all__
+        if "dct" in name or "dst" in name
+    }
+    | {
+        name: "clbench.fft.functions.frequencies"
+        for name in __all__
+        if name.endswith(("freq", "shift"))
+    }
+    | {
+        "Convolution": "clbench.fft.functions.convolution",
+        "Plan": "clbench.fft.functions.plan",
+        "Step": "clbench.fft.functions.steps",
+        "fftconvolve": "clbench.fft.functions.fftconvolve",
+        "next_fast_len": "clbench.fft.functions.fast_lengths",
+        "scipy_backend": "clbench.fft.functions.scipy_backend",
     },
 )

@@ -1,1 +1,1 @@
-"""Private: timers, sampling and verification. One loop measures every case."""
+"""Timers, sampling and verification. One loop measures every case."""

@@ -1,1 +1,1 @@
-"""Private: devices, programs, and complex arrays in three layouts."""
+"""Devices, programs, and complex arrays in three layouts."""

@@ -4,7 +4,7 @@ Each enqueues its work and returns the result at once: `out`, or else a new arra
 and layout of its first input. Except in `transpose`, `out` may be one of the inputs.
 """
 
-from clbench.ops._functions import (
+from clbench.ops.functions import (
     abs2,
     axpy,
     conj_multiply,

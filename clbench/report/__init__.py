@@ -1,1 +1,1 @@
-"""Private: tables, plots and the HTML page. Nothing here needs OpenCL."""
+"""Tables, plots and the HTML page. Nothing here needs OpenCL."""

@@ -1,1 +1,1 @@
-"""Private: the record, the result file, DataFrames, statistics and comparison."""
+"""The record, the result file, DataFrames, statistics and comparison."""

@@ -1,1 +1,1 @@
-"""Private: options become cases, and workers measure them into a result file."""
+"""Options become cases, and workers measure them into a result file."""

@@ -1,1 +1,1 @@
-"""Private: the search for faster plans of the built-in FFT."""
+"""The search for faster plans of the built-in FFT."""

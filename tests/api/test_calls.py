@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.sweep._header import _ADDED_SETTINGS
-from clbench.sweep._sweep import Sweep
-from clbench.tuning import _tuner
+from clbench.sweep.header import _ADDED_SETTINGS
+from clbench.sweep.sweep import Sweep
+from clbench.tuning import tuner
 
 TABLE = list(map(json.loads, Path(__file__).with_name("calls.jsonl").read_bytes().splitlines()))
 FILES = {
@@ -44,11 +44,11 @@ def outcome_of(call, monkeypatch):
 
     def tune_case(worker, case, budget):
         found.setdefault("cases", []).append(f"{case_text(case)} for {budget:g} s")
-        return _tuner.Tuned("cpu", case, "ok")
+        return tuner.Tuned("cpu", case, "ok")
 
     monkeypatch.setattr(Sweep, "records", records)
-    monkeypatch.setattr(_tuner, "tune_case", tune_case)
-    monkeypatch.setattr("clbench.report._advice.ranked", lambda *given: found.update(by=given[1:]))
+    monkeypatch.setattr(tuner, "tune_case", tune_case)
+    monkeypatch.setattr("clbench.report.advice.ranked", lambda *given: found.update(by=given[1:]))
     monkeypatch.setenv("CLBENCH_DEVICE", "cpu")
     for name, text in FILES.items():
         Path(name).write_text(text)

@@ -5,10 +5,10 @@ import argparse
 import pytest
 
 import clbench
-from clbench.api._advise import AdviseOptions
-from clbench.api._keywords import AdviseKeywords, RunKeywords, TuneKeywords
-from clbench.api._run import BENCHMARKS
-from clbench.api._tune import TuneOptions
+from clbench.api.commands.advise import AdviseOptions
+from clbench.api.commands.run import BENCHMARKS
+from clbench.api.commands.tune import TuneOptions
+from clbench.api.options.keywords import AdviseKeywords, RunKeywords, TuneKeywords
 
 
 @pytest.mark.parametrize(

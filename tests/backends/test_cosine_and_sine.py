@@ -8,13 +8,13 @@ import pytest
 from fft_cases import fft_case, quick_bench
 from scipy import fft
 
-from clbench.backends._registry import get, resolve
-from clbench.benchmarks._fft import problem_of
-from clbench.benchmarks._fft_data import make_data
-from clbench.benchmarks._registry import size_up
-from clbench.fft._problem import FOURIER, TRIGONOMETRIC, Problem
-from clbench.measure._host import host_info
-from clbench.measure._settings import Settings
+from clbench.backends.registry import get, resolve
+from clbench.benchmarks.fft.benchmark import problem_of
+from clbench.benchmarks.fft.data import make_data
+from clbench.benchmarks.registry import size_up
+from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.measure.host import host_info
+from clbench.measure.settings import Settings
 
 ACCURACY = {"single": 6e-7, "double": 2e-15}
 HOST = ["scipy", "fftw", "ducc"]
@@ -135,7 +135,7 @@ def test_repeats_in_place_stay_finite(bench_for, monkeypatch):
     """Each axis multiplies the data, so many short ones outgrow an FFT of as many points."""
     caps = []
     monkeypatch.setattr(
-        "clbench.measure._stopping.repeats_for", lambda *given: caps.append(given[-1]) or 1
+        "clbench.measure.stopping.repeats_for", lambda *given: caps.append(given[-1]) or 1
     )
     bench_for("scipy").run(fft_case("scipy", (2,) * 6, 1, transform="dct2", placement="in"))
     data = np.ones((2,) * 6, np.float32)

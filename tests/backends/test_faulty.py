@@ -4,7 +4,7 @@ import pytest
 from fft_cases import fft_case, quick_bench, run_fft
 
 import clbench
-from clbench.measure._host import host_info
+from clbench.measure.host import host_info
 
 # Each fault is a statement on `x`, the input, `y`, the right output, `old`, what the target
 # holds now, and `call`, which counts from 1.

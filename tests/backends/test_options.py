@@ -10,10 +10,10 @@ from fft_cases import fft_case, quick_bench
 from sweeping import environment, records, run_here
 
 import clbench
-from clbench.backends import _vkfft_tuning
-from clbench.backends._protocol import Planned
-from clbench.backends._registry import resolve
-from clbench.measure._host import host_info, usable_cores
+from clbench.backends import vkfft_tuning
+from clbench.backends.protocol import Planned
+from clbench.backends.registry import resolve
+from clbench.measure.host import host_info, usable_cores
 
 QUICK = {"sizes": 8, "batch": 2, "device": "cpu", "time_budget": 0.001, "no_peaks": True}
 LIMITS = {
@@ -28,21 +28,21 @@ LIMITS = {
 SHARES = """
 import json, time
 import numpy as np
-from clbench.backends import _registry
-from clbench.benchmarks._fft import problem_of
-from clbench.measure._host import host_info
-from clbench.measure._settings import Settings
-from clbench.results._case import Case
+from clbench.backends import registry
+from clbench.benchmarks.fft.benchmark import problem_of
+from clbench.measure.host import host_info
+from clbench.measure.settings import Settings
+from clbench.results.case import Case
 
 names = "scipy", "ducc", "fftw", "mkl"
 for name in names:
-    _registry.get(name).load()
+    registry.get(name).load()
 found = {}
 for name in names:
     kind = "c2c", "forward", "single", "interleaved", "out"
     case = Case("fft", "fft", name, (1024,), 512, *kind, (("fftw.effort", "estimate"),))
     problem = problem_of(case, 512, host_info(), Settings())
-    plan = _registry.get(name).plan(problem, *np.ones((2, 512, 1024), "c8"))
+    plan = registry.get(name).plan(problem, *np.ones((2, 512, 1024), "c8"))
     every, own = time.process_time(), time.thread_time()
     for _ in range(30):
         plan.execute()
@@ -206,9 +206,9 @@ def test_vkfft_keeps_the_fastest_parameters_that_build(device, monkeypatch, limi
         return Planned(lambda: 1 if parameters == {"aimThreads": 64} else 2)
 
     choices = [{"aimThreads": count} for count in (32, 64, 128)]
-    monkeypatch.setattr(_vkfft_tuning, "_candidates", lambda device: choices)
-    monkeypatch.setattr(_vkfft_tuning, "_seconds", lambda plan, timer: plan.execute())
-    plan = _vkfft_tuning.tuned(build, device.queue, limit)
+    monkeypatch.setattr(vkfft_tuning, "_candidates", lambda device: choices)
+    monkeypatch.setattr(vkfft_tuning, "_seconds", lambda plan, timer: plan.execute())
+    plan = vkfft_tuning.tuned(build, device.queue, limit)
     assert (plan.details["parameters"], plan.execute()) == (best, 1 if best else 2)
     assert any("cut short" in note for note in plan.notes) == (not best)
 

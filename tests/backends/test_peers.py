@@ -9,9 +9,9 @@ import pytest
 from fft_cases import fft_case
 from sweeping import environment
 
-from clbench.backends import _cufft, _vkfft
-from clbench.backends._fftw_split import SplitPlan
-from clbench.fft._problem import Problem
+from clbench.backends import cufft, vkfft
+from clbench.backends.fftw_split import SplitPlan
+from clbench.fft.model.problem import Problem
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
 ACCURACY = {"single": 6e-7, "double": 2e-15}
@@ -120,7 +120,7 @@ def test_a_fault_in_one_plane_is_caught(bench_for, monkeypatch):
         plan = SplitPlan(problem, source, target, flags)
         return SimpleNamespace(execute=lambda: (plan.execute(), target[1][-1].fill(0)))
 
-    monkeypatch.setattr("clbench.backends._fftw.SplitPlan", spoiling)
+    monkeypatch.setattr("clbench.backends.fftw.SplitPlan", spoiling)
     assert bench_for("fftw").run(fft_case("fftw", layout="planar")).status == "wrong"
 
 
@@ -128,8 +128,8 @@ def test_mkl_does_not_stand_in_for_fftw(bench_for):
     """It has functions of FFTW's names, which make no wisdom."""
     bench_for("mkl"), bench_for("fftw")
     script = """
-from clbench.backends import _mkl
-_mkl.BACKEND.load()
+from clbench.backends import mkl
+mkl.BACKEND.load()
 import pyfftw
 before = pyfftw.export_wisdom()
 pyfftw.FFTW(*(pyfftw.empty_aligned(8, "c8") for _ in range(2)))
@@ -212,7 +212,7 @@ def test_end_to_end_is_sampled_too(bench_for, name, memory, placement):
 
 
 def test_end_to_end_checks_what_reaches_the_host(bench_for, monkeypatch):
-    monkeypatch.setattr("clbench.measure._opencl_space.OpenCLSpace.read", lambda *_: None)
+    monkeypatch.setattr("clbench.measure.opencl_space.OpenCLSpace.read", lambda *_: None)
     record = bench_for("builtin").run(fft_case("builtin", end_to_end="pageable"))
     assert (record.status, record.total_samples) == ("wrong", ())
     assert "end to end" in record.message
@@ -248,7 +248,7 @@ def test_damaged_wisdom_is_made_again(fftw, tmp_path, text):
 
 @pytest.mark.parametrize("axes", [(1, 3), (1, 2, 3, 4)])
 def test_cufft_refuses_what_its_strides_cannot_address(axes):
-    assert "cufft" in _cufft.BACKEND.unsupported(Problem((2, 3, 4, 5, 2), axes))
+    assert "cufft" in cufft.BACKEND.unsupported(Problem((2, 3, 4, 5, 2), axes))
 
 
 @pytest.mark.parametrize(
@@ -264,11 +264,11 @@ def test_cufft_refuses_what_its_strides_cannot_address(axes):
         ]
         for count in (1, 2, 3)
         for axes in itertools.combinations(range(1, 5), count)
-        if not _cufft.BACKEND.unsupported(Problem(shape, axes))
+        if not cufft.BACKEND.unsupported(Problem(shape, axes))
     ],
 )
 def test_cufft_strides_address_exactly_the_transforms(shape, axes):
-    strides = _cufft.strides_of(Problem(shape, axes))
+    strides = cufft.strides_of(Problem(shape, axes))
     size, points = math.prod(shape), math.prod(strides.lengths)
     within = np.ravel_multi_index(np.indices(strides.lengths), strides.embed or strides.lengths)
     addressed = {
@@ -285,6 +285,6 @@ def test_cufft_strides_address_exactly_the_transforms(shape, axes):
     [("linux", "apt-get"), ("darwin", "xcode-select"), ("win32", "Visual Studio")],
 )
 def test_install_hints_match_the_system(monkeypatch, system, words):
-    monkeypatch.setattr(_vkfft, "has_module", lambda name: False)
+    monkeypatch.setattr(vkfft, "has_module", lambda name: False)
     monkeypatch.setattr(sys, "platform", system)
-    assert words in _vkfft.BACKEND.missing()
+    assert words in vkfft.BACKEND.missing()

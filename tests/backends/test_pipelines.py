@@ -9,16 +9,17 @@ from fft_cases import fft_case, quick_bench
 from fft_checks import whole
 
 from clbench import UnsupportedError, to_device
-from clbench.backends import _builtin
-from clbench.backends._protocol import Planned
-from clbench.benchmarks import _half
-from clbench.benchmarks.pipelines import _callbacks, _formulas, _padding
-from clbench.benchmarks.pipelines._device_steps import OpenCLSteps
-from clbench.benchmarks.pipelines._links import Link, steps_of
+from clbench.backends import builtin
+from clbench.backends.protocol import Planned
+from clbench.benchmarks.fft import half
+from clbench.benchmarks.pipelines import callbacks as callbacks_module
+from clbench.benchmarks.pipelines import formulas, padding
+from clbench.benchmarks.pipelines.device_steps import OpenCLSteps
+from clbench.benchmarks.pipelines.links import Link, steps_of
 from clbench.fft import Step
-from clbench.fft._filtering import extent_of
-from clbench.measure import _streamed
-from clbench.measure._host import host_info
+from clbench.fft.planning.filtering import extent_of
+from clbench.measure import streamed
+from clbench.measure.host import host_info
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
 ON_DEVICE = [*(pytest.param(n, marks=slow) for n in ("builtin", "vkfft", "clfft"))]
@@ -111,11 +112,11 @@ def test_the_padding_of_a_library_is_right_for_any_filter(bench_for, mode):
 )
 def test_padding_in_one_formula_is_that_of_the_copies(device, shape, taps, mode):
     extents = [extent_of(size, count, mode) for size, count in zip(shape, taps, strict=True)]
-    windows, steps = _padding.windows_for(extents, mode == "circular", True), OpenCLSteps()
-    padded, kept = _padding.padded_shape(3, windows), (3, *(w.count for w in windows))
+    windows, steps = padding.windows_for(extents, mode == "circular", True), OpenCLSteps()
+    padded, kept = padding.padded_shape(3, windows), (3, *(w.count for w in windows))
     for formula, pieces, given, made in (
-        (_formulas.padded, _padding.pieces_in, (3, *shape), padded),
-        (_formulas.cropped, _padding.pieces_out, padded, kept),
+        (formulas.padded, padding.pieces_in, (3, *shape), padded),
+        (formulas.cropped, padding.pieces_out, padded, kept),
     ):
         source = to_device(device, np.arange(1, np.prod(given) + 1, dtype="f4").reshape(given))
         found, expected = (to_device(device, np.zeros(made, "f4")) for _ in range(2))
@@ -127,7 +128,7 @@ def test_padding_in_one_formula_is_that_of_the_copies(device, shape, taps, mode)
 
 
 def prefer(monkeypatch, steps):
-    monkeypatch.setattr(_callbacks, "_milliseconds", lambda links: steps_of(links) != steps)
+    monkeypatch.setattr(callbacks_module, "_milliseconds", lambda links: steps_of(links) != steps)
 
 
 FILTER = {"shape": (3000,), "mode": "same", "filter": "20", "transform": "r2c"}
@@ -174,21 +175,21 @@ def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, f
         return Planned(lambda: None)
 
     prefer(monkeypatch, fastest)
-    monkeypatch.setattr(_callbacks, "_callback", lambda formula, end: end)
+    monkeypatch.setattr(callbacks_module, "_callback", lambda formula, end: end)
     wrong = {"pad+fft multiply ifft": 1.01, "pad fft+multiply ifft": np.nan}
-    monkeypatch.setattr(_callbacks, "_fill", lambda signals: None)
+    monkeypatch.setattr(callbacks_module, "_fill", lambda signals: None)
     monkeypatch.setattr(
-        _callbacks, "_result", lambda way: np.float32([wrong.get(steps_of(way), 1)])
+        callbacks_module, "_result", lambda way: np.float32([wrong.get(steps_of(way), 1)])
     )
     forward = whole((8,))
     links = [
-        Link("pad", [], "padded", _formulas.Formula("signals", "padded", "")),
+        Link("pad", [], "padded", formulas.Formula("signals", "padded", "")),
         Link("fft", [], "spectra", transform=(forward, "padded")),
-        Link("multiply", [], "products", _formulas.Formula("spectra", "products", "")),
+        Link("multiply", [], "products", formulas.Formula("spectra", "products", "")),
         Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "products")),
     ]
-    backend = replace(_builtin.BACKEND, _with_callbacks=with_callbacks)
-    found, notes = _callbacks.fastest(backend, links, "signals")
+    backend = replace(builtin.BACKEND, _with_callbacks=with_callbacks)
+    found, notes = callbacks_module.fastest(backend, links, "signals")
     assert steps_of(found) == chosen
     assert [link.target for link in found[-2:]] == ["products", "results"]
     reasons = {"not here", *(f"`{steps}` gives a wrong result" for steps in wrong)}
@@ -210,12 +211,12 @@ def test_a_library_gets_overlap_save_and_fast_lengths(bench_for):
     assert (details("49000")["blocks"], details("49000")["lengths"]) == (1, "99225")
     smooth = [n for n in range(1, 300) if 210**9 % n == 0]
     for least in range(1, 280):
-        assert _padding._fast_length(least, even=False) == min(n for n in smooth if n >= least)
+        assert padding._fast_length(least, even=False) == min(n for n in smooth if n >= least)
 
 
 def test_threads_share_the_steps(bench_for, monkeypatch):
-    monkeypatch.setattr("clbench.benchmarks.pipelines._host_steps._SHARE", 1)
-    monkeypatch.setattr("clbench.benchmarks.pipelines._host_steps.HostSteps.tune", lambda *_: {})
+    monkeypatch.setattr("clbench.benchmarks.pipelines.host_steps._SHARE", 1)
+    monkeypatch.setattr("clbench.benchmarks.pipelines.host_steps.HostSteps.tune", lambda *_: {})
     for case in (
         pipeline("convolve", "scipy", (700,), 5, mode="same", filter="9"),
         pipeline("spectrum", "scipy", (7, 5), 2, input="int16", window="hann"),
@@ -272,21 +273,21 @@ def test_half_precision(bench_for, name, transform, bound):
 
 def test_overflow_in_half_is_reported_and_not_timed(bench_for, monkeypatch):
     def too_loud(*arguments):
-        return _builtin._fused(*arguments, store=Step("z *= 1e5f;"))
+        return builtin._fused(*arguments, store=Step("z *= 1e5f;"))
 
-    loud = replace(_builtin.BACKEND, half=too_loud)
-    monkeypatch.setattr("clbench.backends._registry.get", lambda *_: loud)
+    loud = replace(builtin.BACKEND, half=too_loud)
+    monkeypatch.setattr("clbench.backends.registry.get", lambda *_: loud)
     record = bench_for("builtin").run(fft_case("builtin", precision="half"))
     assert (record.status, record.samples, record.message[:8]) == ("wrong", (), "overflow")
 
-    monkeypatch.setattr(_half, "_LARGEST", 2.0)
+    monkeypatch.setattr(half, "_LARGEST", 2.0)
     record = bench_for("builtin").run(fft_case("builtin", precision="half"))
     assert (record.status, record.samples, record.message[:8]) == ("unsupported", (), "overflow")
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(_streamed, "_LEAST_BYTES", 1)
+    monkeypatch.setattr(streamed, "_LEAST_BYTES", 1)
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -312,12 +313,12 @@ def test_a_streamed_batch_arrives_whole(bench_for, case, blocks):
 
 @pytest.mark.usefixtures("small_blocks")
 def test_a_block_that_is_lost_on_the_way_is_wrong(bench_for, monkeypatch):
-    cut = _streamed.Stream._cut
+    cut = streamed.Stream._cut
 
     def astray(*arguments):
         *blocks, (last,) = cut(*arguments)
         return [*blocks, [np.zeros_like(last)]]
 
-    monkeypatch.setattr(_streamed.Stream, "_cut", astray)
+    monkeypatch.setattr(streamed.Stream, "_cut", astray)
     record = bench_for("builtin").run(fft_case("builtin", end_to_end="streamed"))
     assert (record.status, "end to end" in record.message) == ("wrong", True)

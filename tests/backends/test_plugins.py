@@ -8,9 +8,9 @@ from fft_cases import fft_case, quick_bench, run_fft
 from sweeping import CLBENCH, environment, finish, start
 
 import clbench
-from clbench.backends._registry import resolve
-from clbench.measure._host import host_info
-from clbench.results._file import read
+from clbench.backends.registry import resolve
+from clbench.measure.host import host_info
+from clbench.results.file import read
 
 PAGES = ("backends.md", "guides/benchmark-your-own-code.md")
 MANUAL = "".join((Path(__file__).parents[2] / "docs" / page).read_text("utf-8") for page in PAGES)

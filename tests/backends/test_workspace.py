@@ -8,11 +8,11 @@ import pytest
 from fft_cases import fft_case
 from sweeping import environment
 
-from clbench.backends import _registry
-from clbench.benchmarks._registry import size_up
-from clbench.fft._problem import Problem
-from clbench.measure._host import host_info
-from clbench.measure._settings import Settings
+from clbench.backends import registry
+from clbench.benchmarks.registry import size_up
+from clbench.fft.model.problem import Problem
+from clbench.measure.host import host_info
+from clbench.measure.settings import Settings
 
 HOST = ["fftw", "mkl", "ducc", "scipy"]
 PRIME = 2**18 + 3
@@ -21,13 +21,13 @@ GROWTH = """
 import json, re, sys
 from pathlib import Path
 import numpy as np
-from clbench.backends import _registry
-from clbench.fft._problem import Problem
+from clbench.backends import registry
+from clbench.fft.model.problem import Problem
 
 def status(name):
     return 1024 * int(re.search(name + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1])
 
-backend = _registry.get(sys.argv[1])
+backend = registry.get(sys.argv[1])
 backend.load()
 options = {"threads": int(sys.argv[4]), "params": {"fftw.effort": "estimate"}}
 for length in (1031, int(sys.argv[3])):  # the first one brings the library's code into memory
@@ -71,6 +71,6 @@ def test_a_row_and_the_memory_check_count_the_workspace(bench_for, name):
 
 @pytest.mark.parametrize(("name", "arrays"), [("vkfft", 2.67), ("cufft", 4.22)])
 def test_bluestein_on_a_device_counts_what_an_h100_reported(name, arrays):
-    scratch = _registry.get(name).scratch
+    scratch = registry.get(name).scratch
     assert scratch(Problem((1000, 6140), (1,))) > arrays * 8 * 1000 * 6140
     assert scratch(Problem((1000, 6144), (1,))) == 8 * 1000 * 6144

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from fft_checks import BOUNDS, SHORT, random_input, transformed, whole, worst_error
 
-from clbench.fft._passes import Pass
-from clbench.fft.pointwise._operation import Access, Map
-from clbench.fft.solvers import SOLVERS
+from clbench.fft.model.operations.operation import Access, Map
+from clbench.fft.model.passes import Pass
+from clbench.fft.planning.solvers import SOLVERS
 
 
 @dataclass(frozen=True)

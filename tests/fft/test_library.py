@@ -10,7 +10,7 @@ import pytest
 import clbench
 from clbench import InputError, UnsupportedError
 from clbench.fft import Plan, fftn, ifftn, irfftn, rfftn
-from clbench.opencl import _probes
+from clbench.opencl.devices import probes
 
 SHAPE = (3, 5, 6)
 
@@ -154,7 +154,7 @@ def test_double_needs_a_device_that_has_it(device):
 
 
 def test_a_kernel_that_allows_a_smaller_group_is_planned_again(device, data, monkeypatch):
-    monkeypatch.setattr(_probes, "kernel_limits", lambda kernel, device: (2, 0))
+    monkeypatch.setattr(probes, "kernel_limits", lambda kernel, device: (2, 0))
     plan = Plan(device, SHAPE, ndim=1, family="gpu")
     assert "work-groups of 2\n" in plan.describe()
     target = clbench.empty(device, SHAPE, np.complex64)
@@ -163,9 +163,9 @@ def test_a_kernel_that_allows_a_smaller_group_is_planned_again(device, data, mon
 
 
 def test_a_probe_fails_for_what_the_device_lacks(device):
-    assert _probes.works(device)
+    assert probes.works(device)
     lacking = {"ptx": True} if device._info.kind == "cpu" else {"local_bytes": 2**24}
-    assert not _probes.works(device, **lacking)
+    assert not probes.works(device, **lacking)
 
 
 def test_vendor_paths_can_be_turned_off(device, monkeypatch):

@@ -13,10 +13,10 @@ from random_calls import FUNCTIONS, check_call, draw_call
 
 import clbench
 from clbench import InputError, UnsupportedError
-from clbench.fft import _on_device, _on_host
-from clbench.fft._factors import prime_factors
-from clbench.fft._program import Program
-from clbench.fft._recent import Recent
+from clbench.fft.planning.factors import prime_factors
+from clbench.fft.runtime import on_device, on_host
+from clbench.fft.runtime.program import Program
+from clbench.fft.runtime.recent import Recent
 
 DATA = np.random.default_rng(0).standard_normal((3, 5, 12), np.float32).view("c8")
 
@@ -137,7 +137,7 @@ def test_a_repeated_call_follows_its_arrays_and_arguments(device, runs):
         assert_close(clbench.fft.ifft(z, out=z).get(), 2 * DATA)
         assert_close(clbench.fft.fft(x[::-1], out=z).get(), scipy.fft.fft(DATA[::-1]))
         assert_close(clbench.fft.fft(x, 8).get(), scipy.fft.fft(DATA, 8))
-        _on_device._programs.clear()
+        on_device._programs.clear()
         assert_close(clbench.fft.fft(x, 8).get(), scipy.fft.fft(DATA, 8))
     with pytest.raises(TypeError, match="whole number"):
         clbench.fft.fft(x, 8.0)
@@ -170,7 +170,7 @@ def test_a_cpu_reads_a_numpy_array_where_it_lies(device):
     if device._info.kind != "cpu":
         pytest.skip("needs a CPU device")
     data = DATA.copy()
-    lent = _on_host._lent(device, data[1:, ::-2])
+    lent = on_host._lent(device, data[1:, ::-2])
     data *= 2
     assert np.array_equal(lent.get(), data[1:, ::-2])
 
@@ -196,7 +196,7 @@ def test_scipy_code_runs_on_the_backend_and_the_rest_goes_back(runs):
 
 
 def test_the_functions_keep_only_so_many_bytes(device, monkeypatch):
-    monkeypatch.setattr(_on_device, "_programs", kept := Recent(64, 1))
+    monkeypatch.setattr(on_device, "_programs", kept := Recent(64, 1))
     for batch in (1, 2, 3):
         clbench.fft.fft(DATA[:batch])
     assert len(kept) == 1

@@ -7,7 +7,8 @@ import pytest
 
 import clbench
 from clbench import DeviceError
-from clbench.fft import Convolution, Plan, Step, _self_check
+from clbench.fft import Convolution, Plan, Step
+from clbench.fft.runtime import self_check
 
 
 @pytest.fixture
@@ -59,8 +60,8 @@ def test_a_convolution_checks_itself(device, miscompiling):
 )
 def test_who_decides_on_the_check(device, monkeypatch, tested, setting, verify, checks):
     checked = []
-    monkeypatch.setattr(_self_check, "is_tested", lambda device: tested)
-    monkeypatch.setattr(_self_check, "check", checked.append)
+    monkeypatch.setattr(self_check, "is_tested", lambda device: tested)
+    monkeypatch.setattr(self_check, "check", checked.append)
     monkeypatch.setenv("CLBENCH_VERIFY", setting)
     Plan(device, 2, verify=verify)
     assert bool(checked) == checks
@@ -70,7 +71,7 @@ def test_a_new_batch_of_checked_kernels_is_not_checked_again(device, monkeypatch
     monkeypatch.setenv("CLBENCH_VERIFY", "1")
     own = clbench.Device(device.queue)
     Plan(own, (2, 10), ndim=1)
-    monkeypatch.setattr(_self_check, "check", lambda program: pytest.fail("checked again"))
+    monkeypatch.setattr(self_check, "check", lambda program: pytest.fail("checked again"))
     Plan(own, (3, 10), ndim=1)
 
 

@@ -18,10 +18,10 @@ from fft_checks import (
 from random_problems import draw, run
 
 import clbench
-from clbench.fft._blueprint import design
-from clbench.fft._program import target_of
-from clbench.opencl._layout import LAYOUTS
-from clbench.sweep._sizes import STANDARD_SUITE, parse_sizes
+from clbench.fft.codegen.blueprint import design
+from clbench.fft.runtime.program import target_of
+from clbench.opencl.arrays.layout import LAYOUTS
+from clbench.sweep.sizes import STANDARD_SUITE, parse_sizes
 
 both_families = pytest.mark.parametrize("family", ["gpu", "cpu"])
 both_precisions = pytest.mark.parametrize("precision", BOUNDS)

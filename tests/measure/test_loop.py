@@ -5,9 +5,9 @@ import pytest
 from fft_cases import fft_case, quick_bench, run_fft
 from ticking import Ticking, run
 
-from clbench.measure._driver_cache import CacheWatch
-from clbench.measure._timers import OpenCLTimer
-from clbench.results._file import read
+from clbench.measure.driver_cache import CacheWatch
+from clbench.measure.timers import OpenCLTimer
+from clbench.results.file import read
 
 
 def test_only_executions_are_in_the_samples_and_each_phase_stands_apart():

@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 from fft_cases import fft_case, quick_bench
 
-from clbench.measure import _host
-from clbench.measure._host import cache_bytes, cpu_state, host_info
-from clbench.measure.monitors import _nvml, monitor_of
-from clbench.measure.monitors._monitor import Poll, polling, power_w, throttle_notes
-from clbench.opencl._discover import discover
+from clbench.measure import host
+from clbench.measure.host import cache_bytes, cpu_state, host_info
+from clbench.measure.monitors import monitor_of, nvml
+from clbench.measure.monitors.monitor import Poll, polling, power_w, throttle_notes
+from clbench.opencl.devices.discover import discover
 
 
 def counter(seconds, phase=0.0, watts=300):
@@ -59,7 +59,7 @@ def pynvml(require):
 
 @pytest.fixture
 def card(monkeypatch):
-    monkeypatch.setattr(_nvml, "nvidia_uuid", lambda _: uuid.UUID(int=1))
+    monkeypatch.setattr(nvml, "nvidia_uuid", lambda _: uuid.UUID(int=1))
     return replace(discover()[0], kind="gpu")
 
 
@@ -78,7 +78,7 @@ def test_nvml_s_units_and_reasons_and_the_queries_that_it_refuses(pynvml, monkey
         for name, value in values.items():
             monkeypatch.setattr(pynvml, f"nvmlDeviceGet{name}", lambda *_, value=value: value)
 
-    monitor = _nvml.Nvml(pynvml, None)
+    monitor = nvml.Nvml(pynvml, None)
     assert monitor.poll()[1:] == (None, None, ())
     assert set(monitor.state().values()) == {None}
 
@@ -93,7 +93,7 @@ def test_nvml_s_units_and_reasons_and_the_queries_that_it_refuses(pynvml, monkey
 
 
 def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
-    monkeypatch.setattr(_host, "_affinity", lambda: [0, 1, 2, 5])
+    monkeypatch.setattr(host, "_affinity", lambda: [0, 1, 2, 5])
     assert cpu_state(tmp_path)["cpu_governor"] is None
     for core in range(8):
         for name, text in {
@@ -116,7 +116,7 @@ def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
 
 @pytest.mark.gpu
 def test_the_power_agrees_with_the_sensor_that_nvidia_smi_reads(device):
-    if not (gpu := _nvml.nvidia_uuid(device.queue.device)):
+    if not (gpu := nvml.nvidia_uuid(device.queue.device)):
         pytest.skip("needs an NVIDIA card")
     bench, case = quick_bench(device._info, device, sustain=6), fft_case("builtin", (1024,), None)
     query = [f"--id=GPU-{gpu}", "--query-gpu=power.draw", "--format=csv,noheader,nounits"]

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import fft
 
-from clbench.benchmarks import _fft_exact, _fft_reference
-from clbench.benchmarks._fft_data import DataCache, make_data
-from clbench.benchmarks._work import Work
-from clbench.fft._problem import Problem
+from clbench.benchmarks.fft import exact as exact_module
+from clbench.benchmarks.fft import reference
+from clbench.benchmarks.fft.data import DataCache, make_data
+from clbench.benchmarks.fft.work import Work
+from clbench.fft.model.problem import Problem
 
 LONG_DOUBLE = float(np.finfo(np.longdouble).eps)
 
@@ -28,7 +29,7 @@ def test_the_reference_is_an_unscaled_dft_in_a_higher_precision(direction, sign)
 @pytest.mark.parametrize("length", [2**16, 3**10, 2 * 32771, 65537])
 @pytest.mark.parametrize("direction", ["forward", "inverse"])
 def test_a_long_transform_done_as_a_matrix_loses_nothing(monkeypatch, length, direction):
-    monkeypatch.setattr(_fft_exact, "_LONG", 1000)
+    monkeypatch.setattr(exact_module, "_LONG", 1000)
     data = make_data(Problem((1, length), (1,), direction=direction, precision="double"), 0)
     given = data.input.values.astype(np.clongdouble)
     exact = fft.fft(given) if direction == "forward" else fft.ifft(given, norm="forward")
@@ -60,13 +61,13 @@ def test_batches_and_layouts_share_their_data():
 def stored(tmp_path, monkeypatch):
     """The folder of references, with every one worth keeping."""
     monkeypatch.setenv("CLBENCH_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(_fft_reference, "_WORTH_KEEPING_S", -1)
+    monkeypatch.setattr(reference, "_WORTH_KEEPING_S", -1)
     return tmp_path / "references"
 
 
 def test_a_later_round_reads_the_reference_from_disk(stored, monkeypatch):
     first = make_data(Problem((1, 64), (1,)), 0).output
-    monkeypatch.setattr(_fft_reference, "transform", None)
+    monkeypatch.setattr(reference, "transform", None)
     second = make_data(Problem((1, 64), (1,)), 0).output
     assert np.array_equal(first.values, second.values)
     assert np.array_equal(first.residues, second.residues)
@@ -85,7 +86,7 @@ def test_a_damaged_reference_is_made_again(stored, damage):
 
 
 def test_stored_references_stay_within_their_limit(stored, monkeypatch):
-    monkeypatch.setattr(_fft_reference, "_KEPT_BYTES", 20_000)
+    monkeypatch.setattr(reference, "_KEPT_BYTES", 20_000)
     for seed in range(6):
         make_data(Problem((1, 64), (1,)), seed)
     assert 10_000 < sum(file.stat().st_size for file in stored.iterdir()) <= 20_000

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from fft_cases import fft_case, quick_bench
 
-from clbench.benchmarks import _registry
-from clbench.benchmarks._registry import size_up
-from clbench.measure._host import free_memory, host_info
-from clbench.measure._settings import Settings
+from clbench.benchmarks import registry
+from clbench.benchmarks.registry import size_up
+from clbench.measure.host import free_memory, host_info
+from clbench.measure.settings import Settings
 
 MIB, GIB = 2**20, 2**30
 GPU = replace(
@@ -24,7 +24,7 @@ GPU = replace(
 
 @pytest.fixture(autouse=True)
 def host_with_16_gib(monkeypatch):
-    monkeypatch.setattr(_registry, "free_memory", lambda: 16 * GIB)
+    monkeypatch.setattr(registry, "free_memory", lambda: 16 * GIB)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import fft
 
-from clbench.measure._stopping import MAX_REPEATS, MAX_SAMPLES, enough, finite_repeats, repeats_for
+from clbench.measure.stopping import MAX_REPEATS, MAX_SAMPLES, enough, finite_repeats, repeats_for
 
 
 @pytest.mark.parametrize("execution", [5e-6, 3.5e-4, 1e-3, 0.5])

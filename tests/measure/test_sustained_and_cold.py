@@ -7,10 +7,10 @@ import pytest
 from fft_cases import fft_case, quick_bench
 from ticking import Ticking, run
 
-from clbench.measure import _sampling, _sustained
-from clbench.measure._flush import flush_bytes
-from clbench.measure._host import host_info
-from clbench.measure.monitors._monitor import Poll
+from clbench.measure import sampling, sustained
+from clbench.measure.flush import flush_bytes
+from clbench.measure.host import host_info
+from clbench.measure.monitors.monitor import Poll
 
 
 class Card(Ticking):
@@ -43,7 +43,7 @@ def polls_on_the_made_up_clock(monkeypatch):
         if card:
             card.polls = []
 
-    monkeypatch.setattr(_sustained, "polling", polling)
+    monkeypatch.setattr(sustained, "polling", polling)
 
 
 def test_a_burst_misses_the_slowdown_that_a_sustained_run_reports():
@@ -99,7 +99,7 @@ class Cached(Ticking):
 @pytest.fixture
 def cached(monkeypatch):
     workload = Cached()
-    monkeypatch.setattr(_sampling, "flush_of", lambda *_: lambda: workload.step("flush", 1))
+    monkeypatch.setattr(sampling, "flush_of", lambda *_: lambda: workload.step("flush", 1))
     return workload
 
 

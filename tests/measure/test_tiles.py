@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.measure._array_space import HostSpace, matching_card
-from clbench.measure._host import host_info
-from clbench.measure._opencl_space import OpenCLSpace
-from clbench.measure._session import Session
-from clbench.measure._settings import Settings
-from clbench.measure._tiles import Tiles, distinct_factors, energies, period_for
+from clbench.measure.array_space import HostSpace, matching_card
+from clbench.measure.host import host_info
+from clbench.measure.opencl_space import OpenCLSpace
+from clbench.measure.session import Session
+from clbench.measure.settings import Settings
+from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for
 
 slow = pytest.mark.slow
 

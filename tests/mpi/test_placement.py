@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from clbench.measure._host import host_info
-from clbench.mpi._placement import candidates
-from clbench.sweep._targets import Request, Target
+from clbench.measure.host import host_info
+from clbench.mpi.placement import candidates
+from clbench.sweep.targets import Request, Target
 
 _CARD = replace(host_info(), kind="gpu", platform="Cards")
 NODE = [

@@ -14,7 +14,7 @@ TRANSFER = ["transfer", "--mpi", "-o", "run.jsonl", "--no-peaks", "--time-budget
 # Python runs this at the start of a rank and of its workers.
 FAULTS = """
 import ctypes, sys, time
-from clbench.mpi._arrays import StagedArray
+from clbench.mpi.arrays import StagedArray
 upload = StagedArray.upload
 
 def faulty(staged):

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import array_shapes, basic_indices
 from views import counting
 
 import clbench
-from clbench.opencl._region import region_of
+from clbench.opencl.arrays.region import region_of
 
 layouts = pytest.mark.parametrize("layout", ["interleaved", "planar", "blocked"])
 

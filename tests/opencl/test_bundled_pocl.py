@@ -8,8 +8,8 @@ from importlib.util import find_spec
 import pytest
 from sweeping import environment, finish, start
 
-from clbench.opencl._bundled_pocl import _suits, is_bundled
-from clbench.opencl._discover import cl_devices
+from clbench.opencl.devices.discover import cl_devices
+from clbench.opencl.drivers.bundled_pocl import _suits, is_bundled
 
 ZEN_5 = "EPYC-Milan,family=26"
 # Each with the floats in its vectors, and an instruction that its code must have.

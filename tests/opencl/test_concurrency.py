@@ -12,10 +12,10 @@ from sweeping import finish, start
 
 import clbench
 from clbench import ops
-from clbench.fft import _on_device
-from clbench.fft._blueprint import Blueprint
-from clbench.fft._recent import Recent
-from clbench.opencl import _device
+from clbench.fft.codegen.blueprint import Blueprint
+from clbench.fft.runtime import on_device
+from clbench.fft.runtime.recent import Recent
+from clbench.opencl.devices import device as device_module
 
 FORKED = """
 import multiprocessing, numpy as np, pyopencl as cl, pyopencl.array, clbench
@@ -47,7 +47,7 @@ def noise(shape, seed):
 
 
 def test_threads_share_a_program_cache_that_keeps_evicting(device, in_threads, monkeypatch):
-    monkeypatch.setattr(_device, "_CACHED_PROGRAMS", 1)
+    monkeypatch.setattr(device_module, "_CACHED_PROGRAMS", 1)
     shared, filters = clbench.Device(device.queue), list(warnings.filters)
 
     def work(_):
@@ -83,7 +83,7 @@ def test_threads_mix_transforms_and_operations(device, in_threads, monkeypatch):
             return total
 
     monkeypatch.setattr(Blueprint, "extra_bytes", Slow())
-    monkeypatch.setattr(_on_device, "_programs", Recent(16, 2**28))
+    monkeypatch.setattr(on_device, "_programs", Recent(16, 2**28))
 
     def work(number):
         mine = clbench.Device(cl.CommandQueue(device.context))

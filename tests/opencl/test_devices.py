@@ -9,9 +9,9 @@ import pyopencl as cl
 import pytest
 
 import clbench
-from clbench.opencl import _select
-from clbench.opencl._discover import discover, no_device_message
-from clbench.opencl._select import select
+from clbench.opencl.devices import select as select_module
+from clbench.opencl.devices.discover import discover, no_device_message
+from clbench.opencl.devices.select import select
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the ICD loader is Linux's")
 
@@ -31,7 +31,7 @@ def python(code, **environment):
 def machine(monkeypatch):
     for name in ("CLBENCH_DEVICE", "PYOPENCL_CTX"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(_select, "problem_of", lambda info: "")
+    monkeypatch.setattr(select_module, "problem_of", lambda info: "")
     listed = [("Xeon Gold", "cpu"), ("GeForce RTX 4090", "gpu"), ("Radeon RX 7900", "gpu")]
     return [
         replace(discover()[0], index=index, name=name, kind=kind, platform="")
@@ -65,7 +65,7 @@ def test_the_environment_chooses_when_nothing_else_does(machine, monkeypatch):
 
 def test_the_default_is_the_best_device_that_works(machine, monkeypatch, caplog):
     problems = {1: "no compiler", 2: "it hung"}
-    monkeypatch.setattr(_select, "problem_of", lambda info: problems.get(info.index, ""))
+    monkeypatch.setattr(select_module, "problem_of", lambda info: problems.get(info.index, ""))
     assert select(None, machine) == [machine[0]]
     assert "using Xeon Gold, as no compiler" in caplog.text
     problems[0] = "it crashed"
@@ -92,7 +92,7 @@ def test_a_platform_that_the_loader_lists_twice_counts_once(require, tmp_path):
     for name in ("first.icd", "second.icd"):
         (tmp_path / name).write_text(str(bundled[0]))
     result = python(
-        "from clbench.opencl._discover import *;"
+        "from clbench.opencl.devices.discover import *;"
         "print([sum(map(len, platform_devices())), len(discover())])",
         OCL_ICD_VENDORS=str(tmp_path),
         OCL_ICD_FILENAMES=str(bundled[0]),

@@ -2,8 +2,9 @@ import numpy as np
 import pyopencl as cl
 
 import clbench
-from clbench.fft import Plan, _program
-from clbench.opencl._icd import eventless_launch
+from clbench.fft import Plan
+from clbench.fft.runtime import program
+from clbench.opencl.drivers.icd import eventless_launch
 
 COUNT = "__kernel void count(__global float *x) { x[get_global_id(0)] += get_local_size(0); }"
 
@@ -20,7 +21,7 @@ def test_a_launch_without_an_event_runs_or_gives_the_error(device):
 
 def test_a_plan_gives_events_unless_told_and_needs_no_table(device, monkeypatch):
     plans = [Plan(device, 8)]
-    monkeypatch.setattr(_program, "eventless_launch", lambda *_: lambda: -1)
+    monkeypatch.setattr(program, "eventless_launch", lambda *_: lambda: -1)
     for plan in [*plans, Plan(device, 8)]:
         x, y, z = (clbench.to_device(device, np.ones(8, "c8")) for _ in range(3))
         (event,) = plan.execute(x, y)

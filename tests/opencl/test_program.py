@@ -8,7 +8,7 @@ import pyopencl.array
 import pytest
 
 import clbench
-from clbench._user_source import labelled, relocated
+from clbench.base.user_source import labelled, relocated
 
 SOURCE = """
 __kernel void rotate_by(CPLX_OUT(out), CPLX_IN(x), cplx w)

@@ -5,7 +5,7 @@ import pyopencl as cl
 import pytest
 
 import clbench
-from clbench.opencl import _quirks
+from clbench.opencl.drivers import quirks
 
 
 def card(platform, version):
@@ -19,9 +19,9 @@ def card(platform, version):
 
 def test_an_nvidia_card_under_pocl_is_neither_nvidias_driver_nor_tested():
     own, pocl = card("NVIDIA CUDA", "580.95.05"), card("Portable Computing Language", "7.1")
-    assert (_quirks.is_nvidia(own), _quirks.is_tested(own)) == (True, True)
-    assert (_quirks.is_nvidia(pocl), _quirks.is_tested(pocl)) == (False, False)
-    assert not _quirks.is_tested(card("NVIDIA CUDA", "470.1"))
+    assert (quirks.is_nvidia(own), quirks.is_tested(own)) == (True, True)
+    assert (quirks.is_nvidia(pocl), quirks.is_tested(pocl)) == (False, False)
+    assert not quirks.is_tested(card("NVIDIA CUDA", "470.1"))
 
 
 @pytest.mark.gpu
@@ -30,6 +30,6 @@ def test_a_fill_of_more_than_two_gib_reaches_the_end():
     if nbytes > device._info.max_allocation:
         pytest.skip("the card cannot hold the buffer")
     buffer, found = device._allocate(nbytes), np.zeros(nbytes // 4, np.uint32)
-    _quirks.fill_buffer(device.queue, buffer, np.uint32(7), nbytes)
+    quirks.fill_buffer(device.queue, buffer, np.uint32(7), nbytes)
     cl.enqueue_copy(device.queue, found, buffer)
     assert (found == 7).all()

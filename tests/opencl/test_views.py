@@ -6,8 +6,8 @@ from numpy.testing import assert_array_equal
 from views import counting, random_views
 
 import clbench
-from clbench.mpi._arrays import StagedArray
-from clbench.opencl import _strided_copy
+from clbench.mpi.arrays import StagedArray
+from clbench.opencl.arrays import strided_copy
 
 STORAGES = [("interleaved", "c8"), ("planar", "c8"), ("blocked", "c8"), ("blocked", "f8")]
 storages = pytest.mark.parametrize(("layout", "dtype"), STORAGES)
@@ -69,7 +69,7 @@ def test_a_view_is_mapped_and_split_into_planes(layout):
 
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])
 def test_long_lines_and_many_axes(device, kind, monkeypatch):
-    monkeypatch.setattr(_strided_copy, "_FILLS_A_GPU", 1000)
+    monkeypatch.setattr(strided_copy, "_FILLS_A_GPU", 1000)
     other = clbench.Device(device.queue)
     other._info = replace(device._info, kind=kind, fp64=False)
     for shape in ((2501, 3), (2, 3, 2, 2, 3, 2)):

@@ -10,7 +10,7 @@ from views import random_views
 
 import clbench
 from clbench import ops
-from clbench.opencl._device import device_of
+from clbench.opencl.devices.device import device_of
 
 
 @pytest.fixture(scope="module")

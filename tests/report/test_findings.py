@@ -1,8 +1,8 @@
 from made_up import fft, rounds, write
 
 import clbench
-from clbench.report._findings import findings
-from clbench.results._frame import rows
+from clbench.report.findings import findings
+from clbench.results.frame import rows
 
 
 def found(tmp_path, records, **options):

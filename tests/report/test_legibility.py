@@ -8,8 +8,8 @@ from made_up import fft, machines, write
 
 import clbench
 from clbench.report.plots import KINDS, Request
-from clbench.report.plots._plot import draw
-from clbench.results._frame import rows
+from clbench.report.plots.plot import draw
+from clbench.results.frame import rows
 
 LONG = "Intel(R) Xeon(R) Platinum 8480+ CPU @ 2.00GHz #{}"
 

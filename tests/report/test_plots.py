@@ -7,7 +7,7 @@ from made_up import TRICKY, command, fft, refusal, rounds, write
 
 import clbench
 from clbench.report.plots import KINDS
-from clbench.results._record import KernelTime
+from clbench.results.record import KernelTime
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from made_up import fft, write
 
 import clbench
-from clbench.report._fastest import Contest, ranking_sentences
-from clbench.report._ranking import entrant_namer, races_of, rank, rank_by_size
-from clbench.report._text import figure
-from clbench.results._frame import rows
+from clbench.report.fastest import Contest, ranking_sentences
+from clbench.report.ranking import entrant_namer, races_of, rank, rank_by_size
+from clbench.report.text import figure
+from clbench.results.frame import rows
 
 SIZES = [2**power for power in range(4, 12)]
 TIMES = st.sampled_from([1.0, 1.01, 1.1, 2.0, 3.0, 50.0]) | st.floats(0.01, 100)

@@ -3,7 +3,7 @@ import re
 import pytest
 from made_up import TRICKY, command, fft, rounds, write
 
-from clbench.results._record import KernelTime
+from clbench.results.record import KernelTime
 
 
 @pytest.fixture

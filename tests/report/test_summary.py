@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import clbench
-from clbench.report._summary import summarize
-from clbench.report._summary_formats import as_markdown, as_sheet
-from clbench.report._summary_page import typeset
-from clbench.results._frame import rows
+from clbench.report.summary import summarize
+from clbench.report.summary_formats import as_markdown, as_sheet
+from clbench.report.summary_page import typeset
+from clbench.results.frame import rows
 
 IMPORTED = ("imported: from gearshifft",)
 

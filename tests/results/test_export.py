@@ -8,7 +8,7 @@ import pytest
 from made_up import TRICKY, command, fft, refusal, rounds, write
 
 import clbench
-from clbench.results._record import KernelTime
+from clbench.results.record import KernelTime
 
 
 @pytest.fixture

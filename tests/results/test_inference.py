@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clbench.results._inference import (
+from clbench.results.inference import (
     Difference,
     Spread,
     difference,

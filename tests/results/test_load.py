@@ -9,8 +9,8 @@ from made_up import command, fft, refusal, rounds, write
 from scipy import stats
 
 import clbench
-from clbench.results._record import KernelTime
-from clbench.results._statistics import from_samples
+from clbench.results.record import KernelTime
+from clbench.results.statistics import from_samples
 
 
 def one(tmp_path, records, **options):
@@ -165,5 +165,5 @@ def test_files_load_alike_without_orjson(tmp_path, monkeypatch):
     kernels = (KernelTime("rows", 0.001, 5.0, 6.0),)
     path = write(tmp_path / "run.jsonl", [fft(kernels=kernels, details={"passes": 2})])
     expected = clbench.load(path)
-    monkeypatch.setattr("clbench.results._json.orjson", None)
+    monkeypatch.setattr("clbench.results.json.orjson", None)
     assert clbench.load(path).equals(expected)

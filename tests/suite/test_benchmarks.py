@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.benchmarks import _ops, _peak, _transfer
-from clbench.benchmarks._bench import Bench
-from clbench.measure._loop import measure
-from clbench.measure._settings import Settings
-from clbench.results._case import Case
+from clbench.benchmarks import peak
+from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.ops import benchmark as ops_benchmark
+from clbench.benchmarks.transfer import benchmark as transfer_benchmark
+from clbench.measure.loop import measure
+from clbench.measure.settings import Settings
+from clbench.results.case import Case
 
 
 def run(command, tmp_path, **options):
@@ -36,7 +38,7 @@ def test_peak_measures_and_verifies_each_limit(tmp_path):
 
 @pytest.mark.slow
 def test_other_runs_get_the_peaks(bench):
-    peaks = _peak.measure_peaks(bench)
+    peaks = peak.measure_peaks(bench)
     assert peaks.copy_gbps > 0
     assert peaks.single_gflops > 0
     assert (peaks.double_gflops is not None) == bench.session.info.fp64
@@ -86,7 +88,7 @@ def test_one_wrong_element_in_a_million_is_caught(bench, operation, backend):
         "ops", operation, backend, (1000, 1001), 1, precision="single", layout="interleaved"
     )
     assert bench.run(case).status == "ok"
-    workload = _ops.workload(case, 1, bench.session)
+    workload = ops_benchmark.workload(case, 1, bench.session)
 
     def with_one_input_lost(execute):
         if backend == "numpy":
@@ -107,16 +109,16 @@ def transfer(operation, **params):
 @pytest.mark.parametrize(
     ("module", "case"),
     [
-        (_peak, _peak.COPY),
-        (_peak, _peak.FMA["single"]),
-        (_peak, _peak.LAUNCH),
-        (_ops, replace(transfer("multiply"), benchmark="ops")),
-        (_transfer, transfer("upload", memory="pinned")),
-        (_transfer, transfer("download", memory="pageable")),
-        (_transfer, transfer("unmap")),
-        (_transfer, transfer("copy")),
-        (_transfer, transfer("region-upload", face="1", method="rect")),
-        (_transfer, transfer("region-download", face="1", method="pack")),
+        (peak, peak.COPY),
+        (peak, peak.FMA["single"]),
+        (peak, peak.LAUNCH),
+        (ops_benchmark, replace(transfer("multiply"), benchmark="ops")),
+        (transfer_benchmark, transfer("upload", memory="pinned")),
+        (transfer_benchmark, transfer("download", memory="pageable")),
+        (transfer_benchmark, transfer("unmap")),
+        (transfer_benchmark, transfer("copy")),
+        (transfer_benchmark, transfer("region-upload", face="1", method="rect")),
+        (transfer_benchmark, transfer("region-download", face="1", method="pack")),
     ],
     ids=lambda value: getattr(value, "operation", ""),
 )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.benchmarks._kernel_arithmetic import evaluate
+from clbench.benchmarks.kernel.arithmetic import evaluate
 from clbench.cli import main
 
 SAXPY = """\

@@ -6,9 +6,9 @@ from made_up import command, fft, refusal, rounds, write
 from sweeping import QUICK, finish, records, start
 
 import clbench
-from clbench._integers import is_smooth
-from clbench.report._advice import advice_lines
-from clbench.sweep._padding import next_length, padded_for, padded_shapes
+from clbench.base.integers import is_smooth
+from clbench.report.advice import advice_lines
+from clbench.sweep.padding import next_length, padded_for, padded_shapes
 
 
 @pytest.mark.parametrize("factors", [(2,), (2, 3), (2, 3, 5, 7)])

@@ -7,16 +7,16 @@ from pathlib import Path
 import pytest
 from sweeping import CLBENCH, environment, fft, finish, outcomes, records, start
 
-from clbench.opencl._bundled_pocl import is_bundled
-from clbench.opencl._discover import cl_devices
+from clbench.opencl.devices.discover import cl_devices
+from clbench.opencl.drivers.bundled_pocl import is_bundled
 
 pytestmark = pytest.mark.slow
 
 # Every Python process imports this, so the fault strikes wherever the driver is called.
 FAULTY = """
 import ctypes, os, time, pyopencl as cl
-import clbench._isolated
-clbench._isolated.TIMEOUT_S = 15
+import clbench.base.isolated
+clbench.base.isolated.TIMEOUT_S = 15
 real = cl.Program.build
 def build(self, options, devices):
     if devices[0].name.startswith("basic"):

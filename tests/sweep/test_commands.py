@@ -11,8 +11,8 @@ import pytest
 from sweeping import CLBENCH, MISHAPS, environment, fft, finish, records, start
 
 import clbench
-from clbench.cli._main import COMMANDS
-from clbench.results import _file
+from clbench.cli.entry import COMMANDS
+from clbench.results import file
 
 
 def test_fft_with_no_options_but_a_size(cli, device):
@@ -24,7 +24,7 @@ def test_fft_with_no_options_but_a_size(cli, device):
     offered = clbench.devices()[device._info.index]["backends"]
     assert list(frame["backend"]) == offered and set(frame["status"]) == {"ok"}
     assert all(name in ran.out for name in offered)
-    (peaks,) = _file.read(path).peaks
+    (peaks,) = file.read(path).peaks
     assert peaks.device == frame["device"][0] and peaks.copy_gbps > 0
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.results import _file
-from clbench.results._case import Case
+from clbench.results import file
+from clbench.results.case import Case
 
 FORMATS = Path(__file__).with_name("formats")
 FIRST = (FORMATS / "1.jsonl").read_bytes()
@@ -18,10 +18,10 @@ FIRST = (FORMATS / "1.jsonl").read_bytes()
 
 def _read(content):
     Path("run.jsonl").write_bytes(content)
-    return _file.read("run.jsonl")
+    return file.read("run.jsonl")
 
 
-@pytest.mark.parametrize("version", range(1, _file.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, file.FORMAT_VERSION + 1))
 def test_every_format_still_loads(version):
     frame = clbench.load(FORMATS / f"{version}.jsonl").set_index("backend")
     fast = frame.loc["builtin"]
@@ -38,14 +38,14 @@ def test_what_is_written_is_read_back():
         *("fft", "fft", "builtin", (32, 32), None, "c2c", "forward", "single", "planar", "out"),
         params=(("axes", "1"),),
     )
-    assert _read(b"".join(map(_file.encode, [first.run, *first.peaks, *first.records]))) == first
+    assert _read(b"".join(map(file.encode, [first.run, *first.peaks, *first.records]))) == first
 
 
 def test_odd_details_do_not_cost_the_record():
     first = _read(FIRST)
     details = {"n": np.int32(3), 4: math.inf, "text": "a\nb\ud800"}
     odd = replace(first.records[0], details=details)
-    (back,) = _read(_file.encode(first.run) + _file.encode(odd)).records
+    (back,) = _read(file.encode(first.run) + file.encode(odd)).records
     assert back.details == {"n": 3, "4": None, "text": "a\nb\ud800"}
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import clbench
-from clbench._integers import is_prime
-from clbench.sweep._random_sizes import random_suite
-from clbench.sweep._size_file import read_sizes
-from clbench.sweep._sizes import STANDARD_SUITE, only, parse_sizes
+from clbench.base.integers import is_prime
+from clbench.sweep.random_sizes import random_suite
+from clbench.sweep.size_file import read_sizes
+from clbench.sweep.sizes import STANDARD_SUITE, only, parse_sizes
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from clbench.fft._target import Knobs
-from clbench.tuning._search import is_real_gain, search
+from clbench.fft.model.target import Knobs
+from clbench.tuning.search import is_real_gain, search
 
 START = Knobs(radix=8, longest=1024, longest_column=1024, run=64, fused_block=2**20)
 

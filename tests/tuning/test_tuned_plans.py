@@ -8,9 +8,10 @@ from fft_checks import problem_of
 
 import clbench
 from clbench.cli import main
-from clbench.fft import Plan, _tuned
-from clbench.fft._blueprint import default_knobs
-from clbench.fft._program import target_of
+from clbench.fft import Plan
+from clbench.fft.codegen.blueprint import default_knobs
+from clbench.fft.runtime import tuned
+from clbench.fft.runtime.program import target_of
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def entry(device, cache):
     problem, target = problem_of((1000, 8)), target_of(device)
-    _tuned.store(device, problem, target, replace(default_knobs(problem, target), radix=2))
+    tuned.store(device, problem, target, replace(default_knobs(problem, target), radix=2))
     (path,) = cache.iterdir()
     return path
 

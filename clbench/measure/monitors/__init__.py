@@ -1,13 +1,13 @@
-"""Private: what a device says of its energy and clocks. A monitor is one file and one line here."""
+"""What a device says of its energy and clocks. A monitor is one file and one line here."""
 
 from collections.abc import Callable
 
-from clbench.measure.monitors import _nvml
-from clbench.measure.monitors._monitor import Monitor
-from clbench.opencl._info import DeviceInfo
+from clbench.measure.monitors import nvml
+from clbench.measure.monitors.monitor import Monitor
+from clbench.opencl.devices.info import DeviceInfo
 
 # Each gives None for a device that is not its own, and where its library is missing.
-_FINDERS: list[Callable[[DeviceInfo], Monitor | None]] = [_nvml.find]
+_FINDERS: list[Callable[[DeviceInfo], Monitor | None]] = [nvml.find]
 
 
 def monitor_of(info: DeviceInfo) -> Monitor | None:

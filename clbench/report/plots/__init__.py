@@ -1,18 +1,18 @@
-"""Private: the plots. A kind is one module with `draw(cases, request)`, and one line here."""
+"""The plots. A kind is one module with `draw(cases, request)`, and one line here."""
 
 from dataclasses import dataclass
 
 KINDS = {
-    "throughput": "_throughput",
-    "working-set": "_working_set",
-    "time": "_time",
-    "energy": "_energy",
-    "speedup": "_speedup",
-    "roofline": "_roofline",
-    "phases": "_phases",
-    "kernels": "_kernels",
-    "accuracy": "_accuracy",
-    "transfer": "_transfer",
+    "throughput": "throughput",
+    "working-set": "working_set",
+    "time": "time",
+    "energy": "energy",
+    "speedup": "speedup",
+    "roofline": "roofline",
+    "phases": "phases",
+    "kernels": "kernels",
+    "accuracy": "accuracy",
+    "transfer": "transfer",
 }
 UNITS = {"gflops": "GFLOP/s", "gbps": "GB/s"}
 

@@ -1,4 +1,4 @@
-{# In local memory, a line is a matrix of [residue, frequency]: see `clbench/fft/gpu/_stages.py`. #}
+{# In local memory, a line is a matrix of [residue, frequency]: see `clbench/fft/codegen/gpu/stages.py`. #}
 {% set word, by = "real" if p.tiling.split_exchange else "cplx", s.strides %}
 {% macro slot(place, table, stride) %}
         __local {{ word }} *slot = (__local {{ word }} *)shared + row * {{ by.line }};

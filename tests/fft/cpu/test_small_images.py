@@ -5,8 +5,8 @@ import re
 import pytest
 from fft_checks import check, problem_of, whole
 
-from clbench.fft._blueprint import design
-from clbench.fft._target import Target
+from clbench.fft.codegen.blueprint import design
+from clbench.fft.model.target import Target
 
 
 def kernels_of(problem, width):

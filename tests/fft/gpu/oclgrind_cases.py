@@ -10,7 +10,7 @@ from fft_checks import check, planned_with, problem_of, program_of
 from random_pipelines import Convolved, Fused, FusedPlan, check_convolution, check_plan
 
 import clbench
-from clbench.fft.gpu import _pipeline
+from clbench.fft.codegen.gpu import pipeline
 
 SHORT = {
     "longest": 16,
@@ -153,7 +153,7 @@ if __name__ == "__main__":
             with planned_with(family="gpu", knobs=knobs):
                 check_convolution(device, case)
     else:
-        _pipeline.SLICE_BYTES = 2**12
+        pipeline.SLICE_BYTES = 2**12
         if sys.argv[1] == "serial-fused":
             edit_sources(device, in_one_group)
         for problem, knobs in FUSED_CASES:

@@ -12,7 +12,7 @@ from fft_checks import check, program_of, whole
 from random_pipelines import Convolved, check_convolution
 
 import clbench
-from clbench.fft._program import target_of
+from clbench.fft.runtime.program import target_of
 
 pytestmark = pytest.mark.gpu
 

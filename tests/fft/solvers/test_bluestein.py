@@ -1,7 +1,7 @@
 import pytest
 from fft_checks import SHORT, check, program_of, whole
 
-from clbench.fft.pointwise._chirp import Chirp
+from clbench.fft.model.operations.chirp import Chirp
 
 
 @pytest.mark.parametrize("family", ["gpu", "cpu"])

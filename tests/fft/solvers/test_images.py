@@ -3,8 +3,8 @@
 import pytest
 from fft_checks import check, problem_of, program_of, whole
 
-from clbench.fft._blueprint import design
-from clbench.fft._target import Target
+from clbench.fft.codegen.blueprint import design
+from clbench.fft.model.target import Target
 
 slow = pytest.mark.slow
 CPU = Target("cpu", 2, 4096, 512 * 1024, 8)

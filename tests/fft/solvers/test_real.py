@@ -15,7 +15,7 @@ from fft_checks import (
     worst_error,
 )
 
-from clbench.opencl._layout import LAYOUTS
+from clbench.opencl.arrays.layout import LAYOUTS
 
 pytestmark = [
     pytest.mark.parametrize("family", ["gpu", "cpu"]),

@@ -1,0 +1,161 @@
+"""`clbench.advise`."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Unpack
+
+from clbench.api.commands.measuring import measured_frame
+from clbench.api.options import values
+from clbench.api.options.fft import BackendOptions, TransformOptions
+from clbench.api.options.flags import read_call
+from clbench.api.options.keywords import AdviseKeywords, Size
+from clbench.api.options.option import Section, flag_of, text_of
+from clbench.api.options.shared import METHOD, RunOptions
+from clbench.base.errors import InputError
+from clbench.results.case import Case
+from clbench.sweep.job import Job
+from clbench.sweep.padding import padded_for
+from clbench.sweep.sizes import Shape, parse_sizes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from clbench.results.load import Source
+    from clbench.results.where import Where
+
+# An answer should come within a minute, so planning is cut shorter and the batches are smaller.
+_PLAN_TIME_LIMIT_S = 3.0
+_WORKING_SET_DIVISOR = 4
+_SECTION = Section(0, "the question")
+
+
+def advise(
+    shape: Size,
+    *,
+    results: Source | Iterable[Source] | None = None,
+    where: Where = None,
+    progress: bool = True,
+    **options: Unpack[AdviseKeywords],
+) -> pd.DataFrame:
+    """Measure a shape and the fast shapes just above it, and return the rows, fastest first.
+
+    The keywords are the options of `clbench advise`. With `results`, nothing is measured. The frame
+    is that of `load`, with the columns `per_transform_s`, `padded` and `extra_memory`.
+    """
+    import pandas as pd
+
+    from clbench.report.advice import ranked
+
+    checked = read_call(AdviseOptions, [shape], options)
+    if results is None:
+        check_where(where)
+        frame = measured_frame(checked, progress)
+    else:
+        sources = [results] if isinstance(results, str | os.PathLike | pd.DataFrame) else results
+        given = [
+            name for name, value in options.items() if value is not None and value is not False
+        ]
+        frame = checked.recorded(list(sources), where, given)  # type: ignore[arg-type]
+    return frame if checked.dry_run else ranked(frame, checked.shape_text, checked.metric)
+
+
+def check_where(where: Where) -> None:
+    if where:
+        raise InputError("--where filters the files of --results: to measure, leave it out")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
+    command = "advise"
+
+    shape: str = _SECTION.value(str, "", "SHAPE", "like 1021x1021", nargs=1, positional=True)
+    candidates: tuple[str, ...] | None = _SECTION.repeated(
+        str,
+        None,
+        "SIZES",
+        "your own sizes to set against it, like 1024 1050; default: fast ones just above it",
+        nargs="+",
+    )
+    metric: str = _SECTION.value(
+        values.choice(("time", "total")),
+        "time",
+        "time|total",
+        "total includes upload and download, and implies --end-to-end; default: time",
+    )
+    working_set: int | None = METHOD.value(
+        values.byte_count,
+        None,
+        "BYTES",
+        "the input of an automatic batch; default: a quarter of `clbench fft`'s",
+    )
+    layout: tuple[str, ...] = values.LAYOUTS
+    plan_time_limit: float = _PLAN_TIME_LIMIT_S
+    no_peaks: bool = True
+
+    def __post_init__(self) -> None:
+        if self.metric == "total" and not self.end_to_end:
+            object.__setattr__(self, "end_to_end", ("pageable",))
+
+    @property
+    def shape_text(self) -> str:
+        return text_of(self._lengths())
+
+    def job(self) -> Job:
+        shape = self._lengths()
+        axes = self.cases([shape]).axes_of(shape)
+        others = self.candidate_shapes() or padded_for(self.transform, shape, axes)
+        whole = self.job_of(list(dict.fromkeys([shape, *others])))
+        working_set = self.working_set or self._default_working_set(whole)
+
+        from clbench.backends.registry import get
+        from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+
+        def is_wanted(case: Case) -> bool:
+            """Unless a layout was asked for, a library's lack of one is not worth a row."""
+            has_it = case.layout in get(case.backend, whole.settings.plugins).layouts
+            return has_it or bool(case.param("convert")) or self.layout is not values.LAYOUTS
+
+        def batched(case: Case) -> Case:
+            """One batch for all shapes: a smaller one would keep a padded shape in cache."""
+            dtypes = COMPLEX_DTYPES if case.transform in ("c2c", "c2r") else REAL_DTYPES
+            one = math.prod(shape) * dtypes[case.precision].itemsize
+            return replace(case, batch=case.batch or max(1, working_set // one))
+
+        return replace(whole, cases=lambda info: map(batched, filter(is_wanted, whole.cases(info))))
+
+    def candidate_shapes(self) -> list[Shape]:
+        return parse_sizes(" ".join(self.candidates)) if self.candidates else []
+
+    def recorded(
+        self, sources: Sequence[Source], where: Where, given: Iterable[str]
+    ) -> pd.DataFrame:
+        """The rows of the files that answer the question. `given` names the options set."""
+        from clbench.report.advice import relevant
+        from clbench.results.load import load_some
+
+        for name in given:
+            if name not in ("shape", "candidates", "metric"):
+                raise InputError(
+                    f"{flag_of(name)} is for measuring, and --results measures nothing: leave it "
+                    "out, and choose among the cases with --where"
+                )
+        candidates = list(map(text_of, self.candidate_shapes()))
+        return relevant(load_some(sources, where), self.shape_text, candidates, self.metric)
+
+    def _lengths(self) -> Shape:
+        shape, *others = parse_sizes(self.shape)
+        if others or "," in self.shape:
+            raise InputError(f"{self.shape!r} is several shapes: give one, with x between its axes")
+        return shape
+
+    def _default_working_set(self, whole: Job) -> int:
+        from clbench.benchmarks.registry import default_working_set
+        from clbench.sweep import targets
+
+        request = targets.Request(self.selector, True, whole.builds_kernels)
+        chosen = targets.choose(request, targets.available())
+        return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR

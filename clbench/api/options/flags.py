@@ -1,0 +1,88 @@
+"""Options written as flags: on the command line, or among the arguments of `clbench.run`."""
+
+import argparse
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from clbench.api.options.option import Given, Options, flag_of, text_of
+from clbench.base.errors import InputError
+
+T = TypeVar("T", bound=Options)
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises `InputError` where argparse would print its usage and exit."""
+
+    def __init__(self, command: str, description: str | None = None) -> None:
+        # An abbreviation in someone's script would break when a flag is added.
+        super().__init__(f"clbench {command}", description=description, allow_abbrev=False)
+        # `--sizes -4..8` is a bad size, which deserves a better message than a bad flag's.
+        self._negative_number_matcher = re.compile(r"^-\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+    def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """Flags may be in any letter case, and the shell may have split a list after a comma."""
+        words: list[str] = []
+        for word in arguments:
+            if word.startswith("--"):
+                flag, equals, value = word.partition("=")
+                words.append(flag.lower() + equals + value)
+            elif words and (words[-1].endswith(",") or word == ",") and not re.match(r"-\D", word):
+                words[-1] += word
+            else:
+                words.append(word)
+        return self.parse_intermixed_args(words)
+
+
+def add_flags(parser: argparse.ArgumentParser, kind: type[Options]) -> None:
+    """The parser only collects each option's words. `Options.read` checks them."""
+    declared = sorted(kind.declared().items(), key=lambda item: item[1].section.place)
+    sections = dict.fromkeys(option.section for _, option in declared)
+    groups = {s: parser.add_argument_group(s.title, s.description) for s in sections}
+    for name, option in declared:
+        how: dict[str, Any] = {"action": "store_const", "const": []}
+        if option.read:
+            action = "extend" if option.nargs else "append"
+            how = {"action": action, "nargs": option.nargs, "metavar": option.metavar}
+        flags = [*option.flags, flag_of(name)]
+        if option.positional:
+            flags = [name]
+        else:
+            how["dest"] = name
+        text = option.help.format(default=_shown(getattr(kind, name)))
+        groups[option.section].add_argument(*flags, default=argparse.SUPPRESS, help=text, **how)
+
+
+def read_flags(kind: type[T], args: argparse.Namespace) -> T:
+    return kind.read(_given(kind, args))
+
+
+def read_call(kind: type[T], arguments: Iterable[object], keywords: Mapping[str, object]) -> T:
+    """The options of a Python call. Only a caller who writes flags meets the parser."""
+    words = list(map(text_of, arguments))
+    if keywords.get("help") is True:
+        words.append("--help")
+    positional = [name for name, option in kind.declared().items() if option.positional]
+    if not words:
+        given = {}
+    elif positional and not any(word.startswith("-") for word in words):
+        given = {positional[0]: words}
+    else:
+        parser = Parser(kind.command)
+        add_flags(parser, kind)
+        given = _given(kind, parser.parse(words))
+    return kind.from_keywords(keywords, given)
+
+
+def _given(kind: type[Options], args: argparse.Namespace) -> Given:
+    declared = kind.declared()
+    return {name: texts for name, texts in vars(args).items() if name in declared}
+
+
+def _shown(default: object) -> str:
+    if isinstance(default, tuple):
+        return ",".join(map(str, default))
+    return f"{default:g}" if isinstance(default, float) else str(default)

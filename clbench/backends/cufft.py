@@ -1,0 +1,154 @@
+"""cuFFT through CuPy's bare plans, which neither copy nor scale as `cupy.fft` does."""
+
+import math
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby, pairwise
+from typing import Any
+
+from clbench.backends.installed import has_module, versions_of
+from clbench.backends.protocol import Backend, Callback, Planned
+from clbench.backends.workspace import on_device
+from clbench.base.errors import UnsupportedError
+from clbench.fft.model.problem import FOURIER, Problem
+
+_WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
+_KINDS = {"c2c": ("C2C", "Z2Z"), "r2c": ("R2C", "D2Z"), "c2r": ("C2R", "Z2D")}
+
+
+@dataclass(frozen=True)
+class Strides:
+    """A problem in the terms of cuFFT's advanced data layout, which has one batch axis."""
+
+    lengths: tuple[int, ...]
+    batch: int
+    calls: int = 1  # each on an equal share of the array
+    embed: tuple[int, ...] | None = None  # None is packed data, padded if real and in place
+    stride: int = 1
+    distance: int = 0
+
+
+def strides_of(problem: Problem) -> Strides:
+    shape, axes = problem.shape, problem.axes
+    outer = math.prod(shape[: axes[0]])
+    skipped = [axis for axis in range(axes[0], len(shape)) if axis not in axes and shape[axis] > 1]
+    # Axes of length 1 change nothing, unless halved, and cuFFT refuses some of them.
+    halved = axes[-1] if problem.transform != "c2c" else None
+    axes = tuple(axis for axis in axes if shape[axis] > 1 or axis == halved) or axes[-1:]
+    lengths = tuple(shape[axis] for axis in axes)
+    if not skipped:
+        return Strides(lengths, outer)
+    steps = [math.prod(shape[axis + 1 :]) for axis in axes]
+    return Strides(
+        lengths,
+        batch=math.prod(shape[axis] for axis in skipped),
+        calls=outer,
+        embed=(lengths[0], *(wide // narrow for wide, narrow in pairwise(steps))),
+        stride=steps[-1],
+        distance=math.prod(shape[skipped[-1] + 1 :]),
+    )
+
+
+def _missing() -> str:
+    if has_module("cupy"):
+        return ""
+    if sys.platform == "darwin":
+        return "it needs an NVIDIA GPU under Linux or Windows"
+    return 'with an NVIDIA GPU, run `pip install "cupy-cuda13x[ctk]"` (cuda12x for CUDA 12)'
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if len(strides_of(problem).lengths) > 3:
+        return "cufft transforms at most 3 axes"
+    inner = range(problem.axes[0], len(problem.shape))
+    runs = groupby(axis in problem.axes for axis in inner if problem.shape[axis] > 1)
+    if sum(not transformed for transformed, _ in runs) > 1:
+        return "cufft has one batch axis, and the axes that are left out do not form one"
+    if problem.transform != "c2c" and strides_of(problem).embed:
+        return "cufft's real transforms must be over the last axes"
+    return None
+
+
+def _library() -> Any:
+    import cupy
+
+    return cupy.cuda.cufft  # unlike an import, the attribute finds a cuFFT that pip installed
+
+
+def _plan(problem: Problem, source: Any, target: Any, types: str = "", **more: int) -> Planned:
+    """`types` has CuPy's letters for a real and a complex number, if not the problem's."""
+    cufft = _library()
+    strides = strides_of(problem)
+    real, spectrum = tuple(types or problem.real_dtype.char + problem.complex_dtype.char)
+    layout = strides.embed, strides.stride, strides.distance or math.prod(strides.lengths)
+    plan = cufft.XtPlanNd(
+        strides.lengths,
+        *layout,
+        real if problem.transform == "r2c" else spectrum,
+        *layout,
+        real if problem.transform == "c2r" else spectrum,
+        strides.batch,
+        spectrum,
+        order="C",
+        last_axis=-1,
+        last_size=None,
+        **more,
+    )
+    direction = cufft.CUFFT_FORWARD if problem.direction == "forward" else cufft.CUFFT_INVERSE
+    shares = list(zip(*(a.reshape(strides.calls, -1) for a in (source, target)), strict=True))
+
+    def execute() -> None:
+        for given, made in shares:
+            plan.fft(given, made, direction)
+
+    return Planned(
+        execute,
+        {"cufft": cufft.getVersion(), "scratch_bytes": plan.work_area.mem.size},
+        [f"several calls: {strides.calls}, as cuFFT has one batch axis"] * (strides.calls > 1),
+        destroys_input=problem.transform == "c2r",
+    )
+
+
+def _half(problem: Problem, source: Any, target: Any) -> Planned:
+    if any(length.bit_count() > 1 for length in problem.lengths):
+        raise UnsupportedError("cufft has half precision only for powers of two")
+    return _plan(problem, source, target, "eE")
+
+
+def _with_callbacks(
+    problem: Problem, source: Any, target: Any, callbacks: Mapping[str, Callback]
+) -> Planned:
+    """They are linked into cuFFT's own kernels, which needs CuPy 14 and CUDA 12.8."""
+    import cupy
+
+    cufft, given = _library(), {"cb_ver": "jit"}
+    for end, (code, data) in callbacks.items():
+        given |= {f"cb_{end}": code, f"cb_{end}_name": end[0].upper()}
+        given |= {} if data is None else {f"cb_{end}_data": data.data}
+    kind = _KINDS[problem.transform][problem.precision == "double"]
+    try:
+        with cupy.fft.config.set_cufft_callbacks(**given):
+            manager = cupy.fft.config.get_current_callback_manager()
+            handle = manager.set_callbacks(getattr(cufft, f"CUFFT_{kind}"))
+            plan = _plan(problem, source, target, prealloc_plan=handle)
+    except (TypeError, RuntimeError, MemoryError) as error:
+        raise UnsupportedError(str(error).partition("\n")[0]) from error
+    # cuFFT has only the addresses of the callbacks' arrays, so the plan must keep those.
+    return replace(plan, execute=partial(lambda _: plan.execute(), callbacks))
+
+
+BACKEND = Backend(
+    "cufft",
+    _plan,
+    "cuda",
+    transforms=FOURIER,
+    unsupported=_unsupported,
+    scratch=partial(on_device, rough=5),
+    missing=_missing,
+    load=_library,
+    versions=partial(versions_of, "cupy", *_WHEELS),
+    half=_half,
+    _with_callbacks=_with_callbacks,
+)

@@ -1,0 +1,68 @@
+"""What an FFT library must offer to be measured. `docs/backends.md` says it for plug-ins."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from clbench.fft.model.problem import TRANSFORMS, Problem
+
+Memory = Literal["opencl", "cuda", "host"]
+
+
+@dataclass
+class Planned:
+    """A plan, bound to its arrays. A backend may return a bare `execute` function instead."""
+
+    # Starts one transform. A host library that allocates its output returns that array.
+    execute: Callable[[], Any]
+    details: dict[str, Any] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    destroys_input: bool = False  # though out of place
+    # The name, FLOPs and bytes of each kernel, if `execute` returns their events in this order.
+    kernels: Sequence[tuple[str, float, float]] = ()
+    release: Callable[[], object] = lambda: None
+    late_details: Callable[[], dict[str, Any]] = dict  # those known after the first execution
+    # Gives the kernels' events in place of `execute`, which then need not pay for them.
+    _with_events: Callable[[], Any] | None = None
+
+
+class Callback(NamedTuple):
+    code: str  # CUDA that defines `L` for a load, or `S` for a store
+    data: Any  # the CuPy array that it is handed, or None
+
+
+@dataclass(frozen=True)
+class Backend:
+    """One library. Making this object must not import it."""
+
+    name: str
+    # (problem, source, target). The arrays are `DeviceArray`s, CuPy arrays or NumPy arrays, as
+    # `memory` says, and one and the same in place. Planning may overwrite them. A planar complex
+    # array on the host is the pair `(real, imag)`.
+    plan: Callable[[Problem, Any, Any], Planned | Callable[[], Any]]
+    memory: Memory = "opencl"
+    layouts: Sequence[str] = ("interleaved",)
+    transforms: Sequence[str] = TRANSFORMS  # it is never asked about another, nor given one
+    # Why a problem cannot be done, or nothing. Asked before anything is allocated.
+    unsupported: Callable[[Problem], str | None] = lambda problem: None
+    # The most temporary memory that a plan takes, in bytes. None is one more complex array.
+    scratch: Callable[[Problem], int] | None = None
+    missing: Callable[[], str] = lambda: ""  # what to install, if the library is absent
+    versions: Callable[[], dict[str, str]] = dict
+    load: Callable[[], object] = lambda: None  # imports it, so that no plan is charged for that
+    # What `--option` may set: each name's values, the default first.
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    is_plugin: bool = False
+    # A library's own ways, like `plan`. Without the first two, its FFT runs between general steps.
+    convolve: Callable[[Problem, Any, str, Any, Any], Planned] | None = None  # filter, mode
+    spectrum: Callable[[Problem, Any, Any, Any], Planned] | None = None  # the window or None
+    half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
+    # Like `plan`, with a `load` or a `store` callback, or both.
+    _with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
+
+    def planned(self, problem: Problem, source: Any, target: Any) -> Planned:
+        plan = self.plan(problem, source, target)
+        return plan if isinstance(plan, Planned) else Planned(plan)
+
+    def option(self, name: str, problem: Problem) -> str:
+        return problem.params.get(f"{self.name}.{name}", self.options[name][0])

@@ -1,0 +1,115 @@
+"""VkFFT's OpenCL kernels, through pyvkfft."""
+
+import math
+import sys
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import pyopencl.array as cl_array
+
+from clbench.backends.installed import has_module, versions_of
+from clbench.backends.protocol import Backend, Planned
+from clbench.backends.vkfft_tuning import tuned
+from clbench.backends.workspace import on_device
+from clbench.base.errors import UnsupportedError
+from clbench.fft.model.problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.opencl.arrays.array import DeviceArray
+
+_ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}
+
+
+def _missing() -> str:
+    if has_module("pyvkfft"):
+        return ""
+    if sys.platform == "win32":
+        return (
+            "install Visual Studio's C++ tools and an OpenCL SDK, set VKFFT_BACKEND=opencl, "
+            "then run `pip install pyvkfft`"
+        )
+    tools = (
+        "xcode-select --install"
+        if sys.platform == "darwin"
+        else "apt-get install g++ ocl-icd-opencl-dev"
+    )
+    return f"run `{tools}`, then `VKFFT_BACKEND=opencl pip install pyvkfft`"
+
+
+def _unsupported(problem: Problem) -> str | None:
+    if math.prod(problem.lengths) == 1:
+        return "vkfft has no transform of a single point"
+    if problem.transform in TRIGONOMETRIC and 1 in problem.lengths:
+        return "vkfft skips an axis of length 1, which a DCT or DST scales"
+    if problem.transform in REAL_DIRECTIONS and problem.axes[-1] != len(problem.shape) - 1:
+        return "vkfft's real transforms must include the last axis"
+    return None
+
+
+def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
+    from pyvkfft.opencl import VkFFTApp
+
+    queue = source.device.queue
+
+    def wrap(array: DeviceArray, shape: tuple[int, ...], dtype: Any) -> cl_array.Array:
+        return cl_array.Array(queue, shape, dtype, data=array.buffers[0])
+
+    given, made = wrap(source, source.shape, source.dtype), wrap(target, target.shape, target.dtype)
+    real = problem.transform in REAL_DIRECTIONS
+    name = problem.transform
+    kind = {name[:3]: int(name[3])} if name in TRIGONOMETRIC else {}  # such as dct=2
+    if real and problem.in_place:
+        signal = wrap(source, (*source.shape[:-1], 2 * source.shape[-1]), problem.real_dtype)
+        given = signal if problem.transform == "r2c" else given
+    else:
+        signal = made if problem.transform == "c2r" else given
+
+    def build(parameters: dict[str, int]) -> Planned:
+        app = VkFFTApp(
+            signal.shape,
+            signal.dtype,
+            queue,
+            axes=[axis - len(problem.shape) for axis in problem.axes],
+            inplace=problem.in_place,
+            norm=0,
+            r2c=real,
+            r2c_odd=real and problem.in_place and problem.shape[-1] % 2 == 1,
+            **kind,
+            **parameters,
+        )
+        transform = app.fft if problem.direction == "forward" else app.ifft
+        return Planned(
+            partial(transform, given, None if problem.in_place else made, queue),
+            _describe(app),
+            destroys_input=problem.transform == "c2r",
+        )
+
+    try:
+        if BACKEND.option("tune", problem) == "on":
+            return tuned(build, queue, problem.plan_time_limit)
+        return build({})
+    except RuntimeError as error:
+        if "UNSUPPORTED" in str(error) or "Too many FFT dimensions" in str(error):
+            raise UnsupportedError(str(error)) from error
+        raise
+
+
+def _describe(app: Any) -> dict[str, Any]:
+    letters = app.get_algo_str(vkfft_axes=True)[::-1]  # VkFFT counts from the contiguous axis
+    return {
+        "algorithm": " x ".join(_ALGORITHMS[letter] for letter in letters if letter != "-"),
+        "passes": int(sum(app.get_nb_upload(vkfft_axes=True))),
+        "scratch_bytes": int(app.get_tmp_buffer_nbytes()),
+    }
+
+
+BACKEND = Backend(
+    "vkfft",
+    _plan,
+    transforms=FOURIER + TRIGONOMETRIC,
+    options={"tune": ("off", "on")},
+    unsupported=_unsupported,
+    scratch=partial(on_device, rough=3),
+    missing=_missing,
+    load=partial(import_module, "pyvkfft.opencl"),
+    versions=partial(versions_of, "pyvkfft"),
+)

@@ -1,0 +1,1 @@
+"""The benchmark of FFT libraries, with its data and its reference."""

@@ -1,0 +1,134 @@
+"""The benchmarks of FFT libraries: a case as work for a backend, and the memory that it takes."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from clbench.backends import registry as backends
+from clbench.backends.protocol import Backend
+from clbench.backends.threads import thread_limits
+from clbench.base.errors import UnsupportedError
+from clbench.benchmarks.fft.half import HalfWork
+from clbench.benchmarks.fft.work import Work
+from clbench.benchmarks.fft.workload import FftWorkload
+from clbench.benchmarks.pipelines.convolve import Convolve
+from clbench.benchmarks.pipelines.spectrum import Spectrum
+from clbench.benchmarks.registry import Footprint
+from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.measure.host import is_host, usable_cores
+from clbench.measure.session import Session
+from clbench.measure.settings import Settings
+from clbench.measure.streamed import block_size, held_entries
+from clbench.measure.transfers import STAGING_BYTES
+from clbench.opencl.arrays.layout import buffer_sizes
+from clbench.opencl.devices.info import DeviceInfo
+from clbench.results.case import Case
+
+# Unscaled, types II and III are each other's inverse, and types I and IV their own.
+_INVERSES = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}
+
+
+def _kind(case: Case) -> tuple[str, str]:
+    """The transform and direction that a backend gets. It never sees an inverse DCT or DST."""
+    name = case.transform
+    if name in TRIGONOMETRIC and case.direction == "inverse":
+        return _INVERSES.get(name, name), "forward"
+    return name, REAL_DIRECTIONS.get(name, case.direction or "forward")
+
+
+def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
+    chosen = case.param("axes")
+    axes = map(int, chosen.split(",")) if chosen else range(len(case.shape))
+    transform, direction = _kind(case)
+    return Problem(
+        shape=(batch, *case.shape),
+        axes=tuple(sorted(1 + axis % len(case.shape) for axis in axes)),
+        transform=transform,
+        direction=direction,
+        precision="single" if case.precision == "half" else case.precision,
+        layout="interleaved" if case.param("convert") else case.layout,
+        in_place=case.placement == "in",
+        threads=int(case.param("host.threads") or usable_cores()),
+        plan_time_limit=settings.plan_time_limit,
+        tuned=settings.tuned,
+        params=dict(case.params),
+    )
+
+
+def work_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Work:
+    problem = problem_of(case, batch, info, settings)
+    if case.benchmark == "convolve":
+        lengths = case.param("filter", case.shape_text).split("x")
+        return Convolve(problem, tuple(map(int, lengths)), case.param("mode"))
+    if case.benchmark == "spectrum":
+        return Spectrum(problem, case.param("input"), case.param("window"))
+    return HalfWork(problem) if case.precision == "half" else Work(problem)
+
+
+def filling(
+    cases: Iterable[Case], working_sets: Sequence[int], info: DeviceInfo, settings: Settings
+) -> Iterator[Case]:
+    """Each automatic batch as a fixed one for each working set, so that they are distinct cases."""
+    # Rivals stay side by side, and a shape's cases share its reference.
+    for _, alike in itertools.groupby(cases, lambda case: case.shape):
+        for working_set, case in itertools.product(working_sets, alike):
+            one = work_of(case, 1, info, settings).moved[0].nbytes
+            yield replace(case, batch=case.batch or max(1, working_set // one))
+
+
+def _check(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
+    problem, transforms = work.problem, work.transforms(backend)
+    if not backends.runs_on(backend, info):
+        why = ", which is no OpenCL device: see `clbench devices`" if is_host(info) else ""
+        raise UnsupportedError(f"{backend.name} does not run on {info.name}{why}")
+    if problem.transform == "dct1" and 1 in problem.lengths:
+        raise UnsupportedError("dct1 is not defined for an axis of length 1: it needs two points")
+    for one in transforms:
+        if one.transform not in backend.transforms:
+            advice = " in its `supported_transforms`" * backend.is_plugin
+            raise UnsupportedError(f"{backend.name} has no {one.transform}{advice}")
+    converts = backend.memory == "opencl" and "interleaved" in backend.layouts
+    if (problem.layout if converts else case.layout) not in backend.layouts:
+        advice = ": add --convert to time it with conversions" if converts else ""
+        raise UnsupportedError(f"{backend.name} has no {case.layout} layout{advice}")
+    if backend.memory == "cuda" and case.param("end_to_end") == "streamed":
+        raise UnsupportedError(f"{backend.name} is not streamed, which takes OpenCL's queues")
+    reasons = backend.missing(), work.unsupported(backend), *map(backend.unsupported, transforms)
+    if reason := next(filter(None, reasons), None):
+        raise UnsupportedError(reason)
+
+
+def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
+    backend = backends.get(case.backend, settings.plugins)
+    work = work_of(case, batch, info, settings)
+    _check(backend, work, case, info)
+    problem, (source, target) = work.problem, work.operands
+    arrays = (source,) if problem.in_place else (source, target)
+    buffers = [size for a in arrays for size in buffer_sizes(a.size, a.dtype, case.layout)]
+    staged = [a.nbytes for a in arrays if a.dtype.kind == "c" and problem.layout != case.layout]
+    held = sum(buffers) + sum(staged) + work.scratch(backend)
+
+    given, tiles = work.moved[0].nbytes, 3 * work.row_bytes
+    host = tiles + work.reference_bytes
+    if backend.memory == "host":
+        complex_bytes = math.prod(problem.complex_shape) * problem.element_bytes
+        joined = complex_bytes if case.layout == "planar" else 0  # a copy, to check the planes
+        return Footprint(given, host=host + held + joined)
+    host += min(max(buffers), STAGING_BYTES)
+    if case.param("end_to_end"):
+        host += source.nbytes + target.nbytes
+    if case.param("end_to_end") == "streamed":
+        held += held * held_entries(batch, block_size(batch, source.nbytes, case.layout)) // batch
+    sizes = *buffers, *staged, work.row_bytes, *work.buffers(backend)
+    largest = max(sizes) if backend.memory == "opencl" else 0
+    return Footprint(given, held + (0 if info.kind == "cpu" else tiles), largest, host)
+
+
+def workload(case: Case, batch: int, session: Session) -> FftWorkload:
+    backend = backends.get(case.backend, session.settings.plugins)
+    work = work_of(case, batch, session.info, session.settings)
+    if thread_limits():  # or a reference or a table would start SciPy's threads under them
+        backends.get("scipy").load()
+    backend.load()
+    return FftWorkload(backend, work, case, session)

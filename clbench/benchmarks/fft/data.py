@@ -1,0 +1,140 @@
+"""An FFT's input and its right output, as tiles. Backends and rounds share them."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.benchmarks.fft import reference
+from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for, scalars
+
+# Up to this many elements in all, the distinct transforms are independent random data. Past it,
+# they are multiples of one transform, which makes the reference several times cheaper.
+_INDEPENDENT_ELEMENTS = 2**18
+KEPT_BYTES = 2**29
+
+
+@dataclass(frozen=True)
+class Data:
+    input: Tiles
+    output: Tiles
+
+    @property
+    def nbytes(self) -> int:
+        return self.input.nbytes + self.output.nbytes
+
+
+class DataCache:
+    """The latest problems' data: always the last one, and more while they fit."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[Hashable, Data] = OrderedDict()
+
+    def get(self, key: Hashable, needed: int, make: Callable[[], Data]) -> Data:
+        if key not in self._kept:
+            while self._kept and needed + sum(d.nbytes for d in self._kept.values()) > KEPT_BYTES:
+                self._kept.popitem(last=False)
+            self._kept[key] = make()
+        self._kept.move_to_end(key)
+        return self._kept[key]
+
+
+def key_of(problem: Problem) -> Problem:
+    return replace(reference.canonical(problem), in_place=_is_packed(problem))
+
+
+def _is_packed(problem: Problem) -> bool:
+    return problem.in_place and problem.transform in REAL_DIRECTIONS
+
+
+def _period(problem: Problem) -> int:
+    return period_for((*problem.shape[1:], *problem.complex_shape[1:]))
+
+
+def distinct_rows(problem: Problem) -> int:
+    """For work that cannot scale one row: its input has a narrow range, or it is not linear."""
+    return min(_period(problem), problem.shape[0])
+
+
+def distinct(
+    given: NDArray[Any], values: NDArray[Any], residues: NDArray[Any] | None = None
+) -> Data:
+    rows = len(given)
+    remainders = None if residues is None else residues.reshape(rows, -1)
+    return Data(
+        Tiles(given.reshape(rows, -1), (1.0,) * rows, energies(given)),
+        Tiles(values.reshape(rows, -1), (1.0,) * rows, energies(values), remainders),
+    )
+
+
+def rows_and_factors(problem: Problem) -> tuple[int, tuple[float, ...]]:
+    period = _period(problem)
+    if period * math.prod(problem.shape[1:]) <= _INDEPENDENT_ELEMENTS:
+        return period, (1.0,) * period
+    return 1, distinct_factors(period)
+
+
+def row_bytes(problem: Problem) -> int:
+    """The most that one array of the tiles takes."""
+    rows, _ = rows_and_factors(problem)
+    dtype = problem.real_dtype if problem.transform in TRIGONOMETRIC else problem.complex_dtype
+    return rows * math.prod(problem.complex_shape[1:]) * dtype.itemsize
+
+
+def make_data(problem: Problem, seed: int) -> Data:
+    rows, factors = rows_and_factors(problem)
+    given = random_input(problem, rows, seed)
+    values, residues = reference.reference(problem, given, seed)
+    in_energies, out_energies = energies(given), energies(values)
+    padded = _is_packed(problem) and problem.transform == "c2r"
+    if padded:
+        values, residues = _pack(values, problem, math.nan), _pack(residues, problem, 0.0)
+    elif _is_packed(problem):
+        given = _pack(given, problem, 0.0)
+    return Data(
+        Tiles(given.reshape(rows, -1), factors, in_energies),
+        Tiles(values.reshape(rows, -1), factors, out_energies, residues.reshape(rows, -1), padded),
+    )
+
+
+def random_input(problem: Problem, rows: int, seed: int) -> NDArray[Any]:
+    """Uniform in (-1, 1), with full mantissas, so that no early butterfly is exact."""
+    if problem.transform in ("r2c", *TRIGONOMETRIC):
+        data = np.empty((rows, *problem.shape[1:]), problem.real_dtype)
+    else:
+        data = np.empty((rows, *problem.complex_shape[1:]), problem.complex_dtype)
+    flat = scalars(data)
+    np.random.default_rng([seed % 2**64, *problem.shape[1:]]).random(dtype=flat.dtype, out=flat)
+    flat -= 0.5
+    flat *= 1.9
+    if problem.transform == "c2r":
+        _make_hermitian(data, problem)
+    return data
+
+
+def _make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
+    """Libraries disagree on a half spectrum that no real signal has, so make it exactly one."""
+    *others, halved = problem.axes
+    length = problem.shape[halved]
+    for frequency in {0, length // 2} if length % 2 == 0 else {0}:
+        plane = spectrum[(slice(None),) * halved + (frequency,)]
+        mirrored = plane.conj()
+        for axis in others:
+            mirrored = np.roll(np.flip(mirrored, axis), 1, axis)
+        plane[...] = (plane + mirrored) / 2
+
+
+def _pack(samples: NDArray[Any], problem: Problem, padding: float) -> NDArray[Any]:
+    """Real samples as they lie in the complex array of an in-place transform."""
+    halved = problem.axes[-1]
+    shape = (len(samples), *problem.complex_shape[1:])
+    packed = np.full(shape, complex(padding, padding), np.result_type(samples, np.complex64))
+    for parity, part in enumerate((packed.real, packed.imag)):
+        taken = np.moveaxis(samples, halved, 0)[parity::2]
+        np.moveaxis(part, halved, 0)[: len(taken)] = taken
+    return packed

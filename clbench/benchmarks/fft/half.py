@@ -1,0 +1,64 @@
+"""A transform whose input and output are stored in half precision."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clbench.backends.protocol import Backend, Planned
+from clbench.base.errors import UnsupportedError
+from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft import reference
+from clbench.benchmarks.fft.data import Data
+from clbench.benchmarks.fft.work import Operand, Work
+from clbench.measure.space import Space
+from clbench.measure.tiles import scalars
+
+_LARGEST = float(np.finfo(np.float16).max)
+
+
+@dataclass(frozen=True)
+class HalfWork(Work):
+    """Its problem is in single precision."""
+
+    @property
+    def operands(self) -> tuple[Operand, Operand]:
+        source, target = (
+            Operand(shape + (2,) * (dtype.kind == "c"), np.dtype(np.float16))
+            for shape, dtype in super().operands
+        )
+        return source, target
+
+    @property
+    def data_key(self) -> Hashable:
+        return "half", super().data_key, self._rows
+
+    @property
+    def row_bytes(self) -> int:
+        return 2 * max(operand.nbytes for operand in self.with_batch(self._rows).operands)
+
+    def data(self, seed: int) -> Data:
+        given = data_module.random_input(self.problem, self._rows, seed)
+        scalars(given)[...] = scalars(given).astype(np.float16)
+        values, _ = reference.reference(self.problem, given, seed)
+        if (largest := float(abs(scalars(values)).max())) > _LARGEST:
+            raise UnsupportedError(
+                f"overflow: the result reaches {largest:.0f}, and half ends at {_LARGEST:.0f}"
+            )
+        return data_module.distinct(scalars(given), scalars(values))
+
+    def unsupported(self, backend: Backend) -> str | None:
+        if not backend.half:
+            return f"{backend.name} has no half precision"
+        if self.problem.in_place or self.problem.layout != "interleaved":
+            return "half precision is interleaved and out of place"
+        return None
+
+    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+        assert backend.half
+        return backend.half(self.problem, source, target)
+
+    @property
+    def _rows(self) -> int:
+        return data_module.distinct_rows(self.problem)

@@ -1,0 +1,97 @@
+"""What a case of an FFT library computes: its arrays, its counts, its data and its plan."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from clbench.backends.protocol import Backend, Planned
+from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft.data import Data
+from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.measure.space import Space
+
+# The reference takes this many times the bytes of its input: a wider copy, a result and twiddles.
+REFERENCE_FACTOR = 6
+
+
+class Operand(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+
+def spectrum_bytes(problem: Problem) -> int:
+    return math.prod(problem.complex_shape) * problem.element_bytes
+
+
+@dataclass(frozen=True)
+class Work:
+    """A bare transform. Half precision and the pipelines are subclasses."""
+
+    problem: Problem
+
+    @property
+    def operands(self) -> tuple[Operand, Operand]:
+        """The source and the target. In place, real samples are packed into the complex array."""
+        return Operand(*self.problem.array("src")), Operand(*self.problem.array("dst"))
+
+    @property
+    def moved(self) -> tuple[Operand, Operand]:
+        """The same without that packing."""
+        return replace(self, problem=replace(self.problem, in_place=False)).operands
+
+    @property
+    def flops(self) -> float:
+        return self.problem.flops
+
+    @property
+    def data_key(self) -> Hashable:
+        """Equal where the data is."""
+        return data_module.key_of(self.problem)
+
+    @property
+    def row_bytes(self) -> int:
+        """The most that one array of the tiles takes. There are three."""
+        return data_module.row_bytes(self.problem)
+
+    @property
+    def reference_bytes(self) -> int:
+        mirrored = 2 if self.problem.transform in TRIGONOMETRIC else 1  # its FFT may be so long
+        return REFERENCE_FACTOR * mirrored * self.row_bytes
+
+    def data(self, seed: int) -> Data:
+        return data_module.make_data(self.problem, seed)
+
+    def with_batch(self, batch: int) -> Self:
+        return replace(self, problem=replace(self.problem, shape=(batch, *self.problem.shape[1:])))
+
+    def transforms(self, backend: Backend) -> list[Problem]:
+        """Those that the library must be able to do."""
+        return [self.problem]
+
+    def unsupported(self, backend: Backend) -> str | None:
+        """Any other reason why it cannot run."""
+        return None
+
+    def buffers(self, backend: Backend) -> list[int]:
+        """The bytes of each array between the source and the target."""
+        return []
+
+    def scratch(self, backend: Backend) -> int:
+        """An estimate of all the memory besides the operands."""
+
+        own = map(backend.scratch or spectrum_bytes, self.transforms(backend))
+        return sum(own) + sum(self.buffers(backend))
+
+    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+        return backend.planned(self.problem, source, target)

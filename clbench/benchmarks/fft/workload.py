@@ -1,0 +1,214 @@
+"""One case of an FFT library, on any backend: its arrays, its plan and its checks."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clbench.backends.protocol import Backend, Planned
+from clbench.backends.threads import thread_notes
+from clbench.benchmarks.fft.convert import with_conversions
+from clbench.benchmarks.fft.data import DataCache
+from clbench.benchmarks.fft.work import Operand, Work
+from clbench.fft.model.problem import TRIGONOMETRIC
+from clbench.measure.array_space import CudaSpace, HostSpace
+from clbench.measure.opencl_space import OpenCLSpace
+from clbench.measure.planar_space import PlanarHostSpace
+from clbench.measure.session import Session
+from clbench.measure.space import DeviceSpace, Space
+from clbench.measure.stopping import finite_repeats
+from clbench.measure.streamed import Slot, Stream, block_size
+from clbench.measure.transfers import HostCopy, transfer_seconds
+from clbench.measure.workload import Launch, Workload, WrongResultError
+from clbench.results.case import Case
+
+
+def _space(backend: Backend, layout: str, session: Session) -> Space:
+    if backend.memory == "host":
+        return PlanarHostSpace() if layout == "planar" else HostSpace()
+    return CudaSpace(session) if backend.memory == "cuda" else OpenCLSpace(session)
+
+
+class FftWorkload(Workload):
+    def __init__(self, backend: Backend, work: Work, case: Case, session: Session) -> None:
+        super().__init__()
+        self._backend = backend
+        self._work = work
+        self._problem = problem = work.problem
+        self._case = case
+        self._session = session
+        self._space = _space(backend, case.layout, session)
+        make = partial(work.data, session.settings.seed)
+        self._data = session.keep(DataCache, DataCache).get(work.data_key, 3 * work.row_bytes, make)
+        self._plans = ExitStack()
+        self._plan = Planned(lambda: None)
+        self._source: Any = None
+        self._target: Any = None
+        self._returned: Any = None  # by the last execution
+        self._input_checked = False
+        self._downloaded: HostCopy | None = None
+        self.timer = self._space.timer
+        self.flops = work.flops
+        self.bytes = sum(operand.nbytes for operand in work.moved)
+        self.resident_bytes = work.operands[0].nbytes if problem.in_place else int(self.bytes)
+        self.phases.update(upload=None, download=None)
+
+    def allocate(self) -> None:
+        self._source, self._target = self._arrays(self._work)
+
+    def _arrays(self, work: Work) -> tuple[Any, Any]:
+        source = self._touched(work.operands[0])
+        return source, source if work.problem.in_place else self._touched(work.operands[1])
+
+    def _touched(self, operand: Operand) -> Any:
+        """Allocation is lazy, so it has only happened once the memory is written."""
+        array = self._space.empty(*operand, self._case.layout)
+        self._space.poison(array)
+        return array
+
+    def _planned(self, work: Work, source: Any, target: Any) -> Planned:
+        make = partial(work.plan, self._backend, self._space)
+        if work.problem.layout == self._case.layout:
+            plan = make(source, target)
+        else:
+            plan = with_conversions(make, self._space, source, target)
+        self._plans.callback(plan.release)
+        return plan
+
+    def plan(self) -> None:
+        self._plan = self._planned(self._work, self._source, self._target)
+        self.details.update(self._plan.details)
+        self.notes.extend(map(str, self._plan.notes))
+        if self._plan.destroys_input and not self._problem.in_place:
+            self.notes.append("may destroy its input")
+        if self._backend.memory == "host":
+            self.notes.extend(thread_notes(self._problem.threads, self._backend.is_plugin))
+        if self._plan.destroys_input or self._problem.in_place:
+            # Along each axis, a DCT or DST gains at most what an FFT of four times its length does.
+            axes = len(self._problem.axes) * (self._problem.transform in TRIGONOMETRIC)
+            self.max_repeats = finite_repeats(
+                self._problem.points * 4**axes,
+                max(self._data.input.factors),
+                float(np.finfo(self._range_dtype).max),
+            )
+
+    @property
+    def _range_dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.float16) if self._case.precision == "half" else self._problem.real_dtype
+
+    def upload(self) -> None:
+        self._time_transfer("upload", self._source)
+        self.restore()
+
+    def download(self) -> None:
+        self._time_transfer("download", self._target)
+
+    def _time_transfer(self, phase: str, array: Any) -> None:
+        if isinstance(self._space, DeviceSpace):
+            seconds = transfer_seconds(self._session, self._space, array, upload=phase == "upload")
+            self.phases[phase] = seconds
+
+    def restore(self) -> None:
+        self._space.fill(self._source, self._data.input)
+
+    def poison(self) -> None:
+        output = self._output()
+        if not (self._problem.in_place and output is self._target):
+            self._space.poison(output)
+        self._returned = None
+
+    def execute(self) -> None:
+        self._returned = None  # a library that allocates may then use the same memory again
+        self._returned = self._plan.execute()
+
+    def _output(self) -> Any:
+        """The target, or the array that a host library made for itself."""
+        made, target = self._returned, self._target
+        if not (isinstance(made, np.ndarray) and isinstance(target, np.ndarray)):
+            return target
+        if np.may_share_memory(made, target):
+            return target
+        if (made.shape, made.dtype) != (target.shape, target.dtype):
+            raise WrongResultError(
+                f"the output is {made.shape} {made.dtype}, not {target.shape} {target.dtype}"
+            )
+        return np.ascontiguousarray(made)
+
+    def error(self) -> float:
+        if self._downloaded:  # check the bytes that reached the host
+            self._space.poison(self._target)
+            self._downloaded.upload()
+        output = self._output()
+        if not self._input_checked:
+            # Damage that comes later shows in the output of the second verification.
+            self._input_checked = True
+            self._complete_details()
+            if output is not self._target:
+                self.notes.append("allocates its output")
+            if self.max_repeats is None and self._space.worst_error(self._source, self._data.input):
+                raise WrongResultError("the out-of-place transform changed its input")
+        error = self._space.worst_error(output, self._data.output)
+        if self._case.precision == "half" and not math.isfinite(error):
+            raise WrongResultError("overflow: a value is past half's range, or was never written")
+        return error
+
+    def _complete_details(self) -> None:
+        self.details.update(self._plan.late_details())
+        if self._backend.scratch and "scratch_bytes" not in self.details:
+            estimate = self._work.scratch(self._backend)
+            self.details.update(scratch_bytes=estimate, scratch_estimated=True)
+
+    def launches(self) -> Sequence[Launch]:
+        if not self._plan.kernels:
+            return ()
+        execute = self._plan._with_events or self._plan.execute
+        pairs = zip(self._plan.kernels, execute(), strict=True)
+        return [Launch(name, event, flops, moved) for (name, flops, moved), event in pairs]
+
+    def round_trip(self) -> Callable[[], None] | None:
+        memory = self._case.param("end_to_end")
+        if not memory:
+            return None
+        if not isinstance(self._space, DeviceSpace):
+            return self.execute  # the data is already where it is needed
+        is_streamed = memory == "streamed"
+        memory = "pinned" if is_streamed else memory
+        self.restore()
+        given = HostCopy(self._space, self._source, memory)
+        given.download()
+        result = self._downloaded = HostCopy(self._space, self._target, memory)
+        self._space.poison(self._target)
+        if is_streamed:
+            return self._stream(given, result)
+
+        def trip() -> None:
+            given.upload()
+            self.execute()
+            result.download()
+
+        return trip
+
+    def _stream(self, given: HostCopy, result: HostCopy) -> Stream:
+        def slot(entries: int) -> Slot:
+            work = self._work.with_batch(entries)
+            source, target = self._arrays(work)
+            return Slot(source, target, self._planned(work, source, target).execute)
+
+        batch = self._problem.shape[0]
+        block = block_size(batch, self._work.operands[0].nbytes, self._case.layout)
+        stream = Stream(slot, batch, block, given.contents, result.contents)
+        self.details["streamed_blocks"] = stream.blocks
+        return stream
+
+    def finish(self) -> None:
+        self._space.finish()
+
+    def release(self) -> None:
+        self._space.finish()
+        self._plans.close()
+        self._plan = Planned(lambda: None)
+        self._source = self._target = self._returned = self._downloaded = None
+        self._space.release()

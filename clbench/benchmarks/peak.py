@@ -1,0 +1,178 @@
+"""The `peak` benchmark: a device's copy bandwidth, arithmetic rate and launch latency."""
+
+import statistics
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.ops import pattern
+from clbench.benchmarks.registry import Footprint, default_working_set
+from clbench.measure.session import Session
+from clbench.measure.settings import Settings
+from clbench.measure.workload import Workload
+from clbench.opencl.arrays.array import DeviceArray, empty, to_device
+from clbench.opencl.arrays.layout import REAL_DTYPES
+from clbench.opencl.devices.info import DeviceInfo
+from clbench.opencl.devices.launch import Launch, fitted_kernel
+from clbench.opencl.devices.templates import render
+from clbench.ops.geometry import geometry, streams
+from clbench.results.case import Case
+from clbench.results.record import Peaks, Record
+
+_COPY_UNIT = 2**17  # complex numbers in single precision: the batch counts MiB
+_CHAIN_LENGTH = 4096  # dependent multiply-adds; the batch counts these chains
+_STEP = 0.25  # with whole starting values, every sum is exact in single precision
+_PERIOD = 251
+
+COPY = Case("peak", "copy", "builtin", (_COPY_UNIT,), precision="single")
+FMA = {p: Case("peak", "fma", "builtin", (_CHAIN_LENGTH,), precision=p) for p in REAL_DTYPES}
+LAUNCH = Case("peak", "launch", "builtin", (1,), batch=1)
+
+
+def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
+    if case.operation == "copy":
+        nbytes = batch * _COPY_UNIT * 8
+        return Footprint(nbytes, device=2 * nbytes, largest=nbytes)
+    if case.operation == "launch":
+        return Footprint(4, device=4, largest=4)
+    chains, lanes, _ = _fma_geometry(info, case.precision)
+    items = info.compute_units * (512 if info.kind == "cpu" else 16384)  # milliseconds of work
+    sums = batch * REAL_DTYPES[case.precision].itemsize // chains + 1
+    return Footprint(0, sums, sums, host=sums, automatic_batch=items * chains * lanes)
+
+
+def workload(case: Case, batch: int, session: Session) -> Workload:
+    return _WORKLOADS[case.operation](case, batch, session)
+
+
+def measure_peaks(bench: Bench) -> Peaks:
+    """The limits that tables compare with, whatever the run's own working set."""
+    session = bench.session
+    working_set = default_working_set(session.info)
+    settings = replace(session.settings, working_set=working_set, sustain=0.0, cold_cache=False)
+    own = Bench(session.info, settings, session.device)
+    copy, single, double = (own.run(case) for case in (COPY, *FMA.values()))
+    return Peaks(
+        "", _rate(copy, copy.bytes), _rate(single, single.flops), _rate(double, double.flops)
+    )
+
+
+def _rate(record: Record, amount: float | None) -> float | None:
+    if record.status != "ok" or amount is None:
+        return None
+    return amount / statistics.median(record.samples) / 1e9
+
+
+class _Peak(Workload):
+    _launch: Launch
+
+    def __init__(self, case: Case, batch: int, session: Session) -> None:
+        super().__init__()
+        self.case, self.batch, self.session = case, batch, session
+        self.device = session.device
+        self.arrays: list[DeviceArray] = []  # the output comes first
+        self.tolerance = 0.0
+
+    def poison(self) -> None:
+        pattern.poison(self.arrays[0])
+
+    def execute(self) -> object:
+        return self._launch()
+
+    def release(self) -> None:
+        for array in self.arrays:
+            array.release()
+
+
+class _Copy(_Peak):
+    def allocate(self) -> None:
+        for _ in range(2):
+            self.arrays.append(empty(self.device, self.batch * _COPY_UNIT, np.complex64))
+        self.bytes = self.resident_bytes = 2 * self.arrays[0].nbytes
+
+    def plan(self) -> None:
+        info, floats = self.device._info, 2 * self.arrays[0].size
+        lanes, group, steps = 4, 256, 1  # one 16-byte access for each work-item
+        if info.kind == "cpu":
+            lanes, group, steps = 16, 1, 2048  # whole cache lines, in runs of 128 KiB
+        values = {"lanes": lanes, "steps": steps, "stream": streams(info, 8 * floats)}
+        kernel, group = fitted_kernel(
+            self.device, "copy", lambda size: render("peak/copy.cl", group=size, **values), group
+        )
+        buffers = [array.buffers[0] for array in self.arrays]
+        self._launch = Launch(self.device, kernel, buffers, (floats // lanes // steps,), (group,))
+
+    def upload(self) -> None:
+        rng = np.random.default_rng(self.session.settings.seed)
+        self._pattern = pattern.random_values(rng, [pattern.period_for(())], "c8")
+        pattern.fill(self.arrays[1], self._pattern)
+        self.phases["upload"] = None  # the input is made on the device
+
+    def error(self) -> float:
+        return pattern.device_error(self.arrays[0], self._pattern)
+
+
+def _fma_geometry(info: DeviceInfo, precision: str) -> tuple[int, int, int]:
+    """Chains for each work-item, lanes in each, and the work-group size.
+
+    A CPU needs its latency times its pipes in flight, which is 8 to 10, and may have 16 registers.
+    """
+    shape = geometry(info, precision)
+    return (12 if info.kind == "cpu" else 8), shape.lanes, shape.group
+
+
+class _MultiplyAdd(_Peak):
+    def plan(self) -> None:
+        real = REAL_DTYPES[self.case.precision]
+        chains, lanes, group = _fma_geometry(self.device._info, self.case.precision)
+        source = render(
+            "peak/fma.cl",
+            precision=self.case.precision,
+            lanes=lanes,
+            chains=chains,
+            length=_CHAIN_LENGTH,
+            period=_PERIOD,
+        )
+        kernel, group = fitted_kernel(self.device, "multiply_add", lambda _: source, group)
+        items = max(1, self.batch // (chains * lanes * group)) * group
+        starts = np.arange(1, 1 + chains * lanes, dtype=real).reshape(chains, lanes)
+        self.arrays += [empty(self.device, (items, lanes), real), to_device(self.device, starts)]
+        arguments = [*(array.buffers[0] for array in self.arrays), real.type(1), real.type(_STEP)]
+        self._launch = Launch(self.device, kernel, arguments, (items,), (group,))
+        self.flops = 2.0 * _CHAIN_LENGTH * items * chains * lanes
+        ends = np.arange(items)[:, None] % _PERIOD + _CHAIN_LENGTH * _STEP
+        self._right = starts.sum(axis=0) + chains * ends
+
+    def error(self) -> float:
+        return float(np.abs(self.arrays[0].get() / self._right - 1).max())
+
+
+class _Launch(_Peak):
+    """From the call that enqueues a trivial kernel until the host knows that it has ended."""
+
+    timer = "host"
+    notes_launch_cost = False
+    _MARK: Any = np.float32(1.5)
+
+    def plan(self) -> None:
+        self.arrays.append(empty(self.device, 1, np.float32))
+        kernel = cl.Kernel(self.device._build(render("peak/launch.cl")), "mark")
+        arguments = [self.arrays[0].buffers[0], self._MARK]
+        self._launch = Launch(self.device, kernel, arguments, (1,), (1,))
+
+    def execute(self) -> None:
+        self._launch().wait()
+
+    def error(self) -> float:
+        return float(abs(self.arrays[0].get()[0] / self._MARK - 1))
+
+
+_WORKLOADS: dict[str, Callable[[Case, int, Session], Workload]] = {
+    "copy": _Copy,
+    "fma": _MultiplyAdd,
+    "launch": _Launch,
+}

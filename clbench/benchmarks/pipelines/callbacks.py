@@ -1,0 +1,113 @@
+"""Steps as callbacks in the loads and stores of a CUDA library's transforms, where that pays."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.backends.protocol import Backend, Callback
+from clbench.base.errors import UnsupportedError
+from clbench.benchmarks.pipelines.formulas import Formula
+from clbench.benchmarks.pipelines.links import Link, run, steps_of
+from clbench.opencl.devices.templates import render
+
+_TRIALS = 5
+
+
+def fastest(
+    backend: Backend, links: Sequence[Link], signals: Any
+) -> tuple[Sequence[Link], list[str]]:
+    """Of all ways to hand steps to the transforms beside them. Notes say why any was left out."""
+
+    @cache
+    def fused(at: int, loads: bool, stores: bool) -> Link:
+        link, callbacks, names = links[at], {}, [links[at].name]
+        assert link.transform
+        assert backend._with_callbacks
+        problem, source = link.transform
+        if loads and (formula := links[at - 1].formula):
+            callbacks["load"], source = _callback(formula, "load"), formula.source
+            names.insert(0, links[at - 1].name)
+        if stores and (formula := links[at + 1].formula):
+            callbacks["store"] = _callback(formula, "store")
+            names.append(links[at + 1].name)
+        plan = backend._with_callbacks(problem, source, link.target, callbacks)
+        return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].target)
+
+    def arranged(hosts: Sequence[int]) -> Iterator[Link]:
+        for at, link in enumerate(links):
+            ends = [0 <= other < len(links) and hosts[other] == at for other in (at - 1, at + 1)]
+            if hosts[at] == at:
+                yield fused(at, *ends) if any(ends) else link
+
+    limit = next(link.transform[0].plan_time_limit for link in links if link.transform)
+    best, least, notes, start = links, math.inf, [], time.perf_counter()
+    _fill(signals)
+    expected = _result(links)
+    allowed = math.sqrt(np.finfo(expected.dtype).eps) * abs(expected).max()
+    for hosts in itertools.product(*(_hosts(links, at) for at in range(len(links)))):
+        if time.perf_counter() - start > limit:
+            notes.append("planning cut short: some callbacks were not tried")
+            break
+        try:
+            way = list(arranged(hosts))
+        except UnsupportedError as error:
+            notes.append(f"callbacks not used: {error}")
+            continue
+        # On a large batch of small images, cuFFT 12.0 accepts a callback and never calls it.
+        if not abs(_result(way) - expected).max() <= allowed:
+            notes.append(f"callbacks not used: `{steps_of(way)}` gives a wrong result")
+        elif (taken := _milliseconds(way)) < least:
+            best, least = way, taken
+    return best, notes
+
+
+def _hosts(links: Sequence[Link], at: int) -> list[int]:
+    """The links that can do this one's work: itself, and for a step the transforms beside it."""
+    beside = (other for other in (at - 1, at + 1) if 0 <= other < len(links))
+    return [at, *(other for other in beside if links[at].formula and links[other].transform)]
+
+
+def _callback(formula: Formula, end: str) -> Callback:
+    import cupy
+
+    # Between its passes a transform uses its own output, so a smaller target is handed over apart.
+    apart = end == "store" and formula.target is not formula.source
+    data = formula.target if apart else formula.table
+    return Callback(source_of(formula, end, apart), None if data is None else cupy.asarray(data))
+
+
+def source_of(formula: Formula, end: str, apart: bool) -> str:
+    names = {"formula": formula, "end": end, "apart": apart, "cuda": True}
+    return render("measure/callback.cl", **names, **formula.types)
+
+
+def _fill(signals: Any) -> None:
+    """With small whole numbers, which every type of sample holds."""
+    import cupy
+
+    signals[...] = cupy.asarray(np.random.default_rng(0).integers(1, 8, signals.shape[1:], np.int8))
+
+
+def _result(links: Sequence[Link]) -> NDArray[Any]:
+    """That of the last signal."""
+    links[-1].target.fill(np.nan)
+    return np.asarray(run(links, None)[-1].get())
+
+
+def _milliseconds(links: Sequence[Link]) -> float:
+    import cupy
+
+    run(links, None)
+    events = [cupy.cuda.Event() for _ in range(_TRIALS + 1)]
+    events[0].record()
+    for event in events[1:]:
+        run(links, None)
+        event.record()
+    events[-1].synchronize()
+    return float(min(itertools.starmap(cupy.cuda.get_elapsed_time, itertools.pairwise(events))))

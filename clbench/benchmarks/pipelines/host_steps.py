@@ -1,0 +1,96 @@
+"""The steps in NumPy, on one thread or on as many as the library has."""
+
+import math
+import timeit
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.benchmarks.pipelines.steps import Piece, Place, Stage, Steps
+
+_SHARE = 2**16  # the fewest elements that are worth a thread
+_CACHED = 2**15  # elements that stay in the cache from one call to the next
+_TRIES = 3
+_LONG_ROW = 2**14  # NumPy copies rows of under half this to a buffer, at up to eight times the cost
+
+
+class HostSteps(Steps):
+    notes = ("steps in NumPy",)
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._pool = ThreadPoolExecutor(threads)
+
+    def clear(self, target: NDArray[Any]) -> Stage:
+        return lambda _: self._shared(lambda part: part.fill(0), target.reshape(-1))
+
+    def copy(self, source: NDArray[Any], target: NDArray[Any], piece: Piece) -> Stage:
+        def block(array: NDArray[Any], place: Place) -> NDArray[Any]:
+            strides = [stride * array.itemsize for stride in place.strides]
+            start = place.offset * array.itemsize
+            return np.ndarray(piece.shape, array.dtype, array, start, strides)
+
+        into = block(target, piece.target)
+        return lambda given: self._shared(np.copyto, into, block(given, piece.source))
+
+    def multiply(self, source: NDArray[Any], target: NDArray[Any], table: NDArray[Any]) -> Stage:
+        rows = target.size // table.size
+        most = max(1, _LONG_ROW // table.size)
+        table = np.tile(table.reshape(-1), next(n for n in range(most, 0, -1) if rows % n == 0))
+        into = target.reshape(-1, table.size)
+        factors = np.broadcast_to(table, into.shape)
+        return lambda given: self._shared(np.multiply, given.reshape(into.shape), factors, into)
+
+    def widen(
+        self, source: NDArray[Any], target: NDArray[Any], window: NDArray[Any] | None
+    ) -> Stage:
+        parts, given = (array.reshape(-1).view(array.real.dtype) for array in (target, source))
+        if window is None:
+            return lambda _: self._shared(np.copyto, parts, given)
+        stage = self.multiply(given, parts, window.repeat(parts.size // target.size))
+        return lambda _: stage(given)
+
+    def power(self, source: NDArray[Any], target: NDArray[Any]) -> Stage:
+        return lambda given: self._shared(_power, given.reshape(-1), target.reshape(-1))
+
+    def tune(self, execute: Callable[[], object]) -> dict[str, Any]:
+        """Waking threads takes time, and they compete with a library's own, which may spin."""
+
+        def seconds(threads: int) -> float:
+            self._threads = threads
+            return min(timeit.repeat(execute, number=1, repeat=_TRIES))
+
+        if self._threads > 1:
+            with np.errstate(all="ignore"):  # the input is not there yet
+                self._threads = min((1, self._threads), key=seconds)
+        return {"step_threads": self._threads}
+
+    def release(self) -> None:
+        self._pool.shutdown()
+
+    def _shared(self, function: Callable[..., object], *arrays: NDArray[Any]) -> None:
+        """Each thread takes a slice along the first axis that shares out evenly."""
+        shape = arrays[0].shape
+        count = max(1, min(self._threads, math.prod(shape) // _SHARE))
+        even = (axis for axis, n in enumerate(shape) if n % count == 0 or n >= 16 * count)
+        axis = next(even, shape.index(max(shape)))
+
+        def share(number: int) -> None:
+            part = slice(shape[axis] * number // count, shape[axis] * (number + 1) // count)
+            function(*(array[(slice(None),) * axis + (part,)] for array in arrays))
+
+        others = [self._pool.submit(share, number) for number in range(1, count)]
+        share(0)
+        for other in others:
+            other.result()
+
+
+def _power(spectrum: NDArray[Any], power: NDArray[Any]) -> None:
+    squares = np.empty(2 * min(_CACHED, len(power)), power.dtype)
+    for start in range(0, len(power), _CACHED):
+        parts = spectrum[start : start + _CACHED].view(power.dtype)
+        done = np.square(parts, out=squares[: len(parts)])
+        np.add(done[::2], done[1::2], out=power[start : start + _CACHED])

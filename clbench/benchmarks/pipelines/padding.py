@@ -1,0 +1,96 @@
+"""How a library with only an FFT convolves: the lengths to pad to, and the copies in and out."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from clbench.benchmarks.pipelines.steps import Piece, Place
+from clbench.fft.planning.windows import Extent, Window, least_window, overlap_save
+from clbench.opencl.arrays.strides import c_strides
+
+
+class _Run(NamedTuple):
+    """Along one axis, the same positions in neighbouring blocks."""
+
+    block: int
+    blocks: int
+    position: int
+    length: int
+    sample: int  # of the signal or the result, at the first of these
+
+
+def windows_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> list[Window]:
+    """One for each axis. A short filter on one axis runs by overlap-save."""
+    found = []
+    for axis, extent in enumerate(extents, 1):
+        least = least_window(extent, circular, correlates=False)
+        length = _fast_length(least.length, even=is_real and axis == len(extents))
+        whole = Window(*[extent.size] * 3) if circular else replace(least, length=length)
+        blocks = overlap_save(whole, extent, False, 1 + is_real) if len(extents) == 1 else whole
+        found.append(replace(blocks, period=least.period) if blocks.hop else whole)
+    return found
+
+
+def padded_shape(batch: int, windows: Sequence[Window]) -> tuple[int, ...]:
+    """The blocks of overlap-save join the batch."""
+    return batch * windows[0].blocks, *(window.length for window in windows)
+
+
+def pieces_in(batch: int, windows: Sequence[Window]) -> list[Piece]:
+    """From the signals to the padded array. They leave its zeros alone."""
+
+    def runs(window: Window) -> Iterator[_Run]:
+        for shift in sorted({window.shift, window.shift + window.period}):
+            yield from _runs(window, shift, range(window.length), window.size)
+
+    return _pieces(batch, windows, [w.size for w in windows], [[*runs(w)] for w in windows])
+
+
+def pieces_out(batch: int, windows: Sequence[Window]) -> list[Piece]:
+    """From the padded array to the results."""
+    runs = [[*_runs(w, -w.skip, range(w.skip, w.length), w.count)] for w in windows]
+    pieces = _pieces(batch, windows, [w.count for w in windows], runs)
+    return [Piece(shape, padded, plain) for shape, plain, padded in pieces]
+
+
+def _fast_length(least: int, even: bool) -> int:
+    """Every library has kernels of its own for the primes up to 7."""
+    odd = [1]
+    for prime in (3, 5, 7):
+        odd = [n * prime**k for n in odd for k in range(int(math.log(2 * least / n, prime)) + 1)]
+    return min(n << max(even, ((least - 1) // n).bit_length()) for n in odd)
+
+
+def _runs(window: Window, shift: int, positions: range, size: int) -> Iterator[_Run]:
+    """Position p of block b is element b hop + p + shift, of which there are `size`."""
+
+    def inside(block: int) -> range:
+        start = block * window.hop + shift
+        return range(max(positions.start, -start), min(positions.stop, size - start))
+
+    for kept, alike in itertools.groupby(range(window.blocks), inside):
+        if kept:
+            first, *rest = alike
+            sample = first * window.hop + shift + kept.start
+            yield _Run(first, 1 + len(rest), kept.start, len(kept), sample)
+
+
+def _pieces(
+    batch: int, windows: Sequence[Window], sizes: Sequence[int], runs: Sequence[Sequence[_Run]]
+) -> list[Piece]:
+    signal, *plain = c_strides((batch, *sizes))
+    block, *padded = c_strides(padded_shape(batch, windows))
+    found = []
+    for each in itertools.product(*runs):
+        start = sum(run.sample * stride for run, stride in zip(each, plain, strict=True))
+        at = sum(run.position * stride for run, stride in zip(each, padded, strict=True))
+        found.append(
+            Piece(
+                (batch, each[0].blocks, *(run.length for run in each)),
+                Place(start, (signal, windows[0].hop, *plain)),
+                Place(at + each[0].block * block, (windows[0].blocks * block, block, *padded)),
+            )
+        )
+    return found

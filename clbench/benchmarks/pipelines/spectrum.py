@@ -1,0 +1,117 @@
+"""The power spectrum of each signal of a batch: widen, window, transform and square."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.backends.protocol import Backend, Planned
+from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft.data import Data
+from clbench.benchmarks.fft.exact import WIDER
+from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
+from clbench.benchmarks.pipelines import formulas
+from clbench.benchmarks.pipelines.chain import chain_for, in_place_if_sure
+from clbench.fft.model.problem import Problem
+from clbench.measure.host import usable_cores
+from clbench.measure.space import Space
+from clbench.measure.tiles import scalars
+
+_PARTS = {"int8": "i1", "int16": "i2", "half": "f2", "single": "f4"}
+
+
+@dataclass(frozen=True)
+class Spectrum(Work):
+    """Its problem is the transform of the windowed signals: `r2c` if they are real."""
+
+    input: str
+    window: str
+
+    @property
+    def operands(self) -> tuple[Operand, Operand]:
+        source, spectrum = super().operands
+        if self._part != self.problem.real_dtype:
+            source = Operand(source.shape + (2,) * (source.dtype.kind == "c"), self._part)
+        return source, Operand(spectrum.shape, self.problem.real_dtype)
+
+    @property
+    def flops(self) -> float:
+        weighted = (self.window != "none") * (1 if self.problem.is_real("src") else 2)
+        products = weighted * math.prod(self.problem.shape)
+        return self.problem.flops + products + 3 * math.prod(self.problem.complex_shape)
+
+    @property
+    def data_key(self) -> Hashable:
+        return "spectrum", super().data_key, self._rows, self.input, self.window
+
+    @property
+    def row_bytes(self) -> int:
+        return self._rows * math.prod(self.problem.complex_shape[1:]) * self.problem.element_bytes
+
+    def data(self, seed: int) -> Data:
+        from scipy import fft
+
+        problem, given = self.problem, data_module.random_input(self.problem, self._rows, seed)
+        parts = scalars(given)
+        if self._part.kind == "i":  # away from zero, so that every signal has some power
+            parts[...] = np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts)
+        parts[...] = parts.astype(self._part)
+        exact = given.astype(np.result_type(given, WIDER[problem.precision]))
+        exact *= 1 if self._weights is None else self._weights
+        function = fft.rfftn if problem.transform == "r2c" else fft.fftn
+        exact = function(exact, axes=problem.axes, workers=usable_cores(), overwrite_x=True)
+        power = exact.real**2 + exact.imag**2
+        values = power.astype(problem.real_dtype)
+        signals = given if self._part == problem.real_dtype else parts
+        return data_module.distinct(signals, values, (power - values).astype(np.float32))
+
+    def transforms(self, backend: Backend) -> list[Problem]:
+        return [in_place_if_sure(backend, self.problem) if self._widens else self.problem]
+
+    def buffers(self, backend: Backend) -> list[int]:
+        (problem,) = self.transforms(backend)
+        arrays = 1 if backend.spectrum else self._widens + (not problem.in_place)
+        return [spectrum_bytes(problem)] * arrays
+
+    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+        if backend.spectrum:
+            return backend.spectrum(self.problem, self._weights, source, target)
+        (problem,) = self.transforms(backend)
+        given = space.empty(*problem.array("src"), "interleaved") if self._widens else source
+        spectrum = given if problem.in_place else space.empty(*problem.array("dst"), "interleaved")
+        with chain_for(backend, problem.threads) as chain:
+            transform, steps = chain.transform("fft", problem, given, spectrum), chain.steps
+            if given is not source:
+                window = source, given, self._weights
+                chain.add_step("window", formulas.widened(*window), steps.widen(*window))
+            chain.add(transform)
+            power = spectrum, target
+            chain.add_step("power", formulas.power(*power), steps.power(*power))
+            return chain.planned(source)
+
+    @property
+    def _part(self) -> np.dtype[Any]:
+        return np.dtype(_PARTS[self.input])
+
+    @property
+    def _widens(self) -> bool:
+        return self.window != "none" or self._part != self.problem.real_dtype
+
+    @property
+    def _rows(self) -> int:
+        return data_module.distinct_rows(self.problem)
+
+    @cached_property
+    def _weights(self) -> NDArray[Any] | None:
+        """The periodic window along each axis, multiplied together."""
+        if self.window == "none":
+            return None
+        from scipy import signal
+
+        name: Any = self.window
+        lines = [signal.get_window(name, length) for length in self.problem.lengths]
+        return np.asarray(reduce(np.multiply.outer, lines), self.problem.real_dtype)

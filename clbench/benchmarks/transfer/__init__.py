@@ -1,0 +1,1 @@
+"""The benchmark of copies between the host and a device."""

@@ -1,0 +1,46 @@
+"""`clbench advise`."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+import clbench
+from clbench.api.commands.advise import AdviseOptions, check_where
+from clbench.api.options.flags import add_flags, read_flags
+from clbench.api.options.option import text_of
+from clbench.cli.reading import add_where
+from clbench.cli.run import run_sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, AdviseOptions)
+    parser.add_argument(
+        "--results",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="answer from these result files, with no device",
+    )
+    add_where(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    options = read_flags(AdviseOptions, args)
+
+    def print_advice(frame: pd.DataFrame) -> None:
+        from clbench.report.advice import advice_lines
+
+        candidates = list(map(text_of, options.candidate_shapes()))
+        lines = advice_lines(frame, options.shape_text, options.metric, candidates)
+        print("\n".join(line.rstrip() for line in lines).rstrip())
+
+    if args.results:
+        given = [name for name in vars(args) if name in AdviseOptions.declared()]
+        print_advice(options.recorded(args.results, args.where, given))
+        return 0
+    check_where(args.where)
+    return run_sweep(options, args.argv, lambda path: print_advice(clbench.load(path)))

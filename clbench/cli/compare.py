@@ -1,0 +1,29 @@
+"""`clbench compare`."""
+
+import argparse
+
+import clbench
+from clbench.base.terminal import STANDARD_STREAM
+from clbench.cli.entry import EXIT_FAILED
+from clbench.cli.reading import add_comparison, add_format, add_output, add_sources
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_sources(parser)
+    add_comparison(parser)
+    parser.add_argument(
+        "--fail-if-slower",
+        metavar="PERCENT",
+        help="exit 1 on a significant slowdown above this, like 10%%, or on a case that broke; "
+        "needs 3 rounds or more",
+    )
+    add_output(parser, "OUT.{md,csv,parquet,json}", required=False)
+    add_format(parser, "md", "csv", "json")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = ("by", "baseline", "metric", "where", "fail_if_slower", "output", "format")
+    comparison = clbench.compare(*args.files, **{name: getattr(args, name) for name in options})
+    if args.output != STANDARD_STREAM:
+        print(comparison)
+    return 0 if comparison.passed else EXIT_FAILED

@@ -1,0 +1,116 @@
+"""The command table, and the one place where errors become exit statuses.
+
+Command NAME lives in `cli/_NAME.py`, which has `add_arguments(parser)` and `run(args) -> int`.
+The benchmarks share `cli/run.py`. Only the chosen module is imported, and it imports
+heavy things inside `run`, so `--help` is quick.
+"""
+
+import argparse
+import difflib
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from clbench._version import __version__
+from clbench.api.options.flags import Parser
+from clbench.base.errors import ClbenchError, InputError
+from clbench.base.signals import exit_status
+from clbench.base.terminal import say
+
+COMMANDS = {
+    "devices": "list the devices, and the backends that run on each",
+    "fft": "benchmark FFTs",
+    "convolve": "benchmark convolutions: FFT, multiply and inverse",
+    "spectrum": "benchmark power spectra: integer samples, window, FFT and power",
+    "ops": "benchmark complex-array operations",
+    "transfer": "benchmark copies between host and device",
+    "peak": "measure a device's copy bandwidth, arithmetic rate and launch latency",
+    "kernel": "benchmark your own OpenCL kernel",
+    "show": "print result files as a table",
+    "export": "write result files as CSV, Parquet, Markdown or JSON",
+    "plot": "draw result files",
+    "report": "write result files as an HTML report, or a one-page summary",
+    "compare": "tell a real change from noise",
+    "advise": "find the fastest way to transform one shape",
+    "tune": "search for faster plans of the built-in FFT",
+}
+_BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel")
+
+EXIT_FAILED = 1
+EXIT_USAGE = 2
+_EXIT_BROKEN_PIPE = 141
+
+
+def command_module(name: str) -> Any:
+    return import_module(f"clbench.cli.{'run' if name in _BENCHMARKS else name}")
+
+
+def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
+    """The options of one command."""
+    if command not in COMMANDS:
+        close = difflib.get_close_matches(command, COMMANDS, 1)
+        hint = f"did you mean {close[0]!r}? The commands are" if close else "choose from"
+        raise InputError(f"unknown command {command!r}: {hint} {', '.join(COMMANDS)}")
+    parser = Parser(command, COMMANDS[command])
+    parser.set_defaults(command=command, argv=list(arguments))
+    command_module(command).add_arguments(parser)
+    return parser.parse(arguments)
+
+
+def _help() -> str:
+    commands = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: clbench COMMAND [options]\n\n"
+        "Verified, fairly timed FFT and complex-array benchmarks for OpenCL.\n\n"
+        f"commands:\n{commands}\n\n"
+        "`clbench COMMAND --help` lists a command's options, and `clbench --version` the version.\n"
+        "To start: clbench fft --sizes 256..4096"
+    )
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv:
+        print(_help(), file=sys.stderr)
+        return EXIT_USAGE
+    if argv[0] in ("-h", "--help", "--version"):
+        print(f"clbench {__version__}" if argv[0] == "--version" else _help())
+        return 0
+    args = parse(argv[0].lower(), argv[1:])
+    run: Callable[[argparse.Namespace], int] = command_module(args.command).run
+    return run(args)
+
+
+def _flush_or_discard() -> None:
+    """Python flushes standard output at exit, and would complain again if it takes no more."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows code page may lack `µ`
+            stream.reconfigure(errors="replace")
+    try:
+        try:
+            status = _dispatch(sys.argv[1:] if argv is None else argv)
+        finally:  # argparse exits after a command's help
+            sys.stdout.flush()
+    except ClbenchError as error:
+        say(f"clbench: {error}")
+        return EXIT_USAGE if isinstance(error, InputError) else EXIT_FAILED
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
+    except OSError as error:
+        _flush_or_discard()
+        if isinstance(error, BrokenPipeError):  # as in `clbench show FILE | head`
+            return _EXIT_BROKEN_PIPE
+        say(f"clbench: {error}")
+        return EXIT_FAILED
+    return status

@@ -1,0 +1,135 @@
+"""`clbench fft`, `ops`, `transfer`, `peak` and `kernel`: a sweep, its table and its exit status."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import clbench
+from clbench.api.commands import measuring
+from clbench.api.commands.ranks import on_rank_0
+from clbench.api.commands.run import BENCHMARKS
+from clbench.api.options.flags import add_flags, read_flags
+from clbench.api.options.shared import RunOptions
+from clbench.base.signals import exit_status, interruptible
+from clbench.base.terminal import STANDARD_STREAM, command_line, print_bytes, printable, say
+from clbench.base.units import format_bytes
+from clbench.results.record import FAILURES
+
+if TYPE_CHECKING:
+    from clbench.mpi.coordinator import Coordinator
+    from clbench.sweep.sweep import Sweep
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, BENCHMARKS[parser.get_default("command")])
+
+
+def run(args: argparse.Namespace) -> int:
+    options = read_flags(BENCHMARKS[args.command], args)
+    return on_rank_0(options, lambda pool: run_sweep(options, args.argv, _print_table, pool)) or 0
+
+
+def run_sweep(
+    options: RunOptions,
+    argv: Sequence[str],
+    closing: Callable[[Path], None],
+    pool: Coordinator | None = None,
+) -> int:
+    """Measure, print what `closing` makes of the result file, and give the exit status."""
+    if str(options.output) == STANDARD_STREAM:  # the file is still kept, so that it can be resumed
+        options, closing = replace(options, output=None), _print_file
+        argv = _without_standard_output(argv)
+    sweep = measuring.prepare(options, pool)
+    if options.dry_run:
+        _print_cases(sweep)
+        return 0
+
+    from clbench.sweep.output import WriteError
+
+    stopped = None
+    with sweep.open(), interruptible():
+        try:
+            measuring.measure(sweep)
+        except KeyboardInterrupt as interrupt:
+            stopped = "Interrupted", exit_status(interrupt)
+        except WriteError as error:
+            stopped = f"clbench: {error}", 1
+    try:
+        if sweep.counts:
+            closing(sweep.path)
+            sys.stdout.flush()
+    finally:  # standard output may be on the same full disk
+        if stopped:
+            say(f"{stopped[0]}. {_resume_advice(options, argv, sweep, pool)}")
+        else:
+            say(f"Results: {sweep.path}")
+    if stopped:
+        return stopped[1]
+    measuring.draw(sweep, options.plot)
+    return _verdict(sweep, options.allow_failures)
+
+
+def _without_standard_output(argv: Sequence[str]) -> list[str]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-o", "--output")
+    return parser.parse_known_args(argv)[1]
+
+
+def _print_file(path: Path) -> None:
+    print_bytes(path.read_bytes())
+
+
+def _print_table(path: Path) -> None:
+    frame = clbench.load(path)
+    if not frame.empty:
+        clbench.show(frame)
+
+
+def _print_cases(sweep: Sweep) -> None:
+    """Line by line, as there may be a million."""
+    from clbench.api.commands.progress import case_text
+
+    device, count, most = None, 0, 0
+    for row in measuring.dry_run_rows(sweep):
+        if row["device"] != device:
+            device = row["device"]
+            print(
+                f"{printable(device)}\n{'batch':>12}{'device memory':>15}{'host memory':>13}  case"
+            )
+        count += 1
+        sizes = row["device_bytes"], row["host_bytes"]
+        if not row["message"]:
+            most = max(most, *sizes)
+        on_device, on_host = (format_bytes(size) if size else "-" for size in sizes)
+        why = f" (unsupported: {row['message']})" if row["message"] else ""
+        text = printable(case_text(row["case"]) + why)
+        print(f"{row['batch']:12,}{on_device:>15}{on_host:>13}  {text}")
+    cases = "1 case" if count == 1 else f"{count:,} cases"
+    print(f"{cases} to measure; the largest takes {format_bytes(most)}.")
+
+
+def _resume_advice(
+    options: RunOptions, argv: Sequence[str], sweep: Sweep, pool: Coordinator | None
+) -> str:
+    words = [word for word in argv if word.lower() not in ("--overwrite", "--resume")]
+    named = [] if options.output else ["-o", str(sweep.path)]
+    launcher = ["mpiexec", "-n", str(pool.size)] if pool else []
+    command = command_line([*launcher, "clbench", options.command, *words, *named, "--resume"])
+    kept = f"{sweep.counts.total():,} of {sweep.total:,} measurements are in {sweep.path}"
+    return f"{kept}. To go on:\n  {command}"
+
+
+def _verdict(sweep: Sweep, allow_failures: bool) -> int:
+    failed = {status: count for status, count in sweep.counts.items() if status in FAILURES}
+    if failed:
+        kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
+        say(f"clbench: {sum(failed.values()):,} of {sweep.total:,} measurements failed ({kinds})")
+    if not sweep.counts["ok"]:
+        say("clbench: nothing was measured: the table says why")
+        return 1
+    return 1 if failed and not allow_failures else 0

@@ -1,0 +1,158 @@
+"""The CPU family's answers to the planner, and its kernels."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from clbench.base.integers import ceil_div
+from clbench.fft.codegen.cpu.moves import CACHED_BYTES, LINE_BYTES, Move, as_stored, traffic
+from clbench.fft.codegen.cpu.stages import Shuffles, shuffles
+from clbench.fft.codegen.cpu.sweeps import Sweeper
+from clbench.fft.codegen.cpu.tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
+from clbench.fft.codegen.ports import Port
+from clbench.fft.model.passes import ENDS, Pass
+from clbench.fft.model.problem import Problem
+from clbench.fft.model.target import Knobs, Target
+from clbench.fft.planning.family import Family, Kernel
+from clbench.fft.planning.fusion import Fused
+
+_CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
+_IMAGE_CHUNK_BYTES = 2**21  # or up to half of this, if each lane has an image
+_ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
+_WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
+
+
+@dataclass(frozen=True)
+class PassSchedule:
+    step: Pass
+    tile: Tile
+    src: Move
+    dst: Move
+    sweeps: Sweeper
+    prefetches: list[tuple[Port, str, int]]
+    chunk_lines: int
+    chunk_vectors: int
+
+
+@dataclass(frozen=True)
+class KernelSchedule:
+    """What `kernels/fft/cpu/kernel.cl` prints."""
+
+    passes: list[PassSchedule]
+    shuffles: Shuffles
+    local_slots: int
+    share: int  # the vectors that a worker takes of a lone pass
+    private: dict[str, int]  # the reals of each scratch buffer that a worker uses over and over
+    sample_layout: str  # of a complex array that single real samples are moved in, if any
+
+
+class CpuFamily(Family):
+    splits_even_reals = False
+
+    @staticmethod
+    def default_knobs(problem: Problem, target: Target) -> Knobs:
+        lanes = _lanes(problem, target)
+        # PoCL offers as much local memory as the second-level cache holds. A tile that fills it
+        # still beats a second pass, unless it is too short of lines to fill its lanes.
+        fills = math.prod(problem.shape) >= lanes * max(problem.lengths)
+        tile_bytes = min(target.local_memory, TILE_BYTES) // (1 if fills else 2)
+        longest = tile_bytes // (lanes * problem.element_bytes)
+        return Knobs(
+            radix=16 if target.vector_width >= 16 else 10,
+            longest=longest,
+            longest_column=longest,
+            run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
+            fused_block=0 if target.short_loops else 2**23,
+            largest_image=longest,
+            rows_first_from=64,
+            gridded_from=1024,
+            signals_per_line=4,
+            prefetch=target.clang_builtins,
+            streaming=target.clang_builtins,
+        )
+
+    @staticmethod
+    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+        cores = target.compute_units
+        yield _lanes(problem, target) * nbytes  # each lane can have an image
+        yield 2 * cores * max(nbytes, _CHUNK_BYTES)  # every core has chunks
+        yield max(CACHED_BYTES + 1, cores * _IMAGE_CHUNK_BYTES)
+
+    def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
+        super().__init__(problem, target, knobs)
+        self._lanes = _lanes(problem, target)
+        self._slot_bytes = self._lanes * problem.element_bytes
+
+    def cost(self, step: Pass) -> float:
+        tile = None if self._too_long(step) else self._tile(step)
+        return tile.cost * tile.vectors_of(step.lines) * step.length if tile else math.inf
+
+    def approve(self, fused: Fused) -> Fused | None:
+        enough = fused.chunks(self._chunk(fused), self.batch) >= 2 * self.target.compute_units
+        return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
+
+    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+        blocks = self._chunk(fused)
+        passes = [self._pass(fused, number, blocks) for number in range(len(fused.passes))]
+        first, real_bytes = passes[0], self.problem.element_bytes // 2
+        tile_bytes = first.tile.vectors * first.step.length * self._slot_bytes
+        tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
+        private = {name: n * blocks for name, n in fused.transient_scratch().items()}
+        ports = [move.lanes for p in passes for move in (p.src, p.dst)]
+        schedule = KernelSchedule(
+            passes,
+            shuffles(self._lanes, real_bytes),
+            max(p.tile.vectors * p.tile.slots + p.tile.factor_slots for p in passes),
+            first.tile.vectors * tiles,
+            {name: nbytes // real_bytes for name, nbytes in private.items()},
+            self.problem.layout * any("_SAMPLE" in link.code for p in ports for link in p.links),
+        )
+        summary = tuple(
+            f"radices {'x'.join(str(stage.radix) for stage in p.tile.stages)}, "
+            f"{p.tile.vectors} x {self._lanes} lines a tile"
+            + ", an image in each lane" * p.tile.has_images
+            + ", streamed" * p.dst.streams
+            for p in passes
+        )
+        source = self._render(fused, (s.radix for p in passes for s in p.tile.stages), schedule)
+
+        def launch(batch: int) -> Kernel:
+            if len(passes) > 1:
+                chunks = fused.chunks(blocks, batch)
+                share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
+                groups = ceil_div(chunks, share)
+            else:
+                vectors = first.tile.vectors_of(fused.lines(first.step, batch))
+                groups = ceil_div(vectors, schedule.share)
+            # Idle lanes load up to a vector past a chunk.
+            parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
+            return Kernel(fused, source, groups, 1, summary, scratch=fused.scratch(batch) | parts)
+
+        return launch
+
+    def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
+        step, tables = fused.passes[number], self.tables
+        tile = self._tile(step)
+        assert tile is not None
+        sweeps, stored = Sweeper(step, tile, tables), as_stored(step, tile)
+        streams, ends = traffic(fused, stored, tile.lanes, self.knobs)
+        src, dst = (Move(number, e, stored, tile, sweeps.slots(e), tables, streams) for e in ENDS)
+        ahead = [found for m in (src, dst) if m.end in ends for found in m.prefetches(tables)]
+        lines = step.lines // fused.blocks * blocks
+        return PassSchedule(step, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
+
+    def _chunk(self, fused: Fused) -> int:
+        least = _CHUNK_BYTES
+        for step in fused.passes:
+            if (tile := self._tile(step)) and tile.has_images:
+                blocks = blocks_to_fill(step.outer // fused.blocks, self._lanes)
+                least = max(least, blocks * fused.block_bytes)
+        return fused.chunk_blocks(least)
+
+    def _tile(self, step: Pass) -> Tile | None:
+        return tile_of(step, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)
+
+
+def _lanes(problem: Problem, target: Target) -> int:
+    lanes = target.vector_width * 8 // problem.element_bytes
+    return min(16, max(2, 1 << max(lanes, 1).bit_length() - 1))

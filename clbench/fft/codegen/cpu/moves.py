@@ -1,0 +1,186 @@
+"""How a tile's lines get from memory into its slots, and back."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.integers import ceil_div
+from clbench.fft.codegen.cpu.tiling import Tile, is_short
+from clbench.fft.codegen.ports import SHARED_ENTRY, Port, Verbs
+from clbench.fft.model.operations.operation import Access, Column, LineOperation, Mirror, Reorder
+from clbench.fft.model.operations.stored import Stored
+from clbench.fft.model.passes import End, Pass, Side
+from clbench.fft.model.tables import Tables
+from clbench.fft.model.target import Knobs
+from clbench.fft.planning.fusion import Fused
+
+LINE_BYTES = 64
+CACHED_BYTES = 2**22  # a smaller array is likely to be in the cache, and should stay there
+
+_ONE_LANE = {
+    "src": Verbs(True, "splat(load_{layout}({element}))", "(part)(*SAMPLE(signal, at))"),
+    "dst": Verbs(False, "store_{layout}({element}, first_lane(z))", "*SAMPLE(signal, at) = (z).s0"),
+}
+_LANE_ENTRIES = "loadv_interleaved(TABLE(real, table), 0, (from) + (ahead))"
+Slots = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Short lines as one run of memory: a matrix with a column for each real number of a line."""
+
+    width: int
+    piece: int  # columns that move at once
+    pieces: list[tuple[int, int, list[tuple[int, int, str]]]]  # plane, start; column, slot, part
+    planes: int
+    paired: bool  # each line has two signals
+
+
+class Move:
+    """One side of a pass, as `kernels/fft/cpu/move.cl` prints it. `slots` are the transform's."""
+
+    def __init__(
+        self, number: int, end: End, step: Pass, tile: Tile, slots: Slots, tables: Tables, out: bool
+    ) -> None:
+        """With `out`, the output is streamed."""
+        side, loads = step.side(end), end == "src"
+        self._number, self._step, self._side, self._tile = number, step, side, tile
+        self.name, self.end = f"{'load' if loads else 'store'}{number}", end
+        self.mode, self.streams = _mode(step, end, tile), out and not loads
+        # The vectors that move, and the lines from one lane to the next.
+        self.vectors, self.stride = (1, tile.vectors) if tile.has_images else (tile.vectors, 1)
+        self.points, self.slots = step.points(side), tables.constants(slots * 2 * tile.lanes)
+        mirror, rows = side.find(Mirror), self._rows(slots)
+        self.mirror = (mirror.load if loads else mirror.store)(tables) if mirror else ""
+        self.doubles_middle = bool(mirror and mirror.doubles_middle)
+        self.rereads = loads and side.rereads
+        self.row_points = rows[0].size
+        # Each row's slots and position. With no partner both are in one place, and its own is last.
+        places = zip(rows, (0, mirror.partner if mirror else 0), strict=False)
+        self.rows = [(tables.constants(row * 2 * tile.lanes), at) for row, at in places][::-1]
+        self.run = self._run(rows) if is_short(step, side, tile.lanes) else None
+        self.one = Port(f"{self.name}_one", end, side, step.inner, _ONE_LANE[end], tables)
+        self.lanes = Port(f"{self.name}_lanes", end, side, step.inner, self._verbs(), tables)
+
+    @property
+    def is_whole(self) -> str:
+        """Whether the `lanes` port can be used. If not, each lane goes through `one`."""
+        step, lanes = self._step, self._tile.lanes
+        if self._side.has(Access):
+            straddles = step.inner > 1 and step.inner % lanes
+            one_position = [f"line.inner <= {step.inner - lanes}"] if straddles else []
+            return " && ".join(["live == LANES", *one_position, *self.lanes.uniform])
+        if self.end == "src" and _mode(step, "dst", self._tile) == "across":
+            element = f"{self.lanes.name}_element(line, line.signal, at)"  # idle lanes go nowhere
+            return f"live == LANES || {element} <= IN_BATCH({step.extent(self._side)}L) - {lanes}"
+        return "live == LANES"
+
+    def prefetches(self, tables: Tables) -> list[tuple[Port, str, int]]:
+        """Each is a port, a line of it, and a pitch. A sweep takes a vector for each point."""
+        step, side, tile = self._step, self._side, self._tile
+        parts = (0,) if side.view.layout in ("real", "interleaved") else (0, 1)
+        point = ", ".join(f"PREFETCH(part_{{layout}}({{element}}, {i}))" for i in parts)
+        sample, loads = "PREFETCH(SAMPLE(signal, at))", self.end == "src"
+        entry = "(PREFETCH(TABLE(cplx, table) + (from) + (ahead)), ZERO)"
+        verbs = Verbs(
+            loads, point + ", ZERO" * loads, sample + ", (part)(0)" * loads, entry, lanes=0
+        )
+        first, locate = "next" if self.end == "src" else "vector.first", f"locate{self._number}"
+
+        def port(side: Side) -> Port:
+            return Port(f"prefetch_{self.name}", self.end, side, step.inner, verbs, tables)
+
+        if tile.has_images:  # each vector fetches its share of the images' one run
+            column = replace(side.view, rows=step.length // tile.vectors)
+            return [(port(Side(column)), f"(Line){{{first}}}", tile.lanes)]
+        if self.mode in ("direct", "across"):  # the vector before has touched the near end
+            return [(port(side), f"{locate}(batch, {first} + {tile.lanes - 1})", 1)]
+        # A vector's rows follow each other, or come from both ends of an image.
+        ends = [0, tile.lanes - 1] if any(d.zigzag and d.signal for d in step.digits) else [0]
+        share = ceil_div(tile.lanes * step.extent(side), step.lines * step.length)
+        pitch = min(share, tile.lanes * (2 if side.view.layout == "real" else 1)) // len(ends)
+        plain = Side(side.view, tuple(replace(s, samples=False) for s in side.each(Stored)))
+        along = [(port(plain), f"{locate}(batch, {first} + {i})", pitch) for i in ends]
+        return along if self.mode == "along" else []
+
+    def _rows(self, slots: Slots) -> list[Slots]:
+        """The slots of points that follow each other in memory."""
+        tile, extra = self._tile, self._tile.slots - 1
+        if tile.has_images:
+            return [np.add.outer(slots, np.arange(tile.vectors) * tile.slots).ravel()]
+        if reorder := self._side.find(Reorder):
+            return [np.r_[slots, tile.spare : extra][reorder.order()]]
+        slots, mirror = slots[: self.points], self._side.find(Mirror)
+        if not mirror or not mirror.partner:
+            return [np.r_[slots, extra] if mirror else slots]
+        points = (self.end == "dst" and mirror.padded_pairs) or mirror.pairs
+        upper = np.r_[extra, slots[:0:-1]]
+        if mirror.doubles_middle:
+            upper[self.points // 2] = extra - 1
+        return [np.resize(row, points) for row in (slots, upper)]
+
+    def _run(self, rows: list[Slots]) -> Run:
+        access, view, n = self._side.find(Access), self._side.view, self.row_points
+        stored = [(k // 2, "xy"[k % 2]) if k < 2 * n else None for k in range(2 * view.rows)]
+        stored = access.columns(n) if access else stored
+        columns: list[Column] = [c and (row[c[0]], c[1]) for row in rows for c in stored]
+        whole = view.layout in ("real", "interleaved")
+        planes = [columns] if whole else [columns[::2], columns[1::2]]
+        width = len(planes[0])
+        piece = min(self._tile.lanes, 1 << width.bit_length() - 1)
+        starts = [min(i, width - piece) for i in range(0, width, piece)]  # the last may overlap
+        pieces = [
+            (number, start, [(i, *c) for i, c in enumerate(plane[start : start + piece]) if c])
+            for number, plane in enumerate(planes)
+            for start in starts
+        ]
+        return Run(width, piece, pieces, len(planes), bool(access) or len(rows) > 1)
+
+    def _verbs(self) -> Verbs:
+        step, layout, loads = self._step, self._side.view.layout, self.end == "src"
+        # Lanes take neighbouring positions on the last axis, and share one position on any other.
+        span = self._tile.lanes - 1 if step.inner == 1 else 0
+        entry = _LANE_ENTRIES if span else SHARED_ENTRY
+        in_a_row = span and not any(d.odd_pairs and d.src for d in step.digits)
+        verb, z = ("load", "") if loads else ("store", ", z")
+        sample = f"{verb}_{'run' if in_a_row else 'parts'}({{sample}}{z})"
+        if layout == "real" or (layout == "interleaved" and in_a_row):
+            sample = f"{verb.upper()}_LANES(SAMPLE(signal, at){z})"
+        verb = "stream" if self.streams and layout == "interleaved" else verb
+        return Verbs(
+            loads, f"{verb}v_{{layout}}({{element}}{z})", sample, entry, span, self._tile.lanes
+        )
+
+
+def as_stored(step: Pass, tile: Tile) -> Pass:
+    """The pass as memory sees it, where a lane's image is one long row."""
+    points = step.length * step.inner
+    src, dst = (replace(s, view=replace(s.view, rows=points)) for s in (step.src, step.dst))
+    return replace(step, length=points, inner=1, src=src, dst=dst) if tile.has_images else step
+
+
+def traffic(fused: Fused, step: Pass, lanes: int, knobs: Knobs) -> tuple[bool, list[End]]:
+    """Whether to stream the output, as whole cache lines not needed soon, and what to prefetch."""
+    view, large = step.dst.view, fused.blocks * fused.block_bytes > CACHED_BYTES
+    aligned = view.rows * step.inner * fused.element_bytes % LINE_BYTES == 0
+    whole = aligned and step.dst.planes == 1 and not step.dst.has(Access)
+    whole = view.layout != "blocked" if is_short(step, step.dst, lanes) else whole
+    is_read = any(view.buffer == other.src.view.buffer for other in fused.passes)
+    streams = knobs.streaming and large and whole and not is_read
+    if not (knobs.prefetch and large and step.transforms):
+        return streams, []  # without a transform, the hardware follows a few streams by itself
+    return streams, ["src"] if streams or view.buffer == step.src.view.buffer else ["src", "dst"]
+
+
+def _mode(step: Pass, end: End, tile: Tile) -> Literal["direct", "across", "along", "scattered"]:
+    """How a vector in memory lies to the lines. `direct` is across them, from within a sweep."""
+    side, mirror = step.side(end), step.side(end).find(Mirror)
+    if side.has(Access) and 1 < step.inner < tile.lanes:
+        return "scattered"
+    if step.neighbours(end) >= tile.lanes:
+        whole = tile.vectors == 1 and tile.run % tile.lanes == 0
+        return "direct" if whole and not side.has(Access, LineOperation) else "across"
+    points = mirror.pairs if mirror and mirror.partner else step.points(side)
+    return "along" if step.inner * side.step == 1 and points >= tile.lanes else "scattered"

@@ -1,0 +1,115 @@
+"""Choose how a work-item takes on a pass: its radices, its vectors, and their slots in the tile.
+
+A slot holds one point of a vector of lines. Lanes never meet in a butterfly, so any length runs at
+full vector width, with no barriers.
+"""
+
+import math
+from dataclasses import dataclass
+
+from clbench.base.integers import ceil_div, ceil_power_of_two
+from clbench.fft.codegen.cpu.stages import Stage, cheapest_radices, stages
+from clbench.fft.model.operations.operation import Access, Arithmetic, Factors, GivenFactors, Mirror
+from clbench.fft.model.passes import ENDS, Pass, Side
+from clbench.fft.model.target import Knobs
+
+TILE_BYTES = 2**20
+_SHORT_LINE = 3  # vectors of points; from here on, the ends of a row are a small share of it
+_SHORT_POINTS = 16  # a tile of the shortest lines has enough vectors to overlap their waits
+_MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
+_COLUMNS_PER_IDLE_LANE = 7  # with more, idle lanes cost less than an image's transposes would
+_IMAGE_TILES = 3  # in a chunk, so that a last one that is partly idle matters little
+
+
+@dataclass(frozen=True)
+class Tile:
+    lanes: int
+    stages: list[Stage]
+    spare: int  # the slot of `spare`, after the points
+    slots: int  # that a vector takes; the last ones are for a `Mirror`'s extra points
+    factors: dict[
+        Factors | GivenFactors, int
+    ]  # the first slot of each table that differs from lane to lane
+    factor_slots: int
+    vectors: int
+    run: int  # a vector's lines come from one run of this many neighbours; 0 if from anywhere
+    cost: float
+    # Columns too narrow for a vector: each lane has a whole image, and each vector one column.
+    has_images: bool = False
+
+    def vectors_of(self, lines: int) -> int:
+        if self.has_images:
+            return ceil_div(lines, self.vectors * self.lanes) * self.vectors
+        return lines // (self.run or lines) * ceil_div(self.run or lines, self.lanes)
+
+
+def tile_of(step: Pass, knobs: Knobs, lanes: int, slot_bytes: int, memory: int) -> Tile | None:
+    if step.shape and step.lines < lanes:
+        return None
+    n = step.length // step.height
+    axes = [cheapest_radices(length, knobs.radix) for length in step.shape or [n] * step.transforms]
+    cost, radices = sum(cost for cost, _ in axes), sum((found for _, found in axes), ()) or (n,)
+    cost *= 1 + bool(step.between)
+    if step.height > 1:
+        cost += cheapest_radices(step.height, step.height)[0]
+        radices = (step.height, *radices)
+    found = stages(radices, slot_bytes)
+    spare = found[0].radix * found[0].stride
+    extra = 1 + any(isinstance(op, Mirror) and op.doubles_middle for op in step.operations)
+    slots, cost, factors, factor_slots = spare + step.spares + extra, cost + _MEMORY_COST, {}, 0
+    for operations, stage in arithmetic_stages(step, found):
+        for table in (op.factors(stage.radix, step.length // stage.radix) for op in operations):
+            if table and table.varies and table not in factors:
+                factors[table] = factor_slots
+                factor_slots += ceil_div(table.width, lanes) * lanes
+    room = memory // slot_bytes - factor_slots
+    if slots > room:
+        return None
+    if _is_narrow(step, lanes) and not factors and step.inner * slots <= min(room, knobs.longest):
+        return Tile(lanes, found, spare, slots, {}, 0, step.inner, 0, cost, has_images=True)
+    run = min((run for run in map(step.neighbours, ENDS) if run >= lanes), default=0)
+    wanted = min(knobs.run // slot_bytes, ceil_div(run, lanes))
+    if is_short(step, step.dst, lanes):
+        wanted = _SHORT_POINTS // ceil_power_of_two(step.length)
+    vectors = max(1, min(wanted, TILE_BYTES // 4 // slot_bytes // step.length, room // slots))
+    return Tile(lanes, found, spare, slots, factors, factor_slots, vectors, run, cost)
+
+
+def directions(step: Pass) -> tuple[bool, bool]:
+    """Whether stages go in, from natural to digit-reversed order, and whether they come back.
+
+    A convolution does both. Any other pass takes the way that has its factors in natural order.
+    """
+    comes_back = bool(step.between) or any(op.factors(1, 1) for op in step.dst.arithmetic)
+    return bool(step.between) or not comes_back, comes_back
+
+
+def arithmetic_stages(step: Pass, found: list[Stage]) -> list[tuple[list[Arithmetic], Stage]]:
+    """What is done before, between and after the transforms, and in which stage."""
+    goes_in, comes_back = directions(step)
+    return [
+        (step.src.arithmetic, found[0 if goes_in else -1]),
+        (list(step.between), found[-1]),
+        (step.dst.arithmetic[::-1], found[step.height > 1 if comes_back else -1]),
+    ]
+
+
+def is_short(step: Pass, side: Side, lanes: int) -> bool:
+    """Whether a vector of lines is best moved as one run of memory."""
+    in_order = step.inner == 1 and step.spans_axis and all(d.odd_pairs for d in step.digits)
+    is_run = all(access.columns(1) for access in side.each(Access))
+    return in_order and is_run and step.points(side) < _SHORT_LINE * lanes
+
+
+def _is_narrow(step: Pass, lanes: int) -> bool:
+    sides = (step.src, step.dst)
+    plain = all(s.view.rows == step.length and len(s.maps) == len(s.operations) for s in sides)
+    idle = -step.inner % lanes
+    wasteful = step.inner < lanes or step.inner <= idle * _COLUMNS_PER_IDLE_LANE
+    return plain and wasteful and step.inner > 1 and step.outer >= lanes and not step.digits
+
+
+def blocks_to_fill(images_per_block: int, lanes: int) -> int:
+    """How many blocks of images leave no lane idle, or else few of them."""
+    exact = lanes // math.gcd(lanes, images_per_block)
+    return min(exact, ceil_div(_IMAGE_TILES * lanes, images_per_block))

@@ -1,0 +1,1 @@
+"""The GPU family. A work-group holds a tile of lines in its registers."""

@@ -1,0 +1,159 @@
+"""The GPU family's answers to the planner, and its kernels."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from clbench.base.integers import ceil_div
+from clbench.fft.codegen.gpu.knobs import FULL_TILE_BYTES, LAUNCH_BOUND_BYTES, default_knobs
+from clbench.fft.codegen.gpu.pipeline import Pipeline, discarded_run, pipeline
+from clbench.fft.codegen.gpu.schedule import Scheduler, Step
+from clbench.fft.codegen.gpu.stages import stages
+from clbench.fft.codegen.gpu.tiling import Tiler, Tiling
+from clbench.fft.codegen.ports import Port, Verbs
+from clbench.fft.model.operations.filter import Filter
+from clbench.fft.model.operations.operation import Reorder
+from clbench.fft.model.operations.stored import Stored
+from clbench.fft.model.passes import Pass, Side
+from clbench.fft.model.problem import Problem
+from clbench.fft.model.target import Target
+from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.family import Family, Kernel
+from clbench.fft.planning.fusion import Fused
+
+_UNALIGNED_COST = 1.25  # of columns whose runs start anywhere, against aligned ones
+_CHAIN = 3  # more passes in a kernel would push each other's data out of the cache
+
+
+@dataclass(frozen=True)
+class PassSchedule:
+    step: Pass
+    tiling: Tiling
+    ports: tuple[Port, Port]
+    steps: list[Step]
+    tile_points: int  # of local memory; the spares follow
+    chunk_lines: int
+    tiles: int  # of a chunk
+    slice_tiles: int
+    ragged: bool  # a tile may lie across the last line
+
+
+@dataclass(frozen=True)
+class KernelSchedule:
+    """What `kernels/fft/gpu/kernel.cl` prints."""
+
+    passes: list[PassSchedule]
+    group: int
+    local_points: int
+    pipeline: Pipeline
+    ring_bytes: dict[str, int]  # of a chunk, in each scratch buffer that is a ring
+
+
+class GpuFamily(Family):
+    splits_even_reals = True
+    default_knobs = staticmethod(default_knobs)
+
+    @staticmethod
+    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+        yield FULL_TILE_BYTES
+        if target.shared_cache:
+            yield from (LAUNCH_BOUND_BYTES + 1, target.shared_cache + 1)
+            if not is_smooth(problem.points):  # padded, it outgrows the cache sooner
+                yield target.shared_cache // 2 + 1
+
+    @property
+    def _tiler(self) -> Tiler:
+        return Tiler(self.target, self.knobs, self.problem.element_bytes)
+
+    def cost(self, step: Pass) -> float:
+        tilings = None if self._too_long(step) else self._tiler.best([step])
+        if not tilings:
+            return math.inf
+        run = self.knobs.run // self.problem.element_bytes
+        unaligned = step.src.step == step.dst.step > 1 and step.src.step * step.inner % run
+        return tilings[0].cost * step.lines * step.length * (_UNALIGNED_COST if unaligned else 1)
+
+    def approve(self, fused: Fused) -> Fused | None:
+        passes = len(fused.passes)
+        if self.target.shared_cache and not self.knobs.lead:  # a wait costs less than a launch
+            fits = fused.block_bytes <= self.knobs.fused_block and self._tiler.best(fused.passes)
+            return fused if fits else None
+        if not 0 < self.target.shared_cache < fused.blocks * fused.block_bytes or passes > _CHAIN:
+            return None
+        if any(map(_is_compute_bound, fused.passes)):
+            return None
+        limit = self.knobs.fused_block // max(1, passes - 1) ** 2
+        if fused.block_bytes > limit:
+            fused = replace(fused, strip=self.knobs.strip // self.problem.element_bytes)
+            if not fused.strip or fused.columns % fused.strip:
+                return None
+        if fused.block_bytes > limit or not (tilings := self._tiler.best(fused.passes)):
+            return None
+        # A lone work-group cannot hide the waits of an exchange by a table.
+        alone = self._tiler.resident(tilings) == 1
+        return None if alone and any(step.src.has(Reorder) for step in fused.passes) else fused
+
+    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+        tilings = self._tiler.best(fused.passes)
+        assert tilings is not None
+        order = pipeline(fused, self.knobs)
+        passes = [self._pass(fused, i, tiling, order) for i, tiling in enumerate(tilings)]
+        rings = fused.transient_scratch() if order.ring else {}
+        rings = {name: nbytes * order.blocks for name, nbytes in rings.items()}
+        local = max(p.tile_points + p.tiling.lines * p.tiling.spares for p in passes)
+        schedule = KernelSchedule(passes, tilings[0].group, local, order, rings)
+        source = self._render(fused, (radix for t in tilings for radix in t.radices), schedule)
+        summary = tuple(
+            f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
+            f"{t.points} points a work-item"
+            for t in tilings
+        )
+        caps = self._tiler.register_caps(tilings)
+
+        def launch(batch: int) -> Kernel:
+            chunks, progress = fused.chunks(order.blocks, batch), 0
+            groups = ceil_div(fused.lines(fused.passes[0], batch), tilings[0].lines)
+            if order.counters:
+                turns = chunks * order.slices + order.lag * (len(passes) - 1)
+                groups = turns * sum(p.slice_tiles for p in passes)
+                progress = 4 * (order.ticket_words + 2 * order.counters * chunks)
+            kept = {name: n * min(order.ring, chunks) for name, n in rings.items()}
+            scratch = fused.scratch(batch) | kept
+            return Kernel(fused, source, groups, schedule.group, summary, caps, scratch, progress)
+
+        return launch
+
+    def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
+        step = fused.passes[number]
+        # A fused kernel tells the cache that it will not need its input or its output again.
+        streams = self.knobs.streaming and len(fused.passes) > 1
+        load = "drain" if streams and number == 0 else "load"
+        store = "stream" if streams and step is fused.passes[-1] else "store"
+        loads = Verbs(True, load + "_{layout}({ahead})", "*SAMPLE(signal, at)")
+        stores = Verbs(False, store + "_{layout}({ahead}, z)", "*SAMPLE(signal, at) = z")
+        src = Port(f"load{number}", "src", step.src, step.inner, loads, self.tables)
+        dst = Port(f"store{number}", "dst", step.dst, step.inner, stores, self.tables)
+        scheduler = Scheduler(step, tiling, self.tables, self.target.local_memory)
+        found = stages(step, tiling, [self._least_run(step, side) for side in (step.src, step.dst)])
+        discarded = discarded_run(fused, step, tiling) if self.target.discards else 0
+        steps = list(scheduler.steps(found, discarded))
+        lines = step.lines // fused.blocks * order.blocks
+        unit = step.lines // (step.outer if step.outer % self.batch else self.batch)
+        tiles, ragged = ceil_div(lines, tiling.lines), math.gcd(lines, unit) % tiling.lines
+        sizes = scheduler.tile_points(steps), lines, tiles, ceil_div(tiles, order.slices)
+        return PassSchedule(step, tiling, (src, dst), steps, *sizes, bool(ragged))
+
+    def _least_run(self, step: Pass, side: Side) -> int:
+        """The fewest points in a run. A pass with more to do has less time for staging."""
+        real = any(op.mirrors for op in step.operations)
+        size, stored = self.problem.element_bytes, side.find(Stored)
+        narrow = bool(stored and not stored.samples and stored.dtype.itemsize < size)
+        least = self.knobs.staged_below // (8 if real else 4 if step.between else 1 + narrow)
+        # A run of one point is no run, unless staging is off.
+        return max(2 if least else 0, least * side.planes // size)
+
+
+def _is_compute_bound(step: Pass) -> bool:
+    """An interpolation, or all of Rader's or Bluestein's algorithm, is best with its own tiling."""
+    filters = any(isinstance(op, Filter) for op in step.between)
+    return not step.transforms or bool(step.between and step.spans_axis and not filters)

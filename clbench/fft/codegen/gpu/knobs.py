@@ -1,0 +1,86 @@
+"""The GPU family's rules of thumb, found by sweeping its knobs on an H100 and an H200."""
+
+import math
+from dataclasses import replace
+
+from clbench.fft.model.problem import Problem
+from clbench.fft.model.target import Knobs, Target
+from clbench.fft.planning.factors import is_smooth
+
+FULL_TILE_BYTES = 2**18  # so much data fills any tile
+LAUNCH_BOUND_BYTES = 2**21  # a pass over so much takes less time than the host does to launch it
+_FEWEST_POINTS = 8
+_TILE_BYTES = 2**17  # the most that a work-group can hold
+_UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
+_SHORT_LINE = 1024
+_WIDE_IMAGE = 128  # shorter rows are staged, with a row and a mirror to find for every point
+
+
+def default_knobs(problem: Problem, target: Target) -> Knobs:
+    size = problem.element_bytes
+    points = 256 // size
+    planes = 1 if problem.layout == "interleaved" else 2
+    fused_block = target.shared_cache * 2 // 5
+    longest = max(problem.shape[axis] for axis in problem.axes)
+    rows = problem.axes == (len(problem.shape) - 1,)
+    odd, smooth = longest % 2 == 1, is_smooth(problem.points)
+    real_rows = rows and problem.transform != "c2c"
+    gridded = real_rows and not smooth  # if it takes several passes
+
+    cached = problem.points * size <= fused_block
+    # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
+    # quicker, unless that pass needs scratch, as one over a second axis does.
+    narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
+    # The two parts of a tile take turns in local memory. A convolution is worth shorter runs.
+    held = 1 << (target.local_memory * 15 // 8).bit_length() - 1
+    tile_bytes = min(_TILE_BYTES, held) if smooth else _TILE_BYTES
+    longest_column = tile_bytes // (32 * planes) - (not narrowest)
+    if rows and fused_block and (odd or not smooth):
+        longest_column = min(longest_column, _UNALIGNED_COLUMN + gridded)
+
+    # A first pass only reads its columns, which suffers less from short runs.
+    skewed = 0 < fused_block < longest * size * planes**2
+    # An even real transform's last pass is twice as long as the split says.
+    skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
+    # Long code runs better in fewer work-groups, which are then in fewer places of it.
+    long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
+    long_code |= size == 8 and bool(problem._ends.filtering)
+    # Finding norms takes barriers, which smaller tiles hide better.
+    normalized = real_rows and odd
+    # Narrow rows are quick to find only by shifts, and in one plane.
+    shifts = planes == 1 and problem.points.bit_count() == 1
+    # Where a build cannot cap registers, a radix of 32 takes so many that fewer groups run at once.
+    uncapped = not target.registers and problem.points.bit_count() == 1
+    knobs = Knobs(
+        radix=min(points, 16) if uncapped else points,
+        longest=2**15,
+        longest_column=longest_column,
+        run=128,
+        fused_block=fused_block,
+        largest_image=_TILE_BYTES // size,
+        strip=128 * planes,
+        skew=2 * skewed,
+        points=_real_points(longest, points) if real_rows else points,
+        group=64 if normalized else 128,
+        fused_group=256 if long_code else 128,
+        spare_registers=25,
+        staged_below=128,
+        rows_first_from=0 if shifts else _WIDE_IMAGE,
+        signals_per_line=8,
+        lead=2**23,
+        streaming=target.ptx,
+    )
+    nbytes = math.prod(problem.shape) * size // (1 if problem.transform == "c2c" else 2)
+    if not target.shared_cache or nbytes > LAUNCH_BOUND_BYTES:
+        return knobs
+    # Small tiles spread little data over the card, and all passes share one launch.
+    few = max(_FEWEST_POINTS, points // (4 if nbytes < FULL_TILE_BYTES else 2))
+    return replace(knobs, radix=few, points=min(few, knobs.points), run=64, lead=0, streaming=False)
+
+
+def _real_points(length: int, most: int) -> int:
+    """Packing takes registers, so an item holds few points of a short real transform."""
+    odd = length % 2 == 1
+    packed = length if odd else length // 2
+    limit = 16 if odd and length <= _SHORT_LINE and is_smooth(length) else most
+    return max(most // 4, min(packed, limit))

@@ -1,0 +1,236 @@
+"""What a work-group does to a tile, step by step. Each kind of step has a template of its name."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from clbench.base.integers import ceil_div
+from clbench.fft.codegen.gpu.stages import (
+    Stage,
+    Strides,
+    best_strides,
+    pair_stage,
+    reduction,
+    transposition,
+)
+from clbench.fft.codegen.gpu.tiling import Tiling, moved_count
+from clbench.fft.model.operations import normalize
+from clbench.fft.model.operations.operation import (
+    Arithmetic,
+    ButterflySite,
+    GivenFactors,
+    Mirror,
+    Reorder,
+)
+from clbench.fft.model.operations.twiddle import stored_powers, times_powers
+from clbench.fft.model.passes import End, Pass, Side
+from clbench.fft.model.tables import Arrangement, Tables
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: Stage
+
+    @property
+    def template(self) -> str:
+        return f"fft/gpu/{type(self).__name__.lower()}.cl"
+
+
+@dataclass(frozen=True)
+class Load(Step):
+    partner: int  # of a `Mirror`, whose second row comes backwards after the first
+    clamps: bool  # lines past the end load the last, as behind a test each load would wait
+
+
+@dataclass(frozen=True)
+class Extra(Step):
+    partner: int
+    loads: bool  # along with the other points, or else puts it in its place once they are staged
+
+
+@dataclass(frozen=True)
+class Normalize(Step):
+    live: int  # the points of a butterfly that are not all padding
+    joins: list[tuple[Stage, int]]  # each with the number of norms that a line has before it
+    of_spectra: bool
+
+
+@dataclass(frozen=True)
+class Pack(Step):
+    code: str
+    pitch: int  # odd, which spreads lines over the banks
+    waits: bool  # for others to finish with local memory
+
+
+@dataclass(frozen=True)
+class Radix(Step):
+    code: list[str]
+    turns: bool  # the next stage has the same points, as in the middle of a convolution
+
+
+@dataclass(frozen=True)
+class Exchange(Step):
+    """From `stage` to `reader` through local memory. Either end may go by a table of places."""
+
+    reader: Stage | None  # None leaves the points there
+    strides: Strides
+    place: str  # of the first point that a butterfly writes
+    apart: int  # from there to its next
+    live: int  # the points of a butterfly that are read again
+    waits: bool
+    write_order: int | None
+    read_order: int | None
+    discarded: int  # the points in a cache line, if the tile's input is now dropped from the cache
+    fences_global: bool
+
+
+@dataclass(frozen=True)
+class Unpack(Step):
+    code: str
+    strides: Strides
+    pairs: int
+    partner: int
+
+
+@dataclass(frozen=True)
+class Store(Step):
+    """From registers to memory."""
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    step: Pass
+    tiling: Tiling
+    tables: Tables
+    local_memory: int
+
+    def steps(self, stages: list[Stage], discarded: int) -> Iterator[Step]:
+        src, dst = self.step.src, self.step.dst
+        working = [stage for stage in stages if stage.radix > 1] or stages[:1]
+        mirror = src.find(Mirror)
+        # Without a barrier, a spare line's load would race with the store of the last line.
+        clamps = src.rereads or (len(stages) > 1 and (src.has(Mirror) or dst.has(Mirror)))
+        yield Load(self._moved(stages[0], src), mirror.partner if mirror else 0, clamps)
+        if mirror:
+            yield Extra(working[0], mirror.partner, loads=True)
+        turned = False
+        in_use = False  # whether local memory may still be being read
+        for stage, after in zip(stages, [*stages[1:], None], strict=True):
+            if stage is working[0] and mirror:
+                yield Extra(stage, mirror.partner, loads=False)
+            if stage is working[0] and src.has(normalize.Normalize):
+                yield self._normalize(stage)
+                in_use &= stage.count == 1
+            if stage is working[0] and mirror:
+                yield Pack(stage, mirror.load(self.tables), mirror.points | 1, in_use)
+                in_use |= stage.count > 1
+            turns = after is not None and after.radix > 1 and after.done != stage.done * stage.radix
+            if any(stage is other for other in working) and self.step.transforms:
+                yield self._radix(stage, stage is working[0], stage is working[-1], turns, turned)
+            turned |= turns
+            if after and not turns:
+                exchange = self._exchange(stage, after, in_use, discarded)
+                in_use, discarded = True, 0
+                yield exchange
+        if mirror := dst.find(Mirror):
+            pairs = mirror.padded_pairs or mirror.pairs
+            stage, code = pair_stage(stages[-1], pairs), mirror.store(self.tables)
+            yield Unpack(stage, code, exchange.strides, pairs, mirror.partner)
+        else:
+            yield Store(self._moved(stages[-1], dst))
+
+    def tile_points(self, steps: list[Step]) -> int:
+        """The local memory that these steps take, apart from the spares."""
+        parts = 1 + self.tiling.split_exchange
+        sizes = [ceil_div(s.strides.size, parts) for s in steps if isinstance(s, Exchange)]
+        sizes += [self.tiling.lines * s.pitch for s in steps if isinstance(s, Pack)]
+        return max(sizes, default=1)
+
+    def _moved(self, stage: Stage, side: Side) -> Stage:
+        if not (reorder := side.find(Reorder)):
+            return stage
+        return replace(stage, count=moved_count(reorder.points, stage.group, self.step.is_columns))
+
+    def _normalize(self, stage: Stage) -> Normalize:
+        joins = [(join, before.count) for before, join in pairwise([stage, *reduction(stage)])]
+        return Normalize(stage, self._live(stage, self.step.src), joins, self.step.src.has(Mirror))
+
+    def _live(self, stage: Stage, side: Side) -> int:
+        return min(stage.radix, ceil_div(self.step.points(side), stage.count))
+
+    def _radix(self, stage: Stage, first: bool, last: bool, turns: bool, turned: bool) -> Radix:
+        step, radix = self.step, stage.radix
+        code = self._arithmetic(step.src.arithmetic * first, stage, "src")
+        before, _ = step.axis_at(stage.done, turned)  # no twiddles join one axis to another
+        if (done := stage.done // before) > 1:
+            table = self.tables.roots(done * radix, range(done), stored_powers(radix))
+            column = f"(TABLE(cplx, {table}) + j % {stage.done} / {before})"
+            code.append(times_powers(radix, lambda power: f"{column}[{power * done}]"))
+        code.append(f"dft{radix}(z);")
+        code += self._arithmetic(step.between * turns, stage, "src")
+        code += self._arithmetic(step.dst.arithmetic[::-1] * last, stage, "dst")
+        return Radix(stage, code, turns)
+
+    def _arithmetic(self, operations: Sequence[Arithmetic], stage: Stage, end: End) -> list[str]:
+        return [op.code(self._site(op, stage, end)) for op in operations]
+
+    def _site(self, operation: Arithmetic, stage: Stage, end: End) -> ButterflySite:
+        start, stride = "", 0
+        if factors := operation.factors(stage.radix, stage.count):
+            # Neighbouring items should load neighbouring entries.
+            pitch, stride = (1, factors.rows) if stage.across else (factors.width, 1)
+        if isinstance(factors, GivenFactors):
+            size = factors.rows * factors.width
+            axes = self.step.shape or (factors.width,)  # an image has its first axis fastest
+            digits = tuple((n, stride * math.prod(axes[:i])) for i, n in enumerate(axes))
+            self.tables.given = Arrangement(digits, factors.rows, pitch, size)
+            place = f"(long)({factors.number}) * {size} + ({factors.row}) * {pitch}"
+            start = f"(__global const cplx *)filter + {place.format(line='line')}"
+        elif factors:
+            table = self.tables.place(
+                (factors, stage.across),
+                factors.rows * factors.width,
+                lambda: factors.values(self.tables.wider).ravel("F" if stage.across else "C"),
+            )
+            row = f"line.{end if factors.row == 'position' else factors.row}"
+            start = f"TABLE(cplx, {table}) + {row if factors.rows > 1 else 0} * {pitch}"
+
+        def factor(column: str, more: str) -> str:
+            return f"({start} + (count)({column}) * {stride})[({more}) * {stride}]"
+
+        own = factor("j", f"k * {stage.count}")
+        return ButterflySite(stage.radix, stage.count, factor, own, self.tables)
+
+    def _exchange(self, stage: Stage, after: Stage, waits: bool, drops: int) -> Exchange:
+        step, size = self.step, self.tables.dtype.itemsize
+        word = size // (1 + self.tiling.split_exchange)
+        room = (self.local_memory - self.tiling.lines * self.tiling.spares * size) // word
+        loaded, stored = stage.radix == 1, after.radix == 1
+        unpacks = stored and step.dst.has(Mirror)
+        writer = self._moved(stage, step.src) if loaded else stage
+        if stored and step.shape and not step.between:
+            strides, place, apart = transposition(step.shape, stage, room)
+        else:
+            strides = best_strides(stage, after, word, room)
+            place, apart = strides.place(stage), stage.done * strides.frequency
+        return Exchange(
+            writer,
+            None if unpacks else self._moved(after, step.dst) if stored else after,
+            strides,
+            place,
+            apart,
+            self._live(stage, step.dst) if unpacks else writer.radix,
+            waits,
+            self._order(stage, step.src) if loaded else None,
+            self._order(after, step.dst) if stored else None,
+            drops,
+            fences_global=bool(drops) or step.src.view.buffer == step.dst.view.buffer,
+        )
+
+    def _order(self, stage: Stage, side: Side) -> int | None:
+        reorder = side.find(Reorder)
+        count = self._moved(stage, side).count
+        return self.tables.constants(np.resize(reorder.order(), count)) if reorder else None

@@ -1,0 +1,1 @@
+"""What users call. Its arguments become a problem, once."""

@@ -1,0 +1,145 @@
+"""SciPy's `fftconvolve`."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from clbench.base.errors import InputError
+from clbench.fft.functions.convolver import kept_program, spectrum_of, with_shape
+from clbench.fft.functions.dispatch import ON_DEVICE
+from clbench.fft.functions.request import Numbers, Shape, precision_for, whole_numbers
+from clbench.fft.model.problem import chosen_axes, plain
+from clbench.fft.model.storage_types import as_numbers
+from clbench.fft.planning.filtering import Task, extent_of, task_of
+from clbench.fft.runtime import on_host
+from clbench.fft.runtime.on_device import source_of, start_of
+from clbench.opencl.arrays.array import DeviceArray, upload
+from clbench.opencl.arrays.host_memory import aligned_bytes
+from clbench.opencl.arrays.interop import Array, as_device_array, honouring_events, output_for
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.opencl.devices.device import Device
+
+Mode = Literal["full", "same", "valid"]
+
+
+def fftconvolve(
+    in1: Array | ArrayLike, in2: Array | ArrayLike, mode: Mode = "full", axes: Numbers = None
+) -> Any:
+    """The convolution of two arrays over `axes`, as `scipy.signal.fftconvolve` gives it.
+
+    If either is on a device, the first such gives the result its kind and its precision.
+    """
+    operands = as_operand(in1, "`in1`"), as_operand(in2, "`in2`")
+    shapes = operands[0].shape, operands[1].shape
+    if len(shapes[0]) != len(shapes[1]):
+        raise InputError(f"in1 and in2 should have the same dimensionality, not {shapes}")
+    if mode not in ("full", "same", "valid"):
+        raise InputError(f"acceptable mode flags are 'valid', 'same', or 'full', not {mode!r}")
+    placed: list[Any] = [x for x in operands if isinstance(x, ON_DEVICE)]
+    if not (operands[0].size and operands[1].size):
+        if placed:
+            raise InputError(f"the shapes are {shapes}, and an array on a device cannot be empty")
+        return np.array([])
+    named = whole_numbers("axes", axes)
+    if named == []:
+        raise InputError("when provided, axes cannot be empty")
+    is_real = all(x.dtype.kind != "c" for x in operands)
+    kind = mode, tuple(named) if named else None, is_real, _precision(operands, placed)
+    task, picked, swaps = _task(*shapes, *kind)
+    shape = task.out_shape[len(task.shape) - len(shapes[0]) :]
+    second = operands[1][picked] if picked else operands[1]
+    signals, taps = (second, operands[0]) if swaps else (operands[0], second)
+
+    if placed:
+        device = as_device_array(placed[0]).device
+        out, target = output_for(placed[0], None, shape, task.out_dtype)
+        with honouring_events(device, out), on_device(device, signals, task.precision) as source:
+            _convolve(task, taps, source, target)
+        return out
+    result = aligned_bytes(math.prod(shape) * task.out_dtype.itemsize).view(task.out_dtype)
+    on_host.run(partial(_convolve, task, taps), _readable(signals, task.precision), result)
+    return result.reshape(shape)[()]
+
+
+def as_operand(x: Any, name: str) -> Any:
+    return x if isinstance(x, ON_DEVICE) else as_numbers(x, name)
+
+
+@contextmanager
+def on_device(device: Device, x: Any, precision: str) -> Iterator[DeviceArray]:
+    """An operand as kernels of this precision can read it. One from the host is converted."""
+    if not isinstance(x, ON_DEVICE):
+        yield upload(device, _readable(x, precision))
+        return
+    array = as_device_array(x, device)
+    if not _is_readable(array.dtype, precision):
+        raise InputError(f"an array on the device is {x.dtype}, and the work is in {precision}")
+    with honouring_events(device, x):
+        yield array
+
+
+def _is_readable(dtype: np.dtype[Any], precision: str) -> bool:
+    own = REAL_DTYPES[precision], COMPLEX_DTYPES[precision], np.float16
+    return dtype.isnative and (dtype.kind in "biu" or dtype in own)
+
+
+def _readable(x: NDArray[Any], precision: str) -> NDArray[Any]:
+    dtypes = COMPLEX_DTYPES if x.dtype.kind == "c" else REAL_DTYPES
+    return x if _is_readable(x.dtype, precision) else x.astype(dtypes[precision])
+
+
+def _precision(operands: tuple[Any, Any], placed: list[Any]) -> str:
+    """On a device, floating-point numbers decide: those that are there, or else the host's."""
+    floats = ([x for x in group if x.dtype.kind in "fc"] for group in (placed, operands))
+    deciding = next(filter(None, floats), operands) if placed else operands
+    found = {precision_for(x.dtype, None) for x in deciding}
+    return "double" if "double" in found else "single"
+
+
+@lru_cache(maxsize=256)
+def _task(
+    first: Shape, second: Shape, mode: str, axes: Shape | None, is_real: bool, precision: str
+) -> tuple[Task, tuple[slice, ...], bool]:
+    """The task, the part of `in2` that counts, and whether `in1` is its filter."""
+    named = chosen_axes(len(first), None, axes) if first or axes else (0,)
+    first, second = first or (1,), second or (1,)
+    others = [axis for axis in range(len(first)) if axis not in named]
+    if any(first[a] != second[a] and 1 not in (first[a], second[a]) for a in others):
+        raise InputError(f"incompatible shapes for in1 and in2: {first} and {second}")
+    signs = {np.sign(first[a] - second[a]) for a in named if 1 not in (first[a], second[a])}
+    if mode == "valid" and {-1, 1} <= signs:
+        raise InputError(
+            "for 'valid' mode, one must be at least as large as the other in every dimension, "
+            f"and the shapes are {first} and {second}"
+        )
+    # SciPy crops to the shape of `in1` even along an axis where that is broadcast.
+    middles = {a: (second[a] - 1) // 2 for a in others if mode == "same" and first[a] < second[a]}
+    picked = tuple(
+        slice(middles[a], middles[a] + 1) if a in middles else slice(None)
+        for a in range(len(first) * bool(middles))
+    )
+    second = tuple(1 if axis in middles else n for axis, n in enumerate(second))
+    extents = {axis: extent_of(first[axis], second[axis], mode) for axis in named}
+    if swaps := math.prod(second[a] for a in named) > math.prod(first[a] for a in named):
+        first, second = second, first
+        extents = {axis: e._replace(size=e.taps, taps=e.size) for axis, e in extents.items()}
+    shape = tuple(max(n, second[axis]) if axis in others else n for axis, n in enumerate(first))
+    return task_of(shape, second, extents, False, False, is_real, precision), picked, swaps
+
+
+def _convolve(task: Task, taps: Any, signals: DeviceArray, target: DeviceArray) -> None:
+    device, signals = target.device, with_shape(signals, task.shape)
+    start, result = (
+        start_of(signals, task.precision),
+        plain(task.out_shape, target.dtype, target.layout),
+    )
+    problem = task.problem(source_of(signals, task.precision), result, target.layout, bool(start))
+    program = kept_program(device, task, problem)
+    with on_device(device, taps, task.precision) as array:
+        spectrum = spectrum_of(array, task, program)._pointers[:1]
+    program.enqueue(signals._base_pointers, target._pointers, starts=(start, 0), given=spectrum)

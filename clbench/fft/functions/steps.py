@@ -1,0 +1,154 @@
+"""Users' own steps, and their arguments on the way to a kernel."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl.array
+
+from clbench.base.errors import DeviceError, InputError
+from clbench.fft.model.operations.formats import INTEGERS
+from clbench.fft.model.operations.step import StepCode
+from clbench.fft.model.storage_types import as_numbers
+from clbench.opencl.arrays.array import DeviceArray, upload
+from clbench.opencl.arrays.interop import as_device_array
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.opencl.devices.device import Device
+from clbench.opencl.devices.templates import render
+
+_FLOATS = {"e": "half", "f": "float", "d": "double", "F": "float2", "D": "double2"}
+_OWN_NAMES = "z", "signal", "position"
+
+
+class Step:
+    """Lines of OpenCL C that change `z`, an element that a plan is loading or storing.
+
+    `signal` is its number in the batch, and `position` its place in that signal, in C order. Each
+    keyword is a name that the code can use: a number, or an array to read from.
+    """
+
+    def __init__(self, code: str, /, **arguments: Any) -> None:
+        if not isinstance(code, str):
+            raise InputError(f"a step's code is a string, not {type(code).__name__}")
+        for name in arguments:
+            if name in _OWN_NAMES or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+                raise InputError(f"a step's argument cannot be named {name!r}")
+        self._code, self._arguments = code, arguments
+
+    def __repr__(self) -> str:
+        return f"<clbench.fft.Step {self._code!r}>"
+
+
+class Argument(NamedTuple):
+    name: str
+    type: str
+    shape: tuple[int, ...]
+    value: Any  # a NumPy scalar or a buffer
+    array: Any = None  # the user's own, if it is on the device
+
+
+class BoundSteps:
+    """A plan's steps, with their arguments in the order of the kernel's."""
+
+    def __init__(self, device: Device, precision: str) -> None:
+        self._device, self._precision = device, precision
+        self._codes: list[StepCode] = []
+        self._arguments: list[Argument] = []
+
+    def add(self, name: str, step: Any, is_real: bool, rank: int, size: int) -> StepCode | None:
+        """The load comes before the store."""
+        if step is None:
+            return None
+        if not isinstance(step, Step):
+            raise InputError(f"`{name}` must be a clbench.fft.Step, not {type(step).__name__}")
+        arguments = [self._argument(*item) for item in step._arguments.items()]
+        parameters = tuple((argument.type, argument.name) for argument in arguments)
+        kind = "real" if is_real else "cplx"
+        self._codes.append(StepCode(name, step._code, kind, parameters, rank, size))
+        self._arguments += arguments
+        return self._codes[-1]
+
+    def arguments(self, changed: Mapping[str, Any] | None) -> list[Argument]:
+        if not changed:
+            return self._arguments
+        names = [argument.name for argument in self._arguments]
+        if unknown := [name for name in changed if name not in names]:
+            raise InputError(f"no step has an argument {unknown[0]!r}: they have {names}")
+        return [self._like(a, changed[a.name]) if a.name in changed else a for a in self._arguments]
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """If a build in the block fails, and so does a step by itself, that is the error."""
+        try:
+            yield
+        except DeviceError:
+            for code in self._codes:
+                self._build_alone(code)
+            raise
+
+    def _build_alone(self, code: StepCode) -> None:
+        try:
+            self._device._build(render("fft/step.cl", precision=self._precision, steps=[code]))
+        except DeviceError as error:
+            lines = dict(enumerate(code.code.split("\n"), 1))
+            named = map(int, re.findall(rf"(?<!the ){code.name} step[:(](\d+)", str(error)))
+            quoted = (f"\nline {n}: {lines[n].strip()}" for n in sorted(lines.keys() & named))
+            message = f"the {code.name} step does not compile: {error}{''.join(quoted)}"
+            raise InputError(message) from None
+
+    def _like(self, old: Argument, value: Any) -> Argument:
+        new = self._argument(old.name, value)
+        if not old.shape and not new.shape:
+            with np.errstate(all="ignore"):
+                return old._replace(value=_same_number(old, new))
+        if (new.type, new.shape) != (old.type, old.shape):
+            raise InputError(
+                f"`{old.name}` is now {_described(new)}, and was planned as {_described(old)}"
+            )
+        return new
+
+    def _argument(self, name: str, value: Any) -> Argument:
+        if isinstance(value, DeviceArray | pyopencl.array.Array):
+            array, own = as_device_array(value, self._device), value
+            if not (array._is_plain and array._stored_as_numpy and array.dtype.isnative):
+                raise InputError(f"`{name}` must be interleaved, and no view: copy or convert it")
+        else:
+            data = self._in_precision(as_numbers(value, f"`{name}`"))
+            if not data.ndim:
+                return Argument(name, _type_of(name, data.dtype), (), data[()])
+            array, own = upload(self._device, data), None
+        kind = _type_of(name, array.dtype)
+        if kind.startswith("double"):
+            self._device._require("double")
+        pointer = f"__global const {kind} *"
+        return Argument(name, pointer, array.shape or (1,), array._base_pointers[0], own)
+
+    def _in_precision(self, data: Any) -> Any:
+        dtypes = {"f": REAL_DTYPES, "c": COMPLEX_DTYPES}.get(data.dtype.kind)
+        return data.astype(dtypes[self._precision]) if dtypes else data
+
+
+def _type_of(name: str, dtype: np.dtype[Any]) -> str:
+    if dtype.kind in "biu":
+        return "u" * (dtype.kind != "i") + INTEGERS[dtype.itemsize]
+    if dtype.char not in _FLOATS:
+        raise InputError(f"`{name}` is {dtype}, which OpenCL devices do not have")
+    return _FLOATS[dtype.char]
+
+
+def _same_number(old: Argument, new: Argument) -> Any:
+    """The new one, in the type of the old."""
+    dtype = old.value.dtype
+    if new.value.dtype.kind == "c" and dtype.kind != "c":
+        raise InputError(f"`{old.name}` is now a {new.type}, and was planned as a {old.type}")
+    value = new.value.astype(dtype)
+    if dtype.kind in "biu" and value.item() != new.value.item():
+        raise InputError(f"`{old.name}` is {new.value}, and was planned as a {old.type}")
+    return value
+
+
+def _described(argument: Argument) -> str:
+    kind = argument.type.removeprefix("__global const ").removesuffix(" *")
+    return f"a {argument.shape} array of {kind}" if argument.shape else f"a {kind}"

@@ -1,1 +1,0 @@
-"""Private: the GPU family. A work-group holds a tile of lines in its registers."""

@@ -1,0 +1,1 @@
+"""The plain data that planning and code generation work on."""

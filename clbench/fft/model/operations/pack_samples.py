@@ -1,0 +1,47 @@
+"""Two real samples as one complex point."""
+
+from dataclasses import dataclass
+
+from clbench.fft.model.operations.operation import Access, AccessSite, Column
+
+
+@dataclass(frozen=True)
+class PackSamples(Access):
+    """Position k has samples `stride * k` and, `partner` further on, that of a second sequence.
+
+    A line with no partner repeats its first sequence, and stores that last.
+    """
+
+    partner: int
+    stride: int = 1
+
+    def load(self, site: AccessSite) -> str:
+        first, second = self._positions
+        if site.span and self.partner == 1 and site.layout == "real":
+            low, high = (f"LOAD_SAMPLE(signal, {first} + {more})" for more in (0, "LANES"))
+            return f"return unzipped({low}, {high});"
+        if site.span and self.planes(site.layout) == 1:
+            return "return loadv_interleaved(SAMPLE(signal, at), 0, 0);"
+        return f"return POINT(LOAD_SAMPLE(signal, {first}), LOAD_SAMPLE(signal, {second}));"
+
+    def store(self, site: AccessSite) -> str:
+        first, second = self._positions
+        if site.span and self.partner == 1 and site.layout == "real":
+            low = f"STORE_SAMPLE(signal, {first}, zipped_low(z));"
+            return f"{low}\nSTORE_SAMPLE(signal, {first} + LANES, zipped_high(z));"
+        if site.span and self.planes(site.layout) == 1:
+            return "storev_interleaved(SAMPLE(signal, at), 0, 0, z);"
+        return f"STORE_SAMPLE(signal, {second}, z.y);\nSTORE_SAMPLE(signal, {first}, z.x);"
+
+    def is_uniform(self, site: AccessSite) -> str:
+        return "last.paired" if self.partner == 1 else "true"
+
+    def planes(self, layout: str) -> int:
+        return 1 if self.partner == self.stride == 1 and layout in ("real", "interleaved") else 2
+
+    def columns(self, points: int) -> list[Column]:
+        return [(k, part) if k < points else None for part in "xy" for k in range(self.partner)]
+
+    @property
+    def _positions(self) -> tuple[str, str]:
+        return f"{self.stride} * at", f"{self.stride} * at + line.paired * {self.partner}"

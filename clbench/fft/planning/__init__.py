@@ -1,0 +1,1 @@
+"""From a problem to its passes. Nothing here touches a device."""

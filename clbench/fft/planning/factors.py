@@ -1,0 +1,70 @@
+"""Ways to write a length as a product."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from clbench.base import integers
+
+# A butterfly's cost per point grows with its prime. Past this one a convolution wins.
+_LARGEST_PRIME = 31
+
+
+@lru_cache(maxsize=4096)
+def prime_factors(n: int) -> tuple[int, ...]:
+    """Ascending, with repeats. What is left after the primes that fit in a pass counts as one."""
+    found, divisor = [], 2
+    while divisor * divisor <= n and divisor < 2**15:
+        while n % divisor == 0:
+            found.append(divisor)
+            n //= divisor
+        divisor += 1
+    return (*found, n) if n > 1 else tuple(found)
+
+
+def is_smooth(n: int) -> bool:
+    """Whether butterflies alone can transform this length."""
+    return max(prime_factors(n), default=1) <= _LARGEST_PRIME
+
+
+@lru_cache(maxsize=4096)
+def divisors(n: int) -> tuple[int, ...]:
+    found = {1}
+    for prime in prime_factors(n):
+        found |= {divisor * prime for divisor in found}
+    return tuple(sorted(found))
+
+
+def products(n: int, count: int, largest: int) -> Iterator[tuple[int, ...]]:
+    """Each descending way to write `n` as `count` factors from 2 to `largest`."""
+    if count == 1:
+        if 1 < n <= largest:
+            yield (n,)
+        return
+    for first in divisors(n):
+        if first <= largest and first**count >= n and first > 1:
+            for rest in products(n // first, count - 1, first):
+                yield (first, *rest)
+
+
+@lru_cache(maxsize=4096)
+def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
+    """The shortest lists of radices for a smooth `n`, and those one longer.
+
+    Only a prime may exceed `largest`.
+    """
+    forced = tuple(prime for prime in reversed(prime_factors(n)) if prime > largest)
+    for prime in forced:
+        n //= prime
+    if n == 1:
+        return (forced or (1,),)
+    count = 1
+    while not any(products(n, count, largest)):
+        count += 1
+    found = (*products(n, count, largest), *products(n, count + 1, largest))
+    return tuple(forced + radices for radices in found)
+
+
+def paddings(least: int, unit: int) -> list[int]:
+    """The smooth multiples of `unit` from `least` to the next power of two, ascending."""
+    found = integers.smooth_multiples(unit, integers.ceil_power_of_two(least))
+    return [value for value in found if value >= least]

@@ -1,0 +1,109 @@
+"""Let passes share a kernel, so that what one writes is still in cache when the next reads it.
+
+Passes never mix different values of outer. The array therefore falls into independent blocks, and
+a kernel can take a chunk of a few blocks through all its passes before it turns to the next.
+Where all passes work on columns, a block falls further into strips of neighbouring columns.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from clbench.base.integers import ceil_div, ceil_power_of_two
+from clbench.fft.model.passes import ENDS, SCRATCH, End, Pass, Side
+
+
+@dataclass(frozen=True)
+class Fused:
+    """The passes of one kernel, as they are for `batch`. Any other batch changes only `outer`."""
+
+    passes: tuple[Pass, ...]
+    element_bytes: int
+    batch: int
+    strip: int = 0  # columns in a block; 0 for all of them
+
+    @property
+    def outer(self) -> int:
+        return math.gcd(*(step.outer for step in self.passes))
+
+    @property
+    def columns(self) -> int:
+        """Lines whose numbers differ, modulo this, share no data in any of the passes."""
+        uses = Counter(side.view.buffer for _, side in self._sides)
+
+        def run(step: Pass, end: End) -> int:
+            side = step.side(end)
+            crosses = uses[side.view.buffer] > 1 and any(op.mirrors for op in side.operations)
+            return step.inner if crosses else step.neighbours(end)
+
+        return math.gcd(*(run(step, end) for step in self.passes for end in ENDS))
+
+    @property
+    def _sides(self) -> list[tuple[Pass, Side]]:
+        return [(step, side) for step in self.passes for side in (step.src, step.dst)]
+
+    @property
+    def blocks(self) -> int:
+        return self.outer * (self.columns // self.strip if self.strip else 1)
+
+    @property
+    def block_bytes(self) -> int:
+        _, points = max((step.transforms, step.lines * step.length) for step in self.passes)
+        return points * self.element_bytes // self.blocks
+
+    def lines(self, step: Pass, batch: int) -> int:
+        """A turn of `outer` may take several signals of the batch, and then the last is short."""
+        return ceil_div(step.outer * batch, self.batch) * (step.lines // step.outer)
+
+    def lines_in_kernel(self, step: Pass) -> str:
+        """The same in OpenCL, where `batch` is an argument."""
+        common = math.gcd(step.outer, self.batch)
+        turns, per = step.outer // common, self.batch // common
+        return f"(batch * {turns} + {per - 1}) / {per} * {step.lines // step.outer}"
+
+    def chunk_blocks(self, least_bytes: int) -> int:
+        """The blocks in a chunk of at least `least_bytes`."""
+        if len(self.passes) == 1:
+            return self.blocks
+        # A power of two of them makes a whole number of tiles.
+        return min(self.blocks, ceil_power_of_two(ceil_div(least_bytes, self.block_bytes)))
+
+    def chunks(self, blocks: int, batch: int) -> int:
+        return ceil_div(self.blocks * batch, self.batch * blocks)
+
+    def keeps_blocks_apart(self) -> bool:
+        """False if the passes disagree on where in a buffer a block lies, or it may be short."""
+        views = {(side.view.buffer, step.extent(side)) for step, side in self._sides}
+        return len(views) == len(dict(views)) and self.outer % self.batch == 0
+
+    def scratch(self, batch: int) -> dict[str, int]:
+        """The bytes of each scratch buffer that the passes use."""
+        extents = {side.view.buffer: step.extent(side) for step, side in self._sides}
+        size = self.element_bytes * batch
+        return {name: n // self.batch * size for name, n in extents.items() if name in SCRATCH}
+
+    def transient_scratch(self) -> dict[str, int]:
+        """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
+        lasting = (self.passes[0].src.view.buffer, self.passes[-1].dst.view.buffer)
+        if self.strip or len(self.passes) == 1:
+            return {}
+        sizes = self.scratch(self.batch).items()
+        return {name: n // self.blocks for name, n in sizes if name not in lasting}
+
+    def __str__(self) -> str:
+        return "_".join(map(str, self.passes))
+
+
+def fuse(
+    passes: Sequence[Pass], element_bytes: int, batch: int, approve: Callable[[Fused], Fused | None]
+) -> list[Fused]:
+    """`approve` returns the kernel as the family would run it, or None if fusing does not pay."""
+    kernels: list[Fused] = []
+    for step in passes:
+        longer = Fused((*kernels[-1].passes, step), element_bytes, batch) if kernels else None
+        if longer and longer.keeps_blocks_apart() and (approved := approve(longer)):
+            kernels[-1] = approved
+        else:
+            kernels.append(Fused((step,), element_bytes, batch))
+    return kernels

@@ -1,0 +1,97 @@
+"""Any Fourier transform as one transform along each of its axes, or of its small images."""
+
+import math
+from dataclasses import replace
+
+from clbench.fft.model.operations.conjugate import Conjugate, Conjugated
+from clbench.fft.model.operations.scale import scaling
+from clbench.fft.model.passes import Pass, RealAxis
+from clbench.fft.model.problem import FOURIER, Problem
+from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.planner import Offers, Planner
+from clbench.fft.planning.solvers import arrays
+
+
+def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
+    if problem.transform not in FOURIER or problem._ends.filtering:
+        return
+    shape = problem.complex_shape
+    axes = problem.axes if problem.transform == "c2c" else problem.axes[:-1]
+    # The last axes come next to the real one, so that their passes can share a kernel.
+    todo = sorted((axis for axis in axes if shape[axis] > 1), reverse=problem.transform != "c2r")
+    if problem.transform == "c2c" and not todo:
+        todo = [axes[0]]  # which copies
+    home = arrays.home(problem)
+    merged = image_axes(problem, todo, planner)
+    todo = todo[max(0, len(merged) - 1) :]
+
+    def solved(buffers: list[str]) -> list[Pass]:
+        """Each complex axis takes the data from one of these buffers to the next."""
+        steps = [
+            complex_axis(problem, axis, buffers[i], buffers[i + 1], axis == todo[-1])
+            for i, axis in enumerate(todo)
+        ]
+        if merged:
+            steps[0] = as_image(steps[0], merged)
+        parts: list[Pass | RealAxis] = [*steps]
+        if problem.transform != "c2c":
+            place, buffer = (len(todo), buffers[-1]) if problem.inverse else (0, buffers[0])
+            parts.insert(place, real_axis(problem, buffer))
+        plans = [planner.solve(part) for part in parts]
+        return [step for plan in plans for step in plan] if all(plans) else []
+
+    buffers = [home if problem.transform == "r2c" else "src"] + [home] * len(todo)
+    if problem.transform != "c2r":
+        buffers[-1] = "result"
+    found = solved(buffers)
+    if problem.transform == "c2c" and len(todo) > 1 and _goes_there_and_back(found[-2:]):
+        found = solved([*buffers[:-2], "hold", "result"])
+    yield found
+
+
+def image_axes(problem: Problem, todo: list[int], planner: Planner) -> tuple[int, ...]:
+    """The lengths of as many of the last axes as one pass can take together, if two or more."""
+    if problem.transform != "c2c" or problem._ends.source or problem._ends.target:
+        return ()
+    for count in range(len(todo), 1, -1):
+        shape = tuple(problem.shape[axis] for axis in reversed(todo[:count]))
+        points = math.prod(problem.shape[todo[count - 1] :])
+        if math.prod(shape) == points <= planner.knobs.largest_image and is_smooth(points):
+            step = complex_axis(problem, todo[count - 1], "src", "dst", last=False)
+            if planner.solve(as_image(step, shape), 1):
+                return shape
+    return ()
+
+
+def as_image(step: Pass, shape: tuple[int, ...]) -> Pass:
+    """The pass over an image's first axis, as one over all of them."""
+    points = math.prod(shape)
+    src, dst = (replace(s, view=replace(s.view, rows=points)) for s in (step.src, step.dst))
+    return Pass(points, step.outer, 1, src, dst, shape=shape)
+
+
+def _goes_there_and_back(last: list[Pass]) -> bool:
+    """Whether the last axis visits scratch only as its first pass cannot work in place."""
+    return bool(last) and last[-1].src.view.buffer == "work" and not last[0].between
+
+
+def complex_axis(problem: Problem, axis: int, source: str, target: str, last: bool) -> Pass:
+    flip = (Conjugate(),) * (problem.inverse != problem._ends.conjugated)
+    scale = scaling(problem._gain) if last and problem.transform == "c2c" else ()
+    src, dst = (arrays.points(problem, buffer, axis) for buffer in (source, target))
+    inner = math.prod(problem.complex_shape[axis + 1 :])
+    return Pass(src.view.rows, src.view.signals, inner, src.then(*flip), dst.then(*scale, *flip))
+
+
+def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:
+    axis = problem.axes[-1]
+    spectrum = arrays.points(problem, spectrum_buffer, axis)
+    real = arrays.samples(problem, "result" if problem.inverse else "src", axis)
+    return RealAxis(
+        problem.shape[axis],
+        math.prod(problem.shape[axis + 1 :]),
+        problem.inverse,
+        (spectrum if problem.in_place else real).then(*scaling(problem._gain)),
+        spectrum.then(*[Conjugated()] * problem._ends.conjugated),
+        arrays.rows_of(problem, axis),
+    )

@@ -1,0 +1,55 @@
+"""Any length as a convolution of a smooth length, after Bluestein.
+
+With the chirp c[k] = exp(-pi i k^2 / n), the DFT of x is c times the convolution of c x with
+conj(c).
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from clbench.fft.model.operations.chirp import Chirp, chirp
+from clbench.fft.model.operations.conjugate import Conjugate
+from clbench.fft.model.operations.multiply import Multiply
+from clbench.fft.model.operations.pad import PadAxis, PadLine
+from clbench.fft.model.passes import Pass
+from clbench.fft.planning.factors import is_smooth, paddings
+from clbench.fft.planning.planner import Offers, Planner
+from clbench.fft.planning.solvers.convolved_axis import there_and_back
+from clbench.fft.planning.solvers.splits import PADDINGS_TRIED, cheapest_first, splits
+
+
+def bluestein(whole: Pass, passes: int, planner: Planner) -> Offers:
+    if is_smooth(whole.length) or passes % 2 == 0 or (passes > 1 and not whole.can_split):
+        return
+    least = 2 * whole.length - 2  # the chirp is even, so its two ends may share a place
+    # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.
+    *others, power_of_two = paddings(least, 1 << least.bit_length() // 3)
+    for total in [power_of_two, *cheapest_first(others)[: PADDINGS_TRIED - 1]]:
+        yield from splits(total, passes // 2 + 1, partial(_convolution, whole), planner)
+
+
+def _convolution(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
+    n, total = whole.length, math.prod(lengths)
+    response = Multiply(("bluestein", n, total), partial(_response, n, total), total // lengths[-1])
+    found, lines = there_and_back(whole, lengths, response), total // lengths[0]
+    src, dst = (
+        replace(side, step=lines).then(PadAxis(n)) if lines > 1 else side.then(PadLine(n))
+        for side in (whole.src, whole.dst)
+    )
+    found[0] = replace(found[0], src=src.then(Chirp(n, lines)))
+    found[-1] = replace(found[-1], dst=dst.then(Chirp(n, lines), Conjugate()))
+    return found
+
+
+def _response(n: int, total: int, real: type[Any]) -> NDArray[Any]:
+    """The spectrum of the conjugate chirp, with the scaling of the way back."""
+    import scipy.fft  # slow to import, and only these lengths need it
+
+    taps = chirp(n, total, real).conj()
+    taps[:-n:-1] = taps[1:n].copy()
+    spectrum: NDArray[Any] = scipy.fft.fft(taps, norm="forward")
+    return spectrum

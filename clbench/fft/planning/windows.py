@@ -1,0 +1,80 @@
+"""Which cyclic convolutions give a part of a linear or circular one. Nothing here has an array."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from clbench.base.integers import ceil_div, ceil_power_of_two
+
+_ALIGNED = 16  # blocks keep whole vectors and cache lines
+_ONE_PASS = 4096  # points that any device convolves on the chip
+# In binary stages of a transform: a point's load and store, and the same for two more passes.
+_MEMORY_COST, _PASSES_COST = 6, 12
+
+
+class Extent(NamedTuple):
+    """Along one axis: so many results, from `start` on in the full linear convolution."""
+
+    size: int
+    taps: int
+    start: int
+    results: int
+
+
+@dataclass(frozen=True)
+class Window:
+    """Position p of block b is sample b hop + p + shift, and gives result b hop + p - skip."""
+
+    size: int
+    count: int
+    length: int  # positions in a block
+    shift: int = 0
+    skip: int = 0
+    period: int = 0  # a sample that is not there may be so much further on
+    blocks: int = 1
+    hop: int = 0  # 0 if there is one block
+
+
+@dataclass(frozen=True)
+class Filtering:
+    windows: tuple[Window, ...]  # one for each of the problem's axes
+    shared: tuple[bool, ...]  # for each axis of its shape, whether one filter serves all of it
+    correlates: bool  # the spectrum is conjugated
+
+
+def least_window(extent: Extent, circular: bool, correlates: bool) -> Window:
+    """One block, which is also right at any greater length.
+
+    A product with the conjugate spectrum gives result q of the full correlation at q - (taps - 1).
+    """
+    size, taps, start, count = extent
+    shift = start - (taps - 1)
+    if circular:
+        skip, period = (0, -size) if correlates else (taps - 1, size)
+        return Window(size, count, count + taps - 1, shift, skip, period)
+    # What wraps round may land on the results that are not kept.
+    length = max(start + count, size + taps - 1 - start, size, taps)
+    if correlates:
+        return Window(size, count, length, shift)
+    return Window(size, count, length, skip=start)
+
+
+def overlap_save(whole: Window, extent: Extent, correlates: bool, per_point: int) -> Window:
+    """Blocks in place of `whole`, if they are less work. A point holds so many positions."""
+    overlap = ceil_div(extent.taps - 1, _ALIGNED) * _ALIGNED
+    skip = 0 if correlates else overlap
+    shift = extent.start - (extent.taps - 1 if correlates else overlap)
+
+    def blocks_of(length: int) -> Window:
+        hop = length - overlap
+        blocks = ceil_div(whole.count, hop)
+        return replace(whole, length=length, shift=shift, skip=skip, blocks=blocks, hop=hop)
+
+    def work(window: Window) -> float:
+        points = ceil_div(window.length, per_point)
+        stages = math.log2(points) + _MEMORY_COST + _PASSES_COST * (points > _ONE_PASS)
+        return window.blocks * points * stages
+
+    shortest = ceil_power_of_two(max(2 * overlap, 16 * _ALIGNED))
+    lengths = (shortest << i for i in range((whole.count // shortest).bit_length()))
+    return min([whole, *map(blocks_of, lengths)], key=work)

@@ -1,1 +1,0 @@
-"""Private: what a pass does to its points on the way in and out, one operation a file."""

@@ -1,0 +1,1 @@
+"""Programs on a device: building, caching, checking and launching them."""

@@ -1,0 +1,162 @@
+"""NumPy arrays on the host and CuPy arrays on a CUDA device. One code tiles and compares both."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.cache_dir import is_writable
+from clbench.base.errors import UnsupportedError
+from clbench.measure.session import Session
+from clbench.measure.space import Bytes, DeviceSpace, Space
+from clbench.measure.tiles import Tiles, scalars
+from clbench.opencl.arrays.host_memory import pageable_bytes
+from clbench.opencl.devices.discover import discover
+from clbench.opencl.devices.info import DeviceInfo
+
+
+class _ArraySpace(Space):
+    def __init__(self, module: Any, block: int) -> None:
+        self._xp = module
+        self._block = block  # the scalars that are compared at once
+        self._resident: dict[Tiles, tuple[Any, Any]] = {}
+
+    def poison(self, array: Any) -> None:
+        scalars(array).fill(math.nan if array.dtype.kind in "fc" else -1)
+
+    def fill(self, array: Any, tiles: Tiles) -> None:
+        values, _ = self._upload(tiles)
+        period = len(tiles.factors)
+        for phase, factor in enumerate(tiles.factors[: len(array)]):
+            row, entries = values[phase % len(values)], scalars(array)[phase::period]
+            rows = self._xp.broadcast_to(row.astype(entries.dtype, copy=False), entries.shape)
+            self._xp.multiply(rows, entries.dtype.type(factor), out=entries)
+
+    def worst_error(self, array: Any, expected: Tiles) -> float:
+        period, width = len(expected.factors), scalars(array).shape[1]
+        # A GPU sums one long row with all its cores, but each of a few long rows with only one.
+        height = self._block // width if 16 * width <= self._block else 1
+        worst = 0.0
+        for phase, weight in enumerate(expected.weights[: len(array)]):
+            entries = scalars(array)[phase::period]
+            for top in range(0, len(entries), height):
+                with np.errstate(all="ignore"):
+                    squares = self._squared_errors(entries[top : top + height], expected, phase)
+                    if not math.isfinite(float(squares.sum())):
+                        return math.nan
+                worst = max(worst, float(squares.max()) * weight)
+        return math.sqrt(worst)
+
+    def _squared_errors(self, entries: Any, expected: Tiles, phase: int) -> Any:
+        values, residues = self._upload(expected)
+        row, total = phase % len(values), 0
+        for left in range(0, entries.shape[1], self._block):
+            columns = slice(left, left + self._block)
+            found = entries[:, columns].astype(values.dtype, copy=False)
+            errors = found * (1 / expected.factors[phase])
+            errors -= values[row, columns]
+            if residues is not None:
+                errors -= residues[row, columns]
+            if expected.padded:
+                errors = self._xp.where(self._xp.isnan(values[row, columns]), 0, errors)
+            total += self._sums_of_squares(errors)
+        return total
+
+    def _sums_of_squares(self, errors: Any) -> Any:
+        errors *= errors
+        return errors.sum() if len(errors) == 1 else errors.sum(axis=1)
+
+    def _upload(self, tiles: Tiles) -> tuple[Any, Any]:
+        if tiles not in self._resident:
+            residues = None if tiles.residues is None else self._xp.asarray(scalars(tiles.residues))
+            self._resident[tiles] = self._xp.asarray(scalars(tiles.values)), residues
+        return self._resident[tiles]
+
+    def release(self) -> None:
+        self._resident.clear()
+
+
+class HostSpace(_ArraySpace):
+    timer = "host"
+
+    def __init__(self) -> None:
+        super().__init__(np, 2**16)  # its temporaries stay in cache
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> NDArray[Any]:
+        return pageable_bytes(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
+
+    def _sums_of_squares(self, errors: Any) -> Any:
+        return np.einsum("ij,ij->i", errors, errors)
+
+    def finish(self) -> None:
+        pass
+
+
+class CudaSpace(_ArraySpace, DeviceSpace):
+    timer = "cuda"
+
+    def __init__(self, session: Session) -> None:
+        import cupy
+
+        kernels = os.environ.get("CUPY_CACHE_DIR") or "~/.cupy/kernel_cache"
+        if not is_writable(Path(os.path.expanduser(kernels))):  # noqa: PTH111 (it never raises)
+            os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
+        super().__init__(cupy, 2**24)
+        cupy.cuda.Device(session.keep("cuda card", lambda: _same_card(cupy, session.info))).use()
+        self.finish()  # making the context belongs to no phase
+        session.checks["cuda"] = cupy.cuda.runtime.deviceSynchronize
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> Any:
+        return self._xp.empty(shape, dtype)
+
+    def poison(self, array: Any) -> None:
+        array.data.memset_async(0xFF, array.nbytes)  # NaN in any precision
+
+    def buffers(self, array: Any) -> Sequence[tuple[int, int]]:
+        return [(array.data.ptr, array.nbytes)]
+
+    def write(self, buffer: int, offset: int, data: Bytes) -> None:
+        runtime = self._xp.cuda.runtime
+        runtime.memcpy(buffer + offset, data.ctypes.data, data.nbytes, runtime.memcpyHostToDevice)
+
+    def read(self, buffer: int, offset: int, data: Bytes) -> None:
+        runtime = self._xp.cuda.runtime
+        runtime.memcpy(data.ctypes.data, buffer + offset, data.nbytes, runtime.memcpyDeviceToHost)
+
+    def pinned(self, nbytes: int) -> Bytes:
+        return np.frombuffer(self._xp.cuda.alloc_pinned_memory(nbytes), np.uint8, nbytes)
+
+    def finish(self) -> None:
+        self._xp.cuda.runtime.deviceSynchronize()
+
+    def release(self) -> None:
+        """CuPy's pools would keep the memory from the OpenCL backends."""
+        self.finish()
+        super().release()
+        self._xp.get_default_memory_pool().free_all_blocks()
+        self._xp.get_default_pinned_memory_pool().free_all_blocks()
+
+
+def _same_card(cupy: Any, info: DeviceInfo) -> int:
+    runtime = cupy.cuda.runtime
+    cards = [
+        (runtime.deviceGetPCIBusId(i), runtime.getDeviceProperties(i)["name"].decode())
+        for i in range(runtime.getDeviceCount())
+    ]
+    return matching_card(info, [other.name for other in discover()], cards)
+
+
+def matching_card(info: DeviceInfo, names: Sequence[str], cards: Sequence[tuple[str, str]]) -> int:
+    """Which of CUDA's (PCI address, name) pairs is this one of the OpenCL devices in `names`."""
+    addresses = [address.casefold().partition(".")[0] for address, _ in cards]
+    if addresses.count(info.pci_address) == 1:
+        return addresses.index(info.pci_address)
+    # Some virtual machines hide the address. A model that each side sees once is unambiguous.
+    alike = [index for index, (_, name) in enumerate(cards) if name == info.name]
+    if len(alike) == 1 and names.count(info.name) == 1:
+        return alike[0]
+    raise UnsupportedError(f"no single CUDA card has the PCI address of {info.name}")

@@ -1,0 +1,141 @@
+"""The one loop that every benchmark and backend goes through. `docs/method.md` explains it."""
+
+import contextlib
+import math
+import statistics
+from dataclasses import replace
+
+from clbench.base.units import format_bytes
+from clbench.measure.driver_cache import CacheWatch
+from clbench.measure.monitors.monitor import clock_mhz, throttle_notes
+from clbench.measure.sampling import Sampler, Timing
+from clbench.measure.session import Session
+from clbench.measure.timers import HostTimer
+from clbench.measure.workload import Workload, WrongResultError
+from clbench.results.case import Case
+from clbench.results.record import Record
+
+
+def measure(workload: Workload, case: Case, batch: int, session: Session) -> Record:
+    """An `ok` or a `wrong` record. The workload is released, whatever happens."""
+    try:
+        record = _Measurement(workload, case, batch, session).run()
+    except BaseException:
+        # A spoiled context fails again here, and the first error is the one that tells why.
+        with contextlib.suppress(Exception):
+            workload.release()
+        raise
+    workload.release()
+    return record
+
+
+class _Measurement:
+    def __init__(self, workload: Workload, case: Case, batch: int, session: Session) -> None:
+        self._workload = workload
+        self._case = case
+        self._batch = batch
+        self._session = session
+        self._sampler = Sampler(workload, session)
+        self._phases: dict[str, float] = {}
+        self._errors: list[float] = []
+
+    def run(self) -> Record:
+        try:
+            record = self._verified_samples()
+        except WrongResultError as fault:
+            record = Record(self._case, "wrong", message=str(fault))
+        workload = self._workload
+        phases = {**self._phases, **workload.phases}
+        finite = all(map(math.isfinite, self._errors))
+        return replace(
+            record,
+            batch=self._batch,
+            notes=(*workload.notes, *record.notes),
+            error=max(self._errors, default=None) if finite else None,
+            phases={name: seconds for name, seconds in phases.items() if seconds is not None},
+            details=workload.details,
+        )
+
+    def _verified_samples(self) -> Record:
+        workload, sampler = self._workload, self._sampler
+        self._set_up()
+        self._verify("")
+        self._phase("download", "download")
+
+        timing = sampler.time()
+        on_events = timing.timer == "opencl"
+        kernels = sampler.kernels(statistics.median(timing.samples)) if on_events else ()
+
+        sampler.restore()
+        workload.poison()
+        workload.execute()
+        self._verify(" after timing, though the first execution was right")
+
+        totals: tuple[float, ...] = ()
+        if round_trip := workload.round_trip():
+            totals = sampler.time_on_host(round_trip)
+            self._verify(" end to end")
+        clock = clock_mhz(timing.polls)
+        return Record(
+            self._case,
+            "ok",
+            notes=self._notes(timing),
+            timer=timing.timer,
+            samples=timing.samples,
+            repeats=timing.repeats,
+            total_samples=totals,
+            flops=workload.flops,
+            bytes=workload.bytes,
+            kernels=kernels,
+            readings=timing.readings | ({"clock_mhz": clock} if clock else {}),
+        )
+
+    def _set_up(self) -> None:
+        workload = self._workload
+        if workload.timer == "opencl":
+            self._session.timer("opencl")  # opening the device belongs to no phase
+        self._phase("alloc", "allocate")
+        cache = CacheWatch("" if workload.timer == "host" else self._session.info.platform)
+        with cache:
+            self._phase("plan", "plan")
+        self._phase("upload", "upload")
+        workload.poison()
+        with cache:  # drivers compile lazily
+            first = HostTimer(self._sampler.finish).bracket(workload.execute)
+        if "plan" in self._phases:
+            self._phases["plan"] += first
+            if cache.cold is not None:
+                workload.details.setdefault("cold_plan", cache.cold)
+
+    def _phase(self, name: str, method: str) -> None:
+        if getattr(type(self._workload), method) is not getattr(Workload, method):
+            step = getattr(self._workload, method)
+            self._phases[name] = HostTimer(self._sampler.finish).bracket(step)
+
+    def _verify(self, when: str) -> None:
+        self._sampler.finish()
+        error = self._workload.error()
+        if error is None:
+            return
+        self._errors.append(float(error))
+        tolerance = self._workload.tolerance
+        if tolerance is None:
+            tolerance = self._session.settings.tolerance_for(self._case.precision)
+        if not math.isfinite(error):
+            raise WrongResultError(f"a value is not finite or was never written{when}")
+        if error > tolerance:
+            raise WrongResultError(f"relative error {error:.2g} is above {tolerance:g}{when}")
+
+    def _notes(self, timing: Timing) -> tuple[str, ...]:
+        workload, cache = self._workload, self._session.info.cache_memory
+        notes = [*timing.notes, *throttle_notes(timing.polls)]
+        if not self._errors:
+            notes.append("unverified")
+        resident = None if self._session.settings.cold_cache else workload.resident_bytes
+        if resident is not None and resident <= cache:
+            notes.append(f"fits in cache: {format_bytes(resident)} of data")
+        if timing.launch_bound and workload.notes_launch_cost:
+            notes.append("launch-bound: this mostly times Python and the driver")
+        if timing.timer != workload.timer:
+            notes.append("host clock: the device's timer disagreed with it")
+        return tuple(notes)

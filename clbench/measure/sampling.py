@@ -1,0 +1,195 @@
+"""Take the samples of a verified workload."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from clbench.measure import stopping
+from clbench.measure.flush import flush_of
+from clbench.measure.monitors.monitor import Poll
+from clbench.measure.session import Session
+from clbench.measure.sustained import sustain
+from clbench.measure.timers import HostTimer, Timer, Work, agrees_with_host, repeated
+from clbench.measure.workload import Workload
+from clbench.results.record import KernelTime
+
+# Work this long warms caches and clocks, and makes the wait for its first launch negligible.
+_LONG_S = 5e-3
+_WARM_UP_S = 0.01
+# A call from Python into a library costs up to about this much.
+_CALL_S = 20e-6
+_KERNEL_SAMPLES = 5
+_MOST_FLUSHES = 32
+
+
+class _NotPositiveError(Exception):
+    """The timer read zero or less."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    timer: str
+    samples: tuple[float, ...]
+    repeats: int
+    launch_bound: bool = False
+    notes: Sequence[str] = ()
+    readings: dict[str, float] = field(default_factory=dict)
+    polls: Sequence[Poll] = ()
+
+
+class Sampler:
+    def __init__(self, workload: Workload, session: Session) -> None:
+        self._workload = workload
+        self._session = session
+        self._host = HostTimer(self.finish)
+        self._enqueue_s = float("inf")  # the least that the host took to start one execution
+        self._flush = flush_of(session, workload.timer) if session.settings.cold_cache else None
+
+    def finish(self) -> None:
+        self._session.finish()
+        self._workload.finish()
+
+    def restore(self) -> None:
+        if self._workload.max_repeats is not None:
+            self._workload.restore()
+
+    def _prepare(self) -> None:
+        self.restore()
+        if self._flush:
+            self._flush()
+
+    def time(self) -> Timing:
+        """On the workload's own timer while that can be trusted, else on the host clock."""
+        if self._workload.timer != "host":
+            timer = self._session.timer(self._workload.timer)
+            if timer.trusted is None:
+                self.finish()
+                timer.trusted = agrees_with_host(timer, self._restore_and_execute)
+            if timer.trusted:
+                try:
+                    return self._time(timer)
+                except _NotPositiveError:
+                    timer.trusted = False
+        return self._time(self._host)
+
+    def _restore_and_execute(self) -> None:
+        self.restore()
+        self._workload.execute()
+
+    def _time(self, timer: Timer) -> Timing:
+        monitor = self._session.monitor
+        repeats, first = self._calibrate(timer)
+        if self._session.settings.sustain:
+            timing = self._sustained(timer, repeats)
+        elif self._flush:
+            timing = self._cold(timer, self._flush)
+        else:
+            timing = self._burst(timer, repeats, first)
+        polls = timing.polls or ([monitor.poll()] if monitor else [])
+        median = statistics.median(timing.samples)
+        waits_for_host = timer is not self._host and not self._flush
+        host_is_behind = waits_for_host and median < min(2 * self._enqueue_s, 1e-3)
+        launch_bound = host_is_behind or median < max(3 * timer.cost, _CALL_S)
+        return replace(timing, launch_bound=launch_bound, polls=polls)
+
+    def _collect(self, sample: Callable[[], float], *taken: float) -> tuple[float, ...]:
+        samples, start = list(taken), time.perf_counter()
+        budget = self._session.settings.time_budget
+        while not stopping.enough(samples, time.perf_counter() - start, budget):
+            samples.append(sample())
+        return tuple(samples)
+
+    def _burst(self, timer: Timer, repeats: int, first: float) -> Timing:
+        lead_in = first < _LONG_S and timer is not self._host
+        taken = [first] * (first >= _LONG_S)
+        samples = self._collect(lambda: self._sample(timer, repeats, lead_in), *taken)
+        return Timing(timer.name, samples, repeats)
+
+    def _sustained(self, timer: Timer, repeats: int) -> Timing:
+        seconds = self._session.settings.sustain
+        laps = timer.laps(self.restore, repeated(self._workload.execute, repeats))
+        samples = (self._positive(timer, lap) / repeats for lap in laps)
+        found = sustain(samples, seconds, self._session.monitor)
+        self.finish()
+        notes = [f"sustained: {seconds:g} s", *found.notes]
+        return Timing(timer.name, found.samples, repeats, False, notes, found.readings, found.polls)
+
+    def _cold(self, timer: Timer, flush: Work) -> Timing:
+        """One execution a sample. The bracket's cost is then not small, and is taken off."""
+        flushes = 1
+        if timer is not self._host:
+            # They keep the device busy until the whole bracket is queued behind them.
+            flush_s = min(self._positive(timer, timer.bracket(flush)) for _ in range(2))
+            flushes = min(math.ceil(4 * (self._enqueue_s + _CALL_S) / flush_s), _MOST_FLUSHES)
+
+        def behind_flushes(work: Work) -> float:
+            self.restore()
+            repeated(flush, flushes)()
+            return timer.bracket(work)
+
+        empty_s = max(0.0, min(behind_flushes(lambda: None) for _ in range(3)))
+
+        def sample() -> float:
+            seconds = self._positive(timer, behind_flushes(self._workload.execute))
+            return seconds - min(empty_s, seconds / 2)
+
+        return Timing(timer.name, self._collect(sample), 1, notes=["cold cache"])
+
+    def _calibrate(self, timer: Timer) -> tuple[int, float]:
+        """Warm up, and find the executions in a sample. Returns them with one such sample."""
+        self.finish()
+        bracket_s, start, repeats = timer.cost, time.perf_counter(), 1
+        while True:
+            sample = self._sample(timer, repeats)
+            wanted = stopping.repeats_for(sample, bracket_s, self._workload.max_repeats)
+            if wanted <= repeats and time.perf_counter() - start >= _WARM_UP_S:
+                return repeats, sample
+            repeats = max(repeats, wanted)
+
+    def _sample(self, timer: Timer, repeats: int, lead_in: bool = False) -> float:
+        def work() -> None:
+            start = time.perf_counter()
+            for _ in range(repeats):
+                execute()
+            self._enqueue_s = min(self._enqueue_s, (time.perf_counter() - start) / repeats)
+
+        execute = self._workload.execute
+        # Untimed work keeps the device busy until the first timed launch has been queued.
+        if self._workload.max_repeats is not None:
+            self._workload.restore()
+        elif lead_in:
+            execute()
+        return self._positive(timer, timer.bracket(work)) / repeats
+
+    def _positive(self, timer: Timer, seconds: float) -> float:
+        if seconds <= 0 and timer is not self._host:
+            raise _NotPositiveError
+        return seconds
+
+    def time_on_host(self, work: Work) -> tuple[float, ...]:
+        """Samples of one call each, after one call to warm up."""
+
+        def sample() -> float:
+            self._prepare()
+            return self._host.bracket(work)
+
+        sample()
+        return self._collect(sample)
+
+    def kernels(self, execution_s: float) -> tuple[KernelTime, ...]:
+        """Each kernel's median time by its own event."""
+        runs = []
+        for _ in range(_KERNEL_SAMPLES if execution_s < _LONG_S else 1):
+            self._prepare()
+            runs.append(self._workload.launches())
+            if not runs[-1]:
+                return ()
+        self.finish()
+        kernels = []
+        for launches in zip(*runs, strict=True):
+            ns = statistics.median(k.event.profile.end - k.event.profile.start for k in launches)
+            name, _, flops, moved = launches[0]
+            kernels.append(KernelTime(name, 1e-9 * ns, flops, moved))
+        return tuple(kernels)

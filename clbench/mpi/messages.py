@@ -1,0 +1,93 @@
+"""Messages between rank 0 and the others. Nothing here blocks.
+
+MPI's own waits spin, which would take a core from the rank that is timing a CPU, and never end
+if the other side is gone.
+"""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from clbench.mpi.library import mpi
+from clbench.results.record import Peaks, Record
+from clbench.sweep.schedule import Task
+from clbench.sweep.supervisor import WorkerConfig
+from clbench.sweep.targets import Request, Target
+
+POLL_S = 0.01
+HEARTBEAT_S = 1.0
+
+
+@dataclass(frozen=True)
+class TargetQuery:
+    """Asks for a rank's targets."""
+
+    request: Request
+    local_rank: int  # among the ranks of its node
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Asks for one task. Both ranks of a transfer get one."""
+
+    task: Task
+    target: Target
+    config: WorkerConfig
+    serial: int
+    peer: int | None = None  # the rank at the other end of a transfer
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Answers `TargetQuery` or `Assignment`. The far end of a transfer has nothing to report."""
+
+    value: list[Target] | Record | Peaks | None
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    """A busy rank still answers."""
+
+
+@dataclass(frozen=True)
+class Shutdown:
+    """Asks a rank to exit."""
+
+
+@dataclass(frozen=True)
+class Exited:
+    clean: bool  # False if a transfer is stuck, so that MPI could not end in order
+
+
+class Mailbox:
+    def __init__(self, comm: Any) -> None:
+        self._comm = comm
+        self._rank = comm.Get_rank()
+        self._sending: list[Any] = []
+        self._to_self: deque[Any] = deque()
+
+    def send(self, rank: int, message: Any) -> None:
+        if rank == self._rank:
+            self._to_self.append(message)
+        else:
+            self._sending.append(self._comm.isend(message, rank))
+
+    def receive(self) -> tuple[int, Any] | None:
+        """The next message and its sender, if one is here."""
+        if self._to_self:
+            return self._rank, self._to_self.popleft()
+        self._forget_sent()
+        status = mpi().Status()
+        # The first probe may only make MPI look at the network.
+        message = self._comm.improbe(status=status) or self._comm.improbe(status=status)
+        return (status.Get_source(), message.recv()) if message else None
+
+    def flush(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self._forget_sent() and time.monotonic() < deadline:
+            time.sleep(POLL_S)
+
+    def _forget_sent(self) -> int:
+        self._sending = [request for request in self._sending if not request.Test()]
+        return len(self._sending)

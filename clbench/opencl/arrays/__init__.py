@@ -1,0 +1,1 @@
+"""Arrays on a device: their layouts, views and copies."""

@@ -1,0 +1,256 @@
+"""Arrays on the device, in any layout."""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, NoReturn, SupportsIndex
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array
+from numpy.typing import DTypeLike, NDArray
+
+from clbench.base.errors import InputError, UnsupportedError
+from clbench.base.fork import check_not_forked
+from clbench.opencl.arrays import layout as layout_module
+from clbench.opencl.arrays import region_copy
+from clbench.opencl.arrays import strides as strides_module
+from clbench.opencl.arrays.host_memory import Staging, mapped_buffers, view_of
+from clbench.opencl.arrays.region import Region
+from clbench.opencl.arrays.storage import HostData, Storage, shape_and_dtype
+from clbench.opencl.arrays.strided_copy import may_overlap, strided_copy
+from clbench.opencl.arrays.strides import Index
+from clbench.opencl.devices.device import Device, as_device
+
+# A rectangular copy pays for each row. Past this many, packing with a kernel is quicker.
+_MOST_ROWS_IN_A_COPY = 4096
+
+
+class DeviceArray(Storage):
+    """An array on a device. Make one with `to_device` or `empty`.
+
+    Indexing, `reshape` and `transpose` give views that share its memory, as in NumPy.
+    `buffers` holds its pyopencl buffers: two for a planar complex array, otherwise one.
+    A real array is stored plainly; its `layout` is the one that its transform will have.
+    """
+
+    def __repr__(self) -> str:
+        return f"<clbench.DeviceArray {self.shape} {self.dtype} {self.layout}>"
+
+    # With `__getitem__` alone, Python and NumPy would walk the array element by element.
+    __iter__ = None
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("the array is on a device: use get() to copy it to the host")
+
+    def __getitem__(self, index: Index) -> "DeviceArray":
+        """A view, for an index of integers, slices, `...` and None."""
+        return self._view(*strides_module.indexed(self.shape, self._strides, self._offset, index))
+
+    def reshape(self, *shape: SupportsIndex | Sequence[SupportsIndex]) -> "DeviceArray":
+        """The same elements in C order: a view where NumPy gives one, and otherwise a copy.
+
+        One length may be -1.
+        """
+        new = strides_module.resolved_shape(
+            self.shape, strides_module.whole_numbers("shape", shape)
+        )
+        strides = strides_module.reshaped_strides(self.shape, self._strides, new)
+        if strides is None:
+            return self.copy().reshape(new)
+        return self._view(new, strides, self._offset)
+
+    def transpose(self, *axes: SupportsIndex | Sequence[SupportsIndex] | None) -> "DeviceArray":
+        """A view with the axes in this order, or reversed."""
+        if not axes or (len(axes) == 1 and axes[0] is None):
+            return self.T
+        order = strides_module.whole_numbers("axes", axes)
+        if sorted(axis + self.ndim * (axis < 0) for axis in order) != list(range(self.ndim)):
+            raise InputError(f"axes {order} must name each of the array's {self.ndim} axes once")
+        shape = tuple(self.shape[axis] for axis in order)
+        return self._view(shape, tuple(self._strides[axis] for axis in order), self._offset)
+
+    @property
+    def T(self) -> "DeviceArray":
+        """A view with the axes reversed."""
+        return self._view(self.shape[::-1], self._strides[::-1], self._offset)
+
+    def copy(self) -> "DeviceArray":
+        """A new C-ordered array in the same layout, made on the device."""
+        result = self._empty_like()
+        result._assign(self)
+        return result
+
+    def as_pyopencl(self) -> pyopencl.array.Array:
+        """A pyopencl array on the same memory and queue. It keeps the memory after `release`."""
+        if not self._stored_as_numpy:
+            raise InputError(
+                f"a pyopencl array is interleaved, and this one is {self.layout}: "
+                'use clbench.ops.convert(array, "interleaved") first'
+            )
+        itemsize, queue = self.dtype.itemsize, self.device.queue
+        result = pyopencl.array.Array(
+            queue,
+            self.shape,
+            self.dtype,
+            data=cl.Buffer.from_int_ptr(self._base_pointers[0].int_ptr, retain=True),
+            offset=self._offset * itemsize,
+            strides=tuple(stride * itemsize for stride in self._strides),
+        )
+        result.add_event(cl.enqueue_marker(queue))  # for its use on another queue
+        return result
+
+    def set(self, data: HostData, *, blocking: bool = True) -> cl.Event:
+        """Refill from an array, or from `(real, imag)`, of the same shape and dtype.
+
+        If not `blocking`, leave `data` unchanged until the returned event completes.
+        """
+        return self._upload(self._pack(data), blocking)
+
+    def get(self) -> NDArray[Any]:
+        """The contents as a NumPy array."""
+        return self._unpack(self._download())
+
+    def get_planes(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The real and the imaginary parts, as two NumPy arrays."""
+        if self.dtype.kind != "c":
+            raise InputError("a real array has no planes: use get()")
+        real, imag = layout_module.unpack(self._download(), self.size, self.layout)
+        return real.reshape(self.shape), imag.reshape(self.shape)
+
+    def get_region(self, index: Index) -> NDArray[Any]:
+        """`get()[index]`, moving only that part. Write the index as `numpy.s_[:, 0, 2:5]`."""
+        return self[index].get()
+
+    def set_region(self, index: Index, data: HostData) -> None:
+        """Write the part that `index` selects, from an array or `(real, imag)` of its shape."""
+        part = self[index]
+        part._upload(part._pack(data, "the region"), blocking=True)
+
+    def staging(self, *, pinned: bool = True) -> Staging:
+        """Host memory in this array's layout, for repeated transfers at full speed."""
+        self._check_whole("staging")
+        return Staging(self, pinned)
+
+    @contextmanager
+    def mapped(self) -> Iterator[HostData]:
+        """On unified memory, a NumPy view of the array itself, valid inside the `with` block.
+
+        A planar array gives `(real, imag)`, and a blocked one reals of shape `(blocks, 2, 32)`.
+        Enqueue no work on the array inside the block.
+        """
+        if not self.device._info.unified_memory:
+            raise UnsupportedError(
+                f"{self.device.name} does not share memory with the host: use staging()"
+            )
+        if self.layout == "blocked" and not self._stored_as_numpy:
+            self._check_whole("mapping the blocked layout")
+        flat = self._view((self._capacity,), (1,), 0)
+        with mapped_buffers(flat, cl.map_flags.READ | cl.map_flags.WRITE) as contents:
+            yield view_of(self, contents)
+
+    def release(self) -> None:
+        """Free the device memory now, without waiting for the garbage collector.
+
+        Every view of it is released too.
+        """
+        check_not_forked()
+        if self._buffers and self.size < self._capacity:
+            raise InputError("this view is only a part of an array: release that array")
+        self._transfers.clear()
+        for buffer in self._buffers:
+            buffer.release()
+        self._buffers.clear()
+
+    def _empty_like(self) -> "DeviceArray":
+        """Unlike `empty`, it allows every dtype that a pyopencl array may bring."""
+        buffers = map(self.device._allocate, self._buffer_sizes)
+        return DeviceArray(self.device, self.shape, self.dtype, self.layout, buffers)
+
+    def _assign(self, source: "DeviceArray", shifts: Sequence[int] | None = None) -> None:
+        """Enqueue a copy from an array of this shape and dtype, rolled along each axis."""
+        is_alike = self.layout == source.layout or self.dtype.kind != "c"
+        if shifts is None and is_alike and self._is_whole and source._is_whole:
+            if self.buffers != source.buffers:
+                self._copy_from(source)
+        else:
+            strided_copy(self, source.copy() if may_overlap(self, source) else source, shifts)()
+
+    def _upload(self, contents: Sequence[NDArray[Any]], blocking: bool) -> cl.Event:
+        if self._is_whole:
+            return self._transfer(self.buffers, contents, blocking)
+        if region := self._as_rectangle():
+            copies = region_copy.copy_rectangle(self, region, contents, upload=True)
+            return self._track(copies, blocking)
+        packed = self._empty_like()
+        unpack = strided_copy(self, packed)
+        self._transfer(packed.buffers, contents, blocking=False)
+        return self._track([unpack()], blocking)
+
+    def _download(self) -> list[NDArray[Any]]:
+        if self._is_whole:
+            return super()._download()
+        if region := self._as_rectangle():
+            contents = self._host_buffers()
+            cl.wait_for_events(region_copy.copy_rectangle(self, region, contents, upload=False))
+            return contents
+        return self.copy()._download()
+
+    def _as_rectangle(self) -> Region | None:
+        """The view's elements, if a rectangular copy is the best way to move them."""
+        region = Region.of_view(self.shape, self._strides, self._offset, self._capacity)
+        rectangle = region.rectangle()
+        if rectangle is None or not (self._stored_as_numpy or self.layout == "planar"):
+            return None
+        return region if region.size // rectangle[0][0] <= _MOST_ROWS_IN_A_COPY else None
+
+
+def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
+    """A checked tuple of positive Python integers."""
+    try:
+        given = shape if isinstance(shape, (tuple, Sequence)) else [shape]  # `tuple` is quicker
+        lengths = tuple(map(operator.index, given))
+    except TypeError:
+        raise InputError(f"shape {shape!r} must be made of whole numbers") from None
+    if lengths and min(lengths) < 1:
+        raise InputError(f"shape {lengths} is empty: every length must be at least 1")
+    return lengths
+
+
+def empty(
+    device: Device | cl.CommandQueue,
+    shape: int | Sequence[int],
+    dtype: DTypeLike,
+    layout: str = "interleaved",
+) -> DeviceArray:
+    """An array on the device whose contents are not set."""
+    device, lengths, dtype = as_device(device), as_shape(shape), np.dtype(dtype)
+    layout_module.check_layout(layout)
+    buffers = map(device._allocate, _checked_sizes(lengths, dtype, layout))
+    return DeviceArray(device, lengths, dtype, layout, buffers)
+
+
+@lru_cache(maxsize=256)
+def _checked_sizes(shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> tuple[int, ...]:
+    if dtype not in layout_module.NARROW_DTYPES:
+        layout_module.precision_of(dtype)
+    return layout_module.buffer_sizes(math.prod(shape), dtype, layout)
+
+
+def to_device(
+    device: Device | cl.CommandQueue, data: HostData, layout: str = "interleaved"
+) -> DeviceArray:
+    """Copy a NumPy array, or a `(real, imag)` pair, to the device in the given layout."""
+    array = empty(device, *shape_and_dtype(data), layout)
+    array.set(data)
+    return array
+
+
+def upload(device: Device, data: NDArray[Any]) -> DeviceArray:
+    """Unlike `to_device`, it takes any dtype, and does not wait for the queue."""
+    if not data.size:
+        raise InputError(f"shape {data.shape} is empty: every length must be at least 1")
+    memory = device._allocate(data.nbytes, cl.mem_flags.COPY_HOST_PTR, np.ascontiguousarray(data))
+    return DeviceArray(device, data.shape, data.dtype, "interleaved", [memory])

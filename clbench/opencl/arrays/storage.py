@@ -1,0 +1,199 @@
+"""How an array lies in its buffers, and whole copies between those and the host."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from clbench.base.errors import InputError
+from clbench.opencl.arrays import layout as layout_module
+from clbench.opencl.arrays.strides import Shape, c_strides, is_contiguous
+from clbench.opencl.devices.device import Device
+
+HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
+S = TypeVar("S", bound="Storage")
+
+
+class Storage:
+    """The part of a `DeviceArray` that its staging memory and its region copies build on."""
+
+    def __init__(
+        self,
+        device: Device,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        layout: str,
+        buffers: Iterable[cl.Buffer],
+    ) -> None:
+        self.device = device
+        self.shape: Shape = shape
+        self.dtype = dtype
+        self.layout = layout
+        # In elements of the flat array that the buffers hold, whatever its layout.
+        self._strides = c_strides(shape)
+        self._offset = 0
+        self._capacity = math.prod(shape)
+        self._is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
+        # Views share both lists.
+        self._buffers = list(buffers)
+        # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
+        self._transfers: list[cl.Event] = []
+
+    @property
+    def buffers(self) -> tuple[cl.Buffer, ...]:
+        self._check_whole("`buffers`")
+        return self._shared_buffers
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of data, without the blocked layout's padding."""
+        return self.size * self.dtype.itemsize
+
+    @property
+    def _precision(self) -> str:
+        return layout_module.precision_of(self.dtype)
+
+    @property
+    def _part_dtype(self) -> np.dtype[Any]:
+        """Of the numbers in the buffers."""
+        return layout_module.REAL_DTYPES[self._precision] if self.dtype.kind == "c" else self.dtype
+
+    @property
+    def _pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+        """The two kernel arguments that `kernels/layout.cl` takes for an array of any layout."""
+        if not self._is_plain:
+            raise InputError(
+                "the array is a view with an offset or strides, which this call does not take: "
+                "copy() it first"
+            )
+        return self._base_pointers
+
+    @property
+    def _base_pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+        """`_pointers` for any view. The kernel must apply `_offset` and `_strides` itself."""
+        self._check_not_released()
+        return self._buffers[0], self._buffers[-1]
+
+    @property
+    def _shared_buffers(self) -> tuple[cl.Buffer, ...]:
+        """The buffers, of which a view may be only a part."""
+        self._check_not_released()
+        return tuple(self._buffers)
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether the buffers hold just this array, in its order."""
+        return self._is_plain and self.size == self._capacity
+
+    @property
+    def _stored_as_numpy(self) -> bool:
+        return self.dtype.kind != "c" or self.layout == "interleaved"
+
+    @property
+    def _buffer_sizes(self) -> tuple[int, ...]:
+        return layout_module.buffer_sizes(self.size, self.dtype, self.layout)
+
+    def _view(self: S, shape: Shape, strides: Shape, offset: int) -> S:
+        """Other elements of the same buffers. `offset` counts from their start, unchecked."""
+        view = type(self)(self.device, shape, self.dtype, self.layout, ())
+        view._strides, view._offset, view._capacity = strides, offset, self._capacity
+        view._is_plain = offset == 0 and is_contiguous(shape, strides)
+        view._buffers, view._transfers = self._buffers, self._transfers
+        return view
+
+    def _check_not_released(self) -> None:
+        if not self._buffers:
+            raise InputError("the array was released")
+
+    def _check_whole(self, what: str) -> None:
+        self._check_not_released()
+        if not self._is_whole:
+            raise InputError(
+                f"{what} needs a whole array in C order, and this is a view: copy() it first"
+            )
+
+    def _pack(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
+        """What each buffer holds for this data, as flat real arrays."""
+        shape, dtype = shape_and_dtype(data)
+        if (shape, dtype) != (self.shape, self.dtype):
+            raise InputError(
+                f"the data is {shape} {dtype}, and {what} is {self.shape} {self.dtype}"
+            )
+        if isinstance(data, tuple):
+            return layout_module.pack(data[0], data[1], self.layout)
+        if self._stored_as_numpy:
+            real = self._part_dtype
+            return [np.ascontiguousarray(data).reshape(-1).view(real)]
+        return layout_module.pack(data.real, data.imag, self.layout)
+
+    def _unpack(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        if self._stored_as_numpy:
+            return contents[0].view(self.dtype).reshape(self.shape)
+        result = np.empty(self.size, self.dtype)
+        result.real, result.imag = layout_module.unpack(contents, self.size, self.layout)
+        return result.reshape(self.shape)
+
+    def _host_buffers(self) -> list[NDArray[Any]]:
+        real = self._part_dtype
+        return [np.empty(nbytes // real.itemsize, real) for nbytes in self._buffer_sizes]
+
+    def _download(self) -> list[NDArray[Any]]:
+        contents = self._host_buffers()
+        self._transfer(contents, self.buffers, blocking=True)
+        return contents
+
+    def _copy_from(self, source: "Storage") -> None:
+        """Enqueue the driver's own copy from an array of the same size and layout."""
+        for target, origin in zip(self.buffers, source.buffers, strict=True):
+            cl.enqueue_copy(self.device.queue, target, origin)
+
+    def _transfer(self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool) -> cl.Event:
+        """Copy buffer by buffer between host and device. The event is the last copy's."""
+        copies = [
+            cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)
+            for target, source in zip(targets, sources, strict=True)
+        ]
+        return self._track(copies, blocking)
+
+    def _track(self, copies: Sequence[cl.Event], blocking: bool) -> cl.Event:
+        """Wait for transfers, or keep them until they end. The event is the last one's."""
+        if blocking:
+            for copy in copies:
+                copy.wait()
+            self._transfers.clear()
+        else:
+            with suppress(IndexError):  # none is left, maybe through another thread's view
+                while self._transfers[0].command_execution_status <= 0:
+                    del self._transfers[0]
+            self._transfers.extend(copies)
+        return copies[-1]
+
+
+def shape_and_dtype(data: HostData) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """The shape and dtype of the array that host data stands for."""
+    if isinstance(data, np.ndarray):
+        return data.shape, data.dtype
+    is_pair = isinstance(data, tuple) and len(data) == 2
+    if not (is_pair and all(isinstance(plane, np.ndarray) for plane in data)):
+        raise InputError(
+            f"expected a NumPy array or a (real, imag) pair of them, not {type(data).__name__}"
+        )
+    real, imag = data
+    if (real.shape, real.dtype) != (imag.shape, imag.dtype) or real.dtype.kind != "f":
+        raise InputError(
+            f"the planes are {real.shape} {real.dtype} and {imag.shape} {imag.dtype}: "
+            "they must have one shape, and both be float32 or both float64"
+        )
+    return real.shape, layout_module.COMPLEX_DTYPES[layout_module.precision_of(real.dtype)]

@@ -1,0 +1,1 @@
+"""Finding and opening devices, and building programs for them."""

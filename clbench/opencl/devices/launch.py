@@ -1,0 +1,48 @@
+"""A kernel with its arguments and sizes set, so that running it again costs one call."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+import pyopencl as cl
+
+from clbench.opencl.devices.device import Device
+
+
+class Launch:
+    """Call it to enqueue the kernel. It keeps its arguments alive, which OpenCL does not."""
+
+    def __init__(
+        self,
+        device: Device,
+        kernel: cl.Kernel,
+        arguments: Sequence[Any],
+        global_size: tuple[int, ...],
+        local_size: tuple[int, ...] | None,
+    ) -> None:
+        self.name: str = kernel.function_name
+        self._arguments = tuple(arguments)
+        for position, argument in enumerate(arguments):
+            kernel.set_arg(position, argument)
+        self._call = (device.queue, kernel, global_size, local_size)
+
+    def __call__(self) -> cl.Event:
+        return cl.enqueue_nd_range_kernel(*self._call)
+
+
+def group_limit(device: Device, kernel: cl.Kernel) -> int:
+    """The largest work-group of this kernel, which may be below the device's."""
+    query = cl.kernel_work_group_info.WORK_GROUP_SIZE
+    return cast("int", kernel.get_work_group_info(query, device.queue.device))
+
+
+def fitted_kernel(
+    device: Device, name: str, source_for: Callable[[int], str], group: int
+) -> tuple[cl.Kernel, int]:
+    """The kernel and its work-group size: the power of two `group`, halved until it fits."""
+    limit = device._info.max_work_group
+    while True:
+        group = min(group, 1 << (limit.bit_length() - 1))
+        kernel = cl.Kernel(device._build(source_for(group)), name)
+        limit = group_limit(device, kernel)
+        if group <= limit:
+            return kernel, group

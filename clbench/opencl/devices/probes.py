@@ -1,0 +1,128 @@
+"""What a device can do beyond the standard. Nothing is relied on before a test kernel has shown it.
+
+`CLBENCH_PORTABLE=1` turns all of it off.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from typing import cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyopencl as cl
+
+from clbench.base.errors import DeviceError
+from clbench.opencl.devices.device import Device
+from clbench.opencl.devices.templates import render
+from clbench.opencl.drivers.quirks import is_nvidia, survives_clang_builtins
+
+# NVIDIA reports 48 KiB of local memory, but a static array may take what CUDA offers a block.
+_NVIDIA_LOCAL_KIB = {(7, 0): 96, (7, 5): 64, (8, 0): 163, (9, 0): 227, (10, 0): 227}
+_NVIDIA_OTHER_LOCAL_KIB = 99
+_RESERVED_BYTES = 1024  # the driver keeps a little for itself
+_LEAST_SHARED_CACHE = 32 * 2**20  # a smaller one is full of the tiles that are under way
+_SIMD_WIDTHS = (8, 64)  # of real GPUs; a CPU's driver may prefer any multiple
+_GROUPS, _GROUP_SIZE = 512, 64
+
+
+@dataclass(frozen=True)
+class Abilities:
+    local_memory: int
+    registers: int = 0
+    shared_cache: int = 0
+    ptx: bool = False
+    clang_builtins: bool = False
+    discards: bool = False
+
+
+_known: WeakKeyDictionary[Device, Abilities] = WeakKeyDictionary()
+
+
+def abilities(device: Device) -> Abilities:
+    standard = Abilities(device._info.local_memory)
+    if os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0"):
+        return standard
+    if device not in _known:
+        if is_nvidia(device.queue.device):
+            _known[device] = _nvidia(device, standard)
+        else:
+            builtins = survives_clang_builtins(device.queue.device) and works(
+                device, clang_builtins=True
+            )
+            _known[device] = replace(standard, clang_builtins=builtins)
+    return _known[device]
+
+
+def _nvidia(device: Device, standard: Abilities) -> Abilities:
+    card = device.queue.device
+    generation = card.compute_capability_major_nv, card.compute_capability_minor_nv
+    found = replace(standard, registers=card.registers_per_block_nv)
+    if generation < (7, 0):
+        return found
+    local = _NVIDIA_LOCAL_KIB.get(generation, _NVIDIA_OTHER_LOCAL_KIB) * 1024 - _RESERVED_BYTES
+    fuses = (cache := device._info.cache_memory) >= _LEAST_SHARED_CACHE
+    all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # a build takes a while
+    if all_work or works(device, local_bytes=local):
+        found = replace(found, local_memory=local)
+    if all_work or works(device, ptx=True):
+        found = replace(found, ptx=True)
+        if fuses:
+            discards = all_work or works(device, discards=True)
+            found = replace(found, shared_cache=cache, discards=discards)
+    return found
+
+
+def works(
+    device: Device,
+    *,
+    local_bytes: int = 1024,
+    ptx: bool = False,
+    clang_builtins: bool = False,
+    discards: bool = False,
+) -> bool:
+    """Whether a kernel that uses these builds, runs and gives the right sums."""
+    words = local_bytes // 4
+    source = render(
+        "probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins, discards=discards
+    )
+    group_size = 1 if device._info.kind == "cpu" else _GROUP_SIZE
+    sums = np.zeros((_GROUPS, group_size), np.uint32)
+    try:
+        kernel = cl.Kernel(device._build(source), "probe")
+        buffer = device._allocate(sums.nbytes)
+        kernel.set_args(buffer)
+        cl.enqueue_nd_range_kernel(device.queue, kernel, (sums.size,), (group_size,))
+        cl.enqueue_copy(device.queue, sums, buffer)
+    except (cl.Error, DeviceError):
+        return False
+    return bool((sums.sum(1) == words * np.arange(_GROUPS) + words * (words - 1) // 2).all())
+
+
+def simd_width(device: Device) -> int:
+    """The work-items that run in step. OpenCL tells that only of a kernel."""
+    if is_nvidia(device.queue.device):
+        return int(device.queue.device.warp_size_nv)
+    source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
+    query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+    kernel = cl.Kernel(device._build(source), "probe")
+    multiple = cast(int, kernel.get_work_group_info(query, device.queue.device))
+    return int(np.clip(multiple, *_SIMD_WIDTHS))
+
+
+def register_options(cap: int) -> list[str]:
+    """Build options that hold a work-item to `cap` registers. Only NVIDIA's targets set one."""
+    return [f"-cl-nv-maxrregcount={cap}"] if cap else []
+
+
+def spilled_bytes(kernel: cl.Kernel, device: cl.Device) -> int:
+    """What a work-item keeps in memory for lack of registers."""
+    return int(kernel.get_work_group_info(cl.kernel_work_group_info.PRIVATE_MEM_SIZE, device))
+
+
+def kernel_limits(kernel: cl.Kernel, device: cl.Device) -> tuple[int, int]:
+    """The largest work-group of a built kernel, and the local memory that it takes."""
+    if is_nvidia(device):  # it answers 256 for any kernel; the cap on registers makes the size fit
+        return device.max_work_group_size, 0
+    query = cl.kernel_work_group_info
+    group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)
+    return group, kernel.get_work_group_info(query.LOCAL_MEM_SIZE, device)

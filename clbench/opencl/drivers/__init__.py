@@ -1,0 +1,1 @@
+"""What particular drivers need."""

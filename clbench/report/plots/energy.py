@@ -1,0 +1,30 @@
+"""Energy against size. It is per transform, since an automatic batch evens out the whole."""
+
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from clbench.base.units import format_joules
+from clbench.report.plots import Request
+from clbench.report.plots.curves import Point, draw_curves, having
+from clbench.report.plots.series import Arrangement
+from clbench.report.plots.sheet import Sheet
+from clbench.report.plots.size_axis import size_axis
+from clbench.results.frame import BATCHED, Row, per_item
+from clbench.results.speedups import check_metric
+
+OPTIONS = ()
+
+
+def draw(cases: Sequence[Row], request: Request) -> Figure:
+    check_metric(cases, "energy")
+    cases, remarks = having(cases, "energy")
+    arrangement = Arrangement(cases)
+    sheet = Sheet(request, "Energy", arrangement.shared, arrangement.panels(cases, lambda row: row))
+    sheet.remarks += remarks
+    for axes, own in sheet.panels():
+        points = [Point(row, arrangement.series(row), per_item(row, row.energy_j)) for row in own]
+        draw_curves(sheet, axes, points, size_axis(axes, own, sheet.panel_inches))
+        label = "energy per transform" if own[0].benchmark in BATCHED else "energy"
+        sheet.value_axis(axes, label, [point.value for point in points], format_joules, log=True)
+    return sheet.finish()

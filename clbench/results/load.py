@@ -1,0 +1,135 @@
+"""`load`: any mix of result files, exported tables and other tools' files, as one frame."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from clbench.base.decoding import text_of_bytes
+from clbench.base.errors import InputError
+from clbench.base.terminal import STANDARD_STREAM
+from clbench.results import csv, file, gearshifft, pyvkfft, table_file, typed_tables
+from clbench.results import frame as frame_module
+from clbench.results.merge import merge
+from clbench.results.record import Measured, Run
+from clbench.results.where import Where, select
+
+Source = str | os.PathLike[str] | pd.DataFrame | Measured
+
+_SNIFFED = 2**16  # bytes
+
+
+def load(*sources: Source, where: Where = None) -> pd.DataFrame:
+    """One row for each case on each device of each run, with its rounds merged.
+
+    A source is a result file, a table that `export` wrote, a gearshifft CSV file, a
+    `pyvkfft-benchmark` database, `"-"` for standard input, or what `load` or `timeit` returned.
+    `where` holds conditions such as `"precision=double"`.
+    """
+    if not sources:
+        raise InputError("no result file was given: name at least one")
+    return select(_joined(map(_read, sources)), where).reset_index(drop=True)
+
+
+def load_some(sources: Sequence[Source], where: Where) -> pd.DataFrame:
+    """`load`, for those who can do nothing with no case."""
+    frame = load(*sources, where=where)
+    if frame.empty:
+        name = "the DataFrame" if isinstance(sources[0], pd.DataFrame) else repr(str(sources[0]))
+        raise InputError(f"there is no case in {name}: measure some, or --resume the run")
+    return frame
+
+
+def _read(source: Source) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        source = frame_module.with_added_columns(source)
+        if missing := [name for name in frame_module.COLUMNS if name not in source.columns]:
+            raise InputError(
+                f"this DataFrame has no column {missing[0]!r}: pass all the columns of `load`"
+            )
+        return source
+    if isinstance(source, Measured):
+        run, record = source._entries
+        return merge(run, [record], run.label)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"
+        )
+    try:
+        if source == STANDARD_STREAM:
+            return _read_file(io.BytesIO(sys.stdin.buffer.read()), "stdin")
+        with Path(source).open("rb") as stream:
+            whole = stream if stream.seekable() else io.BytesIO(stream.read())
+            return _read_file(whole, os.fspath(source))
+    except OSError as error:
+        raise InputError(
+            f"cannot read {os.fspath(source)!r} ({error.strerror}): name a result file"
+        ) from None
+
+
+def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
+    """A file is known by what it holds, whatever its name."""
+    start = stream.read(_SNIFFED)
+    stream.seek(0)
+    if start.startswith(file.MAGIC):
+        return _read_results(stream, name)
+    if start.startswith(pyvkfft.MAGIC):
+        return pyvkfft.read(Path(name), stream.read() if isinstance(stream, io.BytesIO) else None)
+    if start.startswith(typed_tables.PARQUET_MAGIC):
+        return typed_tables.read_parquet(stream.read(), name)
+    text = text_of_bytes(start)
+    if text.lstrip()[:1] in ("{", ""):
+        return _read_results(stream, name)
+    for reader in (table_file, gearshifft):
+        if csv.read_header(text, reader.HEADER):
+            table = csv.read_table(text_of_bytes(stream.read()), name, reader.HEADER)
+            frame: pd.DataFrame = reader.read(table)
+            return frame
+    if text.lstrip().startswith("["):
+        return typed_tables.read_json(text_of_bytes(stream.read()), name)
+    raise InputError(
+        f"{name!r} is not a clbench result file: name one, or its CSV, JSON or Parquet export "
+        f"(with the columns {', '.join(sorted(table_file.HEADER))}), a gearshifft CSV file or a "
+        "pyvkfft-benchmark database"
+    )
+
+
+def _read_results(stream: BinaryIO, name: str) -> pd.DataFrame:
+    entries = file.entries_of(stream, name)
+    run = next(entries)
+    assert isinstance(run, Run)
+    try:
+        rest = (entry for entry in entries if not isinstance(entry, Run))
+        return merge(run, rest, run.label or Path(name).stem)
+    except InputError:
+        raise
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(
+            f"{name!r} holds a value of the wrong kind ({error}): restore the file"
+        ) from None
+
+
+def _joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Runs of one name, such as `old/fft.jsonl` and `new/fft.jsonl`, are kept apart."""
+    parts = []
+    infos = {}
+    taken: set[str] = set()
+    for frame in frames:
+        names = {}
+        for name in frame["run"].unique():
+            unique, number = name, 1
+            while unique in taken:
+                number += 1
+                unique = f"{name} ({number})"
+            taken.add(unique)
+            names[name] = unique
+        infos.update({names[name]: info for name, info in frame_module.run_infos(frame).items()})
+        renamed = any(old != new for old, new in names.items())
+        parts.append(frame.assign(run=frame["run"].map(names)) if renamed else frame)
+    joined = pd.concat(parts, ignore_index=True)
+    frame_module.set_run_infos(joined, infos)
+    return joined

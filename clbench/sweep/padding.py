@@ -1,0 +1,58 @@
+"""The larger shapes, near a given one, that FFT libraries are fast at."""
+
+import math
+from collections.abc import Sequence
+
+from clbench.base.integers import ceil_div, ceil_power_of_two, smooth_multiples
+from clbench.sweep.sizes import Shape
+
+# From the least padding to the simplest transform. Each gives one shape.
+_FACTOR_SETS = ((2, 3, 5, 7), (2, 3, 5), (2, 3), (2,))
+MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
+_FEWEST = 2
+# Type I of length N is an FFT of 2 (N - 1) or 2 (N + 1) points, so that must be the smooth one.
+_OFFSETS = {"dct1": -1, "dst1": 1}
+
+
+def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
+    """The least product of `factors`, which start with 2, that is `length` or more."""
+    if even:
+        return 2 * next_length(ceil_div(length, 2), factors)
+    odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
+    return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
+
+
+def padded_for(transforms: Sequence[str], shape: Shape, axes: Sequence[int]) -> list[Shape]:
+    """The shapes that suit any of these transforms."""
+
+    def moved(start: Shape, by: int) -> Shape:
+        return tuple(n + by * (axis in axes and shape[axis] > 1) for axis, n in enumerate(start))
+
+    real = any(name != "c2c" and name not in _OFFSETS for name in transforms)
+    return [
+        moved(padded, -offset)
+        for offset in dict.fromkeys(_OFFSETS.get(name, 0) for name in transforms)
+        for padded in padded_shapes(moved(shape, offset), axes, real and not offset)
+    ]
+
+
+def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list[Shape]:
+    """Smallest first. Only `axes` grow, and the halved axis of a real transform becomes even."""
+
+    def grown(start: Shape, factors: Sequence[int], step: int = 0) -> Shape:
+        return tuple(
+            next_length(n + step, factors, real and axis == axes[-1])
+            if axis in axes and n > 1
+            else n
+            for axis, n in enumerate(start)
+        )
+
+    def is_near(candidate: Shape) -> bool:
+        return math.prod(shape) < math.prod(candidate) <= MOST_GROWTH * math.prod(shape)
+
+    found = set(filter(is_near, (grown(shape, factors) for factors in _FACTOR_SETS)))
+    # A power of two is not always best: its strides collide in caches. So try what follows, too.
+    following = shape
+    while len(found) < _FEWEST and is_near(following := grown(following, _FACTOR_SETS[1], 1)):
+        found.add(following)
+    return sorted(found, key=lambda candidate: (math.prod(candidate), candidate))

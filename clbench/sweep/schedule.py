@@ -1,0 +1,89 @@
+"""Which device measures which case, and in what order. No device is touched here."""
+
+import itertools
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clbench.base.errors import InputError
+from clbench.measure.host import is_host
+from clbench.results.case import Case
+from clbench.sweep.job import Job
+from clbench.sweep.limits import MAX_CASES, check_case_count
+from clbench.sweep.targets import Target
+
+Agenda = dict[str, list[Case]]  # a target's label -> its cases
+
+
+@dataclass(frozen=True)
+class Task:
+    device: str
+    round: int
+    case: Case | None  # None asks for the device's peaks
+    batch: int | None = None  # of an automatic case that ran before
+
+
+def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
+    """Each target's cases, once each. A rank that can run none gets one, whose row tells why."""
+    cases: dict[str, dict[Case, None]] = {target.label: {} for target in targets}
+    for target in targets:
+        if target.info is None or not target.chosen:
+            continue
+        cpu = next((t for t in (target, *targets) if _is_cpu_beside(t, target)), target)
+        # With no device to take them, named backends stay on the host entry, whose rows say why.
+        elsewhere = is_host(target.info) and any(_is_device_beside(t, target) for t in targets)
+        for case in itertools.islice(job.cases(target.info), MAX_CASES + 1):
+            if not (elsewhere and case.backend in job.device_backends):
+                cases[(cpu if case.backend in job.host_backends else target).label][case] = None
+        check_case_count(len(cases[target.label]), "these options")
+    first = next(itertools.chain.from_iterable(cases.values()), None)
+    if first is None:
+        raise InputError("no case is left: choose a backend that `clbench devices` lists here")
+    working = {target.rank for target in targets if cases[target.label]}
+    cases |= {t.label: {first: None} for t in targets if t.chosen and t.rank not in working}
+    return {label: list(found) for label, found in cases.items() if found}
+
+
+def _is_cpu_beside(candidate: Target, target: Target) -> bool:
+    return candidate.rank == target.rank and candidate.hardware == "cpu"
+
+
+def _is_device_beside(candidate: Target, target: Target) -> bool:
+    info = candidate.info
+    return candidate.rank == target.rank and info is not None and not is_host(info)
+
+
+def problem_of(case: Case) -> Case:
+    """What the cases that are set side by side have in common."""
+    kept = tuple(pair for pair in case.params if pair[0] in ("filter", "mode", "input", "window"))
+    return replace(case, backend="", layout="", params=kept)
+
+
+def _by_problem(cases: Iterable[Case]) -> dict[Case, list[Case]]:
+    groups: dict[Case, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(problem_of(case), []).append(case)
+    return groups
+
+
+def shuffled(cases: Iterable[Case], rng: random.Random) -> list[Case]:
+    """A problem's cases stay together, so that they share a reference and any drift."""
+    groups = list(_by_problem(cases).values())
+    rng.shuffle(groups)
+    return [case for group in groups for case in rng.sample(group, len(group))]
+
+
+def round_robin(agenda: Agenda, targets: Sequence[Target], owners: Mapping[Case, str]) -> Agenda:
+    """Give each problem to the next target that has it, or to the one that `owners` names.
+
+    A problem's cases and rounds so stay on one device, where they can be compared and merged.
+    """
+    result: Agenda = {}
+    working = [t for t in targets if t.info is not None and t.label in agenda]
+    for chosen in (True, False):
+        labels = [target.label for target in working if target.chosen == chosen]
+        groups = _by_problem(agenda[labels[0]] if labels else ())
+        for (problem, group), next_label in zip(groups.items(), itertools.cycle(labels)):
+            owner = owners.get(problem)
+            result.setdefault(owner if owner and owner in labels else next_label, []).extend(group)
+    return result | {t.label: agenda[t.label] for t in targets if t.info is None}

@@ -1,0 +1,165 @@
+"""Starts and replaces a device's worker. A task ends in an entry, whatever the worker does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from clbench.results.record import FAILURES, Peaks, Record, Status
+from clbench.sweep import calls
+from clbench.sweep.locks import DeviceLock
+from clbench.sweep.schedule import Task
+from clbench.sweep.targets import Target
+from clbench.sweep.worker import Worker, WorkerError
+
+if TYPE_CHECKING:
+    from clbench.measure.settings import Settings
+
+T = TypeVar("T")
+
+# A short --timeout is meant for cases, not for starting a worker or measuring the peaks.
+LEAST_SETUP_TIMEOUT_S = 60.0
+# Drivers never unload the kernels that they compile, so a worker that grew this much is replaced.
+_GROWTH_LIMIT = 256 * 2**20
+_SHARED = "another clbench run is timing this device"
+
+
+@dataclass(frozen=True)
+class WorkerConfig:
+    """What a supervisor must know of its sweep. Under MPI, rank 0 sends it to the others."""
+
+    settings: Settings
+    timeout: float
+    verbose: bool = False
+
+
+def failure(target: Target, task: Task, status: Status, message: str) -> Record | Peaks:
+    """The entry of a task that gave no result."""
+    if task.case is None:
+        return Peaks(target.label)
+    batch = task.case.batch or task.batch
+    return stamped(Record(task.case, status, batch=batch, message=message), target, task)
+
+
+def stamped(record: Record, target: Target, task: Task) -> Record:
+    """The record with its origin, and without the name of the user's home folder."""
+    message = record.message
+    if len((home := Path("~").expanduser()).parts) > 1:
+        message = message.replace(str(home), "~")
+    return replace(
+        record,
+        device=target.label,
+        round=task.round,
+        host=target.host,
+        rank=target.rank,
+        message=message,
+    )
+
+
+class Supervisor:
+    def __init__(self, target: Target, config: WorkerConfig, say: Callable[[str], None]) -> None:
+        self.target = target
+        self._config = config
+        self._say = say
+        self._lock = DeviceLock(target.hardware)
+        self._warned = False
+        self._worker: Worker | None = None
+        self._last: Task | None = None
+        self._baseline_memory = 0
+        self._killed = False
+
+    def run(self, task: Task) -> Record | Peaks:
+        if self.target.info is None:
+            return failure(self.target, task, "error", self.target.problem)
+        if self._needs_restart(task):
+            self._stop_worker()
+        self._last = task
+        alone = self._lock_device()
+        try:
+            if task.case is None:
+                peaks = self.call(calls.measure_peaks, setup=True)
+                return replace(peaks, device=self.target.label)
+            record = self.call(calls.measure, task.case, task.case.batch or task.batch)
+        except WorkerError as error:
+            if task.case is None:
+                self._say(f"warning: the peaks of {self.target.label} are unknown: {error}")
+            return failure(self.target, task, error.status, str(error))
+        if not alone:
+            record = replace(record, notes=(*record.notes, f"shared device: {_SHARED}"))
+        return stamped(self._checked(record), self.target, task)
+
+    def call(self, function: Callable[..., T], *arguments: Any, setup: bool = False) -> T:
+        """`function(bench, *arguments)` in the worker, which is replaced if that fails."""
+        setup_timeout = max(self._config.timeout, LEAST_SETUP_TIMEOUT_S)
+        if self._worker is None:
+            self._start(setup_timeout)
+        assert self._worker
+        try:
+            timeout = setup_timeout if setup else self._config.timeout
+            return self._worker.call(function, *arguments, timeout=timeout)
+        except WorkerError as error:
+            if error.status != "unsupported":
+                self._stop_worker()
+            raise
+
+    def pause(self) -> None:
+        """Let another rank have the device. The worker stays, idle."""
+        self._lock.release()
+
+    def kill(self) -> None:
+        """End the task in progress, and any later one, from another thread."""
+        self._killed = True
+        if worker := self._worker:
+            worker.kill()
+
+    def close(self) -> None:
+        self._stop_worker()
+        self.pause()
+
+    def _start(self, timeout: float) -> None:
+        try:
+            self._worker = Worker(self._say if self._config.verbose else None)
+            if self._killed:
+                self._worker.kill()
+            arguments = (self.target.info, self._config.settings)
+            self._worker.call(calls.open_bench, *arguments, timeout=timeout)
+        except WorkerError as error:
+            self._stop_worker()
+            raise WorkerError(error.status, f"the worker could not start: {error}") from None
+
+    def _stop_worker(self) -> None:
+        worker, self._worker, self._baseline_memory = self._worker, None, 0
+        if worker:
+            worker.close()
+
+    def _needs_restart(self, task: Task) -> bool:
+        if self._worker is None or self._last is None:
+            return False
+        if self._last.round != task.round:
+            return True
+        if not (task.case and self._last.case) or task.case.shape == self._last.case.shape:
+            return False  # cases of one shape share the reference that the worker holds
+        memory = self._worker.memory()
+        self._baseline_memory = self._baseline_memory or memory
+        return memory > self._baseline_memory + _GROWTH_LIMIT
+
+    def _checked(self, record: Record) -> Record:
+        """Blame a spoiled context on the case that spoiled it, and not on the next one."""
+        if record.status in FAILURES:  # a wrong result may be a stray write
+            self._stop_worker()
+            return record
+        try:
+            self.call(calls.check)
+        except WorkerError as error:
+            message = f"it left the device unusable: {error}"
+            return Record(record.case, error.status, batch=record.batch, message=message)
+        return record
+
+    def _lock_device(self) -> bool:
+        alone = self._lock.acquire()
+        if not (alone or self._warned):
+            self._warned = True
+            self._say(f"warning: {_SHARED} ({self.target.label}), which slows both runs")
+        return alone

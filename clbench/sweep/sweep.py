@@ -1,0 +1,154 @@
+"""A sweep: the tasks that a file still lacks are handed out, and each entry is written at once."""
+
+import contextlib
+import random
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+
+from clbench.base.errors import InputError
+from clbench.measure.host import is_host
+from clbench.results import file
+from clbench.results.case import Case
+from clbench.results.record import Peaks, Record, Run
+from clbench.sweep import header, schedule
+from clbench.sweep.job import Job, SweepOptions
+from clbench.sweep.output import Output
+from clbench.sweep.pool import WorkerPool
+from clbench.sweep.schedule import Task
+from clbench.sweep.supervisor import WorkerConfig
+from clbench.sweep.targets import Request
+
+
+class Sweep:
+    """Making one checks the input and lists the cases. `open` takes the file, `records` measures.
+
+    Records are counted and never kept, so that memory stays flat.
+    """
+
+    def __init__(self, job: Job, options: SweepOptions, pool: WorkerPool) -> None:
+        self._job, self._options, self._pool = job, options, pool
+        self.settings = job.settings
+        request = Request(options.device, bool(job.host_backends), job.builds_kernels)
+        targets = pool.find_targets(request)
+        self._whole = schedule.agenda_of(job, targets)
+        self.targets = {t.label: t for t in targets if t.label in self._whole}
+        self.agenda = self._share({})
+        self.counts: Counter[str] = Counter()  # of statuses, those of a resumed file included
+        self._run = header.new_run(job, options, list(self.targets.values()))
+        self._done: dict[tuple[str, Case], int] = {}  # a bit for each round
+        self._batches: dict[tuple[str, Case], int] = {}
+        self._have_peaks: set[str] = set()
+
+    @property
+    def total(self) -> int:
+        """The measurements in all rounds."""
+        return sum(self._rounds(label) * len(cases) for label, cases in self.agenda.items())
+
+    @property
+    def path(self) -> Path:
+        return self._output.path
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[None]:
+        self._output = Output(self._options)
+        with contextlib.closing(self._output):
+            if self._options.resume and self._output.has_run():
+                self._recall(self.path)
+                self._output.mend()
+            else:
+                self._output.start(self._run)
+            yield
+
+    def preview(self) -> None:
+        """In place of `open`: learn what a resumed run would skip, and write nothing."""
+        path = self._options.output
+        if self._options.resume and path and path.is_file() and path.stat().st_size:
+            self._recall(path)
+
+    def _recall(self, path: Path) -> None:
+        """Learn what the file already holds, or refuse it."""
+        statuses: dict[tuple[str, Case, int], str] = {}
+        for entry in file.entries(path):
+            if isinstance(entry, Run):
+                header.check_resumable(entry, self._run, str(path))
+            elif isinstance(entry, Peaks):
+                self._have_peaks.add(entry.device)
+            else:
+                self._note(entry)
+                statuses[entry.device, entry.case, entry.round] = entry.status
+        if self._options.mpi_split:
+            owners = {schedule.problem_of(case): label for label, case in self._done}
+            self.agenda = self._share(owners)
+        wanted = {label: set(cases) for label, cases in self.agenda.items()}
+        self.counts.update(
+            status
+            for (label, case, number), status in statuses.items()
+            if case in wanted.get(label, ()) and number < self._rounds(label)
+        )
+
+    def records(self, say: Callable[[str], None]) -> Generator[Record, None, None]:
+        """Measure what is missing. Each record is on disk before it is given."""
+        timeout = self._options.timeout + self.settings.sustain
+        config = WorkerConfig(self.settings, timeout, self._options.verbose)
+        for number in range(self._options.rounds):
+            rng = random.Random(f"{self._run.seed} {self._run.date} {number}")
+            labels = [label for label in self.agenda if number < self._rounds(label)]
+            if self._options.rounds > 1:
+                rng.shuffle(labels)
+            queues = {label: self._tasks(label, number, rng) for label in labels}
+            with contextlib.closing(self._pool.work(queues, config, say)) as entries:
+                for entry in entries:
+                    if isinstance(entry, Record):
+                        self._output.append(entry)
+                        self._note(entry)
+                        self.counts[entry.status] += 1
+                        yield entry
+                    elif entry != Peaks(entry.device):
+                        self._output.append(entry)
+
+    def is_missing(self, label: str, case: Case) -> bool:
+        """Whether any round of it is still to be measured."""
+        return bool(~self._done.get((label, case), 0) & (2 ** self._rounds(label) - 1))
+
+    def recorded_batch(self, label: str, case: Case) -> int | None:
+        return self._batches.get((label, case))
+
+    def _rounds(self, label: str) -> int:
+        return self._options.rounds if self.targets[label].info else 1
+
+    def _note(self, record: Record) -> None:
+        key = (record.device, record.case)
+        self._done[key] = self._done.get(key, 0) | 1 << record.round
+        if record.batch and record.case.batch is None:
+            self._batches.setdefault(key, record.batch)
+
+    def _tasks(self, label: str, number: int, rng: random.Random) -> Iterator[Task]:
+        cases = [c for c in self.agenda[label] if not self._done.get((label, c), 0) >> number & 1]
+        if self._options.rounds > 1:
+            cases = schedule.shuffled(cases, rng)
+        info = self.targets[label].info
+        has_peaks = self._job.peaks and info and not is_host(info)
+        if cases and has_peaks and label not in self._have_peaks:
+            self._have_peaks.add(label)
+            yield Task(label, number, None)
+        for case in cases:
+            yield Task(label, number, case, self.recorded_batch(label, case))
+
+    def _share(self, owners: dict[Case, str]) -> schedule.Agenda:
+        if not self._options.mpi_split:
+            return self._whole
+        targets = list(self.targets.values())
+        for chosen in (True, False):
+            models = {
+                f"{t.info.name} (driver {t.info.driver}, {t.info.compute_units} units)": t.rank
+                for t in reversed(targets)
+                if t.info and t.chosen == chosen
+            }
+            if len(models) > 1:
+                found = " and ".join(f"rank {rank} has {name}" for name, rank in models.items())
+                raise InputError(
+                    f"--mpi-split needs identical devices, but {found}: "
+                    "choose one model with --device, or use --mpi alone"
+                )
+        return schedule.round_robin(self._whole, targets, owners)

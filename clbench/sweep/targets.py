@@ -1,0 +1,103 @@
+"""The devices of a run, each with the label that its rows carry."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from clbench.base.errors import DeviceError
+from clbench.measure.host import cpu_state, is_host, with_host
+from clbench.measure.monitors import monitor_of
+from clbench.opencl.devices.discover import discover, no_device_message
+from clbench.opencl.devices.health import problem_of
+from clbench.opencl.devices.info import DeviceInfo
+from clbench.opencl.devices.select import select
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a run asks of each machine's devices."""
+
+    selector: str | None
+    host_backends: bool = False  # whether any were named
+    builds_kernels: bool = True
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    info: DeviceInfo | None  # None for an MPI rank that has no device
+    chosen: bool = True  # False for a CPU that is here only for named host backends
+    host: str = ""
+    rank: int | None = None
+    problem: str = ""  # why there is no device
+    state: dict[str, object] = field(default_factory=dict, compare=False)  # of its machine
+
+    @property
+    def hardware(self) -> str:
+        """Equal for two targets of one machine that would spoil each other's timing."""
+        if self.info is None:
+            return self.label
+        if self.info.kind == "cpu":
+            return "cpu"
+        return self.info.pci_address or f"{self.info.name} #{self.info.index}"
+
+    def description(self) -> dict[str, Any]:
+        """For the first line of the result file."""
+        fields = asdict(self.info) | {"state": self.state} if self.info else {"name": "no device"}
+        return fields if self.rank is None else {**fields, "host": self.host, "rank": self.rank}
+
+
+def available() -> list[DeviceInfo]:
+    """The OpenCL devices, and the host entry where none of them is a CPU."""
+    return with_host(discover())
+
+
+def choose(request: Request, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+    """What `--device` names. The host entry is a default only if host backends were named."""
+    unasked = request.selector is None and not os.environ.get("CLBENCH_DEVICE")
+    if unasked and all(map(is_host, devices)):
+        if request.host_backends:
+            return list(devices)
+        raise DeviceError(f"{no_device_message()}. With --device cpu, host libraries still run")
+    return select(request.selector, devices, working=request.builds_kernels)
+
+
+def working(request: Request, chosen: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+    """The chosen devices, if they can run its kernels. Only `all` goes on without some."""
+    tried = [info for info in chosen if request.builds_kernels and not is_host(info)]
+    problems = {info: problem for info in tried if (problem := problem_of(info))}
+    selector = request.selector or os.environ.get("CLBENCH_DEVICE", "")
+    if problems and (selector.strip().casefold() != "all" or len(problems) == len(tried)):
+        raise DeviceError("\n".join(problems.values()))
+    for problem in problems.values():
+        logging.getLogger("clbench").warning("warning: a device is left out, as %s", problem)
+    return [info for info in chosen if info not in problems]
+
+
+def targets_of(
+    chosen: Sequence[DeviceInfo], devices: Sequence[DeviceInfo], host_backends: bool
+) -> list[Target]:
+    infos = list(chosen)
+    if host_backends and not any(info.kind == "cpu" for info in chosen):
+        infos.append(next(device for device in devices if device.kind == "cpu"))
+    # Counted over the machine, so that a device has one label whatever else was chosen.
+    names = Counter(device.name for device in devices)
+    return [
+        Target(
+            f"{info.name} #{info.index}" if names[info.name] > 1 else info.name,
+            info,
+            chosen=info in chosen,
+            state=_state(info),
+        )
+        for info in infos
+    ]
+
+
+def _state(info: DeviceInfo) -> dict[str, object]:
+    """The CPU's counts for every device, as it launches their work."""
+    monitor = monitor_of(info)
+    found = cpu_state() | (monitor.state() if monitor else {})
+    return {name: value for name, value in found.items() if value is not None}

@@ -1,0 +1,51 @@
+"""What the tuner asks of a worker process. Each plan goes through the usual measuring loop."""
+
+import hashlib
+from dataclasses import replace
+from functools import partial
+
+from clbench.backends import builtin
+from clbench.base.errors import UnsupportedError
+from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.fft.benchmark import problem_of
+from clbench.benchmarks.fft.work import Work
+from clbench.benchmarks.fft.workload import FftWorkload
+from clbench.fft.codegen.blueprint import default_knobs, design
+from clbench.fft.model.problem import Problem
+from clbench.fft.model.target import Knobs, Target
+from clbench.fft.runtime import tuned
+from clbench.fft.runtime.program import target_of
+from clbench.measure.loop import measure
+from clbench.results.case import Case
+from clbench.results.record import Record
+
+
+def _setting(bench: Bench, case: Case, batch: int) -> tuple[Problem, Target]:
+    session = bench.session
+    problem = problem_of(case, batch, session.info, session.settings)
+    return problem, target_of(session.device, case.param("family") or None)
+
+
+def defaults(bench: Bench, case: Case, batch: int) -> tuple[Knobs, str]:
+    problem, target = _setting(bench, case, batch)
+    return default_knobs(problem, target), target.family
+
+
+def fingerprint(bench: Bench, case: Case, batch: int, knobs: Knobs) -> str | None:
+    """Equal for knobs that give the same kernels. None if they give none."""
+    try:
+        kernels = design(*_setting(bench, case, batch), knobs).kernels
+    except UnsupportedError:
+        return None
+    return hashlib.sha256(repr([(k.source, k.register_caps) for k in kernels]).encode()).hexdigest()
+
+
+def trial(bench: Bench, case: Case, batch: int, knobs: Knobs) -> Record:
+    session = bench.session
+    backend = replace(builtin.BACKEND, plan=partial(builtin.plan, knobs=knobs))
+    problem = problem_of(case, batch, session.info, session.settings)
+    return measure(FftWorkload(backend, Work(problem), case, session), case, batch, session)
+
+
+def keep(bench: Bench, case: Case, batch: int, knobs: Knobs | None) -> None:
+    tuned.store(bench.session.device, *_setting(bench, case, batch), knobs)
