@@ -28,7 +28,7 @@ CASE_SLOWDOWN = 1.15
 
 
 def measure(args: argparse.Namespace) -> None:
-    on_gpu = clbench.open_device()._info.kind == "gpu"
+    on_gpu = clbench.open_device().info.kind == "gpu"
     clbench.run(
         "fft",
         sizes=SIZES,

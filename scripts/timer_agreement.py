@@ -60,7 +60,7 @@ def main() -> int:
     parser.add_argument("--mib", type=int, help="of input; default: 1024 on a GPU, else 64")
     options = parser.parse_args()
     device = clbench.open_device(options.device)
-    info = device._info
+    info = device.info
     mib = options.mib or (1024 if info.kind == "gpu" else 64)
     bench = Bench(info, Settings(working_set=mib * 2**20), device)
     names = options.backend and options.backend.split(",")

@@ -89,7 +89,7 @@ def transformed(device, problem, data, **how):
     dst = src if problem.in_place else clbench.empty(device, *problem.array("dst"), problem.layout)
     for _ in range(2):
         dst.set(data if problem.in_place else np.full(dst.shape, np.nan, dst.dtype))
-        program.enqueue(src._pointers, dst._pointers)
+        program.enqueue(src.pointers, dst.pointers)
     if not problem.in_place:
         assert src.get().tobytes() == data.tobytes()
     unpack = problem.in_place and problem.transform == "c2r"

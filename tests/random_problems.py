@@ -121,9 +121,9 @@ def draw(seed, number, most_points):
 
 
 def run(device, problem, how, cached_bytes):
-    if not device._info.fp64:
+    if not device.info.fp64:
         problem = in_single(problem)
-    if device._info.vector_width == 1 and how.get("limits", {}).get("vector_width", 0) > 4:
+    if device.info.vector_width == 1 and how.get("limits", {}).get("vector_width", 0) > 4:
         how = how | {"limits": {"vector_width": 4}}  # it takes minutes to split wider vectors
     # No array here outgrows a real cache, so a card that hands over is told of a tiny one.
     hands_over = not cached_bytes and how["family"] == "gpu" and target_of(device).shared_cache

@@ -33,7 +33,7 @@ def plan(
     setting = problem, target_of(device, problem.params.get("family"))
     tuning = tuned.look_up(device, *setting) if problem.tuned else tuned.UNTUNED
     program = Program(device, *setting, knobs or tuning.knobs)
-    execute = partial(program.enqueue, source._pointers, target._pointers)
+    execute = partial(program.enqueue, source.pointers, target.pointers)
     return _planned(program, execute, _kernel_shares(program.blueprint), tuning)
 
 

@@ -95,7 +95,7 @@ class _Copy(_Peak):
         self.bytes = self.resident_bytes = 2 * self.arrays[0].nbytes
 
     def plan(self) -> None:
-        info, floats = self.device._info, 2 * self.arrays[0].size
+        info, floats = self.device.info, 2 * self.arrays[0].size
         lanes, group, steps = 4, 256, 1  # one 16-byte access for each work-item
         if info.kind == "cpu":
             lanes, group, steps = 16, 1, 2048  # whole cache lines, in runs of 128 KiB
@@ -128,7 +128,7 @@ def _fma_geometry(info: DeviceInfo, precision: str) -> tuple[int, int, int]:
 class _MultiplyAdd(_Peak):
     def plan(self) -> None:
         real = REAL_DTYPES[self.case.precision]
-        chains, lanes, group = _fma_geometry(self.device._info, self.case.precision)
+        chains, lanes, group = _fma_geometry(self.device.info, self.case.precision)
         source = render(
             "peak/fma.cl",
             precision=self.case.precision,
@@ -160,7 +160,7 @@ class _Launch(_Peak):
 
     def plan(self) -> None:
         self.arrays.append(empty(self.device, 1, np.float32))
-        kernel = cl.Kernel(self.device._build(render("peak/launch.cl")), "mark")
+        kernel = cl.Kernel(self.device.build(render("peak/launch.cl")), "mark")
         arguments = [self.arrays[0].buffers[0], self._MARK]
         self._launch = Launch(self.device, kernel, arguments, (1,), (1,))
 

@@ -37,9 +37,9 @@ def flush_of(session: Session, timer: TimerName) -> Flush:
 
 def _on_opencl(session: Session) -> Flush:
     device, nbytes = session.device, flush_bytes(session.info)
-    buffer = device._allocate(nbytes)
+    buffer = device.allocate(nbytes)
     fill_buffer(device.queue, buffer, np.uint32(1), nbytes)
-    kernel = cl.Kernel(device._build(render("measure/flush.cl")), "flush")
+    kernel = cl.Kernel(device.build(render("measure/flush.cl")), "flush")
     return lambda: kernel(device.queue, (nbytes // _ITEM_BYTES,), None, buffer)
 
 

@@ -44,7 +44,7 @@ class OpenCLSpace(DeviceSpace):
         return array
 
     def poison(self, array: DeviceArray) -> None:
-        nan = array._part_dtype.type(math.nan if array.dtype.kind in "fc" else -1)
+        nan = array.part_dtype.type(math.nan if array.dtype.kind in "fc" else -1)
         for buffer in array.buffers:
             fill_buffer(self._queue, buffer, nan, buffer.size)
 
@@ -68,7 +68,7 @@ class OpenCLSpace(DeviceSpace):
         items = _CPU_ITEMS if self._on_cpu else _GPU_ITEMS
         parts, run = max(1, min(items // batch, size // 64)), ceil_div(batch, items)
         worst = np.empty(items, expected.values.real.dtype)
-        results = self._session.keep("worst errors", lambda: self._device._allocate(8 * items))
+        results = self._session.keep("worst errors", lambda: self._device.allocate(8 * items))
         self._launch(
             "compare",
             array,
@@ -93,13 +93,13 @@ class OpenCLSpace(DeviceSpace):
 
         def build() -> tuple[cl.Kernel, int]:
             source = render("measure/tiles.cl", **kind)
-            kernel = cl.Kernel(self._device._build(source), name)
+            kernel = cl.Kernel(self._device.build(source), name)
             limit = min(group_limit(self._device, kernel), self._session.info.max_work_group)
             return kernel, _GPU_GROUP if limit >= _GPU_GROUP and not self._on_cpu else 1
 
         kernel, group = self._session.keep((name, *kind.values()), build)
         kernel(
-            self._queue, (ceil_div(items, group) * group,), (group,), *array._pointers, *arguments
+            self._queue, (ceil_div(items, group) * group,), (group,), *array.pointers, *arguments
         )
 
     def _upload(self, tiles: Tiles) -> list[cl.Buffer]:
@@ -120,7 +120,7 @@ class OpenCLSpace(DeviceSpace):
             flags = cl.mem_flags.READ_ONLY | cl.mem_flags.USE_HOST_PTR
             buffer = cl.Buffer(self._device.context, flags, hostbuf=data)
         else:
-            buffer = self._device._allocate(data.nbytes)
+            buffer = self._device.allocate(data.nbytes)
             cl.enqueue_copy(self._queue, buffer, data)
         self._owned.callback(buffer.release)
         return buffer

@@ -81,8 +81,8 @@ class OpenCLTimer(Timer):
 
     def __init__(self, device: Device) -> None:
         self._queue = device.queue
-        self._flag = device._allocate(4)
-        self._kernel = cl.Kernel(device._build(render("measure/marker.cl")), "mark")
+        self._flag = device.allocate(4)
+        self._kernel = cl.Kernel(device.build(render("measure/marker.cl")), "mark")
         self._kernel.set_arg(0, self._flag)
         self._mark().wait()
 

@@ -22,9 +22,9 @@ class StagedArray:
     def __init__(self, array: DeviceArray, index: Index | None = None) -> None:
         self.dense = array
         self._pack = self._unpack = None
-        if index is not None or not array._is_whole:
+        if index is not None or not array.is_whole:
             part = array if index is None else array[index]
-            self.dense = part._empty_like()
+            self.dense = part.empty_like()
             self._pack = strided_copy(self.dense, part)
             self._unpack = strided_copy(part, self.dense)
         self.staging = self.dense.staging()

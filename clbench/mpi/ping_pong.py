@@ -30,7 +30,7 @@ class Endpoint:
 
     def __init__(self, case: Case, session: Session, *, sender: bool) -> None:
         device, dtype = session.device, COMPLEX_DTYPES[case.precision]
-        device._require(case.precision)
+        device.require(case.precision)
         self._index = face_of(case) if case.param("face") else None
         self._array = empty(device, case.shape, dtype, case.layout)
         rng = np.random.default_rng(session.settings.seed)

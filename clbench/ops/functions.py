@@ -58,7 +58,10 @@ def transpose(x: A, *, out: A | None = None) -> A:
     if len(shape) < 2:
         raise InputError(f"a transpose needs at least two axes, and the shape is {shape}")
     out, target = output_for(x, out, (*shape[:-2], shape[-1], shape[-2]), x.dtype)
-    if (target._base_pointers, target._offset) == (source._base_pointers, source._offset):
+    if (target.base_pointers, target.element_offset) == (
+        source.base_pointers,
+        source.element_offset,
+    ):
         raise InputError("a transpose cannot work in place: give another array as `out`")
     with honouring_events(source.device, x, out):
         _run(prepare_module.transpose, target, [source])
@@ -92,13 +95,13 @@ def copy(x: A, *, out: A | None = None) -> A:
     source = as_device_array(x)
     out, target = output_for(x, out, source.shape, source.dtype)
     # A CPU's driver copies on one core, and the kernel on all.
-    is_large = streams(source.device._info, 2 * source.nbytes)
-    has_vector_kernel = source.dtype.kind == "c" and source._is_plain and target._is_plain
+    is_large = streams(source.device.info, 2 * source.nbytes)
+    has_vector_kernel = source.dtype.kind == "c" and source.is_plain and target.is_plain
     with honouring_events(source.device, x, out):
         if has_vector_kernel and (target.layout != source.layout or is_large):
             prepare_module.elementwise("convert", target, (source,))()
         else:
-            target._assign(source)
+            target.assign(source)
     return out
 
 
@@ -107,7 +110,7 @@ def _elementwise(name: str, inputs: Sequence[A], out: A | None, alpha: complex =
         raise InputError(f"alpha must be a number, not {type(alpha).__name__}")
     sources = _inputs(*inputs)
     first = sources[0]
-    dtype = REAL_DTYPES[first._precision] if name == "abs2" else first.dtype
+    dtype = REAL_DTYPES[first.precision] if name == "abs2" else first.dtype
     out, target = output_for(inputs[0], out, first.shape, dtype)
     with honouring_events(first.device, *inputs, out):
         _run(lambda to, *given: prepare_module.elementwise(name, to, given, alpha), target, sources)
@@ -118,7 +121,7 @@ def _inputs(x: Array, *others: Array) -> list[DeviceArray]:
     first = as_device_array(x)
     if first.dtype.kind != "c":
         raise InputError(f"the operation takes complex arrays, not {first.dtype}")
-    first.device._require(first._precision)
+    first.device.require(first.precision)
     rest = [as_device_array(other, first.device) for other in others]
     for other in rest:
         if (first.shape, first.dtype) != (other.shape, other.dtype):
@@ -135,10 +138,10 @@ def _run(
     sources: Sequence[DeviceArray],
 ) -> None:
     """The kernels take plain arrays, so any other view goes through a packed copy."""
-    plain = [source if source._is_plain else source.copy() for source in sources]
+    plain = [source if source.is_plain else source.copy() for source in sources]
     # Plain arrays of one dtype that overlap do so element for element, which is safe.
     clashes = any(x.dtype != target.dtype and may_overlap(x, target) for x in plain)
-    packed = target if target._is_plain and not clashes else target._empty_like()
+    packed = target if target.is_plain and not clashes else target.empty_like()
     prepare(packed, *plain)()
     if packed is not target:
-        target._assign(packed)
+        target.assign(packed)

@@ -51,7 +51,7 @@ def elementwise(
         steps=shape.steps,
     )
     kernel, group = fitted_kernel(device, name, source, shape.group)
-    factor = COMPLEX_DTYPES[out._precision].type(alpha)
+    factor = COMPLEX_DTYPES[out.precision].type(alpha)
     arguments = [*_pointers(out, *inputs), factor, np.uint64(out.size)]
     groups = ceil_div(out.size, group * shape.steps * shape.lanes)
     return Prepared((Launch(device, kernel, arguments, (groups * group,), (group,)),))
@@ -70,11 +70,11 @@ def dot(out: DeviceArray, x: DeviceArray, y: DeviceArray, conjugate: bool = Fals
     )
     kernel, group = fitted_kernel(device, "dot_parts", source, shape.group)
     count = ceil_div(x.size, group * shape.steps * shape.dot_rounds * shape.lanes)
-    parts = device._allocate(count * x.dtype.itemsize)
+    parts = device.allocate(count * x.dtype.itemsize)
     arguments = [parts, *_pointers(x, y), np.uint64(x.size)]
     first = Launch(device, kernel, arguments, (count * group,), (group,))
     kernel, group = fitted_kernel(device, "dot_total", source, group)
-    arguments = [*out._pointers, parts, np.uint64(count)]
+    arguments = [*out.pointers, parts, np.uint64(count)]
     return Prepared((first, Launch(device, kernel, arguments, (group,), (group,))))
 
 
@@ -82,7 +82,7 @@ def transpose(out: DeviceArray, x: DeviceArray) -> Prepared:
     device, shape = out.device, _geometry_of(out)
     rows, columns = x.shape[-2:]
     side = shape.tile
-    while shape.lanes == 1 and 1.5 * side * side * x.dtype.itemsize > device._info.local_memory:
+    while shape.lanes == 1 and 1.5 * side * side * x.dtype.itemsize > device.info.local_memory:
         side //= 2  # 1.5 allows for the padding of the thinnest strip
     height, width = tile_shape(rows, columns, side, shape.lanes)
     source = _source(
@@ -103,30 +103,30 @@ def transpose(out: DeviceArray, x: DeviceArray) -> Prepared:
 
 
 def _geometry_of(array: DeviceArray) -> Geometry:
-    return geometry(array.device._info, array._precision)
+    return geometry(array.device.info, array.precision)
 
 
 def _pointers(*arrays: DeviceArray) -> list[cl.Buffer]:
-    return [pointer for array in arrays for pointer in array._pointers]
+    return [pointer for array in arrays for pointer in array.pointers]
 
 
 def _streams(out: DeviceArray, inputs: Sequence[DeviceArray]) -> bool:
     """In place, the line is in cache already. Memory that the user lent may not be aligned."""
-    in_place = any(array._pointers == out._pointers for array in inputs)
-    if in_place or any(buffer.flags & cl.mem_flags.USE_HOST_PTR for buffer in out._pointers):
+    in_place = any(array.pointers == out.pointers for array in inputs)
+    if in_place or any(buffer.flags & cl.mem_flags.USE_HOST_PTR for buffer in out.pointers):
         return False
-    return streams(out.device._info, sum(array.nbytes for array in (out, *inputs)))
+    return streams(out.device.info, sum(array.nbytes for array in (out, *inputs)))
 
 
 def _source(
     template: str, out: DeviceArray, inputs: Sequence[DeviceArray], **values: Any
 ) -> Callable[[int], str]:
     """The source for each work-group size."""
-    out.device._require(out._precision)
+    out.device.require(out.precision)
     return lambda group: _render(
         template,
         tuple(array.layout for array in inputs),
-        precision=out._precision,
+        precision=out.precision,
         lanes=_geometry_of(out).lanes,
         output=out.layout if out.dtype.kind == "c" else "real",
         group=group,

@@ -48,7 +48,7 @@ def write_backend(folder, name, memory, statement):
 def test_each_fault_is_wrong(tmp_path, device, memory, name):
     statement, words = FAULTS[name]
     plugins = {name: write_backend(tmp_path, name, memory, statement)}
-    where = (host_info(),) if memory == "host" else (device._info, device)
+    where = (host_info(),) if memory == "host" else (device.info, device)
     record = quick_bench(*where, plugins=plugins).run(fft_case(name, (4,), 100_000))
     assert (record.status, record.samples) == ("wrong", ())
     assert words in record.message

@@ -67,7 +67,7 @@ def plugin_bench(folder, statement="pass", destroys=False):
     ids=str,
 )
 def test_every_library_convolves(bench_for, device, name, shape, options):
-    options = options if device._info.fp64 else options | {"precision": "single"}
+    options = options if device.info.fp64 else options | {"precision": "single"}
     record = bench_for(name).run(pipeline("convolve", name, shape, **options))
     assert record.status == "ok", record.message
     assert 0 < record.error < (2e-15 if record.case.precision == "double" else 2e-6)

@@ -143,7 +143,7 @@ def test_a_short_filter_runs_by_overlap_save_in_one_kernel(device):
 )
 def test_a_filter_that_does_not_fit_is_refused_before_any_build(device, taps, options, cause):
     own = clbench.Device(device.queue)
-    own._build = lambda *_: pytest.fail("built")
+    own.build = lambda *_: pytest.fail("built")
     with pytest.raises(InputError, match=cause):
         Convolution(own, (3, 20), "f4", taps, **options)
 

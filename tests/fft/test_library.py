@@ -92,7 +92,7 @@ def test_a_plan_describes_itself(plan):
 
 def test_a_plan_refuses_arrays_that_it_was_not_made_for(device, data, plan):
     array = clbench.to_device(device, data)
-    elsewhere = clbench.open_device(device._info.index)
+    elsewhere = clbench.open_device(device.info.index)
     for target, cause in [
         (None, "give an output"),
         (array, "share memory"),
@@ -148,7 +148,7 @@ def test_too_large_gives_the_bytes_needed_and_available(device):
 
 def test_double_needs_a_device_that_has_it(device):
     limited = clbench.Device(device.queue)
-    limited._info = replace(limited._info, fp64=False)
+    limited.info = replace(limited.info, fp64=False)
     with pytest.raises(UnsupportedError, match="no double precision"):
         Plan(limited, 8, np.complex128)
 
@@ -164,7 +164,7 @@ def test_a_kernel_that_allows_a_smaller_group_is_planned_again(device, data, mon
 
 def test_a_probe_fails_for_what_the_device_lacks(device):
     assert probes.works(device)
-    lacking = {"ptx": True} if device._info.kind == "cpu" else {"local_bytes": 2**24}
+    lacking = {"ptx": True} if device.info.kind == "cpu" else {"local_bytes": 2**24}
     assert not probes.works(device, **lacking)
 
 

@@ -54,7 +54,7 @@ MANY = [pytest.param(n, s, marks=pytest.mark.exhaustive) for n in FUNCTIONS for 
 def test_a_random_call_agrees_with_scipy(device, name, seed):
     rng = Random(f"{name} {seed}")
     shape = [rng.choice([rng.randint(2, 9), rng.randint(10, 70)]) for _ in range(rng.randint(1, 3))]
-    check_call(device, draw_call(rng, shape, name, device._info.fp64))
+    check_call(device, draw_call(rng, shape, name, device.info.fp64))
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_fortran_order_is_a_plain_problem_and_stays(device, runs):
 
 
 def test_a_cpu_reads_a_numpy_array_where_it_lies(device):
-    if device._info.kind != "cpu":
+    if device.info.kind != "cpu":
         pytest.skip("needs a CPU device")
     data = DATA.copy()
     lent = on_host._lent(device, data[1:, ::-2])

@@ -15,7 +15,7 @@ from clbench.fft.runtime import self_check
 def miscompiling(device):
     """A device whose compiler gets one constant of the radix-5 butterfly a little wrong."""
     faulty = clbench.Device(device.queue)
-    faulty._build = lambda text, *more: device._build(text.replace("R(0.9510", "R(0.9520"), *more)
+    faulty.build = lambda text, *more: device.build(text.replace("R(0.9510", "R(0.9520"), *more)
     return faulty
 
 
@@ -36,7 +36,7 @@ def miscompiling(device):
 )
 def test_a_right_plan_passes_and_a_wrong_one_names_the_driver(device, miscompiling, shape, options):
     Plan(device, shape, verify=True, **options)
-    with pytest.raises(DeviceError, match=re.escape(device._info.driver)):
+    with pytest.raises(DeviceError, match=re.escape(device.info.driver)):
         Plan(miscompiling, shape, verify=True, **options)
 
 

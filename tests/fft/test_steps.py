@@ -100,7 +100,7 @@ def test_a_step_that_does_not_compile_shows_its_own_line(device):
 
 def test_a_fault_of_the_driver_is_not_blamed_on_a_step(device):
     faulty = clbench.Device(device.queue)
-    faulty._build = lambda text, *more: device._build(text.replace("BUFFERS", "BUFFERS ?"), *more)
+    faulty.build = lambda text, *more: device.build(text.replace("BUFFERS", "BUFFERS ?"), *more)
     with pytest.raises(DeviceError):
         Plan(faulty, SHAPE, ndim=1, load=Step("z = -z;"))
 

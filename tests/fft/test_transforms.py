@@ -99,7 +99,7 @@ def test_a_large_batch_builds_for_a_cpu_whatever_the_lines(device, transform, la
         problem = whole(shape, 2**20, transform=transform, layout=layout)
         target = replace(target_of(device, "cpu"), vector_width=8)
         for kernel in design(problem, target).kernels:
-            assert device._build(kernel.source).kernel_names == kernel.name
+            assert device.build(kernel.source).kernel_names == kernel.name
 
 
 @pytest.mark.parametrize(
@@ -165,9 +165,9 @@ def test_the_standard_suite(device, family, shape):
 @pytest.mark.parametrize(("length", "layout"), [(64, "interleaved"), (2**16, "blocked")])
 def test_more_than_two_to_the_31_scalars(device, length, layout):
     rows = 2**30 // length + 3
-    if (rows + 1) * length * 8 > device._info.max_allocation:
+    if (rows + 1) * length * 8 > device.info.max_allocation:
         layout = "planar"
-    if rows * length * 4 > device._info.max_allocation:
+    if rows * length * 4 > device.info.max_allocation:
         pytest.skip("the device cannot hold the array")
     array = clbench.empty(device, (rows, length), np.complex64, layout)
     data = np.random.default_rng(0).standard_normal((4, length, 2), np.float32).view("c8")[..., 0]

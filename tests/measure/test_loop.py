@@ -72,7 +72,7 @@ def test_a_failure_releases_the_workload_and_keeps_the_first_error():
 
 
 def test_an_opencl_case_has_events_phases_and_a_breakdown(device):
-    record = quick_bench(device._info, device).run(fft_case("builtin"))
+    record = quick_bench(device.info, device).run(fft_case("builtin"))
     assert (record.status, record.timer) == ("ok", "opencl")
     assert (record.flops, record.bytes) == (5 * 16 * 4 * 23, 2 * 16 * 8 * 23)
     assert set(record.phases) == {"alloc", "plan", "upload", "download"}
@@ -86,7 +86,7 @@ def test_a_bad_device_timer_gives_way_to_the_host_clock(device, monkeypatch, sca
     bracket = OpenCLTimer.bracket
     monkeypatch.setattr(OpenCLTimer, "bracket", lambda self, work: scale * bracket(self, work))
     monkeypatch.setattr(OpenCLTimer, "trusted", checked)
-    record = quick_bench(device._info, device).run(fft_case("builtin"))
+    record = quick_bench(device.info, device).run(fft_case("builtin"))
     assert (record.status, record.timer, record.kernels) == ("ok", "host", ())
     assert min(record.samples) > 0
     assert any(note.startswith("host clock") for note in record.notes)

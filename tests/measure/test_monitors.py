@@ -118,11 +118,11 @@ def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
 def test_the_power_agrees_with_the_sensor_that_nvidia_smi_reads(device):
     if not (gpu := nvml.nvidia_uuid(device.queue.device)):
         pytest.skip("needs an NVIDIA card")
-    bench, case = quick_bench(device._info, device, sustain=6), fft_case("builtin", (1024,), None)
+    bench, case = quick_bench(device.info, device, sustain=6), fft_case("builtin", (1024,), None)
     query = [f"--id=GPU-{gpu}", "--query-gpu=power.draw", "--format=csv,noheader,nounits"]
     with subprocess.Popen(["nvidia-smi", *query, "-lms", "100"], stdout=subprocess.PIPE) as sensor:
         record = bench.run(case)
         sensor.terminate()
         watts = [float(line) for line in sensor.stdout]
     assert record.readings["power_w"] == pytest.approx(sum(watts[-35:-5]) / 30, rel=0.05)
-    assert record.readings["clock_mhz"] <= monitor_of(device._info).state()["top_clock_mhz"]
+    assert record.readings["clock_mhz"] <= monitor_of(device.info).state()["top_clock_mhz"]

@@ -110,7 +110,7 @@ def test_each_cold_execution_follows_a_flush_that_is_not_counted(cached):
 
 
 def test_a_flush_is_several_times_the_cache(device):
-    for info in (device._info, host_info()):
+    for info in (device.info, host_info()):
         assert 4 * info.cache_memory <= flush_bytes(info) + 2**16 <= info.max_allocation + 2**16
 
 
@@ -119,7 +119,7 @@ def test_a_flush_is_several_times_the_cache(device):
     ("load", "note"), [({"sustain": 0.1}, "sustained: 0.1 s"), ({"cold_cache": True}, "cold cache")]
 )
 def test_real_backends_are_verified_under_each_load(device, backend, load, note):
-    info = device._info if backend == "builtin" else host_info()
+    info = device.info if backend == "builtin" else host_info()
     record = quick_bench(info, device, **load).run(fft_case(backend, placement="in"))
     assert (record.status, record.notes[0]) == ("ok", note)
     assert len(record.samples) >= 6 and min(record.samples) > 0

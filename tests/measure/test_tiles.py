@@ -32,7 +32,7 @@ slow = pytest.mark.slow
 def where(request, device):
     """A space, a dtype and a layout. Any device can run the work split of either kind."""
     kind, dtype, layout = request.param
-    session = Session(replace(device._info, kind=kind), Settings(), device)
+    session = Session(replace(device.info, kind=kind), Settings(), device)
     space = HostSpace() if kind == "host" else OpenCLSpace(session)
     yield space, np.dtype(dtype), layout
     space.release()

@@ -118,7 +118,7 @@ def test_a_mapped_view_is_the_array_itself(layout):
 
 def test_mapping_needs_unified_memory(device):
     discrete = clbench.Device(device.queue)
-    discrete._info = replace(device._info, unified_memory=False)
+    discrete.info = replace(device.info, unified_memory=False)
     array = clbench.empty(discrete, 4, "c8")
     with pytest.raises(clbench.UnsupportedError, match="use staging"), array.mapped():
         pass

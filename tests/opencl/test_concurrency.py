@@ -52,7 +52,7 @@ def test_threads_share_a_program_cache_that_keeps_evicting(device, in_threads, m
 
     def work(_):
         for name in "abab":
-            program = shared._build(f"kernel void {name}(global int *x) {{ *x = 1; }}")
+            program = shared.build(f"kernel void {name}(global int *x) {{ *x = 1; }}")
             assert program.get_info(cl.program_info.KERNEL_NAMES) == name
 
     in_threads(work)

@@ -117,7 +117,7 @@ def test_the_hint_suits_the_system(monkeypatch, platform, hint):
 
 def test_a_failed_build_names_the_error_and_shows_the_log(device):
     with pytest.raises(clbench.DeviceError, match="BUILD_PROGRAM_FAILURE") as caught:
-        device._build("__kernel void broken(void) { undeclared_thing = 1; }")
+        device.build("__kernel void broken(void) { undeclared_thing = 1; }")
     assert "undeclared_thing" in str(caught.value)
     assert str(Path(cl.__file__).parent) not in str(caught.value)
 

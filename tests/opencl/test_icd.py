@@ -10,7 +10,7 @@ COUNT = "__kernel void count(__global float *x) { x[get_global_id(0)] += get_loc
 
 
 def test_a_launch_without_an_event_runs_or_gives_the_error(device):
-    kernel = cl.Kernel(device._build(COUNT), "count")
+    kernel = cl.Kernel(device.build(COUNT), "count")
     launch = eventless_launch(device.queue, kernel, 6, 2)
     assert launch() == cl.status_code.INVALID_KERNEL_ARGS
     x = clbench.to_device(device, np.zeros(8, "f4"))

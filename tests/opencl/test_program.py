@@ -112,7 +112,7 @@ def test_a_log_that_counts_the_joined_text_is_turned_into_files_and_lines():
 
 
 def test_a_small_kernel_may_take_the_devices_largest_group(device):
-    items = min(1024, device._info.max_work_group)
+    items = min(1024, device.info.max_work_group)
     out = clbench.empty(device, items, "f4")
     source = "__kernel void k(__global float *a) { a[get_local_id(0)] = get_local_size(0); }"
     clbench.Program(device, source).launch("k", out, global_size=items, local_size=items)

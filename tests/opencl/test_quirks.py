@@ -27,9 +27,9 @@ def test_an_nvidia_card_under_pocl_is_neither_nvidias_driver_nor_tested():
 @pytest.mark.gpu
 def test_a_fill_of_more_than_two_gib_reaches_the_end():
     device, nbytes = clbench.open_device("gpu"), 2**31 + 2**20
-    if nbytes > device._info.max_allocation:
+    if nbytes > device.info.max_allocation:
         pytest.skip("the card cannot hold the buffer")
-    buffer, found = device._allocate(nbytes), np.zeros(nbytes // 4, np.uint32)
+    buffer, found = device.allocate(nbytes), np.zeros(nbytes // 4, np.uint32)
     quirks.fill_buffer(device.queue, buffer, np.uint32(7), nbytes)
     cl.enqueue_copy(device.queue, found, buffer)
     assert (found == 7).all()

@@ -36,7 +36,7 @@ def test_the_first_rows_are_not_taken_for_the_whole(device, layout, dtype):
     data[:2] = 7
     array[:2].set(data[:2])
     data[0] = data[4]
-    array[0]._assign(array[4].copy())
+    array[0].assign(array[4].copy())
     assert_array_equal(array.get(), data)
 
 
@@ -71,7 +71,7 @@ def test_a_view_is_mapped_and_split_into_planes(layout):
 def test_long_lines_and_many_axes(device, kind, monkeypatch):
     monkeypatch.setattr(strided_copy, "_FILLS_A_GPU", 1000)
     other = clbench.Device(device.queue)
-    other._info = replace(device._info, kind=kind, fp64=False)
+    other.info = replace(device.info, kind=kind, fp64=False)
     for shape in ((2501, 3), (2, 3, 2, 2, 3, 2)):
         data = counting(shape, "f8")
         assert_array_equal(clbench.to_device(other, data).T.copy().get(), data.T)
@@ -122,10 +122,10 @@ def test_what_needs_whole_buffers_refuses_a_view(device):
 
 def test_a_kernel_that_ignores_strides_gets_no_pointers_to_a_view(device):
     array = clbench.empty(device, (4, 4), "c8", "planar")
-    assert array[:2]._pointers == array.T._base_pointers == array.buffers
+    assert array[:2].pointers == array.T.base_pointers == array.buffers
     for view in (array[1], array[:, :2], array.T):
         with pytest.raises(clbench.InputError, match="view with an offset or strides"):
-            _ = view._pointers
+            _ = view.pointers
 
 
 def test_bad_views_are_named(device):

@@ -27,11 +27,11 @@ OPERATIONS = {
 
 def posing_as(device, **changes):
     """A device whose kernels are chosen as for another kind."""
-    if changes.get("kind") == "cpu" and device._info.kind != "cpu":
+    if changes.get("kind") == "cpu" and device.info.kind != "cpu":
         # A GPU would reserve the transpose's private tile for each of its threads: gigabytes.
         device = clbench.open_device("cpu")
     other = clbench.Device(device.queue)
-    other._info = replace(device._info, **changes)
+    other.info = replace(device.info, **changes)
     return other
 
 
@@ -154,7 +154,7 @@ def test_a_long_dot_product_stays_accurate(device):
 @pytest.mark.slow
 def test_arrays_past_2_to_the_31_bytes(device):
     shape = (2**14 + 8, 2**14 + 3)
-    if device._info.max_allocation < 8 * shape[0] * shape[1] or device._info.global_memory < 6e9:
+    if device.info.max_allocation < 8 * shape[0] * shape[1] or device.info.global_memory < 6e9:
         pytest.skip("the device has too little memory")
     x = clbench.empty(device, shape, "c8", "blocked")
     cl.enqueue_fill_buffer(device.queue, x.buffers[0], np.float32(0), 0, x.buffers[0].size)

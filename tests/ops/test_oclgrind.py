@@ -14,7 +14,7 @@ from clbench import ops
 from clbench.fft import fftshift
 
 device = clbench.open_device("oclgrind")
-assert device._info.kind == "gpu"
+assert device.info.kind == "gpu"
 rng = np.random.default_rng(0)
 for layout, dtype in (("interleaved", "c8"), ("planar", "c16"), ("blocked", "c8")):
     for shape in ((2, 35, 130), (300, 3)):

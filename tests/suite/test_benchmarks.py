@@ -23,7 +23,7 @@ def run(command, tmp_path, **options):
 
 @pytest.fixture(scope="module")
 def bench(device):
-    return Bench(device._info, Settings(time_budget=0.001, working_set=2**20), device)
+    return Bench(device.info, Settings(time_budget=0.001, working_set=2**20), device)
 
 
 def test_peak_measures_and_verifies_each_limit(tmp_path):
@@ -149,15 +149,13 @@ def test_transfer_moves_and_checks_everything(tmp_path, device):
     assert moved["copy"] == pytest.approx(2 * 9 * 37 * 8)
     assert moved["region-upload"] == pytest.approx(9 * 2 * 8)
     mappings = rows[rows.operation.isin(["map", "unmap"])]
-    assert (mappings.notes.str.contains("zero-copy") == device._info.unified_memory).all()
-    assert (mappings.gbps.isna() == device._info.unified_memory).all()
+    assert (mappings.notes.str.contains("zero-copy") == device.info.unified_memory).all()
+    assert (mappings.gbps.isna() == device.info.unified_memory).all()
 
 
 @pytest.mark.parametrize("operation", ["map", "unmap"])
 def test_without_unified_memory_a_mapping_is_a_bandwidth(device, operation):
-    discrete = Bench(
-        replace(device._info, unified_memory=False), Settings(time_budget=1e-3), device
-    )
+    discrete = Bench(replace(device.info, unified_memory=False), Settings(time_budget=1e-3), device)
     record = discrete.run(transfer(operation))
     assert (record.status, record.bytes) == ("ok", 9 * 37 * 8)
 

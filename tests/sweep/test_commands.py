@@ -21,7 +21,7 @@ def test_fft_with_no_options_but_a_size(cli, device):
     assert ran.status == 0 and str(path) in ran.err
     assert max(map(len, ran.out.splitlines())) <= 100 and "\x1b" not in ran.err
     frame = clbench.load(path)
-    offered = clbench.devices()[device._info.index]["backends"]
+    offered = clbench.devices()[device.info.index]["backends"]
     assert list(frame["backend"]) == offered and set(frame["status"]) == {"ok"}
     assert all(name in ran.out for name in offered)
     (peaks,) = file.read(path).peaks
@@ -79,7 +79,7 @@ def test_all_devices_get_their_own_labels():
 def test_devices_as_text_and_as_json(cli, device):
     listed = json.loads(cli("devices", "--json").out)
     assert listed == clbench.devices()
-    mine = listed[device._info.index]
+    mine = listed[device.info.index]
     assert mine["name"] == device.name and "builtin" in mine["backends"]
     assert mine["max_allocation"] == device.queue.device.max_mem_alloc_size
     status, out, _ = cli("devices")
@@ -127,7 +127,7 @@ def test_plot_is_drawn_after_the_run(cli):
 def test_a_failed_build_shows_its_log(cli):
     Path("broken.py").write_text(
         "def plan(problem, source, target):\n"
-        "    source.device._build('kernel void k() { undeclared_name = 1; }')\n"
+        "    source.device.build('kernel void k() { undeclared_name = 1; }')\n"
     )
     ran = cli(*fft("8", backend="broken.py"))
     assert ran.status == 1 and "BUILD_PROGRAM_FAILURE" in ran.err and "undeclared_name" in ran.err

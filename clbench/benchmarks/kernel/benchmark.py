@@ -57,7 +57,7 @@ def _copies(changed: int) -> int:
 def _new_array(
     device: Device, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str
 ) -> "DeviceArray | _IntegerArray":
-    buffers = [device._allocate(n) for n in buffer_sizes(math.prod(shape), dtype, layout)]
+    buffers = [device.allocate(n) for n in buffer_sizes(math.prod(shape), dtype, layout)]
     kind = _IntegerArray if dtype.kind in "iu" else DeviceArray
     return kind(device, shape, dtype, layout, buffers)
 
@@ -66,11 +66,11 @@ class _IntegerArray(DeviceArray):
     """The library's arrays hold floating point only. Here they also hold indices and counts."""
 
     def set(self, data: Any, *, blocking: bool = True) -> cl.Event:
-        return self._transfer(self.buffers, [np.ascontiguousarray(data)], blocking)
+        return self.transfer_buffers(self.buffers, [np.ascontiguousarray(data)], blocking)
 
     def get(self) -> NDArray[Any]:
         data = np.empty(self.shape, self.dtype)
-        self._transfer([data], self.buffers, blocking=True)
+        self.transfer_buffers([data], self.buffers, blocking=True)
         return data
 
 
@@ -153,7 +153,7 @@ class _UserKernel(Workload):
     def restore(self) -> None:
         for original, *copies in self._arrays.values():
             for copy in copies[: self._runs]:
-                copy._copy_from(original)
+                copy.copy_from(original)
         self._runs = 0
 
     def poison(self) -> None:

@@ -45,9 +45,9 @@ def timeit(
         raise InputError(f"expected a function to time, not {type(work).__name__}: add `lambda:`")
     if not 0 < time_budget < math.inf:
         raise InputError(f"time_budget is {time_budget}: give a number of seconds above 0")
-    session = Session(device._info, Settings(time_budget=time_budget), device)
+    session = Session(device.info, Settings(time_budget=time_budget), device)
     workload = _Callable(work, check)
-    if not device._profiles:
+    if not device.profiles:
         workload.timer = "host"
     workload.flops, workload.bytes = flops, bytes
     name = getattr(work, "__name__", "callable").strip("<>")
@@ -57,7 +57,7 @@ def timeit(
     median, low, high = from_samples(record.samples)
     gflops, gbps = (amount / median / 1e9 if amount else None for amount in (flops, bytes))
     timing = Timing(median, low, high, gflops, gbps, record.timer, record.notes)
-    run = Run("", 0, {device.name: asdict(device._info)}, {}, {}, name)
+    run = Run("", 0, {device.name: asdict(device.info)}, {}, {}, name)
     object.__setattr__(timing, "_entries", (run, replace(record, device=device.name)))
     return timing
 

@@ -44,8 +44,8 @@ def fill(array: DeviceArray, pattern: NDArray[Any]) -> None:
 
 
 def poison(array: DeviceArray) -> None:
-    nan = REAL_DTYPES[array._precision].type(np.nan)
-    for buffer, nbytes in zip(array.buffers, array._buffer_sizes, strict=True):
+    nan = REAL_DTYPES[array.precision].type(np.nan)
+    for buffer, nbytes in zip(array.buffers, array.buffer_sizes, strict=True):
         fill_buffer(array.device.queue, buffer, nan, nbytes)
 
 
@@ -53,10 +53,10 @@ def device_error(
     array: DeviceArray, right: NDArray[Any], transposed: tuple[int, ...] = (1, 1)
 ) -> float:
     """`transposed` is the rows and columns of the input, if the array is to be its transpose."""
-    device, dtype = array.device, COMPLEX_DTYPES[array._precision]
+    device, dtype = array.device, COMPLEX_DTYPES[array.precision]
     high = right.astype(dtype)
     tables = [to_device(device, part) for part in (high, (right - high).astype(dtype))]
-    sums = np.zeros(ceil_div(array.size, _STEPS) + _GPU_GROUP, REAL_DTYPES[array._precision])
+    sums = np.zeros(ceil_div(array.size, _STEPS) + _GPU_GROUP, REAL_DTYPES[array.precision])
     errors = to_device(device, sums)
     arguments = [*(table.buffers[0] for table in tables), np.uint32(right.size)]
     _launch("compare", array, [*arguments, *map(np.uint64, transposed), errors.buffers[0]])
@@ -83,10 +83,10 @@ def _relative(squared_errors: NDArray[Any], right: NDArray[Any], size: int) -> f
 
 def _launch(name: str, array: DeviceArray, arguments: Sequence[Any]) -> cl.Event:
     device = array.device
-    source = render("ops/pattern.cl", precision=array._precision, steps=_STEPS)
-    wanted = 1 if device._info.kind == "cpu" else _GPU_GROUP
+    source = render("ops/pattern.cl", precision=array.precision, steps=_STEPS)
+    wanted = 1 if device.info.kind == "cpu" else _GPU_GROUP
     kernel, group = fitted_kernel(device, name, lambda _: source, wanted)
     layout = LAYOUTS.index(array.layout) if array.dtype.kind == "c" else len(LAYOUTS)
-    first = [*array._pointers, np.int32(layout), np.uint64(array.size)]
+    first = [*array.pointers, np.int32(layout), np.uint64(array.size)]
     items = ceil_div(array.size, group * _STEPS) * group
     return Launch(device, kernel, [*first, *arguments], (items,), (group,))()

@@ -52,17 +52,17 @@ class _Whole(Transfer):
         period = [pattern.period_for(())]
         self.sent: list[NDArray[Any]] = [
             np.resize(pattern.random_values(self.rng, period, real), nbytes // real.itemsize)
-            for nbytes in self.array._buffer_sizes
+            for nbytes in self.array.buffer_sizes
         ]
 
     def send(self, array: DeviceArray) -> None:
-        array._transfer(array.buffers, self.sent, blocking=True)
+        array.transfer_buffers(array.buffers, self.sent, blocking=True)
 
     def poison(self) -> None:
         pattern.poison(self.array)
 
     def error(self) -> float:
-        return check_arrived(self.array._download(), self.sent)
+        return check_arrived(self.array.download_buffers(), self.sent)
 
 
 class _Upload(_Whole):
@@ -110,7 +110,7 @@ class _Map(_Mapping):
         self.restore()
 
     def restore(self) -> None:
-        self.array._copy_from(self._source)
+        self.array.copy_from(self._source)
 
     def poison(self) -> None:
         """The mapped memory is the driver's, so it is spoiled through a mapping."""
@@ -156,7 +156,7 @@ class _Copy(_Whole):
         self.bytes = self.resident_bytes = 2 * self.array.nbytes
 
     def execute(self) -> None:
-        self.array._copy_from(self._source)
+        self.array.copy_from(self._source)
 
 
 _WORKLOADS: dict[str, Callable[[Case, Session], Workload]] = {

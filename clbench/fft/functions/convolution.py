@@ -96,7 +96,7 @@ class Convolution(Executable):
         taps = as_operand(filter, "the filter")
         self._check_filter(taps)
         with on_device(self._program.device, taps, self._task.precision) as array:
-            self._given = spectrum_of(array, self._task, self._program)._pointers[:1]
+            self._given = spectrum_of(array, self._task, self._program).pointers[:1]
 
     def describe(self) -> str:
         """The problem, the lengths of the transforms, the kernels, and the memory that they use."""

@@ -46,7 +46,7 @@ def spectrum_of(taps: DeviceArray, task: Task, program: Program) -> DeviceArray:
     problem = task.filter_problem(on_device.source_of(taps, task.precision), bool(start))
     natural = empty(device, problem.complex_shape, problem.complex_dtype)
     forward = kept_program(device, task, problem)
-    forward.enqueue(taps._base_pointers, natural._pointers, starts=(start, 0))
+    forward.enqueue(taps.base_pointers, natural.pointers, starts=(start, 0))
 
     given = program.blueprint.tables.given
     assert given is not None
@@ -56,15 +56,17 @@ def spectrum_of(taps: DeviceArray, task: Task, program: Program) -> DeviceArray:
     if is_contiguous(shape, strides) and natural.size == tables * given.size:
         return natural
     arranged = empty(device, tables * given.size, natural.dtype)
-    arranged._view(shape, strides, 0)._assign(natural._view(shape, c_strides(shape), 0))
+    arranged.strided_view(shape, strides, 0).assign(
+        natural.strided_view(shape, c_strides(shape), 0)
+    )
     return arranged
 
 
 def with_shape(array: DeviceArray, shape: tuple[int, ...]) -> DeviceArray:
     """A view that is broadcast as in NumPy."""
-    pairs = zip(array.shape, array._strides, strict=True)
+    pairs = zip(array.shape, array.element_strides, strict=True)
     strides = (0,) * (len(shape) - array.ndim) + tuple(step * (n > 1) for n, step in pairs)
-    return array._view(shape, strides, array._offset)
+    return array.strided_view(shape, strides, array.element_offset)
 
 
 def _check(program: Program, task: Task) -> None:
@@ -78,7 +80,7 @@ def _check(program: Program, task: Task) -> None:
     taps = self_check.noise(task.filter_shape, task.out_dtype)
     spectrum = spectrum_of(upload(device, taps), task, checked)
     expected = _reference(task, signals, taps)
-    is_right = self_check.gives(checked, src, expected, spectrum._pointers[:1])
+    is_right = self_check.gives(checked, src, expected, spectrum.pointers[:1])
     self_check.conclude(program, is_right, f"convolution of {task.shape} with {taps.shape}")
 
 

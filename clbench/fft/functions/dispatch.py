@@ -35,13 +35,13 @@ def _precedent(*arguments: Hashable) -> _Precedent:
 
 
 def _precedent_for(call: Call, x: Any, out: Any) -> _Precedent:
-    if type(x) is DeviceArray and x._is_plain:
+    if type(x) is DeviceArray and x.is_plain:
         try:
             if out is None:
                 return _precedent(*call, (x.device, x.shape, x.dtype, x.layout))
-            if type(out) is DeviceArray and out._is_plain and out.device is x.device:
+            if type(out) is DeviceArray and out.is_plain and out.device is x.device:
                 forms = x.device, x.shape, x.dtype, x.layout, out.shape, out.dtype, out.layout
-                return _precedent(*call, forms, x._base_pointers[0] == out._base_pointers[0])
+                return _precedent(*call, forms, x.base_pointers[0] == out.base_pointers[0])
         except TypeError:  # a list cannot be a key
             pass
     return _Precedent()
@@ -74,7 +74,7 @@ def transform(call: Call, x: Any, out: X | None, plan: object) -> X:
         result = x
     elif isinstance(given, np.ndarray):
         result = on_host.transformed(request, given, out)  # type: ignore[arg-type]
-    elif out is None and not given._is_plain and runs_backwards(given.shape, given._strides):
+    elif out is None and not given.is_plain and runs_backwards(given.shape, given.element_strides):
         result = _on_device(request.transposed(), x, given.T, None)[0].T
     else:
         known.request = request

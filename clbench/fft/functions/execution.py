@@ -72,7 +72,7 @@ class Executable:
         arrays, given = [src, dst], self._given
         for name, _, shape, value, array in self._steps.arguments(arguments):
             if isinstance(array, DeviceArray):
-                array._check_not_released()
+                array.check_not_released()
             if shape and value in target:
                 raise InputError(f"`{name}` and the output share memory")
             arrays, given = [*arrays, array], [*given, value]
@@ -108,7 +108,7 @@ class Executable:
                 f"the {role} is {array.shape} {array.dtype}, and the plan needs {shape} {dtype}"
             )
         if isinstance(array, DeviceArray):
-            is_plain, layout, pointers = array._is_plain, array.layout, array._base_pointers
+            is_plain, layout, pointers = array.is_plain, array.layout, array.base_pointers
             if array.device is not device:
                 self._check_context(array.device.context, role)
                 # A pyopencl array carries events from queue to queue. Ours rely on the order.

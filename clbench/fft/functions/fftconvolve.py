@@ -141,5 +141,5 @@ def _convolve(task: Task, taps: Any, signals: DeviceArray, target: DeviceArray) 
     problem = task.problem(source_of(signals, task.precision), result, target.layout, bool(start))
     program = kept_program(device, task, problem)
     with on_device(device, taps, task.precision) as array:
-        spectrum = spectrum_of(array, task, program)._pointers[:1]
-    program.enqueue(signals._base_pointers, target._pointers, starts=(start, 0), given=spectrum)
+        spectrum = spectrum_of(array, task, program).pointers[:1]
+    program.enqueue(signals.base_pointers, target.pointers, starts=(start, 0), given=spectrum)

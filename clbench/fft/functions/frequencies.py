@@ -78,7 +78,7 @@ def _shift_on_device(x: Any, axes: Axes, out: Any, sign: int) -> Any:
     source = as_device_array(x)
     out, target = output_for(x, out, source.shape, source.dtype)
     with honouring_events(source.device, x, out):
-        target._assign(source, shifts)
+        target.assign(source, shifts)
     return out
 
 

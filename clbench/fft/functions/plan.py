@@ -147,7 +147,7 @@ def prepare(
     tuned: bool = True,
     verify: bool | None = None,
 ) -> tuple[Program, tuned_module.Tuning]:
-    device._require(problem.precision)
+    device.require(problem.precision)
     target = target_of(device, family)
     tuning = tuned_module.look_up(device, problem, target) if tuned else tuned_module.UNTUNED
     program = Program(device, problem, target, tuning.knobs)

@@ -90,7 +90,7 @@ class BoundSteps:
 
     def _build_alone(self, code: StepCode) -> None:
         try:
-            self._device._build(render("fft/step.cl", precision=self._precision, steps=[code]))
+            self._device.build(render("fft/step.cl", precision=self._precision, steps=[code]))
         except DeviceError as error:
             lines = dict(enumerate(code.code.split("\n"), 1))
             named = map(int, re.findall(rf"(?<!the ){code.name} step[:(](\d+)", str(error)))
@@ -112,7 +112,7 @@ class BoundSteps:
     def _argument(self, name: str, value: Any) -> Argument:
         if isinstance(value, DeviceArray | pyopencl.array.Array):
             array, own = as_device_array(value, self._device), value
-            if not (array._is_plain and array._stored_as_numpy and array.dtype.isnative):
+            if not (array.is_plain and array.stored_as_numpy and array.dtype.isnative):
                 raise InputError(f"`{name}` must be interleaved, and no view: copy or convert it")
         else:
             data = self._in_precision(as_numbers(value, f"`{name}`"))
@@ -121,9 +121,9 @@ class BoundSteps:
             array, own = upload(self._device, data), None
         kind = _type_of(name, array.dtype)
         if kind.startswith("double"):
-            self._device._require("double")
+            self._device.require("double")
         pointer = f"__global const {kind} *"
-        return Argument(name, pointer, array.shape or (1,), array._base_pointers[0], own)
+        return Argument(name, pointer, array.shape or (1,), array.base_pointers[0], own)
 
     def _in_precision(self, data: Any) -> Any:
         dtypes = {"f": REAL_DTYPES, "c": COMPLEX_DTYPES}.get(data.dtype.kind)

@@ -27,24 +27,26 @@ def execute(request: Request, source: DeviceArray, target: DeviceArray) -> Hasha
     """Returns the key for `repeat`, if one program did all the work. Otherwise None."""
     if request.transform not in FOURIER and source.dtype.kind == "c":
         _by_parts(request, source, target)
-    elif not target._is_plain and runs_backwards(target.shape, target._strides):
+    elif not target.is_plain and runs_backwards(target.shape, target.element_strides):
         execute(request.transposed(), source.T, target.T)
     else:
         if source.shape != request.read:
-            source = source._view(tuple(map(min, source.shape, request.read)), *_place(source))
+            source = source.strided_view(
+                tuple(map(min, source.shape, request.read)), *_place(source)
+            )
         overlap = may_overlap(source, target)
         if _is_dense(request, target) and (not overlap or _are_one(request, source, target)):
             return _enqueue(request, source, target, overlap)
-        result = target._empty_like()
+        result = target.empty_like()
         _enqueue(request, source, result, in_place=False)
-        target._assign(result)
+        target.assign(result)
     return None
 
 
 def repeat(key: Hashable, source: DeviceArray, target: DeviceArray) -> bool:
     """For plain arrays like those that gave the key. False if its program is no longer kept."""
     if program := _programs.get(key):
-        program.enqueue(source._base_pointers, target._base_pointers)
+        program.enqueue(source.base_pointers, target.base_pointers)
     return program is not None
 
 
@@ -52,7 +54,7 @@ def _enqueue(
     request: Request, source: DeviceArray, target: DeviceArray, in_place: bool
 ) -> Hashable:
     starts = None
-    if source._offset or target._offset:
+    if source.element_offset or target.element_offset:
         starts = start_of(source, request.precision), start_of(target, request.precision)
     layout = (target if target.dtype.kind == "c" else source).layout
     is_own = _is_dense(request, source) and source.shape == request.read
@@ -65,12 +67,12 @@ def _enqueue(
         problem = Problem(request.shape, request.axes, *kind, layout, in_place, _ends=ends)
         program, _ = prepare(source.device, problem)
         _programs.keep(key, program, program.blueprint.extra_bytes)
-    program.enqueue(source._base_pointers, target._base_pointers, None, starts)
+    program.enqueue(source.base_pointers, target.base_pointers, None, starts)
     return key
 
 
 def _place(array: DeviceArray) -> tuple[tuple[int, ...], int]:
-    return array._strides, array._offset
+    return array.element_strides, array.element_offset
 
 
 def _are_one(request: Request, source: DeviceArray, target: DeviceArray) -> bool:
@@ -90,10 +92,10 @@ def _unit(array: DeviceArray, precision: str) -> int:
 
 
 def _is_dense(request: Request, array: DeviceArray) -> bool:
-    if array._is_plain:
+    if array.is_plain:
         return True
-    return array._offset % _unit(array, request.precision) == 0 and is_contiguous(
-        array.shape, array._strides
+    return array.element_offset % _unit(array, request.precision) == 0 and is_contiguous(
+        array.shape, array.element_strides
     )
 
 
@@ -104,20 +106,20 @@ def _is_native(request: Request, source: DeviceArray, layout: str) -> bool:
 
 
 def start_of(array: DeviceArray, precision: str) -> int:
-    elements = array._offset - array._offset % _unit(array, precision)
+    elements = array.element_offset - array.element_offset % _unit(array, precision)
     reals = elements * array.dtype.itemsize // REAL_DTYPES[precision].itemsize
     return reals // len(array._buffers)
 
 
 def source_of(array: DeviceArray, precision: str, read: tuple[int, ...] = ()) -> Source:
     """With zeros up to the shape that is `read`."""
-    axes = list(zip(array.shape, read or array.shape, array._strides, strict=True))
+    axes = list(zip(array.shape, read or array.shape, array.element_strides, strict=True))
     return Source(
         array.dtype,
         array.layout if array.dtype.kind == "c" else "real",
         tuple(stride if length > 1 else 0 for length, _, stride in axes),
         tuple(length if length < wanted else None for length, wanted, _ in axes),
-        array._offset % _unit(array, precision),
+        array.element_offset % _unit(array, precision),
     )
 
 
@@ -125,12 +127,12 @@ def _by_parts(request: Request, source: DeviceArray, target: DeviceArray) -> Non
     """A cosine or sine transform of complex numbers is one of each part."""
     given, result = (_unblocked(array) for array in (source, target))
     if given is not source:
-        given._assign(source)
+        given.assign(source)
     real = request._replace(out_dtype=REAL_DTYPES[request.precision])
     for part in (0, 1):
         execute(real, _part(given, part, real.out_dtype), _part(result, part, real.out_dtype))
     if result is not target:
-        target._assign(result)
+        target.assign(result)
 
 
 def _unblocked(array: DeviceArray) -> DeviceArray:
@@ -140,7 +142,7 @@ def _unblocked(array: DeviceArray) -> DeviceArray:
 
 def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> DeviceArray:
     step = 1 if array.layout == "planar" else 2
-    memory = [array._base_pointers[part]]
-    flat = DeviceArray(array.device, (step * array._capacity,), dtype, "interleaved", memory)
-    strides = tuple(step * stride for stride in array._strides)
-    return flat._view(array.shape, strides, step * array._offset + part * (step - 1))
+    memory = [array.base_pointers[part]]
+    flat = DeviceArray(array.device, (step * array.capacity,), dtype, "interleaved", memory)
+    strides = tuple(step * stride for stride in array.element_strides)
+    return flat.strided_view(array.shape, strides, step * array.element_offset + part * (step - 1))

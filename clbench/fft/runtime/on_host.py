@@ -63,10 +63,10 @@ def run(
 ) -> None:
     device = default_device()
     source = _lent(device, x)
-    if device._info.kind == "cpu":
-        memory = device._allocate(result.nbytes, cl.mem_flags.USE_HOST_PTR, result)
+    if device.info.kind == "cpu":
+        memory = device.allocate(result.nbytes, cl.mem_flags.USE_HOST_PTR, result)
     else:
-        memory = device._allocate(result.nbytes)
+        memory = device.allocate(result.nbytes)
     try:
         work(source, DeviceArray(device, result.shape, result.dtype, "interleaved", [memory]))
         cl.enqueue_copy(device.queue, result, memory)  # a driver skips this where they are one
@@ -77,7 +77,7 @@ def run(
 
 def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
     """The array's own memory on a CPU, and a copy on any other device."""
-    size, shares = x.itemsize, device._info.kind == "cpu"
+    size, shares = x.itemsize, device.info.kind == "cpu"
     is_aligned = not any(n % size for n in (x.ctypes.data, *x.strides))
     strides = tuple(stride // size for stride in x.strides)
     start, end = span(x.shape, strides, 0)
@@ -89,6 +89,6 @@ def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
     window = (ctypes.c_char * ((end - start) * size)).from_address(x.ctypes.data + start * size)
     window.owner = x  # type: ignore[attr-defined]
     how = cl.mem_flags.USE_HOST_PTR if shares else cl.mem_flags.COPY_HOST_PTR
-    memory = device._allocate(len(window), how | cl.mem_flags.READ_ONLY, window)
+    memory = device.allocate(len(window), how | cl.mem_flags.READ_ONLY, window)
     flat = DeviceArray(device, (end - start,), x.dtype, "interleaved", [memory])
-    return flat._view(x.shape, strides, -start)
+    return flat.strided_view(x.shape, strides, -start)

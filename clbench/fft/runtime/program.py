@@ -26,7 +26,7 @@ _CAPS_TRIED = 3
 
 
 def target_of(device: Device, family: str | None = None) -> Target:
-    info = device._info
+    info = device.info
     family = family or ("cpu" if info.kind == "cpu" else "gpu")
     found = probes.abilities(device)
     return Target(
@@ -50,7 +50,7 @@ class Program:
     def __init__(
         self, device: Device, problem: Problem, target: Target, knobs: Knobs | None = None
     ) -> None:
-        device._require(problem.precision)
+        device.require(problem.precision)
         self.device = device
         while True:
             self.blueprint = design(problem, target, knobs)
@@ -121,7 +121,7 @@ class Program:
                 self._buffers.pop().release()
 
     def _allocate(self, nbytes: int) -> cl.Buffer:
-        self._buffers.append(self.device._allocate(nbytes))
+        self._buffers.append(self.device.allocate(nbytes))
         return self._buffers[-1]
 
     def _upload(self, data: np.ndarray) -> cl.Buffer:
@@ -131,7 +131,7 @@ class Program:
 
     def _build(self, kernel: Kernel) -> cl.Kernel:
         for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
-            program = self.device._build(kernel.source, probes.register_options(cap))
+            program = self.device.build(kernel.source, probes.register_options(cap))
             built = cl.Kernel(program, kernel.name)
             if not cap or probes.spilled_bytes(built, self.device.queue.device) <= _SPILL_BYTES:
                 break
@@ -153,7 +153,7 @@ class Program:
 
 
 def _check_memory(device: Device, blueprint: Blueprint) -> None:
-    problem, info = blueprint.problem, device._info
+    problem, info = blueprint.problem, device.info
     sizes = [*blueprint.scratch.values(), blueprint.tables.nbytes]
     ends = {"src": problem._ends.source or problem.in_place, "dst": problem._ends.target}
     for buffer in (name for name, is_other in ends.items() if not is_other):

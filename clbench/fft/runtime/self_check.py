@@ -54,7 +54,7 @@ def check(program: Program) -> None:
 
 
 def conclude(program: Program, is_right: bool, what: str) -> None:
-    info = program.device._info
+    info = program.device.info
     if not is_right:
         raise DeviceError(
             f"the built-in FFT gives wrong results on {info.name} with the driver {info.platform} "
@@ -159,8 +159,10 @@ def gives(
         expected = np.ascontiguousarray(expected.real)
     shape = (*expected.shape, *dtype.shape)
     dst = src if problem.in_place else empty(device, shape, dtype.base, problem.layout)
-    before = src._offset * src.dtype.itemsize // problem.real_dtype.itemsize // len(src._buffers)
-    program.enqueue(src._base_pointers, dst._base_pointers, starts=(before, 0), given=given)
+    before = (
+        src.element_offset * src.dtype.itemsize // problem.real_dtype.itemsize // len(src._buffers)
+    )
+    program.enqueue(src.base_pointers, dst.base_pointers, starts=(before, 0), given=given)
     result, wanted = dst.get().reshape(-1), expected.reshape(-1).view(problem.real_dtype)
     found, ignored = result.view(result.real.dtype), np.isnan(wanted)
     limit = _TOLERANCES[problem.precision] * abs(wanted).mean(where=~ignored, dtype=np.float64)

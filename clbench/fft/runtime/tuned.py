@@ -72,11 +72,11 @@ def store(device: Device, problem: Problem, target: Target, knobs: Knobs | None)
 
 
 def _made_for(device: Device, target: Target) -> dict[str, str]:
-    return {"driver": device._info.driver, "generator": generator_version(), "limits": repr(target)}
+    return {"driver": device.info.driver, "generator": generator_version(), "limits": repr(target)}
 
 
 def _path(device: Device, problem: Problem, target: Target) -> Path:
-    parts = [device._info.platform, device.name, target.family, _kind(problem)]
+    parts = [device.info.platform, device.name, target.family, _kind(problem)]
     # What suits a GPU that waits for its launches would not suit a large batch, nor the reverse.
     if target.family == "gpu" and not default_knobs(problem, target).lead:
         parts.append("little data")

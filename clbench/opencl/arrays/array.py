@@ -47,7 +47,9 @@ class DeviceArray(Storage):
 
     def __getitem__(self, index: Index) -> "DeviceArray":
         """A view, for an index of integers, slices, `...` and None."""
-        return self._view(*strides_module.indexed(self.shape, self._strides, self._offset, index))
+        return self.strided_view(
+            *strides_module.indexed(self.shape, self.element_strides, self.element_offset, index)
+        )
 
     def reshape(self, *shape: SupportsIndex | Sequence[SupportsIndex]) -> "DeviceArray":
         """The same elements in C order: a view where NumPy gives one, and otherwise a copy.
@@ -57,10 +59,10 @@ class DeviceArray(Storage):
         new = strides_module.resolved_shape(
             self.shape, strides_module.whole_numbers("shape", shape)
         )
-        strides = strides_module.reshaped_strides(self.shape, self._strides, new)
+        strides = strides_module.reshaped_strides(self.shape, self.element_strides, new)
         if strides is None:
             return self.copy().reshape(new)
-        return self._view(new, strides, self._offset)
+        return self.strided_view(new, strides, self.element_offset)
 
     def transpose(self, *axes: SupportsIndex | Sequence[SupportsIndex] | None) -> "DeviceArray":
         """A view with the axes in this order, or reversed."""
@@ -70,22 +72,24 @@ class DeviceArray(Storage):
         if sorted(axis + self.ndim * (axis < 0) for axis in order) != list(range(self.ndim)):
             raise InputError(f"axes {order} must name each of the array's {self.ndim} axes once")
         shape = tuple(self.shape[axis] for axis in order)
-        return self._view(shape, tuple(self._strides[axis] for axis in order), self._offset)
+        return self.strided_view(
+            shape, tuple(self.element_strides[axis] for axis in order), self.element_offset
+        )
 
     @property
     def T(self) -> "DeviceArray":
         """A view with the axes reversed."""
-        return self._view(self.shape[::-1], self._strides[::-1], self._offset)
+        return self.strided_view(self.shape[::-1], self.element_strides[::-1], self.element_offset)
 
     def copy(self) -> "DeviceArray":
         """A new C-ordered array in the same layout, made on the device."""
-        result = self._empty_like()
-        result._assign(self)
+        result = self.empty_like()
+        result.assign(self)
         return result
 
     def as_pyopencl(self) -> pyopencl.array.Array:
         """A pyopencl array on the same memory and queue. It keeps the memory after `release`."""
-        if not self._stored_as_numpy:
+        if not self.stored_as_numpy:
             raise InputError(
                 f"a pyopencl array is interleaved, and this one is {self.layout}: "
                 'use clbench.ops.convert(array, "interleaved") first'
@@ -95,9 +99,9 @@ class DeviceArray(Storage):
             queue,
             self.shape,
             self.dtype,
-            data=cl.Buffer.from_int_ptr(self._base_pointers[0].int_ptr, retain=True),
-            offset=self._offset * itemsize,
-            strides=tuple(stride * itemsize for stride in self._strides),
+            data=cl.Buffer.from_int_ptr(self.base_pointers[0].int_ptr, retain=True),
+            offset=self.element_offset * itemsize,
+            strides=tuple(stride * itemsize for stride in self.element_strides),
         )
         result.add_event(cl.enqueue_marker(queue))  # for its use on another queue
         return result
@@ -107,17 +111,17 @@ class DeviceArray(Storage):
 
         If not `blocking`, leave `data` unchanged until the returned event completes.
         """
-        return self._upload(self._pack(data), blocking)
+        return self.upload_buffers(self.packed(data), blocking)
 
     def get(self) -> NDArray[Any]:
         """The contents as a NumPy array."""
-        return self._unpack(self._download())
+        return self.unpacked(self.download_buffers())
 
     def get_planes(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The real and the imaginary parts, as two NumPy arrays."""
         if self.dtype.kind != "c":
             raise InputError("a real array has no planes: use get()")
-        real, imag = layout_module.unpack(self._download(), self.size, self.layout)
+        real, imag = layout_module.unpack(self.download_buffers(), self.size, self.layout)
         return real.reshape(self.shape), imag.reshape(self.shape)
 
     def get_region(self, index: Index) -> NDArray[Any]:
@@ -127,11 +131,11 @@ class DeviceArray(Storage):
     def set_region(self, index: Index, data: HostData) -> None:
         """Write the part that `index` selects, from an array or `(real, imag)` of its shape."""
         part = self[index]
-        part._upload(part._pack(data, "the region"), blocking=True)
+        part.upload_buffers(part.packed(data, "the region"), blocking=True)
 
     def staging(self, *, pinned: bool = True) -> Staging:
         """Host memory in this array's layout, for repeated transfers at full speed."""
-        self._check_whole("staging")
+        self.check_whole("staging")
         return Staging(self, pinned)
 
     @contextmanager
@@ -141,13 +145,13 @@ class DeviceArray(Storage):
         A planar array gives `(real, imag)`, and a blocked one reals of shape `(blocks, 2, 32)`.
         Enqueue no work on the array inside the block.
         """
-        if not self.device._info.unified_memory:
+        if not self.device.info.unified_memory:
             raise UnsupportedError(
                 f"{self.device.name} does not share memory with the host: use staging()"
             )
-        if self.layout == "blocked" and not self._stored_as_numpy:
-            self._check_whole("mapping the blocked layout")
-        flat = self._view((self._capacity,), (1,), 0)
+        if self.layout == "blocked" and not self.stored_as_numpy:
+            self.check_whole("mapping the blocked layout")
+        flat = self.strided_view((self.capacity,), (1,), 0)
         with mapped_buffers(flat, cl.map_flags.READ | cl.map_flags.WRITE) as contents:
             yield view_of(self, contents)
 
@@ -157,52 +161,54 @@ class DeviceArray(Storage):
         Every view of it is released too.
         """
         check_not_forked()
-        if self._buffers and self.size < self._capacity:
+        if self._buffers and self.size < self.capacity:
             raise InputError("this view is only a part of an array: release that array")
         self._transfers.clear()
         for buffer in self._buffers:
             buffer.release()
         self._buffers.clear()
 
-    def _empty_like(self) -> "DeviceArray":
+    def empty_like(self) -> "DeviceArray":
         """Unlike `empty`, it allows every dtype that a pyopencl array may bring."""
-        buffers = map(self.device._allocate, self._buffer_sizes)
+        buffers = map(self.device.allocate, self.buffer_sizes)
         return DeviceArray(self.device, self.shape, self.dtype, self.layout, buffers)
 
-    def _assign(self, source: "DeviceArray", shifts: Sequence[int] | None = None) -> None:
+    def assign(self, source: "DeviceArray", shifts: Sequence[int] | None = None) -> None:
         """Enqueue a copy from an array of this shape and dtype, rolled along each axis."""
         is_alike = self.layout == source.layout or self.dtype.kind != "c"
-        if shifts is None and is_alike and self._is_whole and source._is_whole:
+        if shifts is None and is_alike and self.is_whole and source.is_whole:
             if self.buffers != source.buffers:
-                self._copy_from(source)
+                self.copy_from(source)
         else:
             strided_copy(self, source.copy() if may_overlap(self, source) else source, shifts)()
 
-    def _upload(self, contents: Sequence[NDArray[Any]], blocking: bool) -> cl.Event:
-        if self._is_whole:
-            return self._transfer(self.buffers, contents, blocking)
+    def upload_buffers(self, contents: Sequence[NDArray[Any]], blocking: bool) -> cl.Event:
+        if self.is_whole:
+            return self.transfer_buffers(self.buffers, contents, blocking)
         if region := self._as_rectangle():
             copies = region_copy.copy_rectangle(self, region, contents, upload=True)
             return self._track(copies, blocking)
-        packed = self._empty_like()
+        packed = self.empty_like()
         unpack = strided_copy(self, packed)
-        self._transfer(packed.buffers, contents, blocking=False)
+        self.transfer_buffers(packed.buffers, contents, blocking=False)
         return self._track([unpack()], blocking)
 
-    def _download(self) -> list[NDArray[Any]]:
-        if self._is_whole:
-            return super()._download()
+    def download_buffers(self) -> list[NDArray[Any]]:
+        if self.is_whole:
+            return super().download_buffers()
         if region := self._as_rectangle():
             contents = self._host_buffers()
             cl.wait_for_events(region_copy.copy_rectangle(self, region, contents, upload=False))
             return contents
-        return self.copy()._download()
+        return self.copy().download_buffers()
 
     def _as_rectangle(self) -> Region | None:
         """The view's elements, if a rectangular copy is the best way to move them."""
-        region = Region.of_view(self.shape, self._strides, self._offset, self._capacity)
+        region = Region.of_view(
+            self.shape, self.element_strides, self.element_offset, self.capacity
+        )
         rectangle = region.rectangle()
-        if rectangle is None or not (self._stored_as_numpy or self.layout == "planar"):
+        if rectangle is None or not (self.stored_as_numpy or self.layout == "planar"):
             return None
         return region if region.size // rectangle[0][0] <= _MOST_ROWS_IN_A_COPY else None
 
@@ -228,7 +234,7 @@ def empty(
     """An array on the device whose contents are not set."""
     device, lengths, dtype = as_device(device), as_shape(shape), np.dtype(dtype)
     layout_module.check_layout(layout)
-    buffers = map(device._allocate, _checked_sizes(lengths, dtype, layout))
+    buffers = map(device.allocate, _checked_sizes(lengths, dtype, layout))
     return DeviceArray(device, lengths, dtype, layout, buffers)
 
 
@@ -252,5 +258,5 @@ def upload(device: Device, data: NDArray[Any]) -> DeviceArray:
     """Unlike `to_device`, it takes any dtype, and does not wait for the queue."""
     if not data.size:
         raise InputError(f"shape {data.shape} is empty: every length must be at least 1")
-    memory = device._allocate(data.nbytes, cl.mem_flags.COPY_HOST_PTR, np.ascontiguousarray(data))
+    memory = device.allocate(data.nbytes, cl.mem_flags.COPY_HOST_PTR, np.ascontiguousarray(data))
     return DeviceArray(device, data.shape, data.dtype, "interleaved", [memory])

@@ -26,7 +26,7 @@ def as_device_array(array: object, device: Device | None = None) -> DeviceArray:
     if isinstance(array, DeviceArray):
         if device is not None and array.device.queue != device.queue:
             raise InputError("the arrays belong to different queues: make them on one device")
-        array._check_not_released()
+        array.check_not_released()
         return array
     if not isinstance(array, pyopencl.array.Array):
         raise InputError(
@@ -52,9 +52,9 @@ def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
         array.shape, array.strides, array.offset, memory.size, array.dtype.itemsize
     )
     borrowed = DeviceArray(device, shape, array.dtype, "interleaved", [memory])
-    borrowed._capacity = capacity
-    is_plain = not offset and strides == borrowed._strides
-    return borrowed if is_plain else borrowed._view(shape, strides, offset)
+    borrowed.capacity = capacity
+    is_plain = not offset and strides == borrowed.element_strides
+    return borrowed if is_plain else borrowed.strided_view(shape, strides, offset)
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +87,9 @@ def output_for(
     target = as_device_array(out, device)
     if (target.shape, target.dtype) != (shape, dtype):
         raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
-    if any(length > 1 and not step for length, step in zip(shape, target._strides, strict=True)):
+    if any(
+        length > 1 and not step for length, step in zip(shape, target.element_strides, strict=True)
+    ):
         raise InputError("`out` has a stride of 0, so several results would share an element")
     return out, target
 

@@ -26,10 +26,10 @@ def copy_rectangle(
 ) -> list[cl.Event]:
     """Start to copy between the region and `host`, which has a dense array for each buffer."""
     rectangle = region.rectangle()
-    if rectangle is None or not (array._stored_as_numpy or array.layout == "planar"):
+    if rectangle is None or not (array.stored_as_numpy or array.layout == "planar"):
         raise UnsupportedError(why_no_rectangle(array.layout, region))
     (run, rows, slices), (row_pitch, slice_pitch) = rectangle
-    item = array.dtype.itemsize // len(array._shared_buffers)
+    item = array.dtype.itemsize // len(array.shared_buffers)
     z, rest = divmod(region.offset, slice_pitch)
     y, x = divmod(rest, row_pitch)
     where: dict[str, Any] = {
@@ -41,7 +41,7 @@ def copy_rectangle(
     }
     if run == region.size:  # a plain copy, which no driver's limit on a pitch can refuse
         where = {"dst_offset" if upload else "src_offset": region.offset * item}
-    ends: Any = (array._shared_buffers, host) if upload else (host, array._shared_buffers)
+    ends: Any = (array.shared_buffers, host) if upload else (host, array.shared_buffers)
     return [
         cl.enqueue_copy(array.device.queue, target, source, is_blocking=False, **where)
         for target, source in zip(*ends, strict=True)
@@ -61,4 +61,6 @@ def unpack(array: Storage, region: Region, packed: Storage) -> Launch:
 
 def _views(array: Storage, region: Region, packed: Storage) -> tuple[Storage, Storage]:
     shape, strides = zip(*reversed(region.axes), strict=True)
-    return array._view(shape, strides, region.offset), packed._view(shape, c_strides(shape), 0)
+    return array.strided_view(shape, strides, region.offset), packed.strided_view(
+        shape, c_strides(shape), 0
+    )

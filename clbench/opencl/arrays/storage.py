@@ -34,10 +34,10 @@ class Storage:
         self.dtype = dtype
         self.layout = layout
         # In elements of the flat array that the buffers hold, whatever its layout.
-        self._strides = c_strides(shape)
-        self._offset = 0
-        self._capacity = math.prod(shape)
-        self._is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
+        self.element_strides = c_strides(shape)
+        self.element_offset = 0
+        self.capacity = math.prod(shape)
+        self.is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
         # Views share both lists.
         self._buffers = list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
@@ -45,8 +45,8 @@ class Storage:
 
     @property
     def buffers(self) -> tuple[cl.Buffer, ...]:
-        self._check_whole("`buffers`")
-        return self._shared_buffers
+        self.check_whole("`buffers`")
+        return self.shared_buffers
 
     @property
     def ndim(self) -> int:
@@ -62,69 +62,69 @@ class Storage:
         return self.size * self.dtype.itemsize
 
     @property
-    def _precision(self) -> str:
+    def precision(self) -> str:
         return layout_module.precision_of(self.dtype)
 
     @property
-    def _part_dtype(self) -> np.dtype[Any]:
+    def part_dtype(self) -> np.dtype[Any]:
         """Of the numbers in the buffers."""
-        return layout_module.REAL_DTYPES[self._precision] if self.dtype.kind == "c" else self.dtype
+        return layout_module.REAL_DTYPES[self.precision] if self.dtype.kind == "c" else self.dtype
 
     @property
-    def _pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+    def pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
         """The two kernel arguments that `kernels/layout.cl` takes for an array of any layout."""
-        if not self._is_plain:
+        if not self.is_plain:
             raise InputError(
                 "the array is a view with an offset or strides, which this call does not take: "
                 "copy() it first"
             )
-        return self._base_pointers
+        return self.base_pointers
 
     @property
-    def _base_pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
-        """`_pointers` for any view. The kernel must apply `_offset` and `_strides` itself."""
-        self._check_not_released()
+    def base_pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
+        """`pointers` for any view. The kernel must apply the offset and the strides itself."""
+        self.check_not_released()
         return self._buffers[0], self._buffers[-1]
 
     @property
-    def _shared_buffers(self) -> tuple[cl.Buffer, ...]:
+    def shared_buffers(self) -> tuple[cl.Buffer, ...]:
         """The buffers, of which a view may be only a part."""
-        self._check_not_released()
+        self.check_not_released()
         return tuple(self._buffers)
 
     @property
-    def _is_whole(self) -> bool:
+    def is_whole(self) -> bool:
         """Whether the buffers hold just this array, in its order."""
-        return self._is_plain and self.size == self._capacity
+        return self.is_plain and self.size == self.capacity
 
     @property
-    def _stored_as_numpy(self) -> bool:
+    def stored_as_numpy(self) -> bool:
         return self.dtype.kind != "c" or self.layout == "interleaved"
 
     @property
-    def _buffer_sizes(self) -> tuple[int, ...]:
+    def buffer_sizes(self) -> tuple[int, ...]:
         return layout_module.buffer_sizes(self.size, self.dtype, self.layout)
 
-    def _view(self: S, shape: Shape, strides: Shape, offset: int) -> S:
+    def strided_view(self: S, shape: Shape, strides: Shape, offset: int) -> S:
         """Other elements of the same buffers. `offset` counts from their start, unchecked."""
         view = type(self)(self.device, shape, self.dtype, self.layout, ())
-        view._strides, view._offset, view._capacity = strides, offset, self._capacity
-        view._is_plain = offset == 0 and is_contiguous(shape, strides)
+        view.element_strides, view.element_offset, view.capacity = strides, offset, self.capacity
+        view.is_plain = offset == 0 and is_contiguous(shape, strides)
         view._buffers, view._transfers = self._buffers, self._transfers
         return view
 
-    def _check_not_released(self) -> None:
+    def check_not_released(self) -> None:
         if not self._buffers:
             raise InputError("the array was released")
 
-    def _check_whole(self, what: str) -> None:
-        self._check_not_released()
-        if not self._is_whole:
+    def check_whole(self, what: str) -> None:
+        self.check_not_released()
+        if not self.is_whole:
             raise InputError(
                 f"{what} needs a whole array in C order, and this is a view: copy() it first"
             )
 
-    def _pack(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
+    def packed(self, data: HostData, what: str = "the array") -> list[NDArray[Any]]:
         """What each buffer holds for this data, as flat real arrays."""
         shape, dtype = shape_and_dtype(data)
         if (shape, dtype) != (self.shape, self.dtype):
@@ -133,33 +133,35 @@ class Storage:
             )
         if isinstance(data, tuple):
             return layout_module.pack(data[0], data[1], self.layout)
-        if self._stored_as_numpy:
-            real = self._part_dtype
+        if self.stored_as_numpy:
+            real = self.part_dtype
             return [np.ascontiguousarray(data).reshape(-1).view(real)]
         return layout_module.pack(data.real, data.imag, self.layout)
 
-    def _unpack(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
-        if self._stored_as_numpy:
+    def unpacked(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        if self.stored_as_numpy:
             return contents[0].view(self.dtype).reshape(self.shape)
         result = np.empty(self.size, self.dtype)
         result.real, result.imag = layout_module.unpack(contents, self.size, self.layout)
         return result.reshape(self.shape)
 
     def _host_buffers(self) -> list[NDArray[Any]]:
-        real = self._part_dtype
-        return [np.empty(nbytes // real.itemsize, real) for nbytes in self._buffer_sizes]
+        real = self.part_dtype
+        return [np.empty(nbytes // real.itemsize, real) for nbytes in self.buffer_sizes]
 
-    def _download(self) -> list[NDArray[Any]]:
+    def download_buffers(self) -> list[NDArray[Any]]:
         contents = self._host_buffers()
-        self._transfer(contents, self.buffers, blocking=True)
+        self.transfer_buffers(contents, self.buffers, blocking=True)
         return contents
 
-    def _copy_from(self, source: "Storage") -> None:
+    def copy_from(self, source: "Storage") -> None:
         """Enqueue the driver's own copy from an array of the same size and layout."""
         for target, origin in zip(self.buffers, source.buffers, strict=True):
             cl.enqueue_copy(self.device.queue, target, origin)
 
-    def _transfer(self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool) -> cl.Event:
+    def transfer_buffers(
+        self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool
+    ) -> cl.Event:
         """Copy buffer by buffer between host and device. The event is the last copy's."""
         copies = [
             cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)

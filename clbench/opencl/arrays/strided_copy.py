@@ -33,14 +33,14 @@ _UNUSED = _Axis(1, 0, 0, 0)
 def strided_copy(target: Storage, source: Storage, shifts: Sequence[int] | None = None) -> Launch:
     """A launch of `target[...] = numpy.roll(source, shifts, every axis)`. They must not overlap."""
     device, itemsize = target.device, target.dtype.itemsize
-    if target._stored_as_numpy and source._stored_as_numpy:
+    if target.stored_as_numpy and source.stored_as_numpy:
         word = math.gcd(itemsize, max(_WORDS))
         layouts, words = ("plain", "plain"), itemsize // word
     else:
         layouts, word, words = (target.layout, source.layout), itemsize // 2, 1
     axes = _axes(target, source, shifts or [0] * len(target.shape), words)
     text = _source(_WORDS[word], *layouts, len(axes))
-    on_cpu = device._info.kind == "cpu"
+    on_cpu = device.info.kind == "cpu"
     kernel, group = fitted_kernel(device, "strided_copy", lambda _: text, 16 if on_cpu else 128)
     # On a CPU a work-item takes a run of a line. On a GPU neighbours take neighbouring points.
     count, length = target.size * words, axes[0].length
@@ -48,18 +48,29 @@ def strided_copy(target: Storage, source: Storage, shifts: Sequence[int] | None 
     sharers = ceil_div(length, steps)
     gap, hop = (steps, 1) if on_cpu else (1, sharers)
     items = count // length * sharers
-    numbers = (target._offset * words, source._offset * words, items, sharers, gap, hop, steps)
+    numbers = (
+        target.element_offset * words,
+        source.element_offset * words,
+        items,
+        sharers,
+        gap,
+        hop,
+        steps,
+    )
     packed = [np.array(value, np.int64).tobytes() for value in (*numbers, *axes)]
-    arguments = [*target._base_pointers, *source._base_pointers, *packed]
+    arguments = [*target.base_pointers, *source.base_pointers, *packed]
     return Launch(device, kernel, arguments, (ceil_div(items, group) * group,), (group,))
 
 
 def may_overlap(a: Storage, b: Storage) -> bool:
     """Whether the stretches of memory that hold them meet. Their dtypes may differ."""
-    if a._base_pointers[0] != b._base_pointers[0]:
+    if a.base_pointers[0] != b.base_pointers[0]:
         return False
     (a_start, a_end), (b_start, b_end) = (
-        [at * array.dtype.itemsize for at in span(array.shape, array._strides, array._offset)]
+        [
+            at * array.dtype.itemsize
+            for at in span(array.shape, array.element_strides, array.element_offset)
+        ]
         for array in (a, b)
     )
     return a_start < b_end and b_start < a_end
@@ -70,7 +81,7 @@ def _axes(target: Storage, source: Storage, shifts: Sequence[int], words: int) -
     given = [
         _Axis(length, to * words, origin * words, -shift % length)
         for length, to, origin, shift in zip(
-            target.shape, target._strides, source._strides, shifts, strict=True
+            target.shape, target.element_strides, source.element_strides, shifts, strict=True
         )
     ]
     axes: list[_Axis] = []

@@ -37,7 +37,7 @@ class Device:
         self._queue = queue
         self._context = queue.context
         index = known.index(queue.device) if queue.device in known else -1  # a sub-device
-        self._info = describe(queue.device, index)
+        self.info = describe(queue.device, index)
         self._program = lru_cache(_CACHED_PROGRAMS)(partial(_compile, self._context, queue.device))
 
     @property
@@ -52,33 +52,33 @@ class Device:
 
     @property
     def name(self) -> str:
-        return self._info.name
+        return self.info.name
 
     @property
-    def _profiles(self) -> bool:
+    def profiles(self) -> bool:
         return bool(self.queue.properties & cl.command_queue_properties.PROFILING_ENABLE)
 
     def __repr__(self) -> str:
-        return f"<clbench.Device {self._info.index}: {self.name}>"
+        return f"<clbench.Device {self.info.index}: {self.name}>"
 
-    def _build(self, source: str, options: Sequence[str] = ()) -> cl.Program:
+    def build(self, source: str, options: Sequence[str] = ()) -> cl.Program:
         """The built program, cached. A failed build raises with the compiler's log."""
         check_not_forked()
         return self._program(source, *options)
 
-    def _allocate(self, nbytes: int, flags: int = 0, host: Any = None) -> cl.Buffer:
-        if nbytes > self._info.max_allocation:
+    def allocate(self, nbytes: int, flags: int = 0, host: Any = None) -> cl.Buffer:
+        if nbytes > self.info.max_allocation:
             raise UnsupportedError(
                 f"a buffer of {format_bytes(nbytes)} is needed, and {self.name} allows "
-                f"{format_bytes(self._info.max_allocation)}"
+                f"{format_bytes(self.info.max_allocation)}"
             )
         buffer = cl.Buffer(self.context, flags, nbytes, host)
-        if nbytes >= WORTHWHILE_BYTES and self._info.kind == "cpu" and host is None:
+        if nbytes >= WORTHWHILE_BYTES and self.info.kind == "cpu" and host is None:
             request_huge_pages(buffer, self.queue.device)
         return buffer
 
-    def _require(self, precision: str) -> None:
-        if precision == "double" and not self._info.fp64:
+    def require(self, precision: str) -> None:
+        if precision == "double" and not self.info.fp64:
             raise UnsupportedError(f"{self.name} has no double precision")
 
 

@@ -53,9 +53,9 @@ def _advice(info: DeviceInfo) -> str:
 def _run_kernel(index: int) -> None:
     device = open_listed(discover()[index])
     # With this option the compiler is asked, and not pyopencl's cache of binaries.
-    kernel = cl.Kernel(device._build(render("health.cl"), ["-cl-kernel-arg-info"]), "square")
+    kernel = cl.Kernel(device.build(render("health.cl"), ["-cl-kernel-arg-info"]), "square")
     given = np.arange(64, dtype=np.float32)
-    result, buffer = np.empty_like(given), device._allocate(given.nbytes)
+    result, buffer = np.empty_like(given), device.allocate(given.nbytes)
     cl.enqueue_copy(device.queue, buffer, given)
     kernel(device.queue, given.shape, None, buffer)
     cl.enqueue_copy(device.queue, result, buffer)

@@ -39,10 +39,10 @@ def fitted_kernel(
     device: Device, name: str, source_for: Callable[[int], str], group: int
 ) -> tuple[cl.Kernel, int]:
     """The kernel and its work-group size: the power of two `group`, halved until it fits."""
-    limit = device._info.max_work_group
+    limit = device.info.max_work_group
     while True:
         group = min(group, 1 << (limit.bit_length() - 1))
-        kernel = cl.Kernel(device._build(source_for(group)), name)
+        kernel = cl.Kernel(device.build(source_for(group)), name)
         limit = group_limit(device, kernel)
         if group <= limit:
             return kernel, group

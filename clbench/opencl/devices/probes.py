@@ -39,7 +39,7 @@ _known: WeakKeyDictionary[Device, Abilities] = WeakKeyDictionary()
 
 
 def abilities(device: Device) -> Abilities:
-    standard = Abilities(device._info.local_memory)
+    standard = Abilities(device.info.local_memory)
     if os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0"):
         return standard
     if device not in _known:
@@ -60,7 +60,7 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
     if generation < (7, 0):
         return found
     local = _NVIDIA_LOCAL_KIB.get(generation, _NVIDIA_OTHER_LOCAL_KIB) * 1024 - _RESERVED_BYTES
-    fuses = (cache := device._info.cache_memory) >= _LEAST_SHARED_CACHE
+    fuses = (cache := device.info.cache_memory) >= _LEAST_SHARED_CACHE
     all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # a build takes a while
     if all_work or works(device, local_bytes=local):
         found = replace(found, local_memory=local)
@@ -85,11 +85,11 @@ def works(
     source = render(
         "probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins, discards=discards
     )
-    group_size = 1 if device._info.kind == "cpu" else _GROUP_SIZE
+    group_size = 1 if device.info.kind == "cpu" else _GROUP_SIZE
     sums = np.zeros((_GROUPS, group_size), np.uint32)
     try:
-        kernel = cl.Kernel(device._build(source), "probe")
-        buffer = device._allocate(sums.nbytes)
+        kernel = cl.Kernel(device.build(source), "probe")
+        buffer = device.allocate(sums.nbytes)
         kernel.set_args(buffer)
         cl.enqueue_nd_range_kernel(device.queue, kernel, (sums.size,), (group_size,))
         cl.enqueue_copy(device.queue, sums, buffer)
@@ -104,7 +104,7 @@ def simd_width(device: Device) -> int:
         return int(device.queue.device.warp_size_nv)
     source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
     query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
-    kernel = cl.Kernel(device._build(source), "probe")
+    kernel = cl.Kernel(device.build(source), "probe")
     multiple = cast(int, kernel.get_work_group_info(query, device.queue.device))
     return int(np.clip(multiple, *_SIMD_WIDTHS))
 

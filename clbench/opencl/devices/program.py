@@ -48,14 +48,14 @@ class Program:
         if precision not in REAL_DTYPES:
             raise InputError(f"unknown precision {precision!r}: choose from single, double")
         check_layout(layout)
-        device._require(precision)
+        device.require(precision)
         self.device = device
         self._precision = precision if prelude else None
         head = render("user/prelude.cl", precision=precision, layout=layout) if prelude else ""
         text = labelled(head, "prelude") + define_lines(defines or {})
         text += "".join(map(_text_of, sources))
         try:
-            self._program = device._build(text, ["-cl-kernel-arg-info"])
+            self._program = device.build(text, ["-cl-kernel-arg-info"])
         except DeviceError as error:
             log = relocated(str(error), text)
             clashes = prelude and re.search(r"redefinition|redeclaration", log)
@@ -120,10 +120,10 @@ class Program:
     ) -> None:
         """Some drivers abort the process where they should refuse."""
         local = sum(value.size for value in values if isinstance(value, cl.LocalMemory))
-        if local > self.device._info.local_memory:
+        if local > self.device.info.local_memory:
             raise UnsupportedError(
                 f"the local buffers take {format_bytes(local)}, and the device has "
-                f"{format_bytes(self.device._info.local_memory)}"
+                f"{format_bytes(self.device.info.local_memory)}"
             )
         if group is None:
             return

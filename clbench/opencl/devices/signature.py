@@ -90,8 +90,8 @@ def bind(name: str, parameters: Sequence[Parameter], arguments: Sequence[Any]) -
 
 def _spread(argument: Any) -> list[Any]:
     if isinstance(argument, DeviceArray):
-        argument._check_whole("a kernel's argument")
-        dtype = argument.dtype if argument._stored_as_numpy else REAL_DTYPES[argument._precision]
+        argument.check_whole("a kernel's argument")
+        dtype = argument.dtype if argument.stored_as_numpy else REAL_DTYPES[argument.precision]
         return [Typed(buffer, dtype) for buffer in argument.buffers]
     if isinstance(argument, pyopencl.array.Array):
         if argument.offset or not argument.flags.forc or argument.base_data is None:

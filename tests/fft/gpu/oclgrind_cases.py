@@ -128,8 +128,8 @@ IN_ONE_GROUP = """%s
 
 
 def edit_sources(device, edit):
-    build = device._build
-    device._build = lambda text, *more: build(edit(text), *more)
+    build = device.build
+    device.build = lambda text, *more: build(edit(text), *more)
 
 
 def spoil_what_is_discarded(text):

@@ -21,8 +21,8 @@ import clbench
 from fft_checks import check, whole
 
 device = clbench.open_device("gpu")
-build = device._build
-device._build = lambda text, *more: build(text.replace("atomic_inc(counter);", ""), *more)
+build = device.build
+device.build = lambda text, *more: build(text.replace("atomic_inc(counter);", ""), *more)
 check(device, whole((2**16,), 301))
 """
 
