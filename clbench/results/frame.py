@@ -36,9 +36,10 @@ COLUMNS: dict[str, str] = {
     "rank": _WHOLE,
     **dict.fromkeys(JSON_COLUMNS, _TEXT),
     "threads": _WHOLE,
-    **dict.fromkeys(READINGS, _REAL),
+    **dict.fromkeys((*READINGS, "max_error", "samples_per_s"), _REAL),
+    **dict.fromkeys(("date", "commit"), _TEXT),
 }
-_ADDED_COLUMNS = ("round_energies", "threads", *READINGS)
+_ADDED_COLUMNS = list(COLUMNS)[list(COLUMNS).index("round_energies") :]
 TEXT_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _TEXT)
 WHOLE_COLUMNS = tuple(name for name, kind in COLUMNS.items() if kind == _WHOLE)
 

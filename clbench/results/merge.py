@@ -30,6 +30,7 @@ class _Outcome(NamedTuple):
     batch: int | None
     notes: tuple[str, ...]
     error: float | None
+    max_error: float | None
     timer: str
     times: dict[int, Estimate]  # by round, and only if `ok`
     totals: dict[int, Estimate]
@@ -74,7 +75,7 @@ def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFram
         (device, case), rounds = cases.popitem()
         row = _row(case, _combine([rounds[n] for n in sorted(rounds)]), peaks.get(device, {}))
         info = run.devices.get(device, {})
-        row["run"], row["device"] = name, device
+        row.update(run=name, device=device, date=run.date, commit=run.commit)
         row["device_model"], row["device_kind"] = info.get("name", device), info.get("kind", "")
         rows.append(_in_order(row))
     rows.reverse()
@@ -92,6 +93,7 @@ def _reduce(record: Record) -> _Outcome:
         record.batch or record.case.batch,
         record.notes,
         record.error,
+        record.max_error,
         record.timer if ok else "",
         _estimates(record.round, record.samples) if ok else {},
         _estimates(record.round, record.total_samples) if ok else {},
@@ -130,6 +132,7 @@ def _combine(every: Sequence[_Outcome]) -> _Outcome:
         message=first.message + (how_often if 0 < len(failed) < len(every) else ""),
         notes=notes,
         error=max((one.error for one in every if one.error is not None), default=None),
+        max_error=max((o.max_error for o in every if o.max_error is not None), default=None),
         timer="+".join(sorted({one.timer for one in good})),
         times={n: e.scaled(scale) for one, scale in scaled for n, e in one.times.items()},
         totals={n: e.scaled(scale) for one, scale in scaled for n, e in one.totals.items()},
@@ -173,6 +176,7 @@ def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]
     peak_gflops = peaks.get(f"{case.precision}_gflops", math.nan)
     gflops = (outcome.flops or math.nan) / time.value / 1e9
     gbps = (outcome.bytes or math.nan) / time.value / 1e9
+    samples = points * (outcome.batch or 1) if case.benchmark in frame_module.BATCHED else math.nan
     notes = outcome.notes + (frame_module.NOISY,) * time.noisy
     if gbps > PEAK_MARGIN * copy_gbps or gflops > PEAK_MARGIN * peak_gflops:
         notes += (frame_module.ABOVE_PEAK,)
@@ -188,6 +192,8 @@ def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]
         "message": outcome.message,
         "notes": _joined(notes) if notes else "",
         "error": outcome.error,
+        "max_error": outcome.max_error,
+        "samples_per_s": samples / (total if outcome.totals else time).value,
         "timer": outcome.timer,
         "time_s": time.value,
         "time_lo_s": time.lo,

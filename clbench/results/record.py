@@ -36,6 +36,7 @@ class Record:
     message: str = ""  # why the status is not `ok`
     notes: tuple[str, ...] = ()  # each `tag` or `tag: detail`, such as `fits in cache`
     error: float | None = None  # relative L2, of the worst transform
+    max_error: float | None = None  # of the worst element, over the result's RMS
     timer: str = ""  # `opencl`, `cuda` or `host`
     samples: tuple[float, ...] = ()  # of one execution of the whole batch; only if `ok`
     repeats: int = 0  # executions in a sample
@@ -71,6 +72,7 @@ class Run:
     options: dict[str, Any]
     label: str = ""
     method: int = METHOD_VERSION
+    commit: str = ""  # of the code that was measured
 
 
 class Measured:

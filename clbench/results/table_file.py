@@ -16,7 +16,7 @@ from clbench.results.record import Status
 HEADER = frozenset(("benchmark", "backend", "shape", "status", "time_s"))
 
 _NUMBERS = [name for name in frame.COLUMNS if name not in (*frame.TEXT_COLUMNS, "auto_batch")]
-_FREE_TEXT = ("run", "device", "device_model", "message")
+_FREE_TEXT = ("run", "device", "device_model", "message", "commit")
 _WORDS = ("benchmark", "transform", "direction", "precision", "layout", "placement", "status")
 _SHAPE = re.compile(r"([1-9]\d{0,17}(x[1-9]\d{0,17})*)?", re.ASCII)
 _FLAGS = {

@@ -167,3 +167,12 @@ def test_files_load_alike_without_orjson(tmp_path, monkeypatch):
     expected = clbench.load(path)
     monkeypatch.setattr("clbench.results.json.orjson", None)
     assert clbench.load(path).equals(expected)
+
+
+def test_a_row_has_its_worst_element_its_run_and_its_sample_rate(tmp_path):
+    records = [fft(round=at, max_error=error) for at, error in enumerate((1e-6, 3e-6, 2e-6))]
+    records.append(fft(512, total_samples=(4e-3,)))
+    frame = clbench.load(write(tmp_path / "run.jsonl", records))
+    assert frame["max_error"][0] == 3e-6 and frame["max_error"].isna()[1]
+    assert list(frame["samples_per_s"]) == pytest.approx([102_400 / 1e-3, 51_200 / 4e-3])
+    assert set(zip(frame["date"], frame["commit"], strict=True)) == {("2026-01-02T03:04:05Z", "")}
