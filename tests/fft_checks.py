@@ -10,7 +10,8 @@ import scipy.fft
 import clbench
 from clbench.fft.codegen.blueprint import default_knobs
 from clbench.fft.functions import convolver, plan
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.fft.runtime import on_device
 from clbench.fft.runtime.program import Program, target_of
 from clbench.fft.runtime.self_check import packed_samples

@@ -11,7 +11,8 @@ from fft_checks import BOUNDS, reference
 
 import clbench
 from clbench.fft import Convolution, Plan, Step
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 
 # Three transforms' errors add up as squares.

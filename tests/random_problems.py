@@ -32,7 +32,8 @@ import clbench
 from clbench.fft.codegen import blueprint
 from clbench.fft.codegen.cpu import moves
 from clbench.fft.codegen.gpu import pipeline
-from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.fft.runtime import on_host
 from clbench.fft.runtime.program import target_of
 from clbench.opencl.arrays.layout import LAYOUTS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.workspace import fft_length
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.opencl.arrays.layout import LAYOUTS
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def _scratch(problem: Problem) -> int:
     """An estimate that needs no device. A plan checks its exact need before it allocates."""
     lengths = [fft_length(problem, length) for length in problem.lengths]
     longest, several = max(lengths), len(problem.axes) > 1
-    smooth = all(map(is_smooth, lengths))
+    smooth = all(map(has_butterflies, lengths))
     if longest <= _ONE_PASS // (1 if smooth else 2):
         copies = int(several and problem.transform == "c2r")
     elif smooth:

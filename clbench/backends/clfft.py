@@ -14,7 +14,8 @@ from clbench.backends.strides import dimensions_of, unstrided
 from clbench.backends.workspace import ON_CHIP, array_bytes
 from clbench.base.errors import UnsupportedError
 from clbench.base.integers import is_smooth
-from clbench.fft.model.problem import FOURIER, Problem
+from clbench.fft.model.kinds import FOURIER
+from clbench.fft.model.problem import Problem
 
 if TYPE_CHECKING:
     from clbench.opencl.arrays.array import DeviceArray

@@ -12,7 +12,8 @@ from clbench.backends.installed import has_module, versions_of
 from clbench.backends.protocol import Backend, Callback, Planned
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
-from clbench.fft.model.problem import FOURIER, Problem
+from clbench.fft.model.kinds import FOURIER
+from clbench.fft.model.problem import Problem
 
 _WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
 _KINDS = {"c2c": ("C2C", "Z2Z"), "r2c": ("R2C", "D2Z"), "c2r": ("C2R", "Z2D")}

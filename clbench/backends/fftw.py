@@ -22,7 +22,8 @@ from clbench.backends.strides import unstrided
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import on_host
 from clbench.base.cache_dir import cache_dir
-from clbench.fft.model.problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.host import processor_name
 
 _SEARCHES = ("measure", "patient", "exhaustive")

@@ -14,7 +14,8 @@ from clbench.backends.installed import versions_of
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.strides import Dimension, dimensions_of, unstrided
 from clbench.backends.workspace import on_host
-from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 
 _SPIN_S = 0.2  # for which its idle threads would take cores from the next case
 _CALL_POINTS = 1024  # a call from Python costs about as much as transforming this many

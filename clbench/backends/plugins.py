@@ -15,7 +15,8 @@ from typing import Any, get_args
 
 from clbench.backends.protocol import Backend, Memory, Planned
 from clbench.base.errors import InputError
-from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.layout import LAYOUTS
 
 _GROUP = "clbench.backends"

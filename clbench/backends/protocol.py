@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from clbench.fft.model.problem import TRANSFORMS, Problem
+from clbench.fft.model.kinds import TRANSFORMS
+from clbench.fft.model.problem import Problem
 
 Memory = Literal["opencl", "cuda", "host"]
 

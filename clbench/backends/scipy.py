@@ -10,7 +10,8 @@ from clbench.backends.installed import versions_of
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import array_bytes, on_host
-from clbench.fft.model.problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 
 
 def _unsupported(problem: Problem) -> str | None:

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from clbench.fft.model.problem import REAL_DIRECTIONS, Problem
+from clbench.fft.model.kinds import REAL_DIRECTIONS
+from clbench.fft.model.problem import Problem
 
 
 class Dimension(NamedTuple):

@@ -13,7 +13,8 @@ from clbench.backends.protocol import Backend, Planned
 from clbench.backends.vkfft_tuning import tuned
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
-from clbench.fft.model.problem import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray
 
 _ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}

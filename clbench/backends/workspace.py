@@ -6,7 +6,7 @@ Each backend's factors are rounded up from what its library was seen to take.
 import math
 
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 
 ON_CHIP = 1024  # points that a device transforms with no temporary array
 
@@ -31,7 +31,7 @@ def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], l
     elements = 0
     for length in problem.lengths:
         points = fft_length(problem, length)
-        tables, buffers = smooth if is_smooth(points) else rough
+        tables, buffers = smooth if has_butterflies(points) else rough
         lines = min(math.prod(problem.shape) // length, problem.threads * lanes)
         elements += points * (tables + buffers * lines)
     return elements * problem.element_bytes
@@ -40,7 +40,7 @@ def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], l
 def on_device(problem: Problem, rough: int) -> int:
     """One array, or `rough` of them and the chirp's tables for Bluestein's algorithm."""
     lengths = [fft_length(problem, length) for length in problem.lengths]
-    padded = [length for length in lengths if length > ON_CHIP and not is_smooth(length)]
+    padded = [length for length in lengths if length > ON_CHIP and not has_butterflies(length)]
     mirrored = 2 if problem.transform in ("dct1", "dst1") else 1
     if not padded:
         return mirrored * math.prod(problem.complex_shape) * problem.element_bytes

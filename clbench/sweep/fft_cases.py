@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from clbench.base.errors import InputError
-from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.results.case import Case, Params
 from clbench.sweep.limits import check_case_count
 from clbench.sweep.sizes import Shape

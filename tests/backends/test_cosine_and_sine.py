@@ -12,7 +12,8 @@ from clbench.backends.registry import get, resolve
 from clbench.benchmarks.fft.benchmark import problem_of
 from clbench.benchmarks.fft.data import make_data
 from clbench.benchmarks.registry import size_up
-from clbench.fft.model.problem import FOURIER, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.host import host_info
 from clbench.measure.settings import Settings
 

@@ -15,7 +15,8 @@ from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.benchmarks.pipelines.convolve import Convolve
 from clbench.benchmarks.pipelines.spectrum import Spectrum
 from clbench.benchmarks.registry import Footprint
-from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.host import is_host, usable_cores
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings

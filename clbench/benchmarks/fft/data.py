@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.benchmarks.fft import reference
-from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for, scalars
 
 # Up to this many elements in all, the distinct transforms are independent random data. Past it,

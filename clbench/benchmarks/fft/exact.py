@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
 
 # Where long double is only double, as on Windows and Apple Silicon, so is the reference.

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from clbench.base.cache_dir import cache_dir
 from clbench.benchmarks.fft.exact import WIDER, transform
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]
 

@@ -10,7 +10,8 @@ import numpy as np
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import data as data_module
 from clbench.benchmarks.fft.data import Data
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.problem import Problem
 from clbench.measure.space import Space
 
 # The reference takes this many times the bytes of its input: a wider copy, a result and twiddles.

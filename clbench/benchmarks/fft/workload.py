@@ -13,7 +13,7 @@ from clbench.backends.threads import thread_notes
 from clbench.benchmarks.fft.convert import with_conversions
 from clbench.benchmarks.fft.data import DataCache
 from clbench.benchmarks.fft.work import Operand, Work
-from clbench.fft.model.problem import TRIGONOMETRIC
+from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.measure.array_space import CudaSpace, HostSpace
 from clbench.measure.opencl_space import OpenCLSpace
 from clbench.measure.planar_space import PlanarHostSpace

@@ -13,18 +13,8 @@ from clbench.base.errors import InputError, UnsupportedError
 from clbench.fft.codegen.blueprint import FAMILIES
 from clbench.fft.functions.execution import Executable, Form, form_of
 from clbench.fft.functions.steps import BoundSteps, Step
-from clbench.fft.model.problem import (
-    DIRECTIONS,
-    REAL_DIRECTIONS,
-    TRANSFORMS,
-    TRIGONOMETRIC,
-    Ends,
-    Problem,
-    Source,
-    check_choice,
-    chosen_axes,
-    plain,
-)
+from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS, TRANSFORMS, TRIGONOMETRIC
+from clbench.fft.model.problem import Ends, Problem, Source, check_choice, chosen_axes, plain
 from clbench.fft.model.storage_types import storage_type
 from clbench.fft.runtime import self_check
 from clbench.fft.runtime import tuned as tuned_module

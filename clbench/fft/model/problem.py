@@ -9,17 +9,11 @@ from typing import Any
 import numpy as np
 
 from clbench.base.errors import InputError
+from clbench.fft.model.kinds import DIRECTIONS, FOURIER, KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.operations.step import StepCode
 from clbench.fft.planning.windows import Filtering
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl.arrays.strides import c_strides
-
-FOURIER = ("c2c", "r2c", "c2r")
-# From real to real, unnormalized, as SciPy's `dctn` and `dstn` of that type and FFTW define them.
-TRIGONOMETRIC = tuple(f"{kind}{number}" for kind in ("dct", "dst") for number in range(1, 5))
-TRANSFORMS = FOURIER + TRIGONOMETRIC
-DIRECTIONS = ("forward", "inverse")
-REAL_DIRECTIONS = {"r2c": "forward", "c2r": "inverse"}
 
 
 @dataclass(frozen=True)
@@ -187,9 +181,7 @@ class Problem:
 
 def round_trip_gain(transform: str, lengths: Sequence[int]) -> int:
     """What an unscaled inverse of a transform gives, over what went in."""
-    if transform in FOURIER:
-        return math.prod(lengths)
-    return math.prod(2 * (n + {"dct1": -1, "dst1": 1}.get(transform, 0)) for n in lengths)
+    return math.prod(map(KINDS[transform].period, lengths))
 
 
 def check_choice(what: str, value: object, choices: Sequence[str]) -> None:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from clbench.base import integers
 
-# A butterfly's cost per point grows with its prime. Past this one a convolution wins.
-_LARGEST_PRIME = 31
+# A butterfly's cost per point grows with its prime. Past these a convolution wins.
+_BUTTERFLY_PRIMES = (*integers.SMALL_PRIMES, 17, 19, 23, 29, 31)
 
 
 @lru_cache(maxsize=4096)
@@ -21,9 +21,9 @@ def prime_factors(n: int) -> tuple[int, ...]:
     return (*found, n) if n > 1 else tuple(found)
 
 
-def is_smooth(n: int) -> bool:
+def has_butterflies(n: int) -> bool:
     """Whether butterflies alone can transform this length."""
-    return max(prime_factors(n), default=1) <= _LARGEST_PRIME
+    return integers.is_smooth(n, _BUTTERFLY_PRIMES)
 
 
 @lru_cache(maxsize=4096)

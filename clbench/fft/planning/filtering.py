@@ -10,7 +10,7 @@ from clbench.base.errors import UnsupportedError
 from clbench.base.integers import ceil_div
 from clbench.fft.functions.fast_lengths import next_fast_len
 from clbench.fft.model.problem import Ends, Problem, Source, plain
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.windows import Extent, Filtering, Window, least_window, overlap_save
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl.arrays.strides import Shape
@@ -60,7 +60,12 @@ class Task:
         if len(extents) == 1:
             ((axis, extent),) = extents
             per_point = 1 + self.is_real
-            if self.circular and not self.is_real and extent.size > 1 and is_smooth(extent.size):
+            if (
+                self.circular
+                and not self.is_real
+                and extent.size > 1
+                and has_butterflies(extent.size)
+            ):
                 whole = _exact(extent)
                 blocks = overlap_save(whole, extent, self.correlates, per_point)
                 period = self._padded(extent).period
@@ -72,10 +77,12 @@ class Task:
         for axis, extent in extents:
             even = self.is_real and axis == last
             if axis == first:  # it is convolved on the chip, where there is no Bluestein
-                exact = is_smooth(extent.size)
+                exact = has_butterflies(extent.size)
             else:  # a real axis can skip rows only where each is transformed by itself
                 skips = any(window.period for window in found.values())
-                exact = not (even and skips) or (extent.size % 2 == 0 and is_smooth(extent.size))
+                exact = not (even and skips) or (
+                    extent.size % 2 == 0 and has_butterflies(extent.size)
+                )
             found[axis] = _exact(extent) if self.circular and exact else self._padded(extent, even)
         return found
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from clbench.fft.functions.plan import prepare
 from clbench.fft.functions.request import Request
-from clbench.fft.model.problem import FOURIER, Ends, Problem, Source
+from clbench.fft.model.kinds import FOURIER
+from clbench.fft.model.problem import Ends, Problem, Source
 from clbench.fft.runtime.program import Program
 from clbench.fft.runtime.recent import Recent
 from clbench.opencl.arrays.array import DeviceArray, empty

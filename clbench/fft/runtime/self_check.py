@@ -16,7 +16,8 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.base.errors import DeviceError
-from clbench.fft.model.problem import REAL_DIRECTIONS, TRIGONOMETRIC, Problem, Source
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.problem import Problem, Source
 from clbench.fft.runtime.program import Program
 from clbench.opencl.arrays.array import DeviceArray, empty, to_device, upload
 from clbench.opencl.arrays.layout import BLOCK, COMPLEX_DTYPES, REAL_DTYPES

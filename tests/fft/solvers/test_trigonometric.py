@@ -3,8 +3,8 @@
 import pytest
 from fft_checks import SHORT, check, problem_of, program_of
 
+from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.fft.model.operations import cosines
-from clbench.fft.model.problem import TRIGONOMETRIC
 
 FAMILIES = ["cpu", "gpu"]
 

@@ -17,7 +17,7 @@ from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import Pass, Side
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Target
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.family import Family, Kernel
 from clbench.fft.planning.fusion import Fused
 
@@ -58,7 +58,7 @@ class GpuFamily(Family):
         yield FULL_TILE_BYTES
         if target.shared_cache:
             yield from (LAUNCH_BOUND_BYTES + 1, target.shared_cache + 1)
-            if not is_smooth(problem.points):  # padded, it outgrows the cache sooner
+            if not has_butterflies(problem.points):  # padded, it outgrows the cache sooner
                 yield target.shared_cache // 2 + 1
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 
 FULL_TILE_BYTES = 2**18  # so much data fills any tile
 LAUNCH_BOUND_BYTES = 2**21  # a pass over so much takes less time than the host does to launch it
@@ -23,7 +23,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     fused_block = target.shared_cache * 2 // 5
     longest = max(problem.shape[axis] for axis in problem.axes)
     rows = problem.axes == (len(problem.shape) - 1,)
-    odd, smooth = longest % 2 == 1, is_smooth(problem.points)
+    odd, smooth = longest % 2 == 1, has_butterflies(problem.points)
     real_rows = rows and problem.transform != "c2c"
     gridded = real_rows and not smooth  # if it takes several passes
 
@@ -82,5 +82,5 @@ def _real_points(length: int, most: int) -> int:
     """Packing takes registers, so an item holds few points of a short real transform."""
     odd = length % 2 == 1
     packed = length if odd else length // 2
-    limit = 16 if odd and length <= _SHORT_LINE and is_smooth(length) else most
+    limit = 16 if odd and length <= _SHORT_LINE and has_butterflies(length) else most
     return max(most // 4, min(packed, limit))

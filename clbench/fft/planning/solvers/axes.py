@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 
+from clbench.fft.model.kinds import FOURIER
 from clbench.fft.model.operations.conjugate import Conjugate, Conjugated
 from clbench.fft.model.operations.scale import scaling
 from clbench.fft.model.passes import Pass, RealAxis
-from clbench.fft.model.problem import FOURIER, Problem
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.model.problem import Problem
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers import arrays
 
@@ -56,7 +57,7 @@ def image_axes(problem: Problem, todo: list[int], planner: Planner) -> tuple[int
     for count in range(len(todo), 1, -1):
         shape = tuple(problem.shape[axis] for axis in reversed(todo[:count]))
         points = math.prod(problem.shape[todo[count - 1] :])
-        if math.prod(shape) == points <= planner.knobs.largest_image and is_smooth(points):
+        if math.prod(shape) == points <= planner.knobs.largest_image and has_butterflies(points):
             step = complex_axis(problem, todo[count - 1], "src", "dst", last=False)
             if planner.solve(as_image(step, shape), 1):
                 return shape

@@ -16,14 +16,14 @@ from clbench.fft.model.operations.conjugate import Conjugate
 from clbench.fft.model.operations.multiply import Multiply
 from clbench.fft.model.operations.pad import PadAxis, PadLine
 from clbench.fft.model.passes import Pass
-from clbench.fft.planning.factors import is_smooth, paddings
+from clbench.fft.planning.factors import has_butterflies, paddings
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.convolved_axis import there_and_back
 from clbench.fft.planning.solvers.splits import PADDINGS_TRIED, cheapest_first, splits
 
 
 def bluestein(whole: Pass, passes: int, planner: Planner) -> Offers:
-    if is_smooth(whole.length) or passes % 2 == 0 or (passes > 1 and not whole.can_split):
+    if has_butterflies(whole.length) or passes % 2 == 0 or (passes > 1 and not whole.can_split):
         return
     least = 2 * whole.length - 2  # the chirp is even, so its two ends may share a place
     # A factor of 2 for every three bits keeps runs aligned, and leaves few to choose from.

@@ -14,7 +14,7 @@ from dataclasses import replace
 from clbench.fft.model.operations.interpolate import AcrossSignals, Interpolate
 from clbench.fft.model.operations.taper import Taper
 from clbench.fft.model.passes import Digit, Pass, RealAxis, Side
-from clbench.fft.planning.factors import is_smooth, paddings
+from clbench.fft.planning.factors import has_butterflies, paddings
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import PADDINGS_TRIED, cheapest_first, scratch
 
@@ -23,7 +23,7 @@ _STRETCH = 16  # K is at most one part in this many above N, where a smooth leng
 
 def gridding(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n = axis.length
-    if passes == 1 or is_smooth(n):
+    if passes == 1 or has_butterflies(n):
         return
     totals = paddings(n, 1 << n.bit_length() // 2)
     near = [total for total in totals if total <= n + n // _STRETCH] or totals[:1]

@@ -16,17 +16,17 @@ from clbench.fft.model.operations.multiply import Multiply
 from clbench.fft.model.operations.rader import FirstColumn, RaderOrder, generator_powers
 from clbench.fft.model.passes import Pass
 from clbench.fft.model.tables import precise_roots
-from clbench.fft.planning.factors import is_smooth, prime_factors
+from clbench.fft.planning.factors import has_butterflies, prime_factors
 from clbench.fft.planning.planner import Offers, Planner
 
 
 def rader(whole: Pass, passes: int, planner: Planner) -> Offers:
     n = whole.length
-    if passes > 1 or is_smooth(n) or not (whole.src.is_pointwise and whole.dst.is_pointwise):
+    if passes > 1 or has_butterflies(n) or not (whole.src.is_pointwise and whole.dst.is_pointwise):
         return
     p = prime_factors(n)[-1]
     m = n // p
-    if m <= planner.knobs.radix and is_smooth(m * (p - 1)):
+    if m <= planner.knobs.radix and has_butterflies(m * (p - 1)):
         src, dst = whole.src.then(RaderOrder(n, m, False)), whole.dst.then(RaderOrder(n, m, True))
         between = FirstColumn(m, p), Multiply(("rader", m, p), partial(_response, m, p))
         yield [replace(whole, length=n - m, height=m, src=src, dst=dst, between=between)]

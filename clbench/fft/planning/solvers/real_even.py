@@ -11,7 +11,7 @@ from clbench.fft.model.operations.even_spectrum import (
 from clbench.fft.model.operations.operation import Access
 from clbench.fft.model.operations.pack_samples import PackSamples
 from clbench.fft.model.passes import Digit, Pass, RealAxis, Side
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import scratch
 
@@ -22,7 +22,7 @@ def packed_neighbours(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n, flip = axis.length // 2, (Conjugate(),) * axis.inverse
     samples, spectrum = packed_samples(axis).then(*flip), axis.spectrum
     # A convolution waits on arithmetic, so it loads each point twice for free.
-    if axis.inverse and (passes > 1 or not is_smooth(n)):
+    if axis.inverse and (passes > 1 or not has_butterflies(n)):
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(PackEvenSpectrum(n))), passes)
     elif passes == 1:
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(*flip, EvenSpectrum(n))), 1)

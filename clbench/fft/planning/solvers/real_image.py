@@ -10,7 +10,7 @@ from clbench.fft.model.operations.conjugate import Conjugate
 from clbench.fft.model.operations.even_spectrum import PackEvenSpectrum
 from clbench.fft.model.passes import Digit, Pass, Side, View
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.axes import real_axis
 from clbench.fft.planning.solvers.real_even import packed_samples
@@ -23,7 +23,12 @@ def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:
     if problem._ends.target:  # its columns could not lie in the output
         return
     height, width = problem.shape[-2:]
-    if height == 1 or width % 2 or width < planner.knobs.rows_first_from or not is_smooth(width):
+    if (
+        height == 1
+        or width % 2
+        or width < planner.knobs.rows_first_from
+        or not has_butterflies(width)
+    ):
         return
     axis, n = real_axis(problem, "src"), width // 2
     images, samples = axis.signals // height, packed_samples(axis)

@@ -10,13 +10,13 @@ from clbench.fft.model.operations.pack_samples import PackSamples
 from clbench.fft.model.operations.stored import NextSignal, Stored
 from clbench.fft.model.operations.two_spectra import TwoSpectra
 from clbench.fft.model.passes import Digit, RealAxis, Side
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 
 
 def paired_signals(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n, signals, view = axis.length, axis.signals, axis.samples.view
-    lone = signals == 1 and 0 < planner.knobs.gridded_from <= n and not is_smooth(n)
+    lone = signals == 1 and 0 < planner.knobs.gridded_from <= n and not has_butterflies(n)
     if n % 2 == 0 or passes > 1 or lone:
         return
     # Rows of one transform pair only with each other. Other signals may differ in size.

@@ -17,7 +17,7 @@ from clbench.fft.model.operations.pack_samples import PackSamples
 from clbench.fft.model.operations.twiddle import Twiddle
 from clbench.fft.model.operations.two_spectra import TwoSpectra
 from clbench.fft.model.passes import Digit, Pass, RealAxis, Side
-from clbench.fft.planning.factors import is_smooth
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.real_even import packed_samples
 from clbench.fft.planning.solvers.splits import scratch, splits
@@ -31,7 +31,7 @@ def real_split(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     # The other way for an even length needs `hold` for itself.
     even = planner.family.splits_even_reals or axis.spectrum.view.buffer == "hold"
     suits = n % 2 or (even and not axis.inverse)
-    if passes > 1 and is_smooth(n) and suits:
+    if passes > 1 and has_butterflies(n) and suits:
         yield from splits(n if n % 2 else n // 2, passes, partial(_split, axis), planner)
 
 

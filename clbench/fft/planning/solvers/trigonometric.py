@@ -8,6 +8,7 @@ makes it complex. A sine transform is a cosine one with one end reversed, and th
 
 import math
 
+from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.fft.model.operations.cosines import (
     HalfShifted,
     Hartley,
@@ -24,7 +25,7 @@ from clbench.fft.model.operations.samples import (
 )
 from clbench.fft.model.operations.scale import scaling
 from clbench.fft.model.passes import Pass, RealAxis, Side
-from clbench.fft.model.problem import TRIGONOMETRIC, Problem
+from clbench.fft.model.problem import Problem
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.arrays import rows_of, stored_samples
 
