@@ -1,34 +1,33 @@
-"""Two calls that pyopencl lacks, made through the table that starts every OpenCL object.
+"""Two calls that pyopencl lacks, made through the ICD loader that pyopencl itself uses.
 
-`cl_khr_icd` fixes that table. Apple's OpenCL has none.
+Only the loader can find a driver's functions: from `cl_khr_icd` 2.0 on, the table that starts an
+OpenCL object may hold nothing but a tag.
 """
 
 import ctypes
+import sys
 import uuid
 from collections.abc import Callable
-from ctypes import c_int, c_size_t, c_uint, c_void_p
+from ctypes import c_size_t, c_void_p
 from functools import partial
+from importlib import import_module
 
 import pyopencl as cl
 
 _CL_DEVICE_UUID_KHR = 0x106A
-# Each function's place in `cl_icd_dispatch`.
-_GET_DEVICE_INFO, _ENQUEUE_ND_RANGE_KERNEL = 3, 59
+# Except on Windows, the search for a symbol includes the libraries that a module links.
+_LOADER = ctypes.CDLL(
+    "OpenCL.dll" if sys.platform == "win32" else import_module("pyopencl._cl").__file__
+)
 
 
-def _function(device: cl.Device, place: int) -> Callable[..., int]:
-    """It converts nothing, so pointers and sizes must come as ctypes objects."""
-    table = ctypes.cast(device.int_ptr, ctypes.POINTER(ctypes.POINTER(c_void_p)))[0]
-    return ctypes.CFUNCTYPE(c_int)(table[place])
-
-
-def device_uuid(device: cl.Device) -> uuid.UUID | None:
+def device_uuid(device: cl.Device) -> str:
+    """Empty if the driver does not tell."""
     if "cl_khr_device_uuid" not in device.extensions.split():
-        return None
-    found, get_info = ctypes.create_string_buffer(16), _function(device, _GET_DEVICE_INFO)
-    query = c_uint(_CL_DEVICE_UUID_KHR)
-    failed = get_info(c_void_p(device.int_ptr), query, c_size_t(len(found)), found, None)
-    return None if failed else uuid.UUID(bytes=found.raw)
+        return ""
+    found, handle = ctypes.create_string_buffer(16), c_void_p(device.int_ptr)
+    failed = _LOADER.clGetDeviceInfo(handle, _CL_DEVICE_UUID_KHR, c_size_t(len(found)), found, None)
+    return "" if failed or not any(found.raw) else str(uuid.UUID(bytes=found.raw))
 
 
 def eventless_launch(
@@ -38,9 +37,6 @@ def eventless_launch(
 
     An event costs NVIDIA's cards more time than a small transform does.
     """
-    if "cl_khr_icd" not in queue.device.platform.extensions.split():
-        return lambda: cl.status_code.INVALID_OPERATION
     handles = c_void_p(queue.int_ptr), c_void_p(kernel.int_ptr)
     sizes = (ctypes.byref(c_size_t(size)) for size in (items, group))
-    enqueue = _function(queue.device, _ENQUEUE_ND_RANGE_KERNEL)
-    return partial(enqueue, *handles, 1, None, *sizes, 0, None, None)
+    return partial(_LOADER.clEnqueueNDRangeKernel, *handles, 1, None, *sizes, 0, None, None)
