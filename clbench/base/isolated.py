@@ -21,17 +21,31 @@ _RETURNED = "\nclbench outcome:"
 _KEPT_CHARACTERS = 400
 
 
+def interpreter() -> tuple[str, dict[str, str] | None]:
+    """The program to start for a fresh interpreter, and its environment if that is not ours.
+
+    In a Windows venv, `sys.executable` is a launcher, whose process id and memory are not the
+    interpreter's. So the real one is started and told of the venv, as `multiprocessing` does.
+    """
+    real = getattr(sys, "_base_executable", sys.executable)
+    if sys.platform == "win32" and real != sys.executable:
+        return real, os.environ | {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, None
+
+
 def failure_of(function: Callable[..., object], *arguments: Any) -> str:
     """How a call of a module-level function failed, or empty text if it returned."""
+    python, environment = interpreter()
     try:
         # A pipe would stay open for as long as any process that the call left behind.
         with tempfile.TemporaryFile() as log:
             status = subprocess.run(
-                [sys.executable, "-u", "-c", _START, *map(str, sys.path)],
+                [python, "-u", "-c", _START, *map(str, sys.path)],
                 input=pickle.dumps((function, arguments)),
                 stdout=log,
                 stderr=log,
                 timeout=TIMEOUT_S,
+                env=environment,
             ).returncode
             log.seek(0)
             printed = log.read().decode(errors="replace")

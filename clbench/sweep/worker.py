@@ -18,7 +18,7 @@ from typing import IO, Any, TypeVar
 import psutil
 
 from clbench.base.errors import ClbenchError
-from clbench.base.isolated import describe_exit
+from clbench.base.isolated import describe_exit, interpreter
 from clbench.results.record import Status
 from clbench.sweep import guard
 from clbench.sweep.child import HANDSHAKE
@@ -150,9 +150,11 @@ class Worker:
 
 
 def _python(arguments: list[str], output: int) -> subprocess.Popen[bytes]:
+    python, environment = interpreter()
     try:
         return subprocess.Popen(
-            [sys.executable, *arguments],
+            [python, *arguments],
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
