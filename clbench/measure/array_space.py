@@ -17,6 +17,7 @@ from clbench.measure.tiles import Tiles, scalars
 from clbench.opencl.arrays.host_memory import pageable_bytes
 from clbench.opencl.devices.discover import discover
 from clbench.opencl.devices.info import DeviceInfo
+from clbench.opencl.drivers.quirks import cuda_cards
 
 
 class _ArraySpace(Space):
@@ -142,6 +143,8 @@ class CudaSpace(_ArraySpace, DeviceSpace):
 
 
 def _same_card(cupy: Any, info: DeviceInfo) -> int:
+    if info.uuid in (uuids := [card.uuid for card in cuda_cards()]):
+        return uuids.index(info.uuid)
     runtime = cupy.cuda.runtime
     cards = [
         (runtime.deviceGetPCIBusId(i), runtime.getDeviceProperties(i)["name"].decode())

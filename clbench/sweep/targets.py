@@ -4,7 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from clbench.base.errors import DeviceError
@@ -38,15 +38,13 @@ class Target:
     @property
     def hardware(self) -> str:
         """Equal for two targets of one machine that would spoil each other's timing."""
-        if self.info is None:
-            return self.label
-        if self.info.kind == "cpu":
-            return "cpu"
-        return self.info.pci_address or f"{self.info.name} #{self.info.index}"
+        return self.info.hardware if self.info else self.label
 
     def description(self) -> dict[str, Any]:
         """For the first line of the result file."""
-        fields = asdict(self.info) | {"state": self.state} if self.info else {"name": "no device"}
+        fields = (
+            self.info.shareable() | {"state": self.state} if self.info else {"name": "no device"}
+        )
         return fields if self.rank is None else {**fields, "host": self.host, "rank": self.rank}
 
 

@@ -1,3 +1,4 @@
+import inspect
 import os
 import subprocess
 import sys
@@ -58,9 +59,8 @@ def pynvml(require):
 
 
 @pytest.fixture
-def card(monkeypatch):
-    monkeypatch.setattr(nvml, "nvidia_uuid", lambda _: uuid.UUID(int=1))
-    return replace(discover()[0], kind="gpu")
+def card():
+    return replace(discover()[0], kind="gpu", uuid=str(uuid.UUID(int=1)))
 
 
 def test_a_card_that_nvml_does_not_know_has_no_monitor(pynvml, card):
@@ -85,11 +85,31 @@ def test_nvml_s_units_and_reasons_and_the_queries_that_it_refuses(pynvml, monkey
     reasons = pynvml.nvmlClocksEventReasonSwPowerCap | pynvml.nvmlClocksEventReasonGpuIdle
     reasons |= pynvml.nvmlClocksEventReasonSwThermalSlowdown
     users = [pynvml.c_nvmlProcessInfo_t(pid) for pid in (1, os.getpid())]
-    answer(TotalEnergyConsumption=2500, CurrentClocksThrottleReasons=reasons)
+    answer(TotalEnergyConsumption=2500, CurrentClocksEventReasons=reasons)
     answer(EnforcedPowerLimit=700_000, ComputeRunningProcesses=users)
     assert monitor.poll().energy_j == 2.5
     assert throttle_notes([monitor.poll()]) == ["throttled: by the power cap and heat"]
     assert (monitor.state()["power_limit_w"], monitor.state()["other_gpu_processes"]) == (700, 1)
+
+
+def test_every_reason_but_rest_and_a_set_clock_is_throttling(pynvml, monkeypatch):
+    def is_throttling(mask):
+        monkeypatch.setattr(pynvml, "nvmlDeviceGetCurrentClocksEventReasons", lambda _: mask)
+        return bool(nvml.Nvml(pynvml, None).poll().throttles)
+
+    known = pynvml.nvmlClocksThrottleReasonAll | 0x7FF
+    masks = [1 << bit for bit in range(known.bit_length())]
+    assert [mask for mask in masks if not is_throttling(mask)] == [1, 2]
+
+
+def test_no_call_is_one_that_nvml_marks_for_removal(pynvml, monkeypatch):
+    asked = []
+    monkeypatch.setattr(nvml.Nvml, "_get", lambda _, name, *more: asked.append(name))
+    monitor = nvml.Nvml(pynvml, None)
+    monitor.poll(), monitor.state()
+    for name in asked:
+        function = getattr(pynvml, f"nvmlDeviceGet{name}")
+        assert "deprecated" not in (inspect.getcomments(function) or "").casefold(), name
 
 
 def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
@@ -116,10 +136,14 @@ def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
 
 @pytest.mark.gpu
 def test_the_power_agrees_with_the_sensor_that_nvidia_smi_reads(device):
-    if not (gpu := nvml.nvidia_uuid(device.queue.device)):
+    if not monitor_of(device.info):
         pytest.skip("needs an NVIDIA card")
     bench, case = quick_bench(device.info, device, sustain=6), fft_case("builtin", (1024,), None)
-    query = [f"--id=GPU-{gpu}", "--query-gpu=power.draw", "--format=csv,noheader,nounits"]
+    query = [
+        f"--id=GPU-{device.info.uuid}",
+        "--query-gpu=power.draw",
+        "--format=csv,noheader,nounits",
+    ]
     with subprocess.Popen(["nvidia-smi", *query, "-lms", "100"], stdout=subprocess.PIPE) as sensor:
         record = bench.run(case)
         sensor.terminate()

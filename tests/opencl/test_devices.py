@@ -129,3 +129,12 @@ def test_a_queue_of_your_own_is_used_unless_it_runs_out_of_order(device):
     if device.queue.device.queue_properties & unordered:
         with pytest.raises(clbench.InputError, match="in-order"):
             clbench.Device(cl.CommandQueue(device.context, properties=unordered))
+
+
+def test_cards_without_a_real_address_are_told_apart_by_uuid_which_no_file_holds(device):
+    card = replace(device.info, kind="gpu", pci_address="0000:00:00", uuid="first")
+    assert card.hardware != replace(card, uuid="second").hardware
+    assert card.hardware == replace(card, index=9, platform="Another driver").hardware
+    assert replace(card, uuid="").hardware != replace(card, uuid="", index=9).hardware
+    assert replace(card, pci_address="0000:3b:00").hardware == "0000:3b:00"
+    assert "first" not in f"{card!r} {card.shareable()}"

@@ -1,6 +1,5 @@
 """`clbench.devices`."""
 
-from dataclasses import asdict
 from typing import Any
 
 from clbench.backends import registry
@@ -19,5 +18,5 @@ def devices() -> list[dict[str, Any]]:
     for info in available():
         problem = "" if is_host(info) else problem_of(info, again=True)
         backends = [b.name for b in registry.available(info) if not problem or b.memory != "opencl"]
-        rows.append({**asdict(info), "backends": backends, "problem": problem})
+        rows.append({**info.shareable(), "backends": backends, "problem": problem})
     return rows

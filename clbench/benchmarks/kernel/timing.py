@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from clbench.base.errors import ClbenchError, InputError
 from clbench.measure.loop import measure
@@ -57,7 +57,7 @@ def timeit(
     median, low, high = from_samples(record.samples)
     gflops, gbps = (amount / median / 1e9 if amount else None for amount in (flops, bytes))
     timing = Timing(median, low, high, gflops, gbps, record.timer, record.notes)
-    run = Run("", 0, {device.name: asdict(device.info)}, {}, {}, name)
+    run = Run("", 0, {device.name: device.info.shareable()}, {}, {}, name)
     object.__setattr__(timing, "_entries", (run, replace(record, device=device.name)))
     return timing
 

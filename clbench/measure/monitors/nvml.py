@@ -5,9 +5,7 @@ import time
 from typing import Any
 
 from clbench.measure.monitors.monitor import Monitor, Poll
-from clbench.opencl.devices.discover import cl_devices
 from clbench.opencl.devices.info import DeviceInfo
-from clbench.opencl.drivers.quirks import nvidia_uuid
 
 # Masks of nvmlClocksEventReason. Being idle, or held at a clock that was set, is no throttling.
 _THROTTLES = {
@@ -15,11 +13,16 @@ _THROTTLES = {
     "heat": 0x20 | 0x40,
     "the power supply": 0x80,
     "a hardware slowdown": 0x8,
+    "another card of its sync-boost group": 0x10,
+    "the display's clock": 0x100,
+    "the board's limit": 0x200,
+    "the reliability policy": 0x400,
 }
+_SET_CLOCK = 1  # in nvmlClockId_t: the target of the application clock
 
 
 def find(info: DeviceInfo) -> Monitor | None:
-    if info.kind != "gpu" or not (uuid := nvidia_uuid(cl_devices()[info.index])):
+    if info.kind != "gpu" or not info.uuid:  # NVML refuses the UUID of another vendor's card
         return None
     try:
         import pynvml
@@ -27,7 +30,7 @@ def find(info: DeviceInfo) -> Monitor | None:
         return None
     try:
         pynvml.nvmlInit()
-        return Nvml(pynvml, pynvml.nvmlDeviceGetHandleByUUID(f"GPU-{uuid}"))
+        return Nvml(pynvml, pynvml.nvmlDeviceGetHandleByUUID(f"GPU-{info.uuid}"))
     except pynvml.NVMLError:
         return None
 
@@ -46,7 +49,7 @@ class Nvml:
 
     def poll(self) -> Poll:
         clock = self._get("ClockInfo", self._library.NVML_CLOCK_SM)
-        reasons = self._get("CurrentClocksThrottleReasons") or 0
+        reasons = self._get("CurrentClocksEventReasons") or 0
         millijoules = self._get("TotalEnergyConsumption")
         throttles = tuple(name for name, mask in _THROTTLES.items() if reasons & mask)
         return Poll(time.perf_counter(), millijoules and millijoules / 1000, clock, throttles)
@@ -60,7 +63,7 @@ class Nvml:
             "power_limit_w": milliwatts and milliwatts / 1000,
             "top_clock_mhz": self._get("MaxClockInfo", core),
             "top_memory_clock_mhz": self._get("MaxClockInfo", memory),
-            "set_clock_mhz": self._get("ApplicationsClock", core),
-            "set_memory_clock_mhz": self._get("ApplicationsClock", memory),
+            "set_clock_mhz": self._get("Clock", core, _SET_CLOCK),
+            "set_memory_clock_mhz": self._get("Clock", memory, _SET_CLOCK),
             "other_gpu_processes": None if users[0] is None else len(others),
         }

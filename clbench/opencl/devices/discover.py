@@ -11,6 +11,7 @@ from clbench.base import fork
 from clbench.opencl.devices.info import DeviceInfo, DeviceKind
 from clbench.opencl.drivers import bundled_pocl, intel_runtime, quirks
 from clbench.opencl.drivers.caches import prepare_caches
+from clbench.opencl.drivers.icd import device_uuid
 
 _starting = threading.Lock()  # drivers start on the first listing, and not all are thread-safe then
 
@@ -80,6 +81,7 @@ def describe(device: cl.Device, index: int) -> DeviceInfo:
         unified_memory=quirks.has_unified_memory(device),
         timer_resolution_ns=device.profiling_timer_resolution,
         pci_address=quirks.pci_address(device),
+        uuid=device_uuid(device),
     )
 
 

@@ -6,11 +6,9 @@ import re
 import sys
 import uuid
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyopencl as cl
-
-from clbench.opencl.drivers.icd import device_uuid
 
 _NVIDIA = "NVIDIA CUDA"
 _POCL = "Portable Computing Language"
@@ -67,28 +65,37 @@ def cuts_loops_short(device: cl.Device) -> bool:
 def cache_bytes(device: cl.Device) -> int:
     """The size of the last-level cache. NVIDIA's OpenCL reports the sum of the first-level ones."""
     reported: int = device.global_mem_cache_size
-    return _cuda_l2_bytes().get(device.name, reported) if _is_nvidia_card(device) else reported
+    cards = cuda_cards() if _is_nvidia_card(device) else []
+    return next((card.cache_bytes for card in cards if card.name == device.name), reported)
+
+
+class CudaCard(NamedTuple):
+    name: str
+    uuid: str
+    cache_bytes: int
 
 
 @cache
-def _cuda_l2_bytes() -> dict[str, int]:
-    """By model, from the CUDA half of the same driver. Virtual machines garble PCI addresses."""
+def cuda_cards() -> list[CudaCard]:
+    """What the CUDA half of NVIDIA's driver says of its cards, in the order of their ordinals."""
     try:
         cuda = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return {}
-    found = {}
+        return []
+    found = []
     count, card, nbytes = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
-    name = ctypes.create_string_buffer(256)
+    name, unique = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
     cuda.cuInit(0)
     cuda.cuDeviceGetCount(ctypes.byref(count))  # which stays 0 if either call fails
     for ordinal in range(count.value):
-        if not (
+        if (
             cuda.cuDeviceGet(ctypes.byref(card), ordinal)
             or cuda.cuDeviceGetName(name, len(name), card)
+            or cuda.cuDeviceGetUuid(unique, card)
             or cuda.cuDeviceGetAttribute(ctypes.byref(nbytes), _CUDA_L2_CACHE_SIZE, card)
         ):
-            found[name.value.decode()] = nbytes.value
+            break
+        found.append(CudaCard(name.value.decode(), str(uuid.UUID(bytes=unique.raw)), nbytes.value))
     return found
 
 
@@ -107,11 +114,6 @@ def pci_address(device: cl.Device) -> str:
             domain, bus, slot = device.pci_domain_id_nv, device.pci_bus_id_nv, device.pci_slot_id_nv
             return f"{domain:04x}:{bus:02x}:{slot >> 3:02x}"
     return ""
-
-
-def nvidia_uuid(device: cl.Device) -> uuid.UUID | None:
-    """What names the card to NVML, also where a virtual machine garbles its address."""
-    return device_uuid(device) if is_nvidia(device) else None
 
 
 def fill_buffer(queue: cl.CommandQueue, buffer: cl.Buffer, pattern: Any, nbytes: int) -> None:
