@@ -1,15 +1,18 @@
 """cuFFT through CuPy's bare plans, which neither copy nor scale as `cupy.fft` does."""
 
+import ctypes
 import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from itertools import groupby, pairwise
 from typing import Any
 
 from clbench.backends.installed import has_module, versions_of
 from clbench.backends.protocol import Backend, Callback, Planned
+from clbench.backends.trials import fastest_plan
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
 from clbench.fft.model.kinds import FOURIER
@@ -17,6 +20,7 @@ from clbench.fft.model.problem import Problem
 
 _WHEELS = ("cupy-cuda13x", "cupy-cuda12x", "cupy-cuda11x", "cupy")
 _KINDS = {"c2c": ("C2C", "Z2Z"), "r2c": ("R2C", "D2Z"), "c2r": ("C2R", "Z2D")}
+_PATIENT_JIT = 1  # in `cufftProperty`: it turns on the link-time-optimized (LTO) kernels
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,44 @@ def _unsupported(problem: Problem) -> str | None:
 
 
 def _library() -> Any:
+    # CuPy 14 finds a cuFFT from pip only through the attribute, which CuPy 13 lacks until the
+    # module is imported. This statement tries them in that order.
+    from cupy.cuda import cufft
+
+    return cufft
+
+
+def _lto_handle() -> int:
+    """A plan that is still to be made. CuPy does not wrap cuFFT's properties."""
+    cufft = _library()
+    path = import_module("cuda.pathfinder").load_nvidia_dynamic_lib("cufft").abs_path
+    handle: int = cufft.create()
+    cufft.setAutoAllocation(handle, 0)
+    set_property = ctypes.CDLL(path).cufftSetPlanPropertyInt64
+    cufft.check_result(set_property(handle, _PATIENT_JIT, ctypes.c_longlong(1)))
+    return handle
+
+
+def _plan(problem: Problem, source: Any, target: Any, types: str = "") -> Planned:
+    """With the kernels that cuFFT ships or with its LTO ones, whichever are faster."""
     import cupy
 
-    return cupy.cuda.cufft  # unlike an import, the attribute finds a cuFFT that pip installed
+    def build(lto: bool) -> Planned:
+        more = {"prealloc_plan": _lto_handle()} if lto else {}
+        plan = _bare_plan(problem, source, target, types, **more)
+        return replace(plan, details=plan.details | {"lto": lto})
+
+    cufft = _library()
+    if BACKEND.option("lto", problem) == "off":
+        return build(False)
+    if not hasattr(cufft, "create") or cufft.getVersion() < 11200:
+        plan = build(False)
+        return replace(plan, notes=[*plan.notes, "LTO not tried: it needs CuPy 14 and CUDA 12.4"])
+    finish = cupy.cuda.runtime.deviceSynchronize
+    return fastest_plan(build, (False, True), finish, problem.plan_time_limit)
 
 
-def _plan(problem: Problem, source: Any, target: Any, types: str = "", **more: int) -> Planned:
+def _bare_plan(problem: Problem, source: Any, target: Any, types: str = "", **more: int) -> Planned:
     """`types` has CuPy's letters for a real and a complex number, if not the problem's."""
     cufft = _library()
     strides = strides_of(problem)
@@ -125,7 +161,7 @@ def _with_callbacks(
     import cupy
 
     cufft, given = _library(), {"cb_ver": "jit"}
-    for end, (code, data) in callbacks.items():
+    for end, (code, data, _) in callbacks.items():
         given |= {f"cb_{end}": code, f"cb_{end}_name": end[0].upper()}
         given |= {} if data is None else {f"cb_{end}_data": data.data}
     kind = _KINDS[problem.transform][problem.precision == "double"]
@@ -133,7 +169,7 @@ def _with_callbacks(
         with cupy.fft.config.set_cufft_callbacks(**given):
             manager = cupy.fft.config.get_current_callback_manager()
             handle = manager.set_callbacks(getattr(cufft, f"CUFFT_{kind}"))
-            plan = _plan(problem, source, target, prealloc_plan=handle)
+            plan = _bare_plan(problem, source, target, prealloc_plan=handle)
     except (TypeError, RuntimeError, MemoryError) as error:
         raise UnsupportedError(str(error).partition("\n")[0]) from error
     # cuFFT has only the addresses of the callbacks' arrays, so the plan must keep those.
@@ -145,6 +181,7 @@ BACKEND = Backend(
     _plan,
     "cuda",
     transforms=FOURIER,
+    options={"lto": ("auto", "off")},
     unsupported=_unsupported,
     scratch=partial(on_device, rough=5),
     missing=_missing,

@@ -101,10 +101,14 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
         if problem.threads > 1:
             time.sleep(_SPIN_S)
 
+    sets = dfti.instruction_sets()
+    notes = [f"several calls: {len(calls)}, as MKL has one batch axis"] * (len(calls) > 1)
+    if "AVX" not in sets:
+        notes.append("generic kernels: MKL has faster ones only for Intel's CPUs with AVX2")
     return Planned(
         execute,
-        {"threads": mkl.MKL_Get_Max_Threads(), "instruction_sets": dfti.instruction_sets()},
-        [f"several calls: {len(calls)}, as MKL has one batch axis"] * (len(calls) > 1),
+        {"threads": mkl.MKL_Get_Max_Threads(), "instruction_sets": sets},
+        notes,
         _destroys_input(problem),
         release=release,
         late_details=lambda: {"scratch_bytes": peak()},

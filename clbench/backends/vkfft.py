@@ -10,12 +10,13 @@ import pyopencl.array as cl_array
 
 from clbench.backends.installed import has_module, versions_of
 from clbench.backends.protocol import Backend, Planned
-from clbench.backends.vkfft_tuning import tuned
+from clbench.backends.trials import fastest_plan
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
 from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray
+from clbench.opencl.drivers.quirks import is_nvidia
 
 _ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}
 
@@ -49,7 +50,7 @@ def _unsupported(problem: Problem) -> str | None:
 def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
     from pyvkfft.opencl import VkFFTApp
 
-    queue = source.device.queue
+    queue, tunes = source.device.queue, BACKEND.option("tune", problem) == "on"
 
     def wrap(array: DeviceArray, shape: tuple[int, ...], dtype: Any) -> cl_array.Array:
         return cl_array.Array(queue, shape, dtype, data=array.buffers[0])
@@ -80,18 +81,26 @@ def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned
         transform = app.fft if problem.direction == "forward" else app.ifft
         return Planned(
             partial(transform, given, None if problem.in_place else made, queue),
-            _describe(app),
+            _describe(app) | ({"tuned": True, "parameters": parameters} if tunes else {}),
+            ["tuned"] * tunes,
             destroys_input=problem.transform == "c2r",
         )
 
     try:
-        if BACKEND.option("tune", problem) == "on":
-            return tuned(build, queue, problem.plan_time_limit)
+        if tunes:
+            return fastest_plan(build, _candidates(queue), queue.finish, problem.plan_time_limit)
         return build({})
     except RuntimeError as error:
         if "UNSUPPORTED" in str(error) or "Too many FFT dimensions" in str(error):
             raise UnsupportedError(str(error)) from error
         raise
+
+
+def _candidates(queue: Any) -> list[dict[str, int]]:
+    """What pyvkfft's own tuner tries. That would time both directions and hide its failures."""
+    if is_nvidia(queue.device):
+        return [{}, *({"coalescedMemory": nbytes} for nbytes in (32, 64, 128))]
+    return [{}, *({"aimThreads": threads} for threads in (32, 64, 128, 256))]
 
 
 def _describe(app: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from fft_cases import fft_case, quick_bench
 from sweeping import environment, records, run_here
 
 import clbench
-from clbench.backends import vkfft_tuning
+from clbench.backends import trials
 from clbench.backends.protocol import Planned
 from clbench.backends.registry import resolve
 from clbench.measure.host import host_info, usable_cores
@@ -97,7 +97,7 @@ def test_an_option_multiplies_its_own_backend_and_a_default_is_no_variant(bench_
     [
         ({"threads": 0}, "--threads: bad value '0': give a whole number from 1 to 4096, or auto"),
         ({"option": "patient"}, "write 'patient' like fftw.effort=patient"),
-        ({"option": "fftw.rigor=patient"}, "choose from vkfft.tune, fftw.effort"),
+        ({"option": "fftw.rigor=patient"}, "choose from vkfft.tune, cufft.lto, fftw.effort"),
         ({"option": "fftw.effort=hard"}, "choose from measure, patient, exhaustive, estimate"),
         ({"option": "fftw.effort="}, "bad value ''"),
         ({"option": {"vkfft.tune": True}}, "--option: vkfft is not in this run"),
@@ -198,19 +198,41 @@ def test_a_row_names_the_instruction_sets_of_fftw(bench_for, monkeypatch, build,
     assert any(note.startswith("built without AVX2") for note in record.notes) == noted
 
 
-@pytest.mark.parametrize(("limit", "best"), [(60, {"aimThreads": 64}), (-1, {})])
-def test_vkfft_keeps_the_fastest_parameters_that_build(device, monkeypatch, limit, best):
-    def build(parameters):
-        if parameters == {"aimThreads": 32}:
-            raise RuntimeError("refused")
-        return Planned(lambda: 1 if parameters == {"aimThreads": 64} else 2)
+@pytest.mark.parametrize(
+    ("sets", "noted"),
+    [
+        ("Intel(R) Architecture processors", True),
+        ("Intel(R) Advanced Vector Extensions 2 (Intel(R) AVX2) enabled processors", False),
+        ("Intel(R) Advanced Vector Extensions 512 (Intel(R) AVX-512)", False),
+    ],
+)
+def test_a_row_says_when_mkl_runs_its_generic_kernels(bench_for, monkeypatch, sets, noted):
+    monkeypatch.setattr("clbench.backends.dfti.instruction_sets", lambda: sets)
+    record = bench_for("mkl").run(fft_case("mkl"))
+    assert any(note.startswith("generic kernels") for note in record.notes) == noted
 
-    choices = [{"aimThreads": count} for count in (32, 64, 128)]
-    monkeypatch.setattr(vkfft_tuning, "_candidates", lambda device: choices)
-    monkeypatch.setattr(vkfft_tuning, "_seconds", lambda plan, timer: plan.execute())
-    plan = vkfft_tuning.tuned(build, device.queue, limit)
-    assert (plan.details["parameters"], plan.execute()) == (best, 1 if best else 2)
-    assert any("cut short" in note for note in plan.notes) == (not best)
+
+@pytest.mark.parametrize(("limit", "best"), [(60, 1), (-1, 2)])
+def test_the_fastest_setting_that_builds_is_kept(monkeypatch, limit, best):
+    def build(seconds):
+        if not seconds:
+            raise RuntimeError("refused")
+        return Planned(lambda: seconds)
+
+    monkeypatch.setattr(trials, "_seconds", lambda plan, timer: plan.execute())
+    plan = trials.fastest_plan(build, [2, 0, 1, 3], lambda: None, limit)
+    assert plan.execute() == best
+    assert any("cut short" in note for note in plan.notes) == (limit < 0)
+
+
+@pytest.mark.parametrize("attribute", [False, True], ids=["CuPy 13", "CuPy 14"])
+def test_cufft_loads_with_or_without_cupy_s_lazy_attribute(tmp_path, attribute):
+    (cuda := tmp_path / "cupy" / "cuda").mkdir(parents=True)
+    (cuda.parent / "__init__.py").write_text("from cupy import cuda")
+    (cuda / "cufft.py").write_text(f"assert not {attribute}, 'libcufft was not looked for'")
+    (cuda / "__init__.py").write_text("def __getattr__(name): return name" * attribute)
+    program = "import sys; sys.path[:0] = sys.argv[1:]; from clbench.backends import cufft"
+    subprocess.run([sys.executable, "-c", f"{program}; cufft.BACKEND.load()", tmp_path], check=True)
 
 
 @pytest.mark.slow

@@ -171,7 +171,7 @@ def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, f
     def with_callbacks(problem, source, target, callbacks):
         if problem.inverse:
             raise UnsupportedError("not here")
-        assert source == ("signals" if "load" in callbacks else "padded")
+        assert source == "padded"  # never the smaller array, as a load callback may be skipped
         return Planned(lambda: None)
 
     prefer(monkeypatch, fastest)

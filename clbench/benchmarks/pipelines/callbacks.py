@@ -31,7 +31,7 @@ def fastest(
         assert backend._with_callbacks
         problem, source = link.transform
         if loads and (formula := links[at - 1].formula):
-            callbacks["load"], source = _callback(formula, "load"), formula.source
+            callbacks["load"] = _callback(formula, "load")
             names.insert(0, links[at - 1].name)
         if stores and (formula := links[at + 1].formula):
             callbacks["store"] = _callback(formula, "store")
@@ -76,10 +76,15 @@ def _hosts(links: Sequence[Link], at: int) -> list[int]:
 def _callback(formula: Formula, end: str) -> Callback:
     import cupy
 
-    # Between its passes a transform uses its own output, so a smaller target is handed over apart.
-    apart = end == "store" and formula.target is not formula.source
-    data = formula.target if apart else formula.table
-    return Callback(source_of(formula, end, apart), None if data is None else cupy.asarray(data))
+    table = None if formula.table is None else cupy.asarray(formula.table)
+    # cuFFT only ever gets arrays of the transform's own size, since it may skip a callback and it
+    # uses its output between passes. The step's array, which may be smaller, goes in the data.
+    if end == "load":
+        arrays = formula.source, formula.source if table is None else table
+        addresses = cupy.asarray([array.data.ptr for array in arrays], np.uint64)
+        return Callback(source_of(formula, end, True), addresses, arrays)
+    apart = formula.target is not formula.source
+    return Callback(source_of(formula, end, apart), formula.target if apart else table)
 
 
 def source_of(formula: Formula, end: str, apart: bool) -> str:
