@@ -31,16 +31,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options = read_flags(AdviseOptions, args)
 
-    def print_advice(frame: pd.DataFrame) -> None:
+    def print_advice(frame: pd.DataFrame, whole: pd.DataFrame | None = None) -> None:
         from clbench.report.advice import advice_lines
 
         candidates = list(map(text_of, options.candidate_shapes()))
-        lines = advice_lines(frame, options.shape_text, options.metric, candidates)
+        lines = advice_lines(frame, options.shape_text, options.metric, candidates, whole)
         print("\n".join(line.rstrip() for line in lines).rstrip())
 
     if args.results:
+        from clbench.results.load import load_some
+
         given = [name for name in vars(args) if name in AdviseOptions.declared()]
-        print_advice(options.recorded(args.results, args.where, given))
+        whole = load_some(args.results, None)
+        print_advice(options.recorded([whole], args.where, given), whole)
         return 0
     check_where(args.where)
     return run_sweep(options, args.argv, lambda path: print_advice(clbench.load(path)))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes, format_seconds
+from clbench.report.caveats import was_wrong
 from clbench.report.labels import origin_namer
 from clbench.report.text import grid, listed, wrap
 from clbench.results import frame as frames
@@ -16,11 +17,11 @@ from clbench.results.inference import leads
 from clbench.results.metrics import amount
 from clbench.results.record import FAILURES
 from clbench.results.speedups import check_metric, lead
-from clbench.sweep.padding import MOST_GROWTH
+from clbench.sweep.padding import MOST_GROWTH, fast_shape
 
 # What must agree for two rows to be choices for one job.
 _JOB = ("precision", "transform", "direction", "placement")
-_ELEMENT_BYTES = {"single": 8, "double": 16}
+_ELEMENT_BYTES = {"half": 4, "single": 8, "double": 16}
 
 
 def relevant(
@@ -62,7 +63,7 @@ def _is_padding(shape: str, other: str) -> bool:
 def ranked(frame: pd.DataFrame, shape: str, metric: str) -> pd.DataFrame:
     """The frame, fastest first, with `per_transform_s`, `padded` and `extra_memory`."""
     result = frame.assign(
-        per_transform_s=frame[f"{metric}_s"] / frame["batch"].astype("float64"),
+        per_transform_s=frame[f"{metric}_s"] / frame["batch"].astype("float64").fillna(1),
         padded=frame["shape"] != shape,
         extra_memory=frame["points"].astype("float64") / _points(shape) - 1,
     )
@@ -70,22 +71,33 @@ def ranked(frame: pd.DataFrame, shape: str, metric: str) -> pd.DataFrame:
 
 
 def advice_lines(
-    frame: pd.DataFrame, shape: str, metric: str, candidates: Sequence[str] = ()
+    frame: pd.DataFrame,
+    shape: str,
+    metric: str,
+    candidates: Sequence[str] = (),
+    whole: pd.DataFrame | None = None,
 ) -> Iterator[str]:
     rows = frames.rows(ranked(frame, shape, metric))
+    every = rows if whole is None else frames.rows(whole)
     origin = origin_namer(rows)
     rows = [row._replace(device=origin(row)) for row in rows]
     several_devices = len({row.device for row in rows}) > 1
     jobs = frames.grouped((row for row in rows if row.status != "unsupported"), _job)
     for job, group in sorted(jobs.items()):
-        advice = _Advice(group, shape, metric, several_devices)
-        where = "" if several_devices else f" on {group[0].device}"
-        yield from wrap(f"{shape}, {job}{where}")
+        advice = _Advice(group, shape, metric, several_devices, every)
+        where = "" if several_devices or not group[0].device else f" on {group[0].device}"
+        yield from wrap(", ".join(filter(None, (shape, job))) + where)
         yield ""
         yield from advice.table()
         yield ""
         for sentence in advice.sentences():
             yield from wrap(sentence)
+        fast = _fast_shape(shape, group[0])
+        if fast != shape:
+            timed = any(row.shape == fast for row in group)
+            yield from wrap(
+                f"clbench.fft.next_fast_len gives {fast}{', which was not measured' * (not timed)}."
+            )
         yield ""
     if not any(row.status == "ok" and row.shape == shape for row in rows):
         reasons = (row.message for row in rows if row.status == "unsupported")
@@ -96,18 +108,30 @@ def advice_lines(
         yield from wrap(f"Not measured: {absent}.")
 
 
+def _fast_shape(shape: str, row: Row) -> str:
+    lengths = frames.lengths(shape)
+    axes = list(map(int, frames.axes_of(row.params) or range(len(lengths))))
+    if row.transform in ("dct1", "dst1"):  # their FFT has another length
+        return shape
+    return "x".join(map(str, fast_shape(lengths, axes, row.transform not in ("c2c", ""))))
+
+
 def _job(row: Row) -> str:
     words = [getattr(row, name) for name in _JOB]
-    words[-1] = "in place" if row.placement == "in" else "out of place"
-    batch = "" if row.auto_batch else f"batch {row.batch}"
+    words[-1] = {"in": "in place", "out": "out of place"}.get(row.placement, "")
+    batch = "" if row.auto_batch or not row.batch else f"batch {row.batch}"
     memory = frames.end_to_end(row.params)
+    words += [tag for tag in ("cold cache", "sustained") if tag in frames.tags(row)]
     return ", ".join(
         filter(None, (*words, batch, row.problem_params, memory and f"{memory} memory"))
     )
 
 
 class _Advice:
-    def __init__(self, rows: Sequence[Row], shape: str, metric: str, name_devices: bool) -> None:
+    def __init__(
+        self, rows: Sequence[Row], shape: str, metric: str, name_devices: bool, every: Sequence[Row]
+    ) -> None:
+        self._every = every
         self._shape, self._metric, self._name_devices = shape, metric, name_devices
         self._timed = [row for row in rows if row.status == "ok" and self._time(row) > 0]
         self._failed = [row for row in rows if row.status in FAILURES]
@@ -163,7 +187,8 @@ class _Advice:
     def _choice(self, row: Row) -> str:
         where = f" on {row.device}" if self._name_devices else ""
         time = format_seconds(self._time(row))
-        return f"{frames.solver(row)}, {row.layout}{where}, {time} a transform"
+        who = ", ".join(filter(None, (frames.solver(row), row.layout)))
+        return f"{who}{where}, {time} a transform{was_wrong(row, self._every)}"
 
     def _time(self, row: Row) -> float:
         return amount(row, self._metric)
@@ -172,5 +197,6 @@ class _Advice:
         """In one array of one transform."""
         points = _points(self._shape)
         extra = row.points - points
-        size = _ELEMENT_BYTES[row.precision] // (1 if row.transform == "c2c" else 2)
-        return f"{extra / points:+.1%} ({format_bytes(abs(extra) * size)})" if extra else "none"
+        size = _ELEMENT_BYTES.get(row.precision, 0) // (1 if row.transform == "c2c" else 2)
+        amount = f" ({format_bytes(abs(extra) * size)})" if size else ""
+        return f"{extra / points:+.1%}{amount}" if extra else "none"

@@ -6,7 +6,7 @@ from operator import attrgetter
 from clbench.report.labels import size_order
 from clbench.report.ranking import Entrant
 from clbench.report.text import counted, listed
-from clbench.results.frame import ABOVE_PEAK, NOISY, Row, grouped, measured, tags
+from clbench.results.frame import ABOVE_PEAK, NOISY, Row, grouped, known, measured, tags
 from clbench.results.record import FAILURES
 
 # A note's tag, and what it means for the figure.
@@ -30,6 +30,19 @@ def how_many(group: Sequence[Row], cases: Sequence[Row]) -> str:
     return f"{len(group):,} of {counted(len(cases), 'case')} {'is' if len(group) == 1 else 'are'}"
 
 
+def all_verified(cases: Sequence[Row]) -> bool:
+    """An import has no error, and nor has a case without a reference."""
+    good = filter(measured, cases)
+    return all(known(row.error) and "imported" not in tags(row) for row in good)
+
+
+def was_wrong(row: Row, every: Sequence[Row]) -> str:
+    """The clause that must go with any recommendation of this row's library."""
+    wrong = (one for one in every if one.status == "wrong" and one.backend == row.backend)
+    sizes = listed((one.shape for one in sorted(wrong, key=size_order)), _MOST_NAMES)
+    return sizes and f", but {row.backend} gave a wrong result at {sizes}"
+
+
 def caveats(cases: Sequence[Row], entrant: Callable[[Row], Entrant]) -> Iterator[str]:
     """The gravest first."""
     libraries = grouped(set(map(entrant, cases)), attrgetter("device"))
@@ -51,7 +64,7 @@ def caveats(cases: Sequence[Row], entrant: Callable[[Row], Entrant]) -> Iterator
             sizes = listed((row.shape for row in sorted(group, key=size_order)), _MOST_NAMES)
             count = counted(len(group), "case")
             yield f"{count} {what}, and cannot win: {who(group)}, at {sizes}."
-    if not (wrong or failed or all("imported" in tags(row) for row in cases)):
+    if not (wrong or failed) and all_verified(cases):
         yield "No case gave a wrong result, and none failed."
     good = list(filter(measured, cases))
     for tag, text in (NOTES | _TIMINGS).items():

@@ -16,9 +16,10 @@ from clbench.results import frame as frame_module
 from clbench.results import gate
 from clbench.results.load import Source, load, load_some
 from clbench.results.matching import choose_baseline, match
-from clbench.results.metrics import METRICS
+from clbench.results.metrics import METRICS, has
 from clbench.results.run_differences import differences
 from clbench.results.speedups import Speedup, check_metric, flags, speedups
+from clbench.results.transfers import needs_no_copy, plus
 from clbench.results.where import Where
 
 _FORMATS = sorted(TABLES, key=lambda suffix: suffix != ".md")
@@ -93,10 +94,13 @@ def compare(
     frame = load(*(load_some([source], None) for source in sources), where=where)
     rows = frame_module.rows(frame)
     check_metric(rows, metric)
+    infos = frame_module.run_infos(frame)
+    if metric == "total":
+        rows = [plus(r, 0) if not has(r, metric) and needs_no_copy(r, infos) else r for r in rows]
     by, baseline = choose_baseline(rows, by, baseline)
     matches = match(rows, by, baseline, metric, strict=threshold is not None)
     cases, means = speedups(matches, metric)
-    changes = differences(matches, frame_module.run_infos(frame))
+    changes = differences(matches, infos)
     wording = Wording(by, baseline, metric, threshold, matches, cases, means, changes)
     if threshold is not None:
         gate.check_rounds(cases)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from clbench.base.units import format_seconds
 from clbench.report import labels
+from clbench.report.caveats import was_wrong
 from clbench.report.ranking import (
-    PROBES,
     Entrant,
     Margin,
     Race,
@@ -15,13 +15,13 @@ from clbench.report.ranking import (
     races_of,
     rank,
     rank_by_size,
-    with_totals,
 )
 from clbench.report.text import counted, figure, listed
 from clbench.results.frame import Row, batch_key, grouped, measured
 from clbench.results.inference import BEYOND_NOISE, leads
 from clbench.results.metrics import has
 from clbench.results.speedups import lead
+from clbench.results.transfers import PROBES, with_totals
 
 _MOST_KINDS = 16
 _WORDS = {
@@ -36,12 +36,12 @@ ONE_ROUND = (
 
 def ranking_sentences(cases: Sequence[Row]) -> dict[str, list[str]]:
     """For each metric that the cases have."""
-    cases = [row for row in cases if row.benchmark not in PROBES]
+    cases = [row for row, _ in with_totals(cases, {}) if row.benchmark not in PROBES]
     good = list(filter(measured, cases))
     if not good:
         return {}
     entrant = entrant_namer(cases)
-    contests = contests_of(with_totals(good), entrant)
+    contests = contests_of(good, entrant, cases)
     found = {metric: list(contest.every_kind()) for metric, contest in contests.items()}
     times = found["time"]
     times += [] if times else unopposed(good, entrant, _MOST_KINDS)
@@ -54,7 +54,14 @@ def ranking_sentences(cases: Sequence[Row]) -> dict[str, list[str]]:
 class Contest:
     """The cases that entrants share, judged by one metric."""
 
-    def __init__(self, cases: Sequence[Row], entrant: Callable[[Row], Entrant], metric: str):
+    def __init__(
+        self,
+        cases: Sequence[Row],
+        entrant: Callable[[Row], Entrant],
+        metric: str,
+        every: Sequence[Row] = (),
+    ):
+        self._every = every
         self._metric = metric
         self._entrants = dict.fromkeys(entrant(row) for row in cases if has(row, metric))
         self.races = races_of(cases, entrant, metric)
@@ -74,6 +81,8 @@ class Contest:
         sentence = f"Over {counted(len(races), 'shared case')}, {self._outcome(self.ranking)}"
         met = {one for race in self.races if leader in race for one in race}
         strangers = listed((str(one) for one in self._entrants if one not in met), 3)
+        if len({one.device for one in met}) == 1 < len({one.device for one in self._entrants}):
+            sentence = f"No device wins, as they share no case. On one device: {sentence}"
         yield f"{sentence} It shares no case with {strangers}." if strangers else sentence
         rest = [race for race in self.races if leader not in race]
         theirs = [race for race in rest if race.keys() - met]
@@ -126,16 +135,21 @@ class Contest:
         doubt = " The lead is within the noise." if doubtful else ""
         if narrowed:
             doubt += f" That is on {counted(len(races), 'case')}: on all, each loses to another."
+        wrong = was_wrong(races[0][leader], self._every)
         if brief:
-            return f"{leader}, {against}.{doubt}"
+            return f"{leader}, {against}{wrong}.{doubt}"
         mean = ", as a geometric mean" if len(races) > 1 else ""
-        return f"{leader} {best}, {against}{mean}.{doubt}"
+        return f"{leader} {best}, {against}{mean}{wrong}.{doubt}"
 
 
-def contests_of(cases: Sequence[Row], entrant: Callable[[Row], Entrant]) -> dict[str, Contest]:
+def contests_of(
+    cases: Sequence[Row], entrant: Callable[[Row], Entrant], every: Sequence[Row]
+) -> dict[str, Contest]:
     # Where nothing is copied, the ranking with transfers would repeat the one by time.
     copies = any(row.total_s > row.time_s for row in cases)
-    return {name: Contest(cases, entrant, name) for name in _WORDS if name != "total" or copies}
+    return {
+        name: Contest(cases, entrant, name, every) for name in _WORDS if name != "total" or copies
+    }
 
 
 def unopposed(good: Sequence[Row], entrant: Callable[[Row], Entrant], most: int) -> Iterator[str]:

@@ -5,7 +5,7 @@ from operator import attrgetter
 from statistics import geometric_mean, median
 
 from clbench.report import labels
-from clbench.report.caveats import NOTES, how_many
+from clbench.report.caveats import NOTES, all_verified, how_many
 from clbench.report.fastest import ranking_sentences
 from clbench.report.same_model import same_model_sentences
 from clbench.report.text import counted, figure, listed
@@ -107,7 +107,7 @@ def _peaks(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
 def _failures(cases: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
     name = labels.namer(cases)
     failed = sorted((r for r in cases if r.status in FAILURES), key=lambda r: r.status != "wrong")
-    if not failed:
+    if not failed and all_verified(cases):
         yield "No case was wrong, and none failed."
     groups = grouped(failed, lambda row: (solver(row), origin(row), row.status))
     for (backend, where, status), group in groups.items():

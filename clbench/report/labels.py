@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from clbench.results.frame import Row, grouped, lengths
+from clbench.results.frame import Row, end_to_end, grouped, lengths
 
 Trait = Callable[[Row], str]
 
@@ -53,10 +53,12 @@ def namer(cases: Sequence[Row]) -> Trait:
     traits = {name: [TRAITS[t] for t in varying(own)] for name, own in benchmarks.items()}
     batches = len({row.batch for row in cases if not row.auto_batch}) > 1
 
+    memories = len({end_to_end(row.params) for row in cases} - {""}) > 1
+
     def name(row: Row) -> str:
         batch = f"batch {row.batch}" if batches and not row.auto_batch else ""
         words = (trait(row) for trait in traits[row.benchmark])
-        return " ".join(filter(None, (row.shape, batch, *words)))
+        return " ".join(filter(None, (row.shape, batch, *words, end_to_end(row.params) * memories)))
 
     return name
 

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +15,9 @@ from numpy.typing import NDArray
 
 from clbench.report.labels import size_order
 from clbench.report.text import shortened
-from clbench.results.frame import Row, grouped, known, measured, problem, solver, tags
+from clbench.results.frame import Row, end_to_end, grouped, problem, solver, tags
 from clbench.results.metrics import amount, has
 
-PROBES = ("transfer", "peak")  # these describe a device, and solve no problem
 _MOST_RANGES = 4
 _LEAST_GAIN = math.log(1.025)  # what a cut must save, in the geometric mean of all the sizes
 _ROUNDING = 1e-9
@@ -55,7 +53,7 @@ def entrant_namer(cases: Sequence[Row]) -> Callable[[Row], Entrant]:
     places: dict[tuple[str, str], str] = {}
     for device, own in grouped(cases, attrgetter("device")).items():
         runs = dict.fromkeys(row.run for row in own)
-        repeats = len({(solver(row), problem(row)) for row in own}) < len(own)
+        repeats = len({(solver(r), problem(r), end_to_end(r.params)) for r in own}) < len(own)
         apart = len(runs) > 1 and (repeats or len({row.host for row in own}) > 1)
         places |= {(device, run): f"{device} (run {run})" if apart else device for run in runs}
     devices = shortened(places.values(), _LONGEST_DEVICE)
@@ -63,31 +61,18 @@ def entrant_namer(cases: Sequence[Row]) -> Callable[[Row], Entrant]:
     return lambda row: Entrant(libraries[solver(row)], devices[places[row.device, row.run]])
 
 
-def with_totals(cases: Sequence[Row]) -> list[Row]:
-    """Gives a case without `--end-to-end` its time plus one copy each way, where that is known."""
-
-    def place(row: Row) -> tuple[object, ...]:
-        return row.run, row.device, row.batch, problem(row)
-
-    # One copy is a rough figure, and its noise must not rank the libraries of one device.
-    copied = grouped((row for row in cases if known(row.upload_s + row.download_s)), place)
-    copies = {key: median(r.upload_s + r.download_s for r in own) for key, own in copied.items()}
-
-    def completed(row: Row) -> Row:
-        if known(row.total_s) or not measured(row) or row.benchmark in PROBES:
-            return row
-        if known(row.upload_s + row.download_s):
-            return row._replace(total_s=row.time_s + copies[place(row)])
-        on_the_host = row.timer == "host" and "imported" not in tags(row)
-        return row._replace(total_s=row.time_s) if on_the_host else row
-
-    return list(map(completed, cases))
-
-
 def races_of(cases: Iterable[Row], entrant: Callable[[Row], Entrant], metric: str) -> list[Race]:
     """The problems for which at least two entrants have that figure, in order of size."""
     good = sorted((row for row in cases if has(row, metric)), key=size_order)
-    found = ({entrant(row): row for row in alike} for alike in grouped(good, problem).values())
+    found = (  # of an entrant's several rows, such as pinned and streamed, the best counts
+        {
+            one: min(own, key=lambda r: amount(r, metric))
+            for one, own in grouped(alike, entrant).items()
+        }
+        for alike in grouped(good, lambda row: (problem(row), "cold cache" in tags(row))).values()
+    )
+    if metric == "total":  # where nothing is copied, this would repeat the ranking by time
+        found = (race for race in found if any(r.total_s > r.time_s for r in race.values()))
     return [race for race in found if len(race) > 1]
 
 
@@ -103,7 +88,10 @@ def rank(races: Sequence[Race], metric: str) -> Ranking:
         fields = grouped(races, frozenset).values()
         fullest = max(fields, key=lambda same: len(same[0]) * len(same))
         return rank(fullest, metric)._replace(narrowed=True)
-    first = max(unbeaten, key=lambda at: (np.count_nonzero(shared[at]), leads[at].sum()))
+    devices = [len({entrants[at].device for at in np.flatnonzero(met)}) for met in shared]
+    first = max(
+        unbeaten, key=lambda at: (devices[at], np.count_nonzero(shared[at]), leads[at].sum())
+    )
     margins = [
         Margin(rival, math.exp(max(leads[first, at], 0)), int(shared[first, at]))
         for at, rival in enumerate(entrants)

@@ -1,19 +1,18 @@
 """`write_report`: the full HTML report, or its summary alone."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM
 from clbench.report.html import report_page, summary_page
-from clbench.report.output import Output, check_output, write
+from clbench.report.output import Output, check_output, write, write_beside
 from clbench.report.plots.sheet import render
 from clbench.report.summary import summarize
 from clbench.report.summary_formats import as_markdown, as_sheet
 from clbench.report.summary_page import Summary
 from clbench.results.frame import rows, run_infos
 from clbench.results.load import Source, load_some
-from clbench.results.where import Where
+from clbench.results.where import Where, select
 
 _HTML = (".html", ".htm")
 _SUMMARY_ONLY = (".md", ".pdf")
@@ -34,24 +33,22 @@ def write_report(
     if not summary and (f".{format}" if format else Path(output).suffix).lower() in _SUMMARY_ONLY:
         raise InputError("the full report is HTML only: write HTML, or add --summary")
     suffix = check_output(output, _SUMMARY_ONLY + _HTML if summary else _HTML, sources, format)
-    frame = load_some(sources, where)
+    whole = load_some(sources, None)
+    frame = select(whole, where)
     cases = rows(frame)
-    page = summarize(cases)
+    page = summarize(cases, run_infos(frame), rows(whole))
     if suffix == ".pdf":
         write(output, render(as_sheet(page), "pdf"))
     elif suffix == ".md":
-        text = as_markdown(page, _write_plot(page, output, sources))
+        text = as_markdown(page, _write_plot(page, output))
         write(output, text.encode(errors="replace"))
     else:
         text = summary_page(page) if summary else report_page(page, cases, run_infos(frame))
         write(output, text.encode(errors="replace"))
 
 
-def _write_plot(summary: Summary, text: Output, sources: Sequence[Source]) -> str | None:
+def _write_plot(summary: Summary, text: Output) -> str | None:
     """Returns its name. It is a file of its own, since GitHub shows no embedded picture."""
     if not summary.plot or text == STANDARD_STREAM:
         return None
-    picture = Path(text).with_name(f"{Path(text).stem}-plot.png")
-    check_output(picture, (".png",), sources)
-    write(picture, render(summary.plot.picture(), "png"))
-    return picture.name
+    return write_beside(text, "-plot", ".png", render(summary.plot.picture(), "png"))

@@ -10,10 +10,20 @@ from clbench.report import labels
 from clbench.report.caveats import caveats
 from clbench.report.fastest import ONE_ROUND, Contest, contests_of, kind_order, unopposed
 from clbench.report.plots.overview import Overview
-from clbench.report.ranking import PROBES, Entrant, Ranking, best_first, entrant_namer, with_totals
+from clbench.report.ranking import Entrant, Ranking, best_first, entrant_namer
 from clbench.report.summary_page import Summary, Table, Verdict, has_room
 from clbench.report.text import counted, figure, listed, one_line, shortened
-from clbench.results.frame import Row, batch_key, grouped, known, measured, per_item, problem, tags
+from clbench.results.frame import (
+    Row,
+    RunInfo,
+    batch_key,
+    grouped,
+    measured,
+    per_item,
+    problem,
+    tags,
+)
+from clbench.results.transfers import NO_COPY, PROBES, with_totals
 
 _HEADINGS = {"time": "Without transfers", "total": "With transfers", "energy": "Energy"}
 _COLUMNS = {"time": "time", "total": "with transfers", "energy": "energy"}
@@ -26,19 +36,27 @@ _LONGEST_SCOPE = 160
 _Namer = Callable[[Row], Entrant]
 
 
-def summarize(every: Sequence[Row]) -> Summary:
+def summarize(
+    every: Sequence[Row], infos: Mapping[str, RunInfo], unfiltered: Sequence[Row]
+) -> Summary:
     # A mean over FFTs and copies would mean nothing, so the page is about one benchmark.
     counts = Counter(row.benchmark for row in every)
     benchmark = max(counts, key=lambda name: (name == "fft", counts[name]))
     cases = [row for row in every if row.benchmark == benchmark]
     entrant = entrant_namer(cases)
     good = list(filter(measured, cases))
-    completed = with_totals(good)
-    contests = contests_of(completed, entrant)
+    based = [
+        one
+        for one in with_totals(every, infos)
+        if one[0].benchmark == benchmark and measured(one[0])
+    ]
+    completed = [row for row, _ in based]
+    contests = contests_of(completed, entrant, unfiltered)
     rankings = {metric: one.ranking for metric, one in contests.items() if one.ranking}
     order = list(dict.fromkeys([*best_first(contests["time"].races, "time"), *map(entrant, good)]))
 
     doubts = [*caveats(cases, entrant), *_limits(good, entrant, order, rankings)]
+    doubts += _bases(based, entrant) if benchmark not in PROBES else []
     if others := [name for name in counts if name != benchmark]:
         doubts.append(f"This page leaves out {listed(others)}: try --where benchmark={others[0]}.")
     headings = _HEADINGS | ({"time": "Time"} if benchmark in PROBES else {})
@@ -155,10 +173,21 @@ def _limits(
     strangers = [one for one in order[1:] if ran.isdisjoint(map(problem, own[one]))]
     if strangers and (unlike := _differences(own[order[0]], own[strangers[0]])):
         yield f"{order[0]} and {strangers[0]} differ in {unlike}: run the same cases on both."
-    if "total" in rankings and any(known(r.upload_s) and not known(r.total_s) for r in good):
-        yield "Transfers are estimated from one copy each way. --end-to-end pinned measures them."
     if rankings and any((row.rounds or 1) < 2 and "imported" not in tags(row) for row in good):
         yield ONE_ROUND
+
+
+def _bases(based: Sequence[tuple[Row, str]], entrant: _Namer) -> Iterator[str]:
+    """What the figures with transfers rest on."""
+    bases = {
+        basis: listed((entrant(row).device for row, _ in own), 3)
+        for basis, own in grouped(based, lambda one: one[1]).items()
+    }
+    if lacking := bases.pop("", ""):
+        yield f"Not ranked with transfers, which were not timed: {lacking}. Use --end-to-end."
+    if bases.keys() - {NO_COPY}:
+        each = "; ".join(f"{devices}: {basis}" for basis, devices in bases.items())
+        yield f"The figures with transfers rest on this. {each}."
 
 
 def _differences(ours: Sequence[Row], theirs: Sequence[Row]) -> str:

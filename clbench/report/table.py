@@ -136,10 +136,13 @@ class _Section:
             pages[-1].append(block)
         return heading[:-1] + [line for page in pages for line in ("", *_beside(page))]
 
+    def _line_key(self, row: Row) -> tuple[object, ...]:
+        return frame.problem(row, self._across), frame.end_to_end(row.params)
+
     def _problems(self, cases: Sequence[Row]) -> list[_Line]:
         """Cases share a line only if they ran the same batch, so that their times compare."""
         found: list[_Line] = []
-        for alike in grouped(cases, lambda row: frame.problem(row, self._across)).values():
+        for alike in grouped(cases, self._line_key).values():
             usual = max(alike, key=measured).batch
             lines: dict[int | None, _Line] = {}
             for row in alike:
@@ -232,6 +235,8 @@ def _stub(problems: Sequence[_Line], differing: Sequence[str]) -> list[str]:
     """The columns that say what each line is."""
     cases = [_sample(line) for line in problems]
     columns = {name: [TRAITS[name](row) for row in cases] for name in differing}
+    if len(set(memories := [frame.end_to_end(row.params) for row in cases])) > 1:
+        columns["memory"] = memories
     is_peak = cases[0].benchmark == "peak"  # its sizes are the probes' own, and tell nothing
     if not (is_peak and columns):
         columns["shape"] = [row.shape for row in cases]

@@ -96,10 +96,7 @@ def rows(frame: pd.DataFrame) -> list[Row]:
     plain = frame.astype(dict.fromkeys(WHOLE_COLUMNS, object))
     for name in WHOLE_COLUMNS:
         plain[name] = plain[name].where(frame[name].notna(), None)
-    # Runs compare with or without --end-to-end. It sets cases apart only where a run has two kinds.
-    kinds = frame["params"].map(end_to_end).groupby(frame["run"].to_numpy()).nunique()
-    ignored = "" if (kinds > 1).any() else _END_TO_END
-    parts = {text: _split(text, ignored) for text in frame["params"].unique()}
+    parts = {text: _split(text) for text in frame["params"].unique()}
     plain = plain[list(COLUMNS)].assign(
         problem_params=frame["params"].map({text: part[0] for text, part in parts.items()}),
         variant=frame["params"].map({text: part[1] for text, part in parts.items()}),
@@ -107,14 +104,14 @@ def rows(frame: pd.DataFrame) -> list[Row]:
     return list(plain.itertuples(index=False, name="Row"))
 
 
-def _split(params: str, ignored: str) -> tuple[str, str]:
+def _split(params: str) -> tuple[str, str]:
     """The parameters of the problem, and those of the variant without their prefixes."""
     problem, variant = [], []
     for word in params.split():
         name, equals, _ = word.partition("=")
         if name in _VARIANT_PARAMS or ("." in name and equals):
             variant.append(word[name.rfind(".") + 1 :])
-        elif name != ignored:
+        elif name != _END_TO_END:  # it changes `total_s`, and not what is computed
             problem.append(word)
     return " ".join(problem), " ".join(variant)
 

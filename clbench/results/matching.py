@@ -1,6 +1,7 @@
 """Which case is set against which, when runs, backends, layouts or devices are compared."""
 
 import contextlib
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +14,14 @@ from clbench.results.frame import (
     CASE_COLUMNS,
     Row,
     batch_key,
+    end_to_end,
     grouped,
     problem,
     solver,
 )
 from clbench.results.metrics import amount, has
 
-_Index = dict[tuple[Any, ...], Row]
+_Index = dict[tuple[Any, ...], list[Row]]
 
 SIDES: dict[str, Callable[[Row], str]] = {
     "run": attrgetter("run"),
@@ -99,18 +101,15 @@ def _matches(
     cases: Sequence[Row], by: str, baseline: str, metric: str, strict: bool
 ) -> list[Match]:
     sides = grouped((row for row in cases if SIDES[by](row)), SIDES[by])
-    # Two files may each hold one side. If both hold the same side, each stands alone.
-    per_run = by != "run" and any(
-        len({_key(row, by, False) for row in side}) < len(side) for side in sides.values()
-    )
     first = sides.pop(baseline)
 
     def paired(name: str, index: Callable[[Sequence[Row]], _Index], fastest: bool) -> list[Match]:
         pairs = _device_pairs(first, sides[name]) if by == "run" else [(first, sides[name])]
         return [
-            Match(name, wanted.get(key), found.get(key), fastest)
+            Match(name, old, new, fastest)
             for wanted, found in (map(index, pair) for pair in pairs)
             for key in wanted | found
+            for old, new in _pairs(wanted.get(key, []), found.get(key, []))
         ]
 
     def timed(found: Sequence[Match]) -> bool:
@@ -118,20 +117,34 @@ def _matches(
 
     matches = []
     for name in sides:
-        found = paired(name, lambda side: _by_key(side, by, per_run), False)
+        found = paired(name, lambda side: _by_key(side, by), False)
         if by in ("run", "device") and not (strict or timed(found)):
-            best = paired(name, lambda side: _fastest(side, metric, per_run), True)
+            best = paired(name, lambda side: _fastest(side, metric), True)
             found = best if timed(best) else found
         matches += found
     return matches
 
 
-def _fastest(side: Sequence[Row], metric: str, per_run: bool) -> _Index:
+def _pairs(ours: Sequence[Row], theirs: Sequence[Row]) -> list[tuple[Row | None, Row | None]]:
+    """The rows of one case on two sides. No third run changes what two runs' rows make."""
+    left, right = (grouped(side, attrgetter("run")) for side in (ours, theirs))
+    pairs: list[tuple[Row | None, Row | None]] = []
+    for old, new in itertools.product(left, right):
+        if old == new or old not in right or new not in left:  # else each run has its own pair
+            every = list(itertools.product(left[old], right[new]))
+            alike = [p for p in every if len({end_to_end(row.params) for row in p} - {""}) < 2]
+            pairs += alike or every
+    paired = {id(row) for pair in pairs for row in pair}
+    pairs += [(row, None) for row in ours if id(row) not in paired]
+    return pairs + [(None, row) for row in theirs if id(row) not in paired]
+
+
+def _fastest(side: Sequence[Row], metric: str) -> _Index:
     def cost(row: Row) -> float:
         return amount(row, metric) if has(row, metric) else math.inf
 
-    rivals = grouped(side, lambda row: (*problem(row), row.run if per_run else ""))
-    return {key: min(rows, key=cost) for key, rows in rivals.items()}
+    rivals = grouped(side, lambda row: (problem(row), row.run))
+    return grouped((min(rows, key=cost) for rows in rivals.values()), problem)
 
 
 def _unmatched(matches: Sequence[Match], by: str) -> str:
@@ -158,21 +171,21 @@ def _instead(
     return flags and f"Try {flags}" + ", without --baseline" * bool(baseline)
 
 
-def _key(row: Row, by: str, per_run: bool) -> tuple[Any, ...]:
+def _key(row: Row, by: str) -> tuple[Any, ...]:
     backend = "" if by == "backend" else solver(row, conversion=by != "layout")
     device = row.device if by in ("backend", "layout") else ""
-    return *problem(row, by), backend, device, row.run if per_run else ""
+    return *problem(row, by), backend, device
 
 
-def _by_key(side: Sequence[Row], by: str, per_run: bool) -> _Index:
-    found: _Index = {}
+def _by_key(side: Sequence[Row], by: str) -> _Index:
+    seen: dict[tuple[Any, ...], Row] = {}
     for row in side:
-        if found.setdefault(_key(row, by, per_run), row) is not row:
+        if seen.setdefault((_key(row, by), row.run, end_to_end(row.params)), row) is not row:
             raise InputError(
                 f"{row.backend} at {row.shape} appears twice in run {row.run}: "
                 "keep one of them with --where"
             )
-    return found
+    return grouped(side, lambda row: _key(row, by))
 
 
 def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[list[Row], ...]]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from clbench.base.integers import ceil_div, ceil_power_of_two, smooth_multiples
+from clbench.fft import next_fast_len
 from clbench.sweep.sizes import Shape
 
 # From the least padding to the simplest transform. Each gives one shape.
@@ -20,6 +21,14 @@ def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
         return 2 * next_length(ceil_div(length, 2), factors)
     odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
     return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
+
+
+def fast_shape(shape: Shape, axes: Sequence[int], real: bool) -> Shape:
+    """What the built-in FFT itself would pad to."""
+    return tuple(
+        next_fast_len(n, real and axis == axes[-1]) if axis in axes and n <= 2**40 else n
+        for axis, n in enumerate(shape)
+    )
 
 
 def padded_for(transforms: Sequence[str], shape: Shape, axes: Sequence[int]) -> list[Shape]:
@@ -51,6 +60,7 @@ def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list
         return math.prod(shape) < math.prod(candidate) <= MOST_GROWTH * math.prod(shape)
 
     found = set(filter(is_near, (grown(shape, factors) for factors in _FACTOR_SETS)))
+    found.update(filter(is_near, [fast_shape(shape, axes, real)]))
     # A power of two is not always best: its strides collide in caches. So try what follows, too.
     following = shape
     while len(found) < _FEWEST and is_near(following := grown(following, _FACTOR_SETS[1], 1)):

@@ -114,8 +114,8 @@ def test_streamed_and_pinned_trips_have_the_same_unit(show):
         for way, total in (("pinned", 1.024e-3), ("streamed", 0.64e-3))
     )
     out = show([pinned, streamed])
-    assert re.search(r"1.02 ms +100 ", line(out, "end_to_end=pinned"))
-    assert re.search(r"640 µs +160 ", line(out, "end_to_end=streamed"))
+    assert re.search(r"1.02 ms +100 ", line(out, "pinned"))
+    assert re.search(r"640 µs +160 ", line(out, "streamed"))
     assert "Msample/s" not in show([pinned])
     assert "nan" not in show([fft(), streamed])
 

@@ -18,7 +18,8 @@ IMPORTED = ("imported: from gearshifft",)
 
 
 def summary_of(*paths):
-    return summarize(rows(clbench.load(*paths)))
+    cases = rows(clbench.load(*paths))
+    return summarize(cases, {}, cases)
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_each_metric_has_its_own_winner(tmp_path):
 
 
 def test_a_gpu_library_against_a_cpu_library(summary):
-    copies = {"phases": {"upload": 2, "download": 1}}
+    copies = {"total_samples": (4,)}
     gpu = [fft(size, 1, "cufft", **copies) for size in (16, 32, 64, 128)]
     times = {16: 2, 32: 2, 64: 8, 128: 8, 256: 1}
     cpu = [fft(size, time, "fftw", device="CPU", timer="host") for size, time in times.items()]
@@ -56,13 +57,13 @@ def test_a_gpu_library_against_a_cpu_library(summary):
         "16 to 32: fftw on CPU, 2.00x as fast as cufft on GPU.",
         "then 64 to 128: cufft on GPU, 2.00x as fast as fftw on CPU.",
     ]
-    assert any(text.startswith("Transfers are estimated") for text in page.caveats)
+    assert any("timed end to end" in text for text in page.caveats)
 
 
 def test_the_noise_of_one_copy_does_not_rank_libraries(summary):
     slow, quick = ({"phases": {"upload": time, "download": time}} for time in (110, 90))
     page = summary([fft(time=1, **slow), fft(time=2, backend="cufft", **quick)])
-    assert "builtin on GPU is fastest with" in page.verdicts["With transfers"].answer
+    assert "With transfers" not in page.verdicts
 
 
 def test_an_import_without_copies_is_not_taken_to_need_none(summary):

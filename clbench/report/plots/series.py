@@ -12,7 +12,7 @@ from typing import Any
 
 from clbench.report import labels
 from clbench.report.labels import TRAITS, Trait
-from clbench.results.frame import BATCHED, Row, grouped, solver
+from clbench.results.frame import BATCHED, Row, end_to_end, grouped, solver
 
 # Okabe and Ito's palette for colour-blind readers, with a wine red for its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#333333")
@@ -103,6 +103,8 @@ class Arrangement:
         together = 1 if self._origin_panels else len(self._origins)
         self._colour_by_origin = together > (1 if len(self._kinds) == 1 else 2)
         self._traits = _PANEL_TRAITS | traits
+        if len({end_to_end(row.params) for row in cases} - {""}) > 1:
+            self._traits["memory"] = lambda row: end_to_end(row.params)
         if alone:
             self._traits.update(subject=subject, layout=TRAITS["layout"])
         if self._origin_panels and len(self._origins) > 1:
