@@ -9,7 +9,7 @@ from clbench.measure.host import host_info
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Workload
+from clbench.measure.workload import Errors, Workload
 
 
 class Ticking(Workload):
@@ -46,7 +46,8 @@ class Ticking(Workload):
 
     def error(self):
         self.step("error", 6)
-        return self.errors.pop(0)
+        error = self.errors.pop(0)
+        return Errors(error, error) if isinstance(error, float) else error
 
     def release(self):
         self.step("release", 7)

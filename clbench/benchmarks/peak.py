@@ -13,7 +13,8 @@ from clbench.benchmarks.ops import pattern
 from clbench.benchmarks.registry import Footprint, default_working_set
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Workload
+from clbench.measure.tiles import errors_of
+from clbench.measure.workload import Errors, Workload
 from clbench.opencl.arrays.array import DeviceArray, empty, to_device
 from clbench.opencl.arrays.layout import REAL_DTYPES
 from clbench.opencl.devices.info import DeviceInfo
@@ -112,7 +113,7 @@ class _Copy(_Peak):
         pattern.fill(self.arrays[1], self._pattern)
         self.phases["upload"] = None  # the input is made on the device
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         return pattern.device_error(self.arrays[0], self._pattern)
 
 
@@ -147,8 +148,8 @@ class _MultiplyAdd(_Peak):
         ends = np.arange(items)[:, None] % _PERIOD + _CHAIN_LENGTH * _STEP
         self._right = starts.sum(axis=0) + chains * ends
 
-    def error(self) -> float:
-        return float(np.abs(self.arrays[0].get() / self._right - 1).max())
+    def error(self) -> Errors:
+        return errors_of(self.arrays[0].get(), self._right)
 
 
 class _Launch(_Peak):
@@ -167,8 +168,8 @@ class _Launch(_Peak):
     def execute(self) -> None:
         self._launch().wait()
 
-    def error(self) -> float:
-        return float(abs(self.arrays[0].get()[0] / self._MARK - 1))
+    def error(self) -> Errors:
+        return errors_of(self.arrays[0].get(), np.array([self._MARK]))
 
 
 _WORKLOADS: dict[str, Callable[[Case, int, Session], Workload]] = {

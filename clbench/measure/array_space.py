@@ -14,67 +14,77 @@ from clbench.base.errors import UnsupportedError
 from clbench.measure.session import Session
 from clbench.measure.space import Bytes, DeviceSpace, Space
 from clbench.measure.tiles import Tiles, scalars
+from clbench.measure.workload import Errors
 from clbench.opencl.arrays.host_memory import pageable_bytes
 from clbench.opencl.devices.discover import discover
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.drivers.quirks import cuda_cards
 
 
+def _parts(array: Any) -> list[Any]:
+    """Views of the real and any imaginary parts, with a row for each entry of the batch."""
+    if isinstance(array, tuple):
+        return [plane.reshape(len(plane), -1) for plane in array]
+    rows = array.reshape(len(array), -1)
+    return [rows.real, rows.imag] if rows.dtype.kind == "c" else [rows]
+
+
 class _ArraySpace(Space):
     def __init__(self, module: Any, block: int) -> None:
         self._xp = module
-        self._block = block  # the scalars that are compared at once
+        self._block = block  # the elements that are compared at once
         self._resident: dict[Tiles, tuple[Any, Any]] = {}
 
     def poison(self, array: Any) -> None:
         scalars(array).fill(math.nan if array.dtype.kind in "fc" else -1)
 
     def fill(self, array: Any, tiles: Tiles) -> None:
-        values, _ = self._upload(tiles)
+        values = scalars(self._upload(tiles)[0])
         period = len(tiles.factors)
         for phase, factor in enumerate(tiles.factors[: len(array)]):
             row, entries = values[phase % len(values)], scalars(array)[phase::period]
             rows = self._xp.broadcast_to(row.astype(entries.dtype, copy=False), entries.shape)
             self._xp.multiply(rows, entries.dtype.type(factor), out=entries)
 
-    def worst_error(self, array: Any, expected: Tiles) -> float:
-        period, width = len(expected.factors), scalars(array).shape[1]
+    def errors(self, array: Any, expected: Tiles) -> Errors:
+        period, width = len(expected.factors), expected.values.shape[1]
         # A GPU sums one long row with all its cores, but each of a few long rows with only one.
         height = self._block // width if 16 * width <= self._block else 1
-        worst = 0.0
-        for phase, weight in enumerate(expected.weights[: len(array)]):
-            entries = scalars(array)[phase::period]
-            for top in range(0, len(entries), height):
+        worst = np.zeros(2)
+        for phase, weight in enumerate(expected.weights):
+            entries = [part[phase::period] for part in _parts(array)]
+            for top in range(0, len(entries[0]), height):
                 with np.errstate(all="ignore"):
-                    squares = self._squared_errors(entries[top : top + height], expected, phase)
-                    if not math.isfinite(float(squares.sum())):
-                        return math.nan
-                worst = max(worst, float(squares.max()) * weight)
-        return math.sqrt(worst)
+                    found = self._squares([e[top : top + height] for e in entries], expected, phase)
+                    worst = np.maximum(worst, np.multiply(found, weight))
+        return expected.errors(*worst)
 
-    def _squared_errors(self, entries: Any, expected: Tiles, phase: int) -> Any:
+    def _squares(self, entries: list[Any], expected: Tiles, phase: int) -> tuple[float, float]:
+        """The largest squared error of these entries, and of any of their elements."""
         values, residues = self._upload(expected)
-        row, total = phase % len(values), 0
-        for left in range(0, entries.shape[1], self._block):
+        factor, row = expected.factors[phase], phase % len(values)
+        sums: Any = 0
+        largest = 0.0
+        for left in range(0, values.shape[1], self._block):
             columns = slice(left, left + self._block)
-            found = entries[:, columns].astype(values.dtype, copy=False)
-            errors = found * (1 / expected.factors[phase])
-            errors -= values[row, columns]
-            if residues is not None:
-                errors -= residues[row, columns]
-            if expected.padded:
-                errors = self._xp.where(self._xp.isnan(values[row, columns]), 0, errors)
-            total += self._sums_of_squares(errors)
-        return total
-
-    def _sums_of_squares(self, errors: Any) -> Any:
-        errors *= errors
-        return errors.sum() if len(errors) == 1 else errors.sum(axis=1)
+            squares: Any = 0
+            for at, found in enumerate(entries):
+                right = _parts(values)[at][row, columns]
+                errors = found[:, columns].astype(right.dtype, copy=False) - right * factor
+                if residues is not None:
+                    errors -= _parts(residues)[at][row, columns] * factor
+                if expected.filled < 1:
+                    errors = self._xp.where(self._xp.isnan(right), 0, errors)
+                squares = squares + errors * errors
+            sums = sums + (squares.sum() if len(squares) == 1 else squares.sum(axis=1))
+            largest = max(largest, float(squares.max()))
+        # CuPy's maximum may pass over a NaN, and a sum never does.
+        return float(sums.max()) if math.isfinite(float(sums.sum())) else math.nan, largest
 
     def _upload(self, tiles: Tiles) -> tuple[Any, Any]:
         if tiles not in self._resident:
-            residues = None if tiles.residues is None else self._xp.asarray(scalars(tiles.residues))
-            self._resident[tiles] = self._xp.asarray(scalars(tiles.values)), residues
+            residues = None if tiles.residues is None else self._xp.asarray(tiles.residues)
+            self._resident[tiles] = self._xp.asarray(tiles.values), residues
         return self._resident[tiles]
 
     def release(self) -> None:
@@ -90,9 +100,6 @@ class HostSpace(_ArraySpace):
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> NDArray[Any]:
         return pageable_bytes(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
 
-    def _sums_of_squares(self, errors: Any) -> Any:
-        return np.einsum("ij,ij->i", errors, errors)
-
     def finish(self) -> None:
         pass
 
@@ -106,7 +113,7 @@ class CudaSpace(_ArraySpace, DeviceSpace):
         kernels = os.environ.get("CUPY_CACHE_DIR") or "~/.cupy/kernel_cache"
         if not is_writable(Path(os.path.expanduser(kernels))):  # noqa: PTH111 (it never raises)
             os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
-        super().__init__(cupy, 2**24)
+        super().__init__(cupy, 2**23)
         cupy.cuda.Device(session.keep("cuda card", lambda: _same_card(cupy, session.info))).use()
         self.finish()  # making the context belongs to no phase
         session.checks["cuda"] = cupy.cuda.runtime.deviceSynchronize

@@ -10,8 +10,9 @@ from clbench.measure.driver_cache import CacheWatch
 from clbench.measure.monitors.monitor import clock_mhz, throttle_notes
 from clbench.measure.sampling import Sampler, Timing
 from clbench.measure.session import Session
+from clbench.measure.settings import ELEMENT_TOLERANCES
 from clbench.measure.timers import HostTimer
-from clbench.measure.workload import Workload, WrongResultError
+from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.results.case import Case
 from clbench.results.record import Record
 
@@ -37,7 +38,7 @@ class _Measurement:
         self._session = session
         self._sampler = Sampler(workload, session)
         self._phases: dict[str, float] = {}
-        self._errors: list[float] = []
+        self._errors: list[Errors] = []
 
     def run(self) -> Record:
         try:
@@ -46,12 +47,13 @@ class _Measurement:
             record = Record(self._case, "wrong", message=str(fault))
         workload = self._workload
         phases = {**self._phases, **workload.phases}
-        finite = all(map(math.isfinite, self._errors))
+        known = self._errors if all(math.isfinite(one.l2) for one in self._errors) else []
         return replace(
             record,
             batch=self._batch,
             notes=(*workload.notes, *record.notes),
-            error=max(self._errors, default=None) if finite else None,
+            error=max((float(one.l2) for one in known), default=None),
+            max_error=max((float(one.element) for one in known), default=None),
             phases={name: seconds for name, seconds in phases.items() if seconds is not None},
             details=workload.details,
         )
@@ -114,17 +116,22 @@ class _Measurement:
 
     def _verify(self, when: str) -> None:
         self._sampler.finish()
-        error = self._workload.error()
-        if error is None:
+        errors = self._workload.error()
+        if errors is None:
             return
-        self._errors.append(float(error))
+        self._errors.append(errors)
         tolerance = self._workload.tolerance
         if tolerance is None:
             tolerance = self._session.settings.tolerance_for(self._case.precision)
-        if not math.isfinite(error):
+        if not math.isfinite(errors.l2):
             raise WrongResultError(f"a value is not finite or was never written{when}")
-        if error > tolerance:
-            raise WrongResultError(f"relative error {error:.2g} is above {tolerance:g}{when}")
+        if errors.l2 > tolerance:
+            raise WrongResultError(f"relative error {errors.l2:.2g} is above {tolerance:g}{when}")
+        # A spike's own rounding may be far above the RMS's, so it sets the bar where there is one.
+        if errors.element > (limit := tolerance * max(ELEMENT_TOLERANCES, errors.crest)):
+            raise WrongResultError(
+                f"an element is off by {errors.element:.2g} of the RMS, above {limit:.2g}{when}"
+            )
 
     def _notes(self, timing: Timing) -> tuple[str, ...]:
         workload, cache = self._workload, self._session.info.cache_memory

@@ -13,6 +13,7 @@ from clbench.base.integers import ceil_div
 from clbench.measure.session import Session
 from clbench.measure.space import Bytes, DeviceSpace
 from clbench.measure.tiles import Tiles
+from clbench.measure.workload import Errors
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.host_memory import pinned_bytes
 from clbench.opencl.arrays.layout import precision_of
@@ -63,12 +64,12 @@ class OpenCLSpace(DeviceSpace):
             *map(np.uint64, (tiles.values.shape[1], array.size, run)),
         )
 
-    def worst_error(self, array: DeviceArray, expected: Tiles) -> float:
+    def errors(self, array: DeviceArray, expected: Tiles) -> Errors:
         batch, size = array.shape[0], expected.values.shape[1]
         items = _CPU_ITEMS if self._on_cpu else _GPU_ITEMS
         parts, run = max(1, min(items // batch, size // 64)), ceil_div(batch, items)
-        worst = np.empty(items, expected.values.real.dtype)
-        results = self._session.keep("worst errors", lambda: self._device.allocate(8 * items))
+        worst = np.empty((items, 2), expected.values.real.dtype)
+        results = self._session.keep("worst errors", lambda: self._device.allocate(16 * items))
         self._launch(
             "compare",
             array,
@@ -81,8 +82,8 @@ class OpenCLSpace(DeviceSpace):
             results,
         )
         cl.enqueue_copy(self._queue, worst, results)
-        entries = worst[: items // parts * parts].reshape(-1, parts)
-        return math.sqrt(entries.sum(axis=1, dtype=np.float64).max())
+        entries = worst[: items // parts * parts, 0].reshape(-1, parts)
+        return expected.errors(entries.sum(axis=1, dtype=np.float64).max(), worst[:, 1].max())
 
     def _launch(
         self, name: str, array: DeviceArray, tiles: Tiles, items: int, *arguments: Any

@@ -38,8 +38,3 @@ class PlanarHostSpace(HostSpace):
             for phase, factor in enumerate(tiles.factors[: len(plane)]):
                 entries = plane.reshape(len(plane), -1)[phase::period]
                 np.multiply(values[phase % len(values)], factor, out=entries)
-
-    def worst_error(self, array: Any, expected: Tiles) -> float:
-        if isinstance(array, tuple):
-            array = np.stack(array, axis=-1)  # interleaved, in a copy
-        return super().worst_error(array, expected)

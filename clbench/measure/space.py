@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.measure.tiles import Tiles
-from clbench.measure.workload import TimerName
+from clbench.measure.workload import Errors, TimerName
 
 Bytes = NDArray[np.uint8]
 
@@ -29,8 +29,7 @@ class Space(ABC):
     def fill(self, array: Any, tiles: Tiles) -> None: ...
 
     @abstractmethod
-    def worst_error(self, array: Any, expected: Tiles) -> float:
-        """The largest relative L2 error of any entry. It is not finite if a value is not."""
+    def errors(self, array: Any, expected: Tiles) -> Errors: ...
 
     @abstractmethod
     def finish(self) -> None: ...

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench.measure.workload import Errors
+
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
@@ -18,14 +20,13 @@ class Tiles:
     exact. In an expected output, NaN marks padding that may hold anything.
     """
 
-    values: NDArray[
-        Any
-    ]  # (rows, size), in the dtype of the array, or in real numbers if that is narrow
+    # (rows, size), in the dtype of the array, or in real numbers if that is narrow.
+    values: NDArray[Any]
     factors: tuple[float, ...]
     energies: NDArray[np.float64]  # the squared L2 norm of each row
     # What rounding a more precise reference to `values` took off, in single precision.
     residues: NDArray[Any] | None = None
-    padded: bool = False
+    filled: float = 1.0  # the share of a row that is no padding
 
     @property
     def nbytes(self) -> int:
@@ -35,6 +36,20 @@ class Tiles:
     def weights(self) -> NDArray[np.float64]:
         """For each factor, what turns a squared error into a relative one."""
         return 1 / (np.resize(self.energies, len(self.factors)) * np.square(self.factors))
+
+    def errors(self, entry: float, element: float) -> Errors:
+        """From the largest squared errors of an entry and of an element, times `weights`."""
+        return Errors(math.sqrt(entry), math.sqrt(element * self.values.shape[1] * self.filled))
+
+
+def errors_of(got: NDArray[Any], right: NDArray[Any]) -> Errors:
+    """For an output that is compared whole. If all of `right` is 0, the errors are absolute."""
+    right = right.astype(np.result_type(right, np.float64), copy=False)
+    with np.errstate(all="ignore"):
+        scale = np.abs(right).max() or 1.0  # squares would overflow or vanish at the extremes
+        off, norm = np.abs(got - right) / scale, float(np.linalg.norm(right / scale)) or 1.0
+        crest = math.sqrt(right.size) / norm
+        return Errors(float(np.linalg.norm(off)) / norm, float(off.max()) * crest, crest)
 
 
 def scalars(array: Any) -> Any:

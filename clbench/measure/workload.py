@@ -18,6 +18,14 @@ class WrongResultError(Exception):
     """Raised by `Workload.error` for a fault that no error figure expresses."""
 
 
+class Errors(NamedTuple):
+    """How far an output is from the right one. Neither figure is finite if a value is not."""
+
+    l2: float = 0.0  # relative, of the worst entry of the batch
+    element: float = 0.0  # of the worst element, over the RMS of its entry
+    crest: float = 0.0  # the largest right value over that RMS, if the result is unlike noise
+
+
 class Launch(NamedTuple):
     """One kernel of an execution."""
 
@@ -83,8 +91,8 @@ class Workload(ABC):
         """Start one execution. This alone is timed."""
 
     @abstractmethod
-    def error(self) -> float | None:
-        """The output's relative L2 error, NaN if a value is not finite; None if unverifiable."""
+    def error(self) -> Errors | None:
+        """The output's errors, or None if there is nothing to compare it with."""
 
     def restore(self) -> None:
         """Put the input back. Called only if `max_repeats` is set."""

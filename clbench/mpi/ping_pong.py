@@ -14,7 +14,7 @@ import numpy as np
 from clbench.benchmarks.transfer.region import face_of
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
-from clbench.measure.workload import Workload, WrongResultError
+from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.mpi.arrays import StagedArray
 from clbench.mpi.channel import Channel
 from clbench.opencl.arrays.array import empty, to_device
@@ -95,13 +95,13 @@ class _RoundTrip(Workload):
         self._end.upload()
         self.durations.append(perf_counter() - start)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         self._channel.send_control("check")
         if fault := self._channel.receive_control(sleeping=True):
             raise WrongResultError(f"on rank {self._channel.peer}, {fault}")
         if fault := self._end.fault():
             raise WrongResultError(f"on the way back, {fault}")
-        return 0.0
+        return Errors()
 
 
 def ping(case: Case, session: Session, channel: Channel) -> Record:

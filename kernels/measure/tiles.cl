@@ -41,7 +41,8 @@ __kernel void fill(__global real *a, __global real *b, __global const element *v
 }
 
 // Each work-item takes one of the `parts` of each of `run` consecutive entries, and reports the
-// largest squared error, relative to the entry's energy. With several parts, `run` is 1.
+// largest squared error of a part and of an element, each relative to its entry's energy. With
+// several parts, `run` is 1.
 __kernel void compare(__global const real *a, __global const real *b,
                       __global const element *values, __global const residual *residues,
                       __global const real *factors, __global const real *weights, uint rows,
@@ -50,22 +51,26 @@ __kernel void compare(__global const real *a, __global const real *b,
 {
     const ulong item = get_global_id(0), length = (size + parts - 1) / parts;
     const ulong first = item % parts * length, last = min(first + length, size);
-    real largest = 0;
+    real largest = 0, largest_element = 0;
     for (ulong t = item / parts * run; t < min((item / parts + 1) * run, batch); t++) {
         const uint phase = t % period;
         const ulong row = (phase % rows) * size;
         const real factor = factors[phase];
-        real sum = 0;
+        real sum = 0, peak = 0;
         for (ulong i = first; i < last; i++) {
             const element expected = values[row + i];
             element d = LOAD(t * size + i) - factor * expected;
             if (!exact)
                 d -= factor * WIDEN(residues[row + i]);
             d = expected != expected ? (element)0 : d;  // NaN marks padding
-            sum += SQUARE(d);
+            const real square = SQUARE(d);
+            sum += square;
+            peak = square > peak ? square : peak;
         }
         // fmax would drop a NaN.
         largest = isfinite(sum) ? fmax(largest, sum * weights[phase]) : INFINITY;
+        largest_element = fmax(largest_element, peak * weights[phase]);
     }
-    worst[item] = largest;
+    worst[2 * item] = largest;
+    worst[2 * item + 1] = largest_element;
 }

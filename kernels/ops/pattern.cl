@@ -28,13 +28,14 @@ __kernel void fill(
 }
 
 // The right value is high + low, which holds twice the digits. With rows above 1, the array is
-// to be the transpose of rows x columns matrices that were filled with the pattern.
+// to be the transpose of rows x columns matrices that were filled with the pattern. Each
+// work-item reports the sum of its squared errors, and the largest.
 __kernel void compare(
     __global const real *a, __global const real *b, int layout, ulong count,
     __global const cplx *high, __global const cplx *low, uint period,
     ulong rows, ulong columns, __global real *squared_errors)
 {
-    real sum = 0;
+    real sum = 0, peak = 0;
     EACH(i) {
         cplx z;
         switch (layout) {
@@ -50,7 +51,10 @@ __kernel void compare(
         }
         const uint at = from % period;
         const cplx difference = z - high[at] - low[at];
-        sum += difference.x * difference.x + difference.y * difference.y;
+        const real square = difference.x * difference.x + difference.y * difference.y;
+        sum += square;
+        peak = square > peak ? square : peak;
     }
-    squared_errors[get_global_id(0)] = sum;
+    squared_errors[2 * get_global_id(0)] = sum;
+    squared_errors[2 * get_global_id(0) + 1] = peak;
 }

@@ -86,3 +86,13 @@ def test_faults_of_a_library_that_returns_its_output(tmp_path, body, changes, wo
     record = bench.run(fft_case("mine", **changes))
     assert record.status == "wrong"
     assert words in record.message
+
+
+@pytest.mark.parametrize("memory", ["opencl", "host"])
+def test_one_bin_of_a_million_that_is_half_a_percent_off_is_wrong(tmp_path, device, memory):
+    plugins = {"mine": write_backend(tmp_path, "mine", memory, "y[0, 12345] *= 1.005")}
+    where = (host_info(),) if memory == "host" else (device.info, device)
+    record = quick_bench(*where, plugins=plugins).run(fft_case("mine", (2**20,), 1))
+    assert record.status == "wrong" and "an element is off" in record.message
+    assert record.error < 1e-5
+    assert record.max_error == pytest.approx(2**10 * record.error, rel=0.01)

@@ -7,6 +7,7 @@ from ticking import Ticking, run
 
 from clbench.measure.driver_cache import CacheWatch
 from clbench.measure.timers import OpenCLTimer
+from clbench.measure.workload import Errors
 from clbench.results.file import read
 
 
@@ -45,6 +46,19 @@ def test_a_wrong_case_has_no_speed(errors, precision, words):
     record = run(Ticking(errors), precision)
     assert (record.status, record.samples, record.flops) == ("wrong", (), None)
     assert words in record.message
+
+
+@pytest.mark.parametrize(
+    ("errors", "status"),
+    [
+        (Errors(1e-6, 1.9e-4), "ok"),
+        (Errors(1e-6, 2.1e-4), "wrong"),
+        (Errors(1e-6, 1e-3, 200), "ok"),
+    ],
+)
+def test_one_element_may_be_off_by_20_tolerances_or_by_one_of_the_largest_value(errors, status):
+    record = run(Ticking((Errors(), errors)))
+    assert (record.status, record.error, record.max_error) == (status, 1e-6, errors.element)
 
 
 def test_the_tolerance_can_be_set():

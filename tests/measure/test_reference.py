@@ -1,14 +1,23 @@
+import tracemalloc
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
+from fft_cases import fft_case
 from scipy import fft
 
+from clbench.backends.scipy import BACKEND
 from clbench.benchmarks.fft import exact as exact_module
 from clbench.benchmarks.fft import reference
-from clbench.benchmarks.fft.data import DataCache, make_data
+from clbench.benchmarks.fft.benchmark import work_of
+from clbench.benchmarks.fft.data import DataCache, make_data, random_input
 from clbench.benchmarks.fft.work import Work
+from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.fft.model.problem import Problem
+from clbench.measure.host import host_info
+from clbench.measure.session import Session
+from clbench.measure.settings import Settings
 
 LONG_DOUBLE = float(np.finfo(np.longdouble).eps)
 
@@ -42,6 +51,73 @@ def test_c2r_input_is_the_spectrum_of_a_real_signal(shape, axes):
     spectrum = make_data(problem, 0).input.values.reshape(problem.complex_shape)
     again = fft.rfftn(fft.irfftn(spectrum, problem.lengths, axes), axes=axes)
     np.testing.assert_allclose(again, spectrum, atol=1e-14)
+
+
+def by_scipy(problem, given):
+    given, axes = given.astype(np.result_type(given, np.longdouble)), problem.axes
+    if problem.transform == "c2r":
+        return fft.irfftn(given, problem.lengths, axes, norm="forward")
+    name = {"c2c": "fftn", "r2c": "rfftn"}.get(problem.transform)
+    if name:
+        return getattr(fft, name)(given, axes=axes)
+    return getattr(fft, problem.transform[:3] + "n")(given, int(problem.transform[3]), axes=axes)
+
+
+@pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r", "dct1", "dst3"])
+@pytest.mark.parametrize(("precision", "bound"), [("single", 2e-14), ("double", 20 * LONG_DOUBLE)])
+def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform, precision, bound):
+    monkeypatch.setattr(exact_module, "_LONG", 30)
+    monkeypatch.setattr(exact_module, "_PIECE", 40)
+    for shape, axes in [
+        ((36,), (1,)),
+        ((36, 5), (1, 2)),
+        ((3, 37), (1, 2)),
+        ((2, 60, 4), (1, 2, 3)),
+        ((32, 6, 3), (1, 2)),
+        ((5, 2, 1), (1, 2) if transform == "dct1" else (1, 3)),
+    ]:
+        problem = Problem((3, *shape), axes, transform, precision=precision)
+        given = random_input(problem, 3, 0)
+        values, residues = exact_module.transform(problem, given)
+        right = by_scipy(problem, given)
+        assert values.shape == right.shape and values.flags.c_contiguous
+        assert np.linalg.norm(right - values - residues) < bound * np.linalg.norm(right)
+
+
+@pytest.mark.parametrize(
+    ("shape", "transform"),
+    [((2**20,), "c2c"), *(((1024, 1024), name) for name in ("c2c", "r2c", "c2r", "dct2"))],
+)
+def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, shape, transform):
+    monkeypatch.setattr(exact_module, "_PIECE", 2**13)
+    monkeypatch.setattr(exact_module, "usable_cores", lambda: 1)
+    work = Work(Problem((1, *shape), tuple(range(1, 1 + len(shape))), transform))
+    tracemalloc.start()
+    work.data(0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * work.row_bytes + 2**20  # and a piece
+    assert work.reference_bytes < 0.2 * work.row_bytes
+
+
+class Refusing:
+    __ua_domain__ = "numpy.scipy.fft"
+
+    @staticmethod
+    def __ua_function__(method, args, kwargs):
+        raise AssertionError("a reference went through a backend")
+
+
+@pytest.mark.parametrize("params", [{}, {"mode": "same"}, {"input": "int16", "window": "hann"}])
+def test_no_reference_goes_through_a_backend_that_was_set(params):
+    name = {0: "fft", 1: "convolve", 2: "spectrum"}[len(params)]
+    case = replace(fft_case("scipy", **params), benchmark=name)
+    work = work_of(case, 23, host_info(), Settings())
+    fft.set_global_backend(Refusing)
+    try:
+        FftWorkload(BACKEND, work, case, Session(host_info(), Settings()))
+    finally:
+        fft.set_global_backend("scipy", try_last=True)
 
 
 def test_the_seed_decides_the_input():

@@ -10,9 +10,11 @@ import clbench
 from clbench.measure.array_space import HostSpace, matching_card
 from clbench.measure.host import host_info
 from clbench.measure.opencl_space import OpenCLSpace
+from clbench.measure.planar_space import PlanarHostSpace
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for
+from clbench.measure.workload import Errors
 
 slow = pytest.mark.slow
 
@@ -52,11 +54,13 @@ def whole(tiles, batch):
 
 def error_of(where, data, tiles):
     space, dtype, layout = where
+    if isinstance(space, PlanarHostSpace):
+        return space.errors((data.real.copy(), data.imag.copy()), tiles)
     if isinstance(space, HostSpace):
-        return space.worst_error(data, tiles)
+        return space.errors(data, tiles)
     array = space.empty(data.shape, dtype, layout)
     array.set(data)
-    return space.worst_error(array, tiles)
+    return space.errors(array, tiles)
 
 
 SIZES = [(7, 140_001, 3), (7, 2, 1), (7, 50, 1000), (1, 9, 70_001)]
@@ -67,31 +71,41 @@ def test_fill_repeats_the_tiles(where, rows, batch, size):
     space, dtype, layout = where
     tiles, array = tiles_of(rows, size, dtype), space.empty((batch, size), dtype, layout)
     space.poison(array)
-    assert not math.isfinite(space.worst_error(array, tiles))
+    assert not math.isfinite(space.errors(array, tiles).l2)
     space.fill(array, tiles)
     assert np.array_equal(
         array if isinstance(space, HostSpace) else array.get(), whole(tiles, batch)
     )
-    assert space.worst_error(array, tiles) == 0
+    assert space.errors(array, tiles) == Errors()
 
 
 @pytest.mark.parametrize(("rows", "batch", "size"), SIZES)
-@pytest.mark.parametrize("spot", [0, -1])
+@pytest.mark.parametrize("spot", [0, -3, -1])
 def test_one_bad_element_is_found_wherever_it_is(where, rows, batch, size, spot):
     tiles = tiles_of(rows, size, where[1])
     data = whole(tiles, batch)
-    expected = 0.5 / np.linalg.norm(data[spot])
-    data[spot, spot] += 0.5
+    spot = spot % batch, spot % size
+    l2 = 0.5 / np.linalg.norm(data[spot[0]])
+    expected = Errors(l2, l2 * math.sqrt(size))
+    data[spot] += 0.3 + 0.4j if data.dtype.kind == "c" else 0.5
     assert error_of(where, data, tiles) == pytest.approx(expected, rel=1e-4)
-    data[spot, spot] = np.nan
-    assert not math.isfinite(error_of(where, data, tiles))
+    data[spot] = np.nan
+    assert not math.isfinite(error_of(where, data, tiles).l2)
+
+
+def test_planes_on_the_host_are_compared_like_complex_numbers():
+    tiles = tiles_of(1, 70_001, np.dtype("c8"))
+    data = whole(tiles, 9)
+    data[6, -1] += 0.5j
+    found = error_of((PlanarHostSpace(), None, None), data, tiles)
+    assert found.element == pytest.approx(0.5 / np.sqrt(np.mean(abs(data[6]) ** 2)), rel=1e-3)
 
 
 def test_rounding_of_the_reference_is_not_hidden(where):
     tiles = tiles_of(1, 500, where[1])
     narrow = np.complex64 if where[1].kind == "c" else np.float32
     precise = replace(tiles, residues=(tiles.values * 1e-10).astype(narrow))
-    assert error_of(where, whole(tiles, 9), precise) == pytest.approx(1e-10, rel=1e-4)
+    assert error_of(where, whole(tiles, 9), precise).l2 == pytest.approx(1e-10, rel=1e-4)
 
 
 def test_padding_may_hold_anything(where):
@@ -99,7 +113,7 @@ def test_padding_may_hold_anything(where):
     data = whole(tiles, 9)
     data.real[:, -1] = np.inf
     tiles.values.real[:, -1] = np.nan
-    assert error_of(where, data, replace(tiles, padded=True)) == 0
+    assert error_of(where, data, replace(tiles, filled=0.9)) == Errors()
 
 
 def test_the_period_divides_no_axis():

@@ -1,7 +1,6 @@
 """The benchmarks of FFT libraries: a case as work for a backend, and the memory that it takes."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -113,9 +112,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     given, tiles = work.moved[0].nbytes, 3 * work.row_bytes
     host = tiles + work.reference_bytes
     if backend.memory == "host":
-        complex_bytes = math.prod(problem.complex_shape) * problem.element_bytes
-        joined = complex_bytes if case.layout == "planar" else 0  # a copy, to check the planes
-        return Footprint(given, host=host + held + joined)
+        return Footprint(given, host=host + held)
     host += min(max(buffers), STAGING_BYTES)
     if case.param("end_to_end"):
         host += source.nbytes + target.nbytes

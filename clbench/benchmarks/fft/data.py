@@ -92,14 +92,16 @@ def make_data(problem: Problem, seed: int) -> Data:
     given = random_input(problem, rows, seed)
     values, residues = reference.reference(problem, given, seed)
     in_energies, out_energies = energies(given), energies(values)
-    padded = _is_packed(problem) and problem.transform == "c2r"
-    if padded:
-        values, residues = _pack(values, problem, math.nan), _pack(residues, problem, 0.0)
+    filled = 1.0
+    if _is_packed(problem) and problem.transform == "c2r":
+        filled = math.prod(problem.shape) / (2 * math.prod(problem.complex_shape))
+        values = _pack(values, problem, math.nan)
+        residues = _pack(residues, problem, 0.0)
     elif _is_packed(problem):
         given = _pack(given, problem, 0.0)
     return Data(
         Tiles(given.reshape(rows, -1), factors, in_energies),
-        Tiles(values.reshape(rows, -1), factors, out_energies, residues.reshape(rows, -1), padded),
+        Tiles(values.reshape(rows, -1), factors, out_energies, residues.reshape(rows, -1), filled),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from clbench.backends.protocol import Backend, Planned
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft import data as data_module
-from clbench.benchmarks.fft import reference
+from clbench.benchmarks.fft import exact, reference
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.measure.space import Space
@@ -37,6 +37,10 @@ class HalfWork(Work):
     @property
     def row_bytes(self) -> int:
         return 2 * max(operand.nbytes for operand in self.with_batch(self._rows).operands)
+
+    @property
+    def reference_bytes(self) -> int:
+        return self.row_bytes + exact.workspace(self.with_batch(self._rows).problem)
 
     def data(self, seed: int) -> Data:
         given = data_module.random_input(self.problem, self._rows, seed)

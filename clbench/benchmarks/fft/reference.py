@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.cache_dir import cache_dir
-from clbench.benchmarks.fft.exact import WIDER, transform
-from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.benchmarks.fft.exact import WIDER, empty_result, transform
 from clbench.fft.model.problem import Problem
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]
@@ -28,19 +27,14 @@ def canonical(problem: Problem) -> Problem:
 
 def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     """The transform of `given`, rounded to its precision, and what that took off, in single."""
-    dtypes: tuple[np.dtype[Any], ...]
-    if problem.transform in ("c2r", *TRIGONOMETRIC):
-        shape, dtypes = problem.shape[1:], (problem.real_dtype, np.dtype("f4"))
-    else:
-        shape, dtypes = problem.complex_shape[1:], (problem.complex_dtype, np.dtype("c8"))
-    values, residues = (np.empty((len(given), *shape), dtype) for dtype in dtypes)
     key = (str(canonical(problem)), seed, given.shape, _checksum(given), WIDER["double"].itemsize)
     path = cache_dir() / "references" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-    if _load(path, values, residues):
-        return values, residues
+    if _load(path, *(stored := empty_result(problem, len(given)))):
+        return stored.values, stored.residues
+    del stored  # a damaged file may have filled it
 
     start = time.perf_counter()
-    transform(problem, given, values, residues)
+    values, residues = transform(problem, given)
     if time.perf_counter() - start > _WORTH_KEEPING_S:
         with contextlib.suppress(OSError):  # a full or read-only cache only costs time
             _store(path, values, residues)

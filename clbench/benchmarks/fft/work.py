@@ -9,12 +9,14 @@ import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft import exact
 from clbench.benchmarks.fft.data import Data
-from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.model.problem import Problem
 from clbench.measure.space import Space
 
-# The reference takes this many times the bytes of its input: a wider copy, a result and twiddles.
+# A reference that is made in one piece takes this many times the bytes of its input: a wider copy,
+# a result and twiddles.
 REFERENCE_FACTOR = 6
 
 
@@ -67,8 +69,10 @@ class Work:
 
     @property
     def reference_bytes(self) -> int:
-        mirrored = 2 if self.problem.transform in TRIGONOMETRIC else 1  # its FFT may be so long
-        return REFERENCE_FACTOR * mirrored * self.row_bytes
+        """What making the tiles takes, besides themselves."""
+        problem, (rows, _) = self.problem, data_module.rows_and_factors(self.problem)
+        packed = problem.in_place and problem.transform in REAL_DIRECTIONS  # in a copy
+        return packed * self.row_bytes + exact.workspace(self.with_batch(rows).problem)
 
     def data(self, seed: int) -> Data:
         return data_module.make_data(self.problem, seed)

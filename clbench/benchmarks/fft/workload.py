@@ -12,6 +12,7 @@ from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
 from clbench.benchmarks.fft.convert import with_conversions
 from clbench.benchmarks.fft.data import DataCache
+from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.measure.array_space import CudaSpace, HostSpace
@@ -22,7 +23,7 @@ from clbench.measure.space import DeviceSpace, Space
 from clbench.measure.stopping import finite_repeats
 from clbench.measure.streamed import Slot, Stream, block_size
 from clbench.measure.transfers import HostCopy, transfer_seconds
-from clbench.measure.workload import Launch, Workload, WrongResultError
+from clbench.measure.workload import Errors, Launch, Workload, WrongResultError
 from clbench.results.case import Case
 
 
@@ -41,8 +42,9 @@ class FftWorkload(Workload):
         self._case = case
         self._session = session
         self._space = _space(backend, case.layout, session)
-        make = partial(work.data, session.settings.seed)
-        self._data = session.keep(DataCache, DataCache).get(work.data_key, 3 * work.row_bytes, make)
+        make, cache = partial(work.data, session.settings.seed), session.keep(DataCache, DataCache)
+        with own_scipy():
+            self._data = cache.get(work.data_key, 3 * work.row_bytes, make)
         self._plans = ExitStack()
         self._plan = Planned(lambda: None)
         self._source: Any = None
@@ -137,7 +139,7 @@ class FftWorkload(Workload):
             )
         return np.ascontiguousarray(made)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         if self._downloaded:  # check the bytes that reached the host
             self._space.poison(self._target)
             self._downloaded.upload()
@@ -148,12 +150,12 @@ class FftWorkload(Workload):
             self._complete_details()
             if output is not self._target:
                 self.notes.append("allocates its output")
-            if self.max_repeats is None and self._space.worst_error(self._source, self._data.input):
+            if self.max_repeats is None and self._space.errors(self._source, self._data.input).l2:
                 raise WrongResultError("the out-of-place transform changed its input")
-        error = self._space.worst_error(output, self._data.output)
-        if self._case.precision == "half" and not math.isfinite(error):
+        errors = self._space.errors(output, self._data.output)
+        if self._case.precision == "half" and not math.isfinite(errors.l2):
             raise WrongResultError("overflow: a value is past half's range, or was never written")
-        return error
+        return errors
 
     def _complete_details(self) -> None:
         self.details.update(self._plan.late_details())

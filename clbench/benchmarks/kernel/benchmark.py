@@ -15,7 +15,7 @@ from clbench.benchmarks.ops.pattern import poison, random_values
 from clbench.benchmarks.registry import Footprint
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Launch, Workload
+from clbench.measure.workload import Errors, Launch, Workload
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import buffer_sizes, precision_of
 from clbench.opencl.devices.device import Device
@@ -174,7 +174,7 @@ class _UserKernel(Workload):
     def launches(self) -> list[Launch]:
         return [Launch(self._case.operation, self.execute(), self.flops or 0, self.bytes or 0)]
 
-    def error(self) -> float | None:
+    def error(self) -> Errors | None:
         if not (self._spec.function or self._spec.expected):
             return None
         if self._right is None:
@@ -186,7 +186,7 @@ class _UserKernel(Workload):
             if got.dtype.kind in "fc":  # the least precise output sets the bar
                 limit = settings.tolerance_for(precision_of(got.dtype))
                 self.tolerance = max(self.tolerance or 0, limit)
-        return float(np.max(errors))
+        return Errors(*np.max(errors, axis=0))
 
     def _expected(self) -> list[NDArray[Any]]:
         spec = self._spec

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
-from clbench.measure.workload import WrongResultError
+from clbench.measure.tiles import errors_of
+from clbench.measure.workload import Errors, WrongResultError
 
 
 @dataclass(frozen=True)
@@ -115,8 +116,8 @@ def as_expected(value: Any, size: int, text: str) -> NDArray[Any]:
     return right.reshape(-1)
 
 
-def error_of(got: NDArray[Any], right: NDArray[Any], text: str) -> float:
-    """The relative L2 error. Integers must be exact."""
+def error_of(got: NDArray[Any], right: NDArray[Any], text: str) -> Errors:
+    """Integers must be exact."""
     got = got.reshape(-1)
     if got.dtype.kind in "iu":
         if len(differing := np.flatnonzero(got != right)):
@@ -125,9 +126,5 @@ def error_of(got: NDArray[Any], right: NDArray[Any], text: str) -> float:
                 f"{len(differing):,} values of {text} differ: element {first} is {got[first]}, "
                 f"not {right[first]}"
             )
-        return 0.0
-    right = right.astype(np.result_type(right, np.float64), copy=False)
-    with np.errstate(all="ignore"):
-        scale = np.abs(right).max() or 1.0  # squares would overflow or vanish at the extremes
-        difference, norm = np.linalg.norm((got - right) / scale), np.linalg.norm(right / scale)
-    return float(difference / (norm or 1.0))
+        return Errors()
+    return errors_of(got, right)

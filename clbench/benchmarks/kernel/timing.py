@@ -8,7 +8,7 @@ from clbench.base.errors import ClbenchError, InputError
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Workload, WrongResultError
+from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.opencl.devices.device import Device
 from clbench.results.case import Case
 from clbench.results.record import Measured, Run
@@ -70,9 +70,9 @@ class _Callable(Workload):
     def execute(self) -> object:
         return self._work()
 
-    def error(self) -> float | None:
+    def error(self) -> Errors | None:
         if self._check is None:
             return None
         if not (result := self._check()):
             raise WrongResultError(f"its check returned {result}")
-        return 0.0
+        return Errors()

@@ -11,7 +11,7 @@ from clbench.benchmarks.ops.table import OPERATIONS, why_not
 from clbench.benchmarks.registry import Footprint
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Launch, Workload
+from clbench.measure.workload import Errors, Launch, Workload
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, buffer_sizes
 from clbench.opencl.devices.info import DeviceInfo
@@ -63,7 +63,7 @@ class BuiltinOperation(DeviceOperation):
         assert self._out is not None
         pattern.poison(self._out)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         assert self._out is not None
         return self.error_of(self._out)
 

@@ -12,6 +12,7 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
+from clbench.measure.workload import Errors
 from clbench.opencl.arrays.array import DeviceArray, to_device
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 from clbench.opencl.devices.launch import Launch, fitted_kernel
@@ -51,19 +52,19 @@ def poison(array: DeviceArray) -> None:
 
 def device_error(
     array: DeviceArray, right: NDArray[Any], transposed: tuple[int, ...] = (1, 1)
-) -> float:
+) -> Errors:
     """`transposed` is the rows and columns of the input, if the array is to be its transpose."""
     device, dtype = array.device, COMPLEX_DTYPES[array.precision]
     high = right.astype(dtype)
     tables = [to_device(device, part) for part in (high, (right - high).astype(dtype))]
-    sums = np.zeros(ceil_div(array.size, _STEPS) + _GPU_GROUP, REAL_DTYPES[array.precision])
+    sums = np.zeros((ceil_div(array.size, _STEPS) + _GPU_GROUP, 2), REAL_DTYPES[array.precision])
     errors = to_device(device, sums)
     arguments = [*(table.buffers[0] for table in tables), np.uint32(right.size)]
     _launch("compare", array, [*arguments, *map(np.uint64, transposed), errors.buffers[0]])
     return _relative(errors.get(), right, array.size)
 
 
-def host_error(array: NDArray[Any], right: NDArray[Any]) -> float:
+def host_error(array: NDArray[Any], right: NDArray[Any]) -> Errors:
     flat = array.reshape(-1)
     high = right.astype(array.dtype)
     low = (right - high).astype(array.dtype)
@@ -71,14 +72,15 @@ def host_error(array: NDArray[Any], right: NDArray[Any]) -> float:
     for start in range(0, flat.size, right.size):
         part = flat[start : start + right.size]
         squares = np.abs(part - high[: part.size] - low[: part.size]) ** 2
-        worst.append(np.add.reduceat(squares, np.arange(0, part.size, _STEPS)).max())
+        sums = np.add.reduceat(squares, np.arange(0, part.size, _STEPS))
+        worst.append((sums.max(), squares.max()))
     return _relative(np.array(worst), right, flat.size)
 
 
-def _relative(squared_errors: NDArray[Any], right: NDArray[Any], size: int) -> float:
-    squared_norm = np.mean(np.abs(right[:size]) ** 2) * min(size, _STEPS)
-    error = float(np.sqrt(squared_errors.max() / squared_norm))
-    return error if np.isfinite(error) else np.nan
+def _relative(squared_errors: NDArray[Any], right: NDArray[Any], size: int) -> Errors:
+    """Each row of `squared_errors` is a stretch's sum, and its largest term."""
+    stretch, element = squared_errors.max(axis=0) / np.mean(np.abs(right[:size]) ** 2)
+    return Errors(float(np.sqrt(stretch / min(size, _STEPS))), float(np.sqrt(element)))
 
 
 def _launch(name: str, array: DeviceArray, arguments: Sequence[Any]) -> cl.Event:

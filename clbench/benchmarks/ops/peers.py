@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.ops import pattern as pattern_module
 from clbench.benchmarks.ops.problem import ALPHA, DeviceOperation, OperationWorkload
+from clbench.measure.workload import Errors
 from clbench.opencl.arrays.array import DeviceArray
 
 _TWO_STEPS = "several passes: the library has no single call for this"
@@ -53,7 +54,7 @@ class PyOpenCLOperation(DeviceOperation):
         if self._result is not None:
             pattern_module.poison(self._output())
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         return self.error_of(self._output())
 
     def release(self) -> None:
@@ -105,7 +106,7 @@ class NumPyOperation(OperationWorkload):
     def poison(self) -> None:
         self._out.fill(np.nan)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         if self.case.operation == "dot":
             return self.dot_error(self._out)
         out: NDArray[Any] = self._out

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from clbench.benchmarks.ops import pattern as pattern_module
 from clbench.benchmarks.ops.table import OPERATIONS
 from clbench.measure.session import Session
-from clbench.measure.workload import Workload
+from clbench.measure.workload import Errors, Workload
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.results.case import Case
@@ -85,14 +85,15 @@ class OperationWorkload(Workload):
         patterns = pattern_module.random_values(rng, shape, self.dtype)
         return _summing_exactly(patterns, rng) if self.case.operation == "dot" else list(patterns)
 
-    def dot_error(self, result: NDArray[Any]) -> float:
+    def dot_error(self, result: NDArray[Any]) -> Errors:
         """Relative to the L2 norm of the terms, as the sum itself may be near 0."""
         periods, rest = divmod(self.size, self.right.size)
         total, squared_norm = (
             periods * terms.sum() + terms[:rest].sum()
             for terms in (self.right, np.abs(self.right) ** 2)
         )
-        return float(abs(result - total) / np.sqrt(squared_norm))
+        error = float(abs(result - total) / np.sqrt(squared_norm))
+        return Errors(error, error)
 
 
 class DeviceOperation(OperationWorkload):
@@ -111,7 +112,7 @@ class DeviceOperation(OperationWorkload):
         for array, pattern in zip(self.inputs, self.patterns, strict=True):
             pattern_module.fill(array, pattern)
 
-    def error_of(self, out: DeviceArray) -> float:
+    def error_of(self, out: DeviceArray) -> Errors:
         if self.case.operation == "dot":
             return self.dot_error(out.get())
         return pattern_module.device_error(out, self.right, self.transposed)

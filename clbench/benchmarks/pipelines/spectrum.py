@@ -13,7 +13,7 @@ from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import data as data_module
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.exact import WIDER
-from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
+from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import formulas
 from clbench.benchmarks.pipelines.chain import chain_for, in_place_if_sure
 from clbench.fft.model.problem import Problem
@@ -51,6 +51,10 @@ class Spectrum(Work):
     @property
     def row_bytes(self) -> int:
         return self._rows * math.prod(self.problem.complex_shape[1:]) * self.problem.element_bytes
+
+    @property
+    def reference_bytes(self) -> int:
+        return REFERENCE_FACTOR * self.row_bytes
 
     def data(self, seed: int) -> Data:
         from scipy import fft

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.measure.session import Session
-from clbench.measure.workload import TimerName, Workload, WrongResultError
+from clbench.measure.workload import Errors, TimerName, Workload, WrongResultError
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES
 from clbench.results.case import Case
@@ -34,7 +34,7 @@ class Transfer(Workload):
             array.release()
 
 
-def check_arrived(arrived: Sequence[NDArray[Any]], sent: Sequence[NDArray[Any]]) -> float:
+def check_arrived(arrived: Sequence[NDArray[Any]], sent: Sequence[NDArray[Any]]) -> Errors:
     """An error of 0 if every bit is the same. Anything else is wrong, whatever the tolerance."""
     for got, wanted in zip(arrived, sent, strict=True):
         differing = np.count_nonzero(got.view(np.uint32) != wanted.view(np.uint32))
@@ -42,4 +42,4 @@ def check_arrived(arrived: Sequence[NDArray[Any]], sent: Sequence[NDArray[Any]])
             raise WrongResultError(
                 f"{differing:,} of {wanted.nbytes // 4:,} 32-bit words differ from what was sent"
             )
-    return 0.0
+    return Errors()

@@ -18,7 +18,7 @@ from clbench.benchmarks.transfer import region
 from clbench.benchmarks.transfer.base import Transfer, check_arrived
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Workload
+from clbench.measure.workload import Errors, Workload
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.host_memory import mapped_buffers
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES, buffer_sizes
@@ -61,7 +61,7 @@ class _Whole(Transfer):
     def poison(self) -> None:
         pattern.poison(self.array)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         return check_arrived(self.array.download_buffers(), self.sent)
 
 
@@ -87,7 +87,7 @@ class _Download(_Whole):
     def execute(self) -> None:
         self._host.download()
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         return check_arrived(self._host.buffers, self.sent)
 
 
@@ -124,7 +124,7 @@ class _Map(_Mapping):
             pass
         self.session.finish()
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         with mapped_buffers(self.array, cl.map_flags.READ) as contents:
             return check_arrived(contents, self.sent)
 

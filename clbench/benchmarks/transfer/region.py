@@ -6,6 +6,7 @@ import pyopencl as cl
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.ops.pattern import random_values
 from clbench.benchmarks.transfer.base import Transfer, check_arrived
+from clbench.measure.workload import Errors
 from clbench.opencl.arrays import region_copy
 from clbench.opencl.arrays.region import region_of
 from clbench.results.case import Case
@@ -62,7 +63,7 @@ class RegionDownload(_RegionTransfer):
         else:
             self.copy_rectangle(upload=False)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         return check_arrived([self.host.get()], [np.ascontiguousarray(self.data[self.index])])
 
 
@@ -85,6 +86,6 @@ class RegionUpload(_RegionTransfer):
         else:
             self.copy_rectangle(upload=True)
 
-    def error(self) -> float:
+    def error(self) -> Errors:
         """The rest of the array must be untouched, too."""
         return check_arrived([self.array.get()], [self.data])
