@@ -22,16 +22,6 @@ KNOWN = {
 _calls = collections.Counter()
 
 
-class Counting:
-    __ua_domain__ = "numpy.scipy.fft"
-
-    @staticmethod
-    def __ua_function__(method, args, kwargs):
-        result = clbench.fft.scipy_backend.__ua_function__(method, args, kwargs)
-        _calls["went back to SciPy"] += result is NotImplemented
-        return result
-
-
 @pytest.fixture(autouse=True)
 def on_the_device(monkeypatch, record_property):
     enqueue = Program.enqueue
@@ -42,8 +32,8 @@ def on_the_device(monkeypatch, record_property):
 
     monkeypatch.setattr(Program, "enqueue", counted)
     _calls.clear()
-    scipy.fft.register_backend("scipy")
-    scipy.fft.set_global_backend(Counting)  # unlike `set_backend`, it reaches the tests' threads
+    # Unlike `set_backend`, it reaches the tests' threads.
+    scipy.fft.set_global_backend(clbench.fft.scipy_backend)
     yield
     record_property("calls", dict(_calls))
 

@@ -9,8 +9,7 @@ from clbench.base.errors import InputError
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.interop import A, Array, as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.layout import REAL_DTYPES, check_layout
-from clbench.opencl.arrays.strided_copy import may_overlap
-from clbench.ops import prepare as prepare_module
+from clbench.ops import prepare
 from clbench.ops.geometry import streams
 
 
@@ -47,7 +46,7 @@ def dot(x: A, y: A, *, conjugate: bool = False, out: A | None = None) -> A:
     sources = _inputs(x, y)
     out, target = output_for(x, out, (), x.dtype)
     with honouring_events(target.device, x, y, out):
-        _run(partial(prepare_module.dot, conjugate=conjugate), target, sources)
+        _run(partial(prepare.dot, conjugate=conjugate), target, sources)
     return out
 
 
@@ -64,7 +63,7 @@ def transpose(x: A, *, out: A | None = None) -> A:
     ):
         raise InputError("a transpose cannot work in place: give another array as `out`")
     with honouring_events(source.device, x, out):
-        _run(prepare_module.transpose, target, [source])
+        _run(prepare.transpose, target, [source])
     return out
 
 
@@ -99,7 +98,7 @@ def copy(x: A, *, out: A | None = None) -> A:
     has_vector_kernel = source.dtype.kind == "c" and source.is_plain and target.is_plain
     with honouring_events(source.device, x, out):
         if has_vector_kernel and (target.layout != source.layout or is_large):
-            prepare_module.elementwise("convert", target, (source,))()
+            _run(lambda to, given: prepare.elementwise("convert", to, [given]), target, [source])
         else:
             target.assign(source)
     return out
@@ -113,7 +112,7 @@ def _elementwise(name: str, inputs: Sequence[A], out: A | None, alpha: complex =
     dtype = REAL_DTYPES[first.precision] if name == "abs2" else first.dtype
     out, target = output_for(inputs[0], out, first.shape, dtype)
     with honouring_events(first.device, *inputs, out):
-        _run(lambda to, *given: prepare_module.elementwise(name, to, given, alpha), target, sources)
+        _run(lambda to, *given: prepare.elementwise(name, to, given, alpha), target, sources)
     return out
 
 
@@ -133,15 +132,14 @@ def _inputs(x: Array, *others: Array) -> list[DeviceArray]:
 
 
 def _run(
-    prepare: Callable[..., prepare_module.Prepared],
+    launches: Callable[..., prepare.Prepared],
     target: DeviceArray,
     sources: Sequence[DeviceArray],
 ) -> None:
     """The kernels take plain arrays, so any other view goes through a packed copy."""
     plain = [source if source.is_plain else source.copy() for source in sources]
-    # Plain arrays of one dtype that overlap do so element for element, which is safe.
-    clashes = any(x.dtype != target.dtype and may_overlap(x, target) for x in plain)
+    clashes = any(x.may_overlap(target) and not x.coincides(target) for x in plain)
     packed = target if target.is_plain and not clashes else target.empty_like()
-    prepare(packed, *plain)()
+    launches(packed, *plain)()
     if packed is not target:
         target.assign(packed)

@@ -174,6 +174,23 @@ def test_the_function_gives_scipys_result(shapes, dtypes, options):
     assert_close(fftconvolve(*arrays, **options), scipy.signal.fftconvolve(*arrays, **options))
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "mode", "expected"),
+    [
+        ([[0.0, 1, 0]], np.arange(9.0).reshape(3, 3), "same", [[3, 4, 5]]),
+        ([1, 2, 3, 4], [2], "full", [2, 4, 6, 8]),
+        slow(np.ones((1, 128)), np.ones((128, 128)), "same", [128 - abs(np.arange(128) - 64)]),
+    ],
+)
+def test_an_operand_that_is_one_sample_thick(first, second, mode, expected):
+    np.testing.assert_allclose(fftconvolve(first, second, mode), expected, atol=1e-12)
+
+
+@pytest.mark.slow
+def test_one_tap_with_a_step(device):
+    check_convolution(device, Convolved((3, 4), (1, 1), (1,), real=True, fused=Fused(load=True)))
+
+
 @pytest.mark.slow
 def test_the_function_reads_views_on_the_device(device):
     data, taps = noise((6, 50), "c8"), noise((1, 9), "c8")

@@ -52,10 +52,10 @@ def test_the_names_and_lengths_that_scipy_lacks(device, data):
     assert_close(
         irfftn(spectrum, ndim=2, out=clbench.empty(device, (3, 5, 5), "f4")), data.real[..., :5]
     )
-    # A bare number is the last length, and leaves the choice of axes alone.
-    assert_close(
-        irfftn(spectrum, 5), np.fft.irfftn(spectrum.get().astype(complex), (3, 5, 5), (0, 1, 2))
-    )
+
+
+def test_a_bare_length_means_the_last_axis_in_both_directions(device, data):
+    assert_close(irfftn(rfftn(clbench.to_device(device, data.real), s=6), s=6), data.real)
 
 
 def test_pyopencl_arrays_stay_on_their_own_queue(device, data):

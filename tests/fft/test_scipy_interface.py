@@ -4,6 +4,7 @@ import inspect
 from random import Random
 
 import numpy as np
+import pandas
 import pyopencl as cl
 import pyopencl.array
 import pytest
@@ -179,6 +180,53 @@ def test_numpy_arrays_as_files_give_them():
     unaligned = np.frombuffer(b"?" + DATA.tobytes(), "c8", offset=1).reshape(DATA.shape)
     for x in (unaligned, DATA.astype(">c8")):
         assert_close(clbench.fft.fft(x), scipy.fft.fft(DATA))
+
+
+def test_any_byte_but_zero_is_true():
+    mask = np.full(64, 255, "u1").view(bool)
+    assert clbench.fft.fft(mask[:8])[0] == 8
+    assert clbench.fft.rfft(mask)[0] == 64
+
+
+def test_swapped_bytes_on_the_device_are_refused(device):
+    swapped = pyopencl.array.to_device(device.queue, np.ones(8, ">i2"))
+    for call in (clbench.fft.rfft, lambda x: clbench.fft.fftconvolve(x, [1.0])):
+        with pytest.raises(InputError, match=">i2"):
+            call(swapped)
+
+
+def test_the_global_backend_leaves_the_rest_to_scipy():
+    series, long = pandas.Series([1.0, 2, 4]), np.arange(1, 5, dtype=np.longdouble)
+    calls = [
+        lambda: scipy.fft.fft(long),
+        lambda: scipy.fft.fht(long, 0.1, 0),
+        lambda: scipy.fft.rfft(series),
+        lambda: scipy.fft.dct(DATA, orthogonalize=True),
+    ]
+    expected = [call() for call in calls]
+    scipy.fft.set_global_backend(clbench.fft.scipy_backend)
+    try:
+        found = [call() for call in calls]
+    finally:
+        scipy.fft.set_global_backend("scipy", try_last=True)
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def test_tables_and_checks_never_go_through_a_backend(device):
+    class Broken:
+        __ua_domain__ = "numpy.scipy.fft"
+        __ua_function__ = staticmethod(lambda *_: pytest.fail("a backend was called"))
+
+    with scipy.fft.set_backend(Broken):
+        for length in (43, 47):  # Rader's and Bluestein's
+            clbench.fft.Plan(device, length, verify=True)
+
+
+def test_the_backend_gives_scipys_order():
+    with scipy.fft.set_backend(clbench.fft.scipy_backend):
+        found = scipy.fft.fft(DATA.T, axis=0)
+    assert found.strides == scipy.fft.fft(DATA.T, axis=0).strides
 
 
 def test_scipy_code_runs_on_the_backend_and_the_rest_goes_back(runs):

@@ -83,6 +83,73 @@ def test_arguments_that_do_not_fit_leave_the_output_alone(device, weighted):
     assert np.all(target.get() == 1)
 
 
+COMPLEX = {"h": np.ones(20, "c8"), "c": 1j}
+
+
+@pytest.mark.parametrize(
+    ("code", "arguments", "cause"),
+    [
+        ("z *= h[position];", COMPLEX, r"`z \*= h\[position\]` multiplies part by part.*cmul"),
+        ("z = 2 * z * (c + 1); // turn", COMPLEX, "cmul"),
+        ("const cplx w = cconj(h[position]);\nif (signal) z = w * z;", COMPLEX, "cmul"),
+        ("#define T 0.5f\nz *= (cplx)(cos(T), sin(T));", {}, "cmul"),
+        ("z /= h[position];", COMPLEX, "divides part by part"),
+        ("z = 1 / z;", {}, "divides part by part"),
+        ("z = exp(-z);", {}, "each part by itself"),
+        ("z = w[position];", {"w": np.ones(20)}, "sets both parts"),
+        ("z *= w[position];", {"w": np.ones(19)}, "elements 0 to 19, and there are 19"),
+        ("int i = signal * 20 + position; z *= w[i / 2];", {"w": np.ones(29)}, "0 to 29"),
+        ("z *= w[index[0] - lag];", {"w": np.ones(3), "lag": 1}, "elements -1 to 1"),
+        ("z *= index[2];", {}, "and there are 2"),
+    ],
+)
+def test_code_that_would_mislead_is_refused(device, code, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        Plan(device, SHAPE, ndim=1, load=Step(code, **arguments))
+
+
+def test_code_that_means_what_it_says_is_taken(device):
+    code = """
+        z = cmul(z, h[position]) / dot(c, c) + c * h[position].x;
+        if (position < 5) z *= w[position];
+        z *= position >= 15 ? w[position - 15] : 1;
+        int index = 0;
+        for (int k = 0; k < 4; k++) index++;
+        z *= w[index];
+        if (signal > 0) return z;
+        z = z.x > 1e9f ? 0 : z * w[5 * signal];
+    """
+    data, h, w = noise(SHAPE, "c8"), noise((20,), "c8"), np.arange(1.0, 6)
+    load, store = Step(code, h=h, c=1j, w=w), Step("z = dot(z, z); z = sqrt(z);")
+    plan = Plan(device, SHAPE, ndim=1, load=load, store=store, output_dtype="f4")
+    plan.execute(clbench.to_device(device, data), found := clbench.empty(device, SHAPE, "f4"))
+    expected = np.fft.fft((data * h + 1j * h.real) * np.r_[w, np.ones(10), w] * 5)
+    np.testing.assert_allclose(found.get(), abs(expected), atol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["cpu", pytest.param("gpu", marks=pytest.mark.slow)])
+def test_a_step_has_the_index_along_each_axis(device, family):
+    data, window = noise((2, 3, 16, 9), "c8"), np.hanning(16)
+    with pytest.raises(InputError, match=r"0 to 143, and there are 16.*index\[k\]"):
+        Plan(device, data.shape, axes=(2,), load=Step("z *= w[position];", w=window))
+    step = Step("z *= w[index[2]] * (index[0] + 2 * index[1] - index[3]);", w=window)
+    plan = Plan(device, data.shape, axes=(2,), load=step, family=family)
+    plan.execute(clbench.to_device(device, data), found := clbench.empty(device, data.shape, "c8"))
+    a, b, c, d = np.indices(data.shape)
+    expected = np.fft.fft(data * window[c] * (a + 2 * b - d), axis=2)
+    np.testing.assert_allclose(found.get(), expected, atol=1e-4)
+
+
+def test_a_new_argument_must_be_one_steps_and_keep_its_index_inside(device):
+    load = Step("z *= gain * w[position + lag];", gain=1.0, lag=0, w=np.ones(21))
+    plan = Plan(device, SHAPE, ndim=1, load=load, store=Step("z *= gain;", gain=1.0))
+    arrays = [clbench.empty(device, SHAPE, "c8") for _ in range(2)]
+    plan.execute(*arrays, arguments={"lag": 1})
+    for arguments, cause in [({"gain": 2.0}, "both steps"), ({"lag": 2}, "2 to 21")]:
+        with pytest.raises(InputError, match=cause):
+            plan.execute(*arrays, arguments=arguments)
+
+
 def test_a_whole_number_out_of_range_is_refused(device):
     plan = Plan(device, SHAPE, ndim=1, load=Step("z *= count;", count=np.int8(1)))
     arrays = [clbench.empty(device, SHAPE, "c8") for _ in range(2)]

@@ -179,7 +179,6 @@ def test_bad_data_is_named_and_changes_nothing(device):
     array = clbench.to_device(device, data)
     for message, call in {
         "int64 is not supported": lambda: clbench.to_device(device, np.arange(4, dtype="i8")),
-        ">c8 is not supported": lambda: clbench.to_device(device, data.astype(">c8")),
         "not list": lambda: clbench.to_device(device, [1j]),
         "at least 1": lambda: clbench.to_device(device, data[:0]),
         "whole numbers": lambda: clbench.empty(device, 2.5, "c8"),
@@ -197,3 +196,20 @@ def test_bad_data_is_named_and_changes_nothing(device):
     np.testing.assert_array_equal(array.get(), data)
     with pytest.raises(clbench.UnsupportedError, match="8 TiB is needed"):
         clbench.empty(device, 2**40, "c8")
+
+
+@pytest.mark.parametrize("layout", ["interleaved", "planar", "blocked"])
+def test_host_data_may_have_the_other_byte_order(device, layout):
+    parts = np.arange(6, dtype=">f4"), np.ones(6, ">f4")
+    expected = (parts[0] + 1j).astype("c8")
+    for data in (parts, expected.astype(">c8")):
+        np.testing.assert_array_equal(clbench.to_device(device, data, layout).get(), expected)
+    assert clbench.to_device(device, parts[0], layout).get().tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_an_array_is_not_compared_or_tested_in_silence(device):
+    array = clbench.to_device(device, np.zeros((), "f4"))
+    for test in (lambda: array == array.copy(), lambda: array != 0, lambda: bool(array)):
+        with pytest.raises(TypeError, match=r"get\(\)"):
+            test()
+    assert array in {array} and array not in [None]

@@ -77,7 +77,9 @@ class Convolution(Executable):
             ("store", store, "output", output_dtype, task.out_shape),
         ):
             stored = storage_type(f"{role}_dtype", given, precision, is_real)
-            code = steps.add(name, step, is_real, rank + task.has_blocks, math.prod(whole[-rank:]))
+            keeps_parts = name == "load" or stored.kind in "cV"
+            code = steps.add(name, step, whole[-len(lengths) :], min(named), is_real, keeps_parts)
+            code = code and replace(code, rank=rank + task.has_blocks)
             ends.append(replace(plain(whole, stored, layout), step=code))
             forms.append(form_of(role, whole[-len(lengths) :], stored, layout))
         problem = task.problem(ends[0], ends[1], layout)

@@ -93,8 +93,8 @@ def _reference(task: Task, signals: np.ndarray, taps: np.ndarray) -> np.ndarray:
     lengths = [
         e.size if task.circular else scipy.fft.next_fast_len(e.size + e.taps) for e in extents
     ]
-    a, b = (scipy.fft.fftn(x.astype(np.complex128), lengths, axes) for x in (signals, taps))
-    result = scipy.fft.ifftn(a * b, axes=axes)
+    a, b = (np.fft.fftn(x.astype(np.complex128), lengths, axes) for x in (signals, taps))
+    result = np.fft.ifftn(a * b, axes=axes)
     for axis, extent in task.extents:
         result = result.take(np.arange(extent.results) + extent.start, axis, mode="wrap")
     return np.ascontiguousarray(result.real if task.is_real else result, task.out_dtype)

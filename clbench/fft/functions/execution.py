@@ -12,7 +12,7 @@ from clbench.base.units import format_bytes
 from clbench.fft.functions.steps import BoundSteps
 from clbench.fft.runtime.program import Program
 from clbench.opencl.arrays.array import DeviceArray
-from clbench.opencl.arrays.interop import Array
+from clbench.opencl.arrays.interop import Array, as_device_array
 from clbench.opencl.arrays.strides import is_contiguous
 
 
@@ -67,13 +67,12 @@ class Executable:
         source, target = self._pointers(src, self._src), self._pointers(dst, self._dst)
         if self._in_place and source != target:
             raise InputError("the plan is in place: give one array")
-        if not self._in_place and (source[0] in target or source[1] in target):
+        written = as_device_array(dst, self._program.device)
+        if not self._in_place and written.may_overlap(as_device_array(src, written.device)):
             raise InputError(self._overlap_message)
         arrays, given = [src, dst], self._given
-        for name, _, shape, value, array in self._steps.arguments(arguments):
-            if isinstance(array, DeviceArray):
-                array.check_not_released()
-            if shape and value in target:
+        for name, _, _, value, array in self._steps.arguments(arguments):
+            if array is not None and written.may_overlap(as_device_array(array, written.device)):
                 raise InputError(f"`{name}` and the output share memory")
             arrays, given = [*arrays, array], [*given, value]
         foreign = [array for array in arrays if isinstance(array, pyopencl.array.Array)]

@@ -118,7 +118,11 @@ def _task(
             f"and the shapes are {first} and {second}"
         )
     # SciPy crops to the shape of `in1` even along an axis where that is broadcast.
-    middles = {a: (second[a] - 1) // 2 for a in others if mode == "same" and first[a] < second[a]}
+    middles = {
+        a: (second[a] - 1) // 2
+        for a, n in enumerate(first)
+        if mode == "same" and n == 1 < second[a]
+    }
     picked = tuple(
         slice(middles[a], middles[a] + 1) if a in middles else slice(None)
         for a in range(len(first) * bool(middles))

@@ -1,6 +1,5 @@
 """A reusable transform."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -114,7 +113,7 @@ def _end(
     (shape, own), first = problem.array(buffer), min(problem.axes)
     is_real = own.kind == "f"
     dtype = storage_type(f"{role}_dtype", given, problem.precision, is_real)
-    code = steps.add(name, step, is_real, len(shape) - first, math.prod(shape[first:]))
+    code = steps.add(name, step, shape, first, is_real, name == "load" or dtype.kind in "cV")
     seen = replace(plain(shape, dtype, problem.layout), step=code)
     return form_of(role, shape, dtype, problem.layout), seen if code or dtype != own else None
 

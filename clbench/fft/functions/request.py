@@ -126,9 +126,11 @@ def _request(
 
 
 def precision_for(dtype: np.dtype[Any], out_dtype: np.dtype[Any] | None) -> str:
+    if not dtype.isnative:
+        raise InputError(f"the input is {dtype.str}: swap its bytes before it goes to the device")
     if dtype.kind in "biu":
         return "single" if out_dtype is not None and out_dtype.char in "fF" else "double"
-    if dtype.char not in _PRECISIONS or not dtype.isnative:
+    if dtype.char not in _PRECISIONS:
         raise UnsupportedError(f"the input is {dtype}, which OpenCL devices do not have")
     return _PRECISIONS[dtype.char]
 
@@ -157,12 +159,12 @@ def _several_axes(call: Call, given: Shape) -> tuple[Shape, list[int]]:
         whole_numbers("shape", call.lengths),
         whole_numbers("axes", call.axes),
     )
-    # `irfftn` also takes just its last length. A bare number does not choose the axes.
+    # Where the axes are named, `irfftn` also takes just its last length.
     last_only = (call.transform, call.inverse) == ("c2r", True) and s is not None and len(s) == 1
     if call.ndim is not None:
         named = list(chosen_axes(rank, call.ndim, named))
     elif named is None:
-        count = rank if s is None or (last_only and not np.iterable(call.lengths)) else len(s)
+        count = rank if s is None else len(s)
         if count > rank:
             raise InputError(f"shape requires more axes than are present: {s} for {given}")
         named = list(range(rank - count, rank))

@@ -1,10 +1,11 @@
-"""`scipy.fft.set_backend(clbench.fft.scipy_backend)` sends SciPy's transforms to the device."""
+"""A backend for `scipy.fft`, which sends its transforms to the device."""
 
-import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import scipy.fft
 
 from clbench.base.errors import UnsupportedError
 from clbench.base.fork import is_forked
@@ -14,30 +15,29 @@ from clbench.fft.functions.request import NoPlanError
 
 
 class _ScipyBackend:
-    """What it cannot do, such as long double or the Hankel transform, goes to the next backend."""
+    """What it cannot do, such as long double, goes to the other backends and at last to SciPy."""
 
     __ua_domain__ = "numpy.scipy.fft"
 
-    @staticmethod
-    def __ua_function__(method: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    def __ua_function__(self, method: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
         name = method.__name__
         function = getattr(fourier, name, None) or getattr(cosine_and_sine, name, None)
         x = args[0] if args else kwargs.get("x")
-        # Another library's array should come back as one of its kind.
-        if function is None or not isinstance(x, (np.ndarray, list, tuple, *ON_DEVICE)):
-            return NotImplemented
-        if is_forked() and not isinstance(x, ON_DEVICE):
-            return NotImplemented
-        if name == "irfftn":  # a bare number means the last axis to SciPy
-            args, kwargs = (), inspect.signature(function).bind(*args, **kwargs).arguments
-            if np.isscalar(kwargs.get("s")):
-                kwargs["s"] = [kwargs["s"]]
-        try:
+        if function and isinstance(x, ON_DEVICE):
             return function(*args, **kwargs)
-        except (UnsupportedError, NoPlanError):
-            if isinstance(x, ON_DEVICE):
-                raise
-            return NotImplemented
+        # Another library's array should come back as SciPy gives it. So should a complex DCT or
+        # DST, where SciPy ignores `orthogonalize`.
+        if function and isinstance(x, np.ndarray | list | tuple) and not is_forked():
+            orthogonalize = args[7] if len(args) > 7 else kwargs.get("orthogonalize")
+            if orthogonalize is None or not np.iscomplexobj(x):
+                with suppress(UnsupportedError, NoPlanError):
+                    result = function(*args, **kwargs)
+                    return result if result is x else np.ascontiguousarray(result)
+        # Where this is the global backend, it has replaced SciPy's, so it cannot just decline.
+        with suppress(NotImplementedError), scipy.fft.skip_backend(self):
+            return method(*args, **kwargs)
+        with scipy.fft.set_backend("scipy", only=True):
+            return method(*args, **kwargs)
 
     def __repr__(self) -> str:
         return "clbench.fft.scipy_backend"

@@ -1,7 +1,8 @@
 """Users' own steps, and their arguments on the way to a kernel."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from clbench.fft.model.storage_types import as_numbers
 from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.interop import as_device_array
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.opencl.arrays.strides import Shape, c_strides
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.templates import render
 
@@ -25,8 +27,9 @@ _OWN_NAMES = "z", "signal", "position"
 class Step:
     """Lines of OpenCL C that change `z`, an element that a plan is loading or storing.
 
-    `signal` is its number in the batch, and `position` its place in that signal, in C order. Each
-    keyword is a name that the code can use: a number, or an array to read from.
+    `signal` is its number in the batch, and `position` its place in that signal, in C order.
+    `index[k]` is its index along axis k of the array. Each keyword is a name that the code can use:
+    a number, or an array to read from. The product of two complex numbers is `cmul(a, b)`.
     """
 
     def __init__(self, code: str, /, **arguments: Any) -> None:
@@ -35,10 +38,10 @@ class Step:
         for name in arguments:
             if name in _OWN_NAMES or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
                 raise InputError(f"a step's argument cannot be named {name!r}")
-        self._code, self._arguments = code, arguments
+        self.code, self.arguments = code, arguments
 
     def __repr__(self) -> str:
-        return f"<clbench.fft.Step {self._code!r}>"
+        return f"<clbench.fft.Step {self.code!r}>"
 
 
 class Argument(NamedTuple):
@@ -56,27 +59,57 @@ class BoundSteps:
         self._device, self._precision = device, precision
         self._codes: list[StepCode] = []
         self._arguments: list[Argument] = []
+        self._checks: list[tuple[slice, Callable[[list[Argument]], None]]] = []
 
-    def add(self, name: str, step: Any, is_real: bool, rank: int, size: int) -> StepCode | None:
-        """The load comes before the store."""
+    def add(
+        self, name: str, step: Any, shape: Shape, first: int, is_real: bool, keeps_parts: bool
+    ) -> StepCode | None:
+        """For an array whose axes before `first` are the batch. The load comes before the store."""
         if step is None:
             return None
         if not isinstance(step, Step):
             raise InputError(f"`{name}` must be a clbench.fft.Step, not {type(step).__name__}")
-        arguments = [self._argument(*item) for item in step._arguments.items()]
+        from clbench.fft.functions.step_check import Number, Table, check_step  # slow to import
+
+        def known(argument: Argument) -> Any:
+            number = Number.COMPLEX if _element_type(argument).endswith("2") else Number.REAL
+            if argument.shape:
+                return Table(math.prod(argument.shape), number)
+            return np.int64(argument.value) if argument.value.dtype.kind == "i" else number
+
+        def check(arguments: list[Argument]) -> None:
+            names = {"z": Number.REAL if is_real else Number.COMPLEX}
+            names |= {argument.name: known(argument) for argument in arguments}
+            check_step(name, step.code, names, shape, first, keeps_parts)
+
+        check(arguments := [self._argument(*item) for item in step.arguments.items()])
+        start = len(self._arguments)
+        self._checks.append((slice(start, start + len(arguments)), check))
         parameters = tuple((argument.type, argument.name) for argument in arguments)
-        kind = "real" if is_real else "cplx"
-        self._codes.append(StepCode(name, step._code, kind, parameters, rank, size))
+        indexed = "index" in step.code and "index" not in step.arguments
+        indices = (*_digits("signal", shape[:first]), *_digits("position", shape[first:]))
+        kind, size = "real" if is_real else "cplx", math.prod(shape[first:])
+        code = StepCode(
+            name, step.code, kind, parameters, len(shape) - first, size, indices * indexed
+        )
+        self._codes.append(code)
         self._arguments += arguments
-        return self._codes[-1]
+        return code
 
     def arguments(self, changed: Mapping[str, Any] | None) -> list[Argument]:
         if not changed:
             return self._arguments
         names = [argument.name for argument in self._arguments]
-        if unknown := [name for name in changed if name not in names]:
-            raise InputError(f"no step has an argument {unknown[0]!r}: they have {names}")
-        return [self._like(a, changed[a.name]) if a.name in changed else a for a in self._arguments]
+        for name in changed:
+            if name not in names:
+                raise InputError(f"no step has an argument {name!r}: they have {names}")
+            if names.count(name) > 1:
+                raise InputError(f"both steps have an argument {name!r}: give each its own name")
+        new = [self._like(a, changed[a.name]) if a.name in changed else a for a in self._arguments]
+        for own, check in self._checks:  # a whole number may be a part of an index
+            if any(a.name in changed and isinstance(a.value, np.signedinteger) for a in new[own]):
+                check(new[own])
+        return new
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -112,8 +145,10 @@ class BoundSteps:
     def _argument(self, name: str, value: Any) -> Argument:
         if isinstance(value, DeviceArray | pyopencl.array.Array):
             array, own = as_device_array(value, self._device), value
-            if not (array.is_plain and array.stored_as_numpy and array.dtype.isnative):
+            if not (array.is_plain and array.stored_as_numpy):
                 raise InputError(f"`{name}` must be interleaved, and no view: copy or convert it")
+            if array.dtype.kind == "b" or not array.dtype.isnative:  # true may be any byte but 0
+                raise InputError(f"`{name}` is {array.dtype.str} on the device: convert it first")
         else:
             data = self._in_precision(as_numbers(value, f"`{name}`"))
             if not data.ndim:
@@ -127,6 +162,8 @@ class BoundSteps:
 
     def _in_precision(self, data: Any) -> Any:
         dtypes = {"f": REAL_DTYPES, "c": COMPLEX_DTYPES}.get(data.dtype.kind)
+        if data.dtype.kind == "b":
+            return np.asarray(data.view(np.uint8) != 0)
         return data.astype(dtypes[self._precision]) if dtypes else data
 
 
@@ -149,6 +186,16 @@ def _same_number(old: Argument, new: Argument) -> Any:
     return value
 
 
+def _digits(number: str, shape: Shape) -> list[str]:
+    """The index along each axis. The first has no bound, as it may count the batch."""
+    axes = enumerate(zip(shape, c_strides(shape), strict=True))
+    return [f"{number} / {stride}" + f" % {n}" * bool(axis) for axis, (n, stride) in axes]
+
+
+def _element_type(argument: Argument) -> str:
+    return argument.type.removeprefix("__global const ").removesuffix(" *")
+
+
 def _described(argument: Argument) -> str:
-    kind = argument.type.removeprefix("__global const ").removesuffix(" *")
+    kind = _element_type(argument)
     return f"a {argument.shape} array of {kind}" if argument.shape else f"a {kind}"

@@ -22,6 +22,14 @@ def precise_roots(exponents: NDArray[Any], n: int, real: type[Any] = np.longdoub
     return (np.cos(angle) - 1j * np.sin(angle)) * np.array([1, -1j, -1, 1j])[quarters % 4]
 
 
+def precise_spectrum(sequence: NDArray[Any]) -> Any:
+    """Its transform over its length, in its own precision. NumPy 1 has none in long double."""
+    import scipy.fft  # slow to import, and few lengths need it
+
+    with scipy.fft.set_backend("scipy", only=True):  # the user's backend may be this library
+        return scipy.fft.fft(sequence, norm="forward")
+
+
 class Arrangement(NamedTuple):
     """Where kernels look for the entries of tables that they are given, in elements."""
 

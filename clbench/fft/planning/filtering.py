@@ -56,7 +56,9 @@ class Task:
 
     @cached_property
     def windows(self) -> dict[int, Window]:
-        extents = [item for item in self.extents if item[1].taps > 1] or self.extents[-1:]
+        # Along an axis with one tap and all its results, the product alone does the work.
+        needed = [(axis, e) for axis, e in self.extents if e.taps > 1 or e.results != e.size]
+        extents = needed or self.extents[-1:]
         if len(extents) == 1:
             ((axis, extent),) = extents
             per_point = 1 + self.is_real
@@ -92,7 +94,7 @@ class Task:
         """Of arrays of the signals' and the result's shape."""
         windows, shape = self.windows, self._transformed(self.shape)
         axes, shared = tuple(windows), [n == 1 for n in self.filter_shape]
-        is_exact = all(w.size == w.count == w.length for w in windows.values())
+        is_exact = not self._folds and all(w.size == w.count == w.length for w in windows.values())
         layout = "interleaved" if self.is_real else layout
         own = plain(self.shape, self.out_dtype, layout)
         ends: list[Source | None] = [

@@ -12,7 +12,6 @@ from clbench.fft.runtime.program import Program
 from clbench.fft.runtime.recent import Recent
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import BLOCK, REAL_DTYPES
-from clbench.opencl.arrays.strided_copy import may_overlap
 from clbench.opencl.arrays.strides import is_contiguous
 
 _programs: Recent[Program] = Recent(64, 2**28)
@@ -35,7 +34,7 @@ def execute(request: Request, source: DeviceArray, target: DeviceArray) -> Hasha
             source = source.strided_view(
                 tuple(map(min, source.shape, request.read)), *_place(source)
             )
-        overlap = may_overlap(source, target)
+        overlap = source.may_overlap(target)
         if _is_dense(request, target) and (not overlap or _are_one(request, source, target)):
             return _enqueue(request, source, target, overlap)
         result = target.empty_like()
@@ -77,12 +76,8 @@ def _place(array: DeviceArray) -> tuple[tuple[int, ...], int]:
 
 
 def _are_one(request: Request, source: DeviceArray, target: DeviceArray) -> bool:
-    alike = (source.shape, source.dtype, _place(source)) == (
-        target.shape,
-        target.dtype,
-        _place(target),
-    )
-    return alike and request.read == request.out_shape and request.transform not in ("r2c", "c2r")
+    alike = source.coincides(target) and request.read == request.out_shape
+    return alike and request.transform not in ("r2c", "c2r")
 
 
 def _unit(array: DeviceArray, precision: str) -> int:

@@ -132,7 +132,8 @@ def _reference(problem: Problem, given: NDArray[Any]) -> NDArray[Any]:
     function = getattr(scipy.fft, "i" * inverse + ("hfft" if ends.conjugated else name) + "n")
     given = given.astype(problem.complex_dtype if given.dtype.kind == "c" else problem.real_dtype)
     unscaled = "forward" if inverse else "backward"
-    result = function(given, s=problem.lengths, axes=problem.axes, norm=unscaled, **options)
+    with scipy.fft.set_backend("scipy", only=True):
+        result = function(given, s=problem.lengths, axes=problem.axes, norm=unscaled, **options)
     return np.ascontiguousarray(result * problem._gain)
 
 

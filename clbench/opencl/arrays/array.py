@@ -20,7 +20,7 @@ from clbench.opencl.arrays import strides as strides_module
 from clbench.opencl.arrays.host_memory import Staging, mapped_buffers, view_of
 from clbench.opencl.arrays.region import Region
 from clbench.opencl.arrays.storage import HostData, Storage, shape_and_dtype
-from clbench.opencl.arrays.strided_copy import may_overlap, strided_copy
+from clbench.opencl.arrays.strided_copy import strided_copy
 from clbench.opencl.arrays.strides import Index
 from clbench.opencl.devices.device import Device, as_device
 
@@ -44,6 +44,16 @@ class DeviceArray(Storage):
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("the array is on a device: use get() to copy it to the host")
+
+    def __eq__(self, other: object) -> bool:
+        if other is None:
+            return False
+        raise TypeError("the array is on a device: compare what get() gives, or use `is`")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("the array is on a device: test what get() gives, or use `is None`")
+
+    __hash__ = object.__hash__
 
     def __getitem__(self, index: Index) -> "DeviceArray":
         """A view, for an index of integers, slices, `...` and None."""
@@ -175,12 +185,14 @@ class DeviceArray(Storage):
 
     def assign(self, source: "DeviceArray", shifts: Sequence[int] | None = None) -> None:
         """Enqueue a copy from an array of this shape and dtype, rolled along each axis."""
+        if shifts is None and self.coincides(source):
+            return
+        source = source.copy() if self.may_overlap(source) else source
         is_alike = self.layout == source.layout or self.dtype.kind != "c"
         if shifts is None and is_alike and self.is_whole and source.is_whole:
-            if self.buffers != source.buffers:
-                self.copy_from(source)
+            self.copy_from(source)
         else:
-            strided_copy(self, source.copy() if may_overlap(self, source) else source, shifts)()
+            strided_copy(self, source, shifts)()
 
     def upload_buffers(self, contents: Sequence[NDArray[Any]], blocking: bool) -> cl.Event:
         if self.is_whole:

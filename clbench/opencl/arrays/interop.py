@@ -53,6 +53,10 @@ def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
     )
     borrowed = DeviceArray(device, shape, array.dtype, "interleaved", [memory])
     borrowed.capacity = capacity
+    if memory.flags & cl.mem_flags.USE_HOST_PTR:
+        borrowed.home = 0, memory.get_host_array(1, np.uint8).ctypes.data
+    elif parent := memory.associated_memobject:
+        borrowed.home = parent.int_ptr, memory.offset
     is_plain = not offset and strides == borrowed.element_strides
     return borrowed if is_plain else borrowed.strided_view(shape, strides, offset)
 

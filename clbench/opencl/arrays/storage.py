@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,8 +11,9 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
+from clbench.base.integers import ceil_div
 from clbench.opencl.arrays import layout as layout_module
-from clbench.opencl.arrays.strides import Shape, c_strides, is_contiguous
+from clbench.opencl.arrays.strides import Shape, c_strides, is_contiguous, span
 from clbench.opencl.devices.device import Device
 
 HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
@@ -38,6 +40,8 @@ class Storage:
         self.element_offset = 0
         self.capacity = math.prod(shape)
         self.is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
+        # If the buffer is a part of other memory: that memory's handle, and the bytes before.
+        self.home: tuple[int, int] | None = None
         # Views share both lists.
         self._buffers = list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
@@ -110,8 +114,20 @@ class Storage:
         view = type(self)(self.device, shape, self.dtype, self.layout, ())
         view.element_strides, view.element_offset, view.capacity = strides, offset, self.capacity
         view.is_plain = offset == 0 and is_contiguous(shape, strides)
-        view._buffers, view._transfers = self._buffers, self._transfers
+        view._buffers, view._transfers, view.home = self._buffers, self._transfers, self.home
         return view
+
+    def may_overlap(self, other: "Storage") -> bool:
+        """Whether the stretches of memory that hold them meet. Their dtypes may differ."""
+        mine, theirs = self.base_pointers, other.base_pointers
+        if not (self.home or other.home or mine[0] in theirs or theirs[0] in mine):
+            return False
+        pairs = product(_stretches(self), _stretches(other))
+        return any(a[0] == b[0] and a[1] < b[2] and b[1] < a[2] for a, b in pairs)
+
+    def coincides(self, other: "Storage") -> bool:
+        """Whether each element lies just where the other's does, in the same buffers."""
+        return _place(self) == _place(other)
 
     def check_not_released(self) -> None:
         if not self._buffers:
@@ -131,12 +147,11 @@ class Storage:
             raise InputError(
                 f"the data is {shape} {dtype}, and {what} is {self.shape} {self.dtype}"
             )
-        if isinstance(data, tuple):
-            return layout_module.pack(data[0], data[1], self.layout)
-        if self.stored_as_numpy:
-            real = self.part_dtype
-            return [np.ascontiguousarray(data).reshape(-1).view(real)]
-        return layout_module.pack(data.real, data.imag, self.layout)
+        if self.stored_as_numpy and not isinstance(data, tuple):
+            return [np.ascontiguousarray(data, dtype).reshape(-1).view(self.part_dtype)]
+        parts = data if isinstance(data, tuple) else (data.real, data.imag)
+        real, imag = (np.asarray(part, self.part_dtype) for part in parts)
+        return layout_module.pack(real, imag, self.layout)
 
     def unpacked(self, contents: Sequence[NDArray[Any]]) -> NDArray[Any]:
         if self.stored_as_numpy:
@@ -183,19 +198,37 @@ class Storage:
         return copies[-1]
 
 
+def _place(array: Storage) -> tuple[object, ...]:
+    layout = array.stored_as_numpy or array.layout
+    strides = [
+        stride for n, stride in zip(array.shape, array.element_strides, strict=True) if n > 1
+    ]
+    return array.base_pointers, array.element_offset, array.shape, strides, array.dtype, layout
+
+
+def _stretches(array: Storage) -> list[tuple[int, int, int]]:
+    """For each buffer: the handle of its memory, and the bytes where the view starts and ends."""
+    start, end = span(array.shape, array.element_strides, array.element_offset)
+    run = layout_module.BLOCK if array.layout == "blocked" and array.dtype.kind == "c" else 1
+    size = run * array.dtype.itemsize // len(array.shared_buffers)
+    homes = [array.home] if array.home else [(buffer.int_ptr, 0) for buffer in array.shared_buffers]
+    return [(home, at + start // run * size, at + ceil_div(end, run) * size) for home, at in homes]
+
+
 def shape_and_dtype(data: HostData) -> tuple[tuple[int, ...], np.dtype[Any]]:
-    """The shape and dtype of the array that host data stands for."""
+    """The shape and dtype of the array that host data stands for, in this machine's byte order."""
     if isinstance(data, np.ndarray):
-        return data.shape, data.dtype
+        return data.shape, data.dtype.newbyteorder("=")
     is_pair = isinstance(data, tuple) and len(data) == 2
     if not (is_pair and all(isinstance(plane, np.ndarray) for plane in data)):
         raise InputError(
             f"expected a NumPy array or a (real, imag) pair of them, not {type(data).__name__}"
         )
     real, imag = data
-    if (real.shape, real.dtype) != (imag.shape, imag.dtype) or real.dtype.kind != "f":
+    shape, dtype = shape_and_dtype(real)
+    if (shape, dtype) != shape_and_dtype(imag) or dtype.kind != "f":
         raise InputError(
             f"the planes are {real.shape} {real.dtype} and {imag.shape} {imag.dtype}: "
             "they must have one shape, and both be float32 or both float64"
         )
-    return real.shape, layout_module.COMPLEX_DTYPES[layout_module.precision_of(real.dtype)]
+    return shape, layout_module.COMPLEX_DTYPES[layout_module.precision_of(dtype)]

@@ -9,7 +9,6 @@ import numpy as np
 
 from clbench.base.integers import ceil_div
 from clbench.opencl.arrays.storage import Storage
-from clbench.opencl.arrays.strides import span
 from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render
 
@@ -60,20 +59,6 @@ def strided_copy(target: Storage, source: Storage, shifts: Sequence[int] | None 
     packed = [np.array(value, np.int64).tobytes() for value in (*numbers, *axes)]
     arguments = [*target.base_pointers, *source.base_pointers, *packed]
     return Launch(device, kernel, arguments, (ceil_div(items, group) * group,), (group,))
-
-
-def may_overlap(a: Storage, b: Storage) -> bool:
-    """Whether the stretches of memory that hold them meet. Their dtypes may differ."""
-    if a.base_pointers[0] != b.base_pointers[0]:
-        return False
-    (a_start, a_end), (b_start, b_end) = (
-        [
-            at * array.dtype.itemsize
-            for at in span(array.shape, array.element_strides, array.element_offset)
-        ]
-        for array in (a, b)
-    )
-    return a_start < b_end and b_start < a_end
 
 
 def _axes(target: Storage, source: Storage, shifts: Sequence[int], words: int) -> list[_Axis]:

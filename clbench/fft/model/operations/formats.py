@@ -29,7 +29,8 @@ class Format:
             return self._widened(f"({self._pointer(f'const {self._name}2')})[{i}]", 2)
         if self._is_half:
             return f"(cplx)(vload_half(0, {self._numbers} + {i}), 0)"
-        return f"(cplx)((real)({self._numbers})[{i}], 0)"
+        number = f"({self._numbers})[{i}]"
+        return f"(cplx)((real){f'({number} != 0)' if self._is_bool else number}, 0)"
 
     def load_vector(self, stride: int) -> str:
         site = self.site
@@ -74,6 +75,7 @@ class Format:
         if self._name == "real":
             return f"LOAD_LANES({place})"
         numbers = f"load_halves({place})" if self._is_half else f"vload{lanes}(0, {place})"
+        numbers = f"min({numbers}, (uchar{lanes})(1))" if self._is_bool else numbers
         return self._widened(numbers, lanes)
 
     def _store_run(self, start: str, numbers: str) -> str:
@@ -84,6 +86,11 @@ class Format:
     def _widened(self, vector: str, count: int) -> str:
         real = "float" if self.site.tables.precision == "single" else "double"
         return f"convert_{real}{count}({vector})"
+
+    @property
+    def _is_bool(self) -> bool:
+        """NumPy takes any byte but 0 for true, and Pillow stores 255."""
+        return self.dtype.kind == "b"
 
     @property
     def _is_half(self) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from clbench.base.integers import ceil_div
 from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.taper import Window
-from clbench.fft.model.tables import TAU
+from clbench.fft.model.tables import precise_roots
 
 _NODES = 32  # of the fit of a weight, well above the degree that it needs
 _TOLERANCES = {"single": 1e-8, "double": 2e-17}  # of that fit
@@ -115,8 +115,9 @@ class Interpolate(Access):
         spacing, shift = (ratio, 0) if self.inverse else (np.longdouble(1), 0.25)
         reach = float(window.reach / spacing) + 0.5
         offsets = range(0 if self.inverse else -int(reach + shift), int(reach - shift) + 1)
-        angles = (np.arange(_NODES) + 0.5) * TAU / (2 * _NODES)
-        cosines = np.cos(np.outer(np.arange(_NODES), angles))
+        # Angles are reduced as whole numbers, since long double may be no wider than double.
+        orders = np.arange(_NODES)
+        cosines = precise_roots(np.outer(orders, 2 * orders + 1), 4 * _NODES, np.longdouble).real
         for j in sorted(offsets, key=lambda j: -abs(j + shift)):
             series = cosines @ window((cosines[1] / 2 - j - shift) * spacing) * 2 / _NODES
             series[0] /= 2

@@ -13,6 +13,7 @@ class StepCode:
     parameters: tuple[tuple[str, str], ...]  # types and names
     rank: int  # the problem's last so many axes are one of the user's signals,
     size: int  # which has so many elements
+    indices: tuple[str, ...] = ()  # the element's along each axis, if the code asks for them
 
     @property
     def in_kernel(self) -> list[tuple[str, str]]:

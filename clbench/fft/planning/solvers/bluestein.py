@@ -9,13 +9,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from numpy.typing import NDArray
-
 from clbench.fft.model.operations.chirp import Chirp, chirp
 from clbench.fft.model.operations.conjugate import Conjugate
 from clbench.fft.model.operations.multiply import Multiply
 from clbench.fft.model.operations.pad import PadAxis, PadLine
 from clbench.fft.model.passes import Pass
+from clbench.fft.model.tables import precise_spectrum
 from clbench.fft.planning.factors import has_butterflies, paddings
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.convolved_axis import there_and_back
@@ -45,11 +44,8 @@ def _convolution(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
     return found
 
 
-def _response(n: int, total: int, real: type[Any]) -> NDArray[Any]:
+def _response(n: int, total: int, real: type[Any]) -> Any:
     """The spectrum of the conjugate chirp, with the scaling of the way back."""
-    import scipy.fft  # slow to import, and only these lengths need it
-
     taps = chirp(n, total, real).conj()
     taps[:-n:-1] = taps[1:n].copy()
-    spectrum: NDArray[Any] = scipy.fft.fft(taps, norm="forward")
-    return spectrum
+    return precise_spectrum(taps)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from clbench.fft.model.operations.multiply import Multiply
 from clbench.fft.model.operations.rader import FirstColumn, RaderOrder, generator_powers
 from clbench.fft.model.passes import Pass
-from clbench.fft.model.tables import precise_roots
+from clbench.fft.model.tables import precise_roots, precise_spectrum
 from clbench.fft.planning.factors import has_butterflies, prime_factors
 from clbench.fft.planning.planner import Offers, Planner
 
@@ -34,7 +34,5 @@ def rader(whole: Pass, passes: int, planner: Planner) -> Offers:
 
 def _response(m: int, p: int, real: type[Any]) -> NDArray[Any]:
     """The spectrum of w^(g^-q), with the scaling of the way back, for each row."""
-    import scipy.fft  # slow to import, and only these lengths need it
-
     taps = precise_roots(generator_powers(p)[-np.arange(p - 1)], p, real)
-    return np.repeat(scipy.fft.fft(taps, norm="forward"), m)
+    return np.repeat(precise_spectrum(taps), m)
