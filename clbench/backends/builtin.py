@@ -112,7 +112,7 @@ def _planned(
         notes,
         kernels=kernels,
         release=program.release,
-        _with_events=partial(execute, events=True),
+        with_events=partial(execute, events=True),
     )
 
 

@@ -107,7 +107,7 @@ def _bake(problem: Problem, context: int, queues: Any) -> c_size_t:
     _call("SetPlanInStride", plan, len(axes), given)
     _call("SetPlanOutStride", plan, len(axes), made)
     _call("SetPlanBatchSize", plan, c_size_t(batch.length))
-    _call("SetPlanDistance", plan, c_size_t(batch.source), c_size_t(batch.target))
+    _call("SetPlanDistance", plan, c_size_t(batch.src), c_size_t(batch.dst))
     _call("SetPlanScale", plan, _BACKWARD, c_float(1))
     _call("BakePlan", plan, 1, queues, None, None)
     return plan
@@ -119,8 +119,8 @@ def _tear_down() -> None:
         _call("Teardown")
 
 
-def _plan(problem: Problem, source: "DeviceArray", target: "DeviceArray") -> Planned:
-    library, device = _library(), source.device
+def _plan(problem: Problem, src: "DeviceArray", dst: "DeviceArray") -> Planned:
+    library, device = _library(), src.device
     assert library
     queues = _array_of(c_void_p, [device.queue.int_ptr])
     if not _plans:
@@ -131,7 +131,7 @@ def _plan(problem: Problem, source: "DeviceArray", target: "DeviceArray") -> Pla
         _tear_down()
         raise
     _plans.add(plan.value)
-    given, made = (_array_of(c_void_p, [b.int_ptr for b in a.buffers]) for a in (source, target))
+    given, made = (_array_of(c_void_p, [b.int_ptr for b in a.buffers]) for a in (src, dst))
     direction = _BACKWARD if problem.inverse else _FORWARD
     # With no buffer of ours, the plan makes its temporaries at the first execution and keeps them.
     arguments = plan, direction, 1, queues, 0, None, None, given, made, None

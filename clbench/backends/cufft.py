@@ -4,14 +4,14 @@ import ctypes
 import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from itertools import groupby, pairwise
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from clbench.backends.installed import has_module, versions_of
-from clbench.backends.protocol import Backend, Callback, Planned
+from clbench.backends.protocol import Backend, Callback, Planned, has_module, versions_of
+from clbench.backends.strides import dimensions_of
 from clbench.backends.trials import fastest_plan
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
@@ -23,8 +23,7 @@ _KINDS = {"c2c": ("C2C", "Z2Z"), "r2c": ("R2C", "D2Z"), "c2r": ("C2R", "Z2D")}
 _PATIENT_JIT = 1  # in `cufftProperty`: it turns on the link-time-optimized (LTO) kernels
 
 
-@dataclass(frozen=True)
-class Strides:
+class Strides(NamedTuple):
     """A problem in the terms of cuFFT's advanced data layout, which has one batch axis."""
 
     lengths: tuple[int, ...]
@@ -36,24 +35,13 @@ class Strides:
 
 
 def strides_of(problem: Problem) -> Strides:
-    shape, axes = problem.shape, problem.axes
-    outer = math.prod(shape[: axes[0]])
-    skipped = [axis for axis in range(axes[0], len(shape)) if axis not in axes and shape[axis] > 1]
-    # Axes of length 1 change nothing, unless halved, and cuFFT refuses some of them.
-    halved = axes[-1] if problem.transform != "c2c" else None
-    axes = tuple(axis for axis in axes if shape[axis] > 1 or axis == halved) or axes[-1:]
-    lengths = tuple(shape[axis] for axis in axes)
-    if not skipped:
-        return Strides(lengths, outer)
-    steps = [math.prod(shape[axis + 1 :]) for axis in axes]
-    return Strides(
-        lengths,
-        batch=math.prod(shape[axis] for axis in skipped),
-        calls=outer,
-        embed=(lengths[0], *(wide // narrow for wide, narrow in pairwise(steps))),
-        stride=steps[-1],
-        distance=math.prod(shape[skipped[-1] + 1 :]),
-    )
+    axes, loops = dimensions_of(problem)
+    lengths, batch = tuple(axis.length for axis in axes), loops[-1]
+    if batch.src >= axes[0].src:  # the only loop lies outside the transform
+        return Strides(lengths, batch.length, distance=math.prod(lengths))
+    calls = math.prod(loop.length for loop in loops[:-1])
+    embed = lengths[0], *(wide.src // narrow.src for wide, narrow in pairwise(axes))
+    return Strides(lengths, batch.length, calls, embed, axes[-1].src, batch.src)
 
 
 def _missing() -> str:
@@ -65,11 +53,10 @@ def _missing() -> str:
 
 
 def _unsupported(problem: Problem) -> str | None:
-    if len(strides_of(problem).lengths) > 3:
+    axes, loops = dimensions_of(problem)
+    if len(axes) > 3:
         return "cufft transforms at most 3 axes"
-    inner = range(problem.axes[0], len(problem.shape))
-    runs = groupby(axis in problem.axes for axis in inner if problem.shape[axis] > 1)
-    if sum(not transformed for transformed, _ in runs) > 1:
+    if sum(loop.src < axes[0].src for loop in loops) > 1:
         return "cufft has one batch axis, and the axes that are left out do not form one"
     if problem.transform != "c2c" and strides_of(problem).embed:
         return "cufft's real transforms must be over the last axes"
@@ -95,13 +82,13 @@ def _lto_handle() -> int:
     return handle
 
 
-def _plan(problem: Problem, source: Any, target: Any, types: str = "") -> Planned:
+def _plan(problem: Problem, src: Any, dst: Any, types: str = "") -> Planned:
     """With the kernels that cuFFT ships or with its LTO ones, whichever are faster."""
     import cupy
 
     def build(lto: bool) -> Planned:
         more = {"prealloc_plan": _lto_handle()} if lto else {}
-        plan = _bare_plan(problem, source, target, types, **more)
+        plan = _bare_plan(problem, src, dst, types, **more)
         return replace(plan, details=plan.details | {"lto": lto})
 
     cufft = _library()
@@ -114,12 +101,12 @@ def _plan(problem: Problem, source: Any, target: Any, types: str = "") -> Planne
     return fastest_plan(build, (False, True), finish, problem.plan_time_limit)
 
 
-def _bare_plan(problem: Problem, source: Any, target: Any, types: str = "", **more: int) -> Planned:
+def _bare_plan(problem: Problem, src: Any, dst: Any, types: str = "", **more: int) -> Planned:
     """`types` has CuPy's letters for a real and a complex number, if not the problem's."""
     cufft = _library()
     strides = strides_of(problem)
     real, spectrum = tuple(types or problem.real_dtype.char + problem.complex_dtype.char)
-    layout = strides.embed, strides.stride, strides.distance or math.prod(strides.lengths)
+    layout = strides.embed, strides.stride, strides.distance
     plan = cufft.XtPlanNd(
         strides.lengths,
         *layout,
@@ -134,7 +121,7 @@ def _bare_plan(problem: Problem, source: Any, target: Any, types: str = "", **mo
         **more,
     )
     direction = cufft.CUFFT_FORWARD if problem.direction == "forward" else cufft.CUFFT_INVERSE
-    shares = list(zip(*(a.reshape(strides.calls, -1) for a in (source, target)), strict=True))
+    shares = list(zip(*(a.reshape(strides.calls, -1) for a in (src, dst)), strict=True))
 
     def execute() -> None:
         for given, made in shares:
@@ -148,14 +135,14 @@ def _bare_plan(problem: Problem, source: Any, target: Any, types: str = "", **mo
     )
 
 
-def _half(problem: Problem, source: Any, target: Any) -> Planned:
+def _half(problem: Problem, src: Any, dst: Any) -> Planned:
     if any(length.bit_count() > 1 for length in problem.lengths):
         raise UnsupportedError("cufft has half precision only for powers of two")
-    return _plan(problem, source, target, "eE")
+    return _plan(problem, src, dst, "eE")
 
 
 def _with_callbacks(
-    problem: Problem, source: Any, target: Any, callbacks: Mapping[str, Callback]
+    problem: Problem, src: Any, dst: Any, callbacks: Mapping[str, Callback]
 ) -> Planned:
     """They are linked into cuFFT's own kernels, which needs CuPy 14 and CUDA 12.8."""
     import cupy
@@ -169,7 +156,7 @@ def _with_callbacks(
         with cupy.fft.config.set_cufft_callbacks(**given):
             manager = cupy.fft.config.get_current_callback_manager()
             handle = manager.set_callbacks(getattr(cufft, f"CUFFT_{kind}"))
-            plan = _bare_plan(problem, source, target, prealloc_plan=handle)
+            plan = _bare_plan(problem, src, dst, prealloc_plan=handle)
     except (TypeError, RuntimeError, MemoryError) as error:
         raise UnsupportedError(str(error).partition("\n")[0]) from error
     # cuFFT has only the addresses of the callbacks' arrays, so the plan must keep those.
@@ -188,5 +175,5 @@ BACKEND = Backend(
     load=_library,
     versions=partial(versions_of, "cupy", *_WHEELS),
     half=_half,
-    _with_callbacks=_with_callbacks,
+    with_callbacks=_with_callbacks,
 )

@@ -6,20 +6,14 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from clbench.backends.installed import has_module, versions_of
-from clbench.backends.protocol import Backend, Planned
+from clbench.backends.protocol import Backend, Planned, has_module, versions_of
+from clbench.backends.strides import in_place_real
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import on_host
-from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 
 _LONG = 2**14
-
-
-def _unsupported(problem: Problem) -> str | None:
-    if problem.in_place and problem.transform in REAL_DIRECTIONS:
-        return "ducc has no in-place real transform"
-    return None
 
 
 def _scratch(problem: Problem) -> int:
@@ -37,7 +31,7 @@ def _library() -> Any:
     return ducc
 
 
-def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
+def _plan(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Planned:
     ducc = _library()
     ducc.misc.resize_thread_pool(problem.threads)  # a call gets no more than the pool has
     # Keeping the input of a C2R over several axes would cost it a copy.
@@ -50,7 +44,7 @@ def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Plann
         options.update(lastsize=problem.lengths[-1], allow_overwriting_input=destroys)
     function = getattr(ducc.fft, name)
     execute = partial(
-        function, source, axes=problem.axes, out=target, nthreads=problem.threads, **options
+        function, src, axes=problem.axes, out=dst, nthreads=problem.threads, **options
     )
     details = {"threads": ducc.misc.thread_pool_size()}
     if hasattr(ducc.misc, "cpu_info"):
@@ -62,8 +56,7 @@ BACKEND = Backend(
     "ducc",
     _plan,
     "host",
-    transforms=FOURIER + TRIGONOMETRIC,
-    unsupported=_unsupported,
+    unsupported=partial(in_place_real, "ducc"),
     scratch=_scratch,
     missing=lambda: "" if has_module("ducc0") else "run `pip install ducc0`",
     load=_library,

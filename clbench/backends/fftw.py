@@ -5,30 +5,42 @@ cut short is still known as such when it is used again.
 """
 
 import contextlib
+import ctypes
 import hashlib
 import json
 import math
 import re
+import weakref
 from collections.abc import Callable
+from ctypes import c_double, c_ssize_t, c_uint, c_void_p
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from clbench.backends.fftw_split import SplitPlan
-from clbench.backends.installed import has_module, versions_of
-from clbench.backends.protocol import Backend, Planned
-from clbench.backends.strides import unstrided
+from clbench.backends.protocol import Backend, Planned, has_module, versions_of
+from clbench.backends.strides import dimensions_of, planes_of, unstrided
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import on_host
 from clbench.base.cache_dir import cache_dir
-from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.base.errors import UnsupportedError
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import processor_name
 
 _SEARCHES = ("measure", "patient", "exhaustive")
 # FFTW names types I to IV by whether the input and the output are shifted by half a sample.
 _SHIFTS = {"1": "00", "2": "10", "3": "01", "4": "11"}
+# From `fftw3.h`.
+_FLAGS = {
+    "FFTW_MEASURE": 0,
+    "FFTW_DESTROY_INPUT": 1 << 0,
+    "FFTW_EXHAUSTIVE": 1 << 3,
+    "FFTW_PATIENT": 1 << 5,
+    "FFTW_ESTIMATE": 1 << 6,
+    "FFTW_WISDOM_ONLY": 1 << 21,
+}
+_NO_TIME_LIMIT = -1.0
 
 
 def _load() -> None:
@@ -36,20 +48,57 @@ def _load() -> None:
         import_module("pyfftw")
 
 
+class SplitPlan:
+    """FFTW's split interface, which pyFFTW does not wrap, from the library that pyFFTW has loaded.
+
+    Like `pyfftw.FFTW`, it raises `RuntimeError` if there is no such plan.
+    """
+
+    def __init__(self, problem: Problem, src: Any, dst: Any, flags: tuple[str, ...]) -> None:
+        function = partial(_function, problem.precision)
+        given, made = ([c_void_p(p.ctypes.data) for p in planes_of(a)] for a in (src, dst))
+        if problem.transform == "c2c" and problem.inverse:  # the interface has no sign
+            given, made = given[::-1], made[::-1]
+        limit = problem.plan_time_limit
+        function("set_timelimit")(c_double(limit if math.isfinite(limit) else _NO_TIME_LIMIT))
+        function("plan_with_nthreads")(problem.threads)
+        planner = function(f"plan_guru64_split_dft_{problem.transform}".removesuffix("_c2c"))
+        planner.restype = c_void_p
+        axes, loops = ((c_ssize_t * 3 * len(part))(*part) for part in dimensions_of(problem))
+        bits = c_uint(sum(_FLAGS[flag] for flag in flags))
+        plan = c_void_p(planner(len(axes), axes, len(loops), loops, *given, *made, bits))
+        if not plan:
+            raise RuntimeError("FFTW found no plan")
+        self._arrays = src, dst  # the plan points into them
+        self._run = partial(function("execute"), plan)
+        weakref.finalize(self, function("destroy_plan"), plan)
+
+    def execute(self) -> None:  # a method, so that whoever holds it keeps the plan alive
+        self._run()
+
+
+def _function(precision: str, name: str) -> Any:
+    module, prefix = import_module("pyfftw.pyfftw"), "fftwf" if precision == "single" else "fftw"
+    try:  # the search for a symbol includes the libraries that a module links
+        return ctypes.CDLL(module.__file__)[f"{prefix}_{name}"]
+    except AttributeError:
+        raise UnsupportedError("this build of pyFFTW hides FFTW's planar transforms") from None
+
+
 def _direction(problem: Problem) -> str | list[str]:
-    """In its place, a real-to-real plan takes a kind for each axis."""
+    """A real-to-real plan takes a kind for each axis where others take a direction."""
     if problem.transform not in TRIGONOMETRIC:
         return "FFTW_FORWARD" if problem.direction == "forward" else "FFTW_BACKWARD"
     symmetry = "REDFT" if problem.transform.startswith("dct") else "RODFT"
     return [f"FFTW_{symmetry}{_SHIFTS[problem.transform[3]]}"] * len(problem.axes)
 
 
-def _plan(problem: Problem, source: Any, target: Any) -> Planned:
+def _plan(problem: Problem, src: Any, dst: Any) -> Planned:
     import pyfftw
 
     if problem.in_place and problem.transform in REAL_DIRECTIONS:
-        signal = source.view(problem.real_dtype)[..., : problem.shape[-1]]
-        source, target = (signal, target) if problem.transform == "r2c" else (source, signal)
+        signal = src.view(problem.real_dtype)[..., : problem.shape[-1]]
+        src, dst = (signal, dst) if problem.transform == "r2c" else (src, signal)
     # Keeping the input of a C2R costs FFTW a copy, and in several dimensions it cannot.
     destroys = problem.transform == "c2r"
     limit = problem.plan_time_limit
@@ -57,10 +106,10 @@ def _plan(problem: Problem, source: Any, target: Any) -> Planned:
     def make(effort: str, *more: str) -> Any:
         flags = (f"FFTW_{effort.upper()}", *more, *["FFTW_DESTROY_INPUT"] * destroys)
         if problem.layout == "planar":
-            return SplitPlan(problem, source, target, flags)
+            return SplitPlan(problem, src, dst, flags)
         return pyfftw.FFTW(
-            source,
-            target,
+            src,
+            dst,
             problem.axes,
             _direction(problem),
             flags,
@@ -149,7 +198,6 @@ BACKEND = Backend(
     _plan,
     "host",
     layouts=("interleaved", "planar"),
-    transforms=FOURIER + TRIGONOMETRIC,
     options={"effort": (*_SEARCHES, "estimate")},
     unsupported=partial(unstrided, "fftw"),
     scratch=partial(on_host, smooth=(1, 1), rough=(1, 8), lanes=1),

@@ -110,8 +110,8 @@ def _adapt(name: str, origin: str, load: Callable[[], object], version: str) -> 
     )
 
 
-def _plan(plan: Callable[..., Any], problem: Problem, source: Any, target: Any) -> Planned:
-    made = plan(problem, source, target)
+def _plan(plan: Callable[..., Any], problem: Problem, src: Any, dst: Any) -> Planned:
+    made = plan(problem, src, dst)
     execute = getattr(made, "execute", made)
     if not callable(execute):
         raise TypeError(f"plan() must return a function or an object with execute(), not {made!r}")

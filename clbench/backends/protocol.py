@@ -1,7 +1,11 @@
 """What an FFT library must offer to be measured. `docs/backends.md` says it for plug-ins."""
 
+import contextlib
+import importlib.metadata
+import importlib.util
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from clbench.fft.model.kinds import TRANSFORMS
@@ -24,7 +28,7 @@ class Planned:
     release: Callable[[], object] = lambda: None
     late_details: Callable[[], dict[str, Any]] = dict  # those known after the first execution
     # Gives the kernels' events in place of `execute`, which then need not pay for them.
-    _with_events: Callable[[], Any] | None = None
+    with_events: Callable[[], Any] | None = None
 
 
 class Callback(NamedTuple):
@@ -38,7 +42,7 @@ class Backend:
     """One library. Making this object must not import it."""
 
     name: str
-    # (problem, source, target). The arrays are `DeviceArray`s, CuPy arrays or NumPy arrays, as
+    # (problem, src, dst). The arrays are `DeviceArray`s, CuPy arrays or NumPy arrays, as
     # `memory` says, and one and the same in place. Planning may overwrite them. A planar complex
     # array on the host is the pair `(real, imag)`.
     plan: Callable[[Problem, Any, Any], Planned | Callable[[], Any]]
@@ -55,16 +59,31 @@ class Backend:
     # What `--option` may set: each name's values, the default first.
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_plugin: bool = False
-    # A library's own ways, like `plan`. Without the first two, its FFT runs between general steps.
+    # Like `plan`, for a library that has its own convolution, spectrum or half precision.
+    # Without the first two, its FFT runs between the steps of `benchmarks/pipelines`.
     convolve: Callable[[Problem, Any, str, Any, Any], Planned] | None = None  # filter, mode
     spectrum: Callable[[Problem, Any, Any, Any], Planned] | None = None  # the window or None
     half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
     # Like `plan`, with a `load` or a `store` callback, or both.
-    _with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
+    with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
 
-    def planned(self, problem: Problem, source: Any, target: Any) -> Planned:
-        plan = self.plan(problem, source, target)
+    def planned(self, problem: Problem, src: Any, dst: Any) -> Planned:
+        plan = self.plan(problem, src, dst)
         return plan if isinstance(plan, Planned) else Planned(plan)
 
     def option(self, name: str, problem: Problem) -> str:
         return problem.params.get(f"{self.name}.{name}", self.options[name][0])
+
+
+@cache
+def has_module(name: str) -> bool:
+    """Without importing it."""
+    return importlib.util.find_spec(name) is not None
+
+
+def versions_of(module: str, *distributions: str) -> dict[str, str]:
+    """`{module: version}`, from the first of the distributions that is installed."""
+    for distribution in distributions or (module,):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            return {module: importlib.metadata.version(distribution)}
+    return {}

@@ -5,31 +5,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 
-from clbench.backends import plugins as plugins_module
+from clbench.backends.plugins import entry_points, from_entry_point, from_file, identify, origin
 from clbench.backends.protocol import Backend
 from clbench.base.errors import InputError
 from clbench.base.isolated import failure_of
 from clbench.measure.host import is_host
 from clbench.opencl.devices.info import DeviceInfo
+from clbench.opencl.drivers.nvidia import runs_cuda
 
-# In the order of tables. Each module has a `BACKEND`.
-_OURS = {
-    "builtin": "clbench.backends.builtin",
-    "vkfft": "clbench.backends.vkfft",
-    "cufft": "clbench.backends.cufft",
-    "clfft": "clbench.backends.clfft",
-    "fftw": "clbench.backends.fftw",
-    "mkl": "clbench.backends.mkl",
-    "ducc": "clbench.backends.ducc",
-    "scipy": "clbench.backends.scipy",
-}
-# Plug-ins could have these names before we did, so they keep them.
-_REPLACEABLE = ("clfft", "mkl", "ducc")
+# In the order of tables. Each is a module of this folder with a `BACKEND`.
+_OURS = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
 
 
 def names() -> list[str]:
     """Every backend that can be named, installed or not."""
-    return list(dict.fromkeys([*_OURS, *plugins_module.entry_points()]))
+    return list(dict.fromkeys([*_OURS, *entry_points()]))
 
 
 def get(name: str, plugins: Mapping[str, str] | None = None) -> Backend:
@@ -40,30 +30,30 @@ def get(name: str, plugins: Mapping[str, str] | None = None) -> Backend:
 @cache
 def _load(name: str, file: str | None) -> Backend:
     if file is not None:
-        return plugins_module.from_file(file)
-    if not is_plugin(name):
-        backend: Backend = import_module(_OURS[name]).BACKEND
+        return from_file(file)
+    if name in _OURS:
+        backend: Backend = import_module(f"clbench.backends.{name}").BACKEND
         return backend
-    if name in plugins_module.entry_points():
-        return plugins_module.from_entry_point(name)
+    if name in entry_points():
+        return from_entry_point(name)
     raise InputError(
         f"unknown backend {name!r}: choose from {', '.join(names())}, or name a .py file"
     )
 
 
 def is_plugin(name: str) -> bool:
-    return name not in _OURS or (name in _REPLACEABLE and name in plugins_module.entry_points())
+    return name not in _OURS
 
 
 def _get_safely(name: str, plugins: Mapping[str, str]) -> Backend:
     """`get` outside a worker, where a plug-in that crashes on import would end the run."""
+    if name in _OURS and name in entry_points():
+        raise InputError(f"there is a backend named {name!r} already: rename the installed plug-in")
     file = plugins.get(name)
-    if (file or (is_plugin(name) and name in names())) and (cause := _crash_of(name, file)):
+    if (file or name in entry_points()) and (cause := _crash_of(name, file)):
         if file:  # it may be corrected while this process lives
             _crash_of.cache_clear()
-        raise InputError(
-            f"{plugins_module.origin(name, file)} cannot be imported ({cause}): correct it"
-        )
+        raise InputError(f"{origin(name, file)} cannot be imported ({cause}): correct it")
     return _load(name, file)
 
 
@@ -81,16 +71,10 @@ def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
     """The backends that a person named, and the files among them for `Settings.plugins`."""
     chosen: dict[str, Backend] = {}
     files: dict[str, str] = {}
-    words = [word.strip() for word in words]
-    for word in words:
+    for word in map(str.strip, words):
         if word.casefold().endswith(".py"):
-            name, file = plugins_module.identify(word)
-            free = (
-                name in _REPLACEABLE
-                and not is_plugin(name)
-                and name not in map(str.casefold, words)
-            )
-            if (name in names() and not free) or files.setdefault(name, file) != file:
+            name, file = identify(word)
+            if name in names() or files.setdefault(name, file) != file:
                 raise InputError(f"there is a backend named {name!r} already: rename {word!r}")
         else:
             name = word.casefold()
@@ -105,7 +89,7 @@ def runs_on(backend: Backend, info: DeviceInfo) -> bool:
     if backend.memory == "host":
         return info.kind == "cpu"
     if backend.memory == "cuda":
-        return info.kind == "gpu" and "nvidia" in info.vendor.casefold()
+        return info.kind == "gpu" and runs_cuda(info.vendor)
     return not is_host(info)
 
 
@@ -128,8 +112,9 @@ def available(info: DeviceInfo) -> list[Backend]:
 
 def options() -> dict[str, Sequence[str]]:
     """The values of each `backend.name` that `--option` knows."""
-    ours = [get(name) for name in _OURS if not is_plugin(name)]
-    return {f"{b.name}.{name}": values for b in ours for name, values in b.options.items()}
+    return {
+        f"{b.name}.{name}": values for b in map(get, _OURS) for name, values in b.options.items()
+    }
 
 
 def versions(backends: Iterable[Backend]) -> dict[str, str]:

@@ -6,18 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.backends.installed import versions_of
-from clbench.backends.protocol import Backend, Planned
+from clbench.backends.protocol import Backend, Planned, versions_of
+from clbench.backends.strides import in_place_real
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import array_bytes, on_host
-from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.problem import Problem
-
-
-def _unsupported(problem: Problem) -> str | None:
-    if problem.in_place and problem.transform in REAL_DIRECTIONS:
-        return "scipy has no in-place real transform"
-    return None
 
 
 def _scratch(problem: Problem) -> int:
@@ -35,26 +29,26 @@ def _load() -> None:
         fft.fft(np.zeros((64, 1024), np.complex64), workers=2)  # large enough to start its pool
 
 
-def _plan(problem: Problem, source: NDArray[Any], target: NDArray[Any]) -> Planned:
+def _plan(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Planned:
     from scipy import fft
 
-    forward = problem.direction == "forward"
-    function: Any
-    if problem.transform in TRIGONOMETRIC:
-        function = fft.dctn if problem.transform.startswith("dct") else fft.dstn
-        function = partial(function, type=int(problem.transform[3]))
-    elif problem.transform == "c2c":
-        function = fft.fftn if forward else fft.ifftn
-    else:
-        function = fft.rfftn if forward else partial(fft.irfftn, s=problem.lengths)
-    execute = partial(
-        function,
-        source,
+    kind = KINDS[problem.transform]
+    name = "ifft" if problem.transform == "c2c" and problem.inverse else kind.function
+    transform = partial(
+        getattr(fft, f"{name}n"),
+        src,
         axes=problem.axes,
-        norm="backward" if forward else "forward",  # names the direction that is scaled
+        norm="forward" if problem.inverse else "backward",  # names the direction that is scaled
         overwrite_x=problem.in_place,
         workers=problem.threads,
+        **({"type": kind.type} if kind.type else {"s": problem.lengths} if name == "irfft" else {}),
     )
+    own = fft.set_backend("scipy", only=True)  # a plug-in in this worker may have set another
+
+    def execute() -> Any:
+        with own:
+            return transform()
+
     return Planned(execute, {"threads": problem.threads})
 
 
@@ -62,8 +56,7 @@ BACKEND = Backend(
     "scipy",
     _plan,
     "host",
-    transforms=FOURIER + TRIGONOMETRIC,
-    unsupported=_unsupported,
+    unsupported=partial(in_place_real, "scipy"),
     scratch=_scratch,
     load=_load,
     versions=partial(versions_of, "scipy"),

@@ -8,15 +8,14 @@ from typing import Any
 
 import pyopencl.array as cl_array
 
-from clbench.backends.installed import has_module, versions_of
-from clbench.backends.protocol import Backend, Planned
+from clbench.backends.protocol import Backend, Planned, has_module, versions_of
 from clbench.backends.trials import fastest_plan
 from clbench.backends.workspace import on_device
 from clbench.base.errors import UnsupportedError
-from clbench.fft.model.kinds import FOURIER, REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray
-from clbench.opencl.drivers.quirks import is_nvidia
+from clbench.opencl.drivers.nvidia import is_nvidia
 
 _ALGORITHMS = {"r": "radix", "R": "rader", "B": "bluestein"}
 
@@ -47,20 +46,20 @@ def _unsupported(problem: Problem) -> str | None:
     return None
 
 
-def _plan(problem: Problem, source: DeviceArray, target: DeviceArray) -> Planned:
+def _plan(problem: Problem, src: DeviceArray, dst: DeviceArray) -> Planned:
     from pyvkfft.opencl import VkFFTApp
 
-    queue, tunes = source.device.queue, BACKEND.option("tune", problem) == "on"
+    queue, tunes = src.device.queue, BACKEND.option("tune", problem) == "on"
 
     def wrap(array: DeviceArray, shape: tuple[int, ...], dtype: Any) -> cl_array.Array:
         return cl_array.Array(queue, shape, dtype, data=array.buffers[0])
 
-    given, made = wrap(source, source.shape, source.dtype), wrap(target, target.shape, target.dtype)
+    given, made = wrap(src, src.shape, src.dtype), wrap(dst, dst.shape, dst.dtype)
     real = problem.transform in REAL_DIRECTIONS
     name = problem.transform
     kind = {name[:3]: int(name[3])} if name in TRIGONOMETRIC else {}  # such as dct=2
     if real and problem.in_place:
-        signal = wrap(source, (*source.shape[:-1], 2 * source.shape[-1]), problem.real_dtype)
+        signal = wrap(src, (*src.shape[:-1], 2 * src.shape[-1]), problem.real_dtype)
         given = signal if problem.transform == "r2c" else given
     else:
         signal = made if problem.transform == "c2r" else given
@@ -115,7 +114,6 @@ def _describe(app: Any) -> dict[str, Any]:
 BACKEND = Backend(
     "vkfft",
     _plan,
-    transforms=FOURIER + TRIGONOMETRIC,
     options={"tune": ("off", "on")},
     unsupported=_unsupported,
     scratch=partial(on_device, rough=3),

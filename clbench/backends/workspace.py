@@ -5,6 +5,7 @@ Each backend's factors are rounded up from what its library was seen to take.
 
 import math
 
+from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.factors import has_butterflies
 
@@ -19,7 +20,8 @@ def array_bytes(problem: Problem) -> int:
 
 def fft_length(problem: Problem, length: int) -> int:
     """A DCT or DST of type I is an FFT of the line and its mirror image."""
-    return {"dct1": 2 * (length - 1), "dst1": 2 * (length + 1)}.get(problem.transform, length)
+    kind = KINDS[problem.transform]
+    return kind.period(length) if kind.type == 1 else length
 
 
 def on_host(problem: Problem, smooth: tuple[int, int], rough: tuple[int, int], lanes: int) -> int:

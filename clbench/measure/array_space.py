@@ -18,7 +18,7 @@ from clbench.measure.workload import Errors
 from clbench.opencl.arrays.host_memory import pageable_bytes
 from clbench.opencl.devices.discover import discover
 from clbench.opencl.devices.info import DeviceInfo
-from clbench.opencl.drivers.quirks import cuda_cards
+from clbench.opencl.drivers.nvidia import cuda_cards
 
 
 def _parts(array: Any) -> list[Any]:

@@ -1,10 +1,9 @@
 """Tell a cold plan from a warm one: a driver that compiles something adds it to its cache."""
 
 import os
-import sys
 from pathlib import Path
 
-from clbench.opencl.drivers.caches import pocl_cache_dir
+from clbench.opencl.drivers.caches import kernel_cache
 
 
 class CacheWatch:
@@ -14,7 +13,7 @@ class CacheWatch:
     """
 
     def __init__(self, platform: str) -> None:
-        self._folder, disabled = _cache_of(platform)
+        self._folder, disabled = kernel_cache(platform)
         self.cold = disabled if self._folder else None
 
     def __enter__(self) -> None:
@@ -26,19 +25,6 @@ class CacheWatch:
 
     def _entries(self) -> set[tuple[str, int]]:
         return _stamps(*self._folder) if self._folder and not self.cold else set()
-
-
-def _cache_of(platform: str) -> tuple[tuple[Path, int] | None, bool]:
-    """The folder, how deep its entries' parent folders lie, and whether it is switched off."""
-    variable = os.environ.get
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (this one never raises)
-    if platform == "Portable Computing Language" and sys.platform != "win32":
-        return (pocl_cache_dir(), 1), variable("POCL_KERNEL_CACHE") == "0"
-    if platform == "NVIDIA CUDA":
-        base = Path(variable("APPDATA", ""), "NVIDIA") if sys.platform == "win32" else home / ".nv"
-        folder = Path(variable("CUDA_CACHE_PATH") or base / "ComputeCache")
-        return (folder, 2), variable("CUDA_CACHE_DISABLE") == "1"
-    return None, False
 
 
 def _stamps(folder: Path, depth: int) -> set[tuple[str, int]]:

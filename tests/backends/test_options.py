@@ -207,7 +207,7 @@ def test_a_row_names_the_instruction_sets_of_fftw(bench_for, monkeypatch, build,
     ],
 )
 def test_a_row_says_when_mkl_runs_its_generic_kernels(bench_for, monkeypatch, sets, noted):
-    monkeypatch.setattr("clbench.backends.dfti.instruction_sets", lambda: sets)
+    monkeypatch.setattr("clbench.backends.mkl._instruction_sets", lambda: sets)
     record = bench_for("mkl").run(fft_case("mkl"))
     assert any(note.startswith("generic kernels") for note in record.notes) == noted
 

@@ -188,7 +188,7 @@ def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, f
         Link("multiply", [], "products", formulas.Formula("spectra", "products", "")),
         Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "products")),
     ]
-    backend = replace(builtin.BACKEND, _with_callbacks=with_callbacks)
+    backend = replace(builtin.BACKEND, with_callbacks=with_callbacks)
     found, notes = callbacks_module.fastest(backend, links, "signals")
     assert steps_of(found) == chosen
     assert [link.target for link in found[-2:]] == ["products", "results"]

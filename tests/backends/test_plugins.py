@@ -109,11 +109,7 @@ def test_an_unknown_name_lists_the_choices():
         resolve(["rocfft"])
 
 
-def test_a_plugin_may_keep_the_name_of_a_later_peer(tmp_path):
-    file = tmp_path / "ducc.py"
-    file.write_text(EXAMPLES["pocket.py"])
-    _, plugins = resolve([str(file)])
-    record = quick_bench(host_info(), plugins=plugins).run(fft_case("ducc"))
-    assert record.status == "ok" and "allocates its output" in record.notes
+def test_an_installed_plugin_cannot_pass_for_a_peer(monkeypatch):
+    monkeypatch.setattr("clbench.backends.registry.entry_points", lambda: {"ducc": None})
     with pytest.raises(clbench.InputError, match="named 'ducc' already"):
-        resolve([str(file), "DUCC"])
+        resolve(["DUCC"])

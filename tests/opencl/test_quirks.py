@@ -5,7 +5,7 @@ import pyopencl as cl
 import pytest
 
 import clbench
-from clbench.opencl.drivers import quirks
+from clbench.opencl.drivers import nvidia, quirks
 
 
 def card(platform, version):
@@ -19,8 +19,8 @@ def card(platform, version):
 
 def test_an_nvidia_card_under_pocl_is_neither_nvidias_driver_nor_tested():
     own, pocl = card("NVIDIA CUDA", "580.95.05"), card("Portable Computing Language", "7.1")
-    assert (quirks.is_nvidia(own), quirks.is_tested(own)) == (True, True)
-    assert (quirks.is_nvidia(pocl), quirks.is_tested(pocl)) == (False, False)
+    assert (nvidia.is_nvidia(own), quirks.is_tested(own)) == (True, True)
+    assert (nvidia.is_nvidia(pocl), quirks.is_tested(pocl)) == (False, False)
     assert not quirks.is_tested(card("NVIDIA CUDA", "470.1"))
 
 

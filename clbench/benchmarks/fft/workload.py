@@ -166,7 +166,7 @@ class FftWorkload(Workload):
     def launches(self) -> Sequence[Launch]:
         if not self._plan.kernels:
             return ()
-        execute = self._plan._with_events or self._plan.execute
+        execute = self._plan.with_events or self._plan.execute
         pairs = zip(self._plan.kernels, execute(), strict=True)
         return [Launch(name, event, flops, moved) for (name, flops, moved), event in pairs]
 

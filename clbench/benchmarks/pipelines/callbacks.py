@@ -28,7 +28,7 @@ def fastest(
     def fused(at: int, loads: bool, stores: bool) -> Link:
         link, callbacks, names = links[at], {}, [links[at].name]
         assert link.transform
-        assert backend._with_callbacks
+        assert backend.with_callbacks
         problem, source = link.transform
         if loads and (formula := links[at - 1].formula):
             callbacks["load"] = _callback(formula, "load")
@@ -36,7 +36,7 @@ def fastest(
         if stores and (formula := links[at + 1].formula):
             callbacks["store"] = _callback(formula, "store")
             names.append(links[at + 1].name)
-        plan = backend._with_callbacks(problem, source, link.target, callbacks)
+        plan = backend.with_callbacks(problem, source, link.target, callbacks)
         return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].target)
 
     def arranged(hosts: Sequence[int]) -> Iterator[Link]:

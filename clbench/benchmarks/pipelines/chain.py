@@ -60,7 +60,7 @@ class Chain:
         links: Sequence[Link] = self._links
         notes = [note for plan in self._plans for note in plan.notes]
         destroys_input = self.destroys_input and links[0].transform is not None
-        if self._backend._with_callbacks:
+        if self._backend.with_callbacks:
             links, left_out = callbacks.fastest(self._backend, links, source)
             notes += left_out
         execute = partial(run, links, source)

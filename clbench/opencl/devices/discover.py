@@ -9,7 +9,7 @@ import pyopencl as cl
 
 from clbench.base import fork
 from clbench.opencl.devices.info import DeviceInfo, DeviceKind
-from clbench.opencl.drivers import bundled_pocl, intel_runtime, quirks
+from clbench.opencl.drivers import bundled_pocl, intel_runtime, nvidia, quirks
 from clbench.opencl.drivers.caches import prepare_caches
 from clbench.opencl.drivers.icd import device_uuid
 
@@ -74,13 +74,13 @@ def describe(device: cl.Device, index: int) -> DeviceInfo:
         global_memory=device.global_mem_size,
         local_memory=device.local_mem_size,
         max_allocation=device.max_mem_alloc_size,
-        cache_memory=quirks.cache_bytes(device),
+        cache_memory=nvidia.cache_bytes(device),
         max_work_group=min(device.max_work_group_size, device.max_work_item_sizes[0]),
         vector_width=device.native_vector_width_float,
         fp64="cl_khr_fp64" in device.extensions,
         unified_memory=quirks.has_unified_memory(device),
         timer_resolution_ns=device.profiling_timer_resolution,
-        pci_address=quirks.pci_address(device),
+        pci_address=nvidia.pci_address(device),
         uuid=device_uuid(device),
     )
 

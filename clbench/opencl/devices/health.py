@@ -1,7 +1,5 @@
 """Whether a device can build and run a kernel. The trial has its own process, as drivers crash."""
 
-import shutil
-
 import numpy as np
 import pyopencl as cl
 
@@ -11,8 +9,8 @@ from clbench.opencl.devices.device import open_listed
 from clbench.opencl.devices.discover import cl_devices, discover
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.devices.templates import render
-from clbench.opencl.drivers.bundled_pocl import is_bundled
 from clbench.opencl.drivers.caches import prepare_caches
+from clbench.opencl.drivers.quirks import repair_advice
 
 _KEPT_CHARACTERS = 400
 
@@ -25,7 +23,8 @@ def problem_of(info: DeviceInfo, *, again: bool = False) -> str:
         cause = " ".join(failure_of(_run_kernel, info.index).split())[:_KEPT_CHARACTERS]
         _problems[info] = cause and (
             f"device {info.index} ({info.name}) cannot build and run a small kernel: "
-            f"{cause.rstrip('.')}. {_advice(info)}"
+            f"{cause.rstrip('.')}. {repair_advice(cl_devices()[info.index])}, "
+            "or choose another device from `clbench devices`"
         )
     return _problems[info]
 
@@ -38,16 +37,6 @@ def check_listing() -> None:
             f"an OpenCL driver fails while the devices are listed: {cause}. Update or remove it, "
             "or set OCL_ICD_VENDORS to a folder with only the other drivers' .icd files"
         )
-
-
-def _advice(info: DeviceInfo) -> str:
-    if info.platform == "Portable Computing Language" and not shutil.which("ld"):
-        fix = "PoCL links its kernels with `ld`: install that (`apt-get install binutils`)"
-    elif is_bundled(cl_devices()[info.index]):
-        fix = "Install a newer driver (`apt-get install pocl-opencl-icd`, or the `intel` extra)"
-    else:
-        fix = f"Update or reinstall its driver ({info.platform} {info.driver})"
-    return f"{fix}, or choose another device from `clbench devices`"
 
 
 def _run_kernel(index: int) -> None:

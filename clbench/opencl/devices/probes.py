@@ -14,13 +14,10 @@ import pyopencl as cl
 from clbench.base.errors import DeviceError
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.templates import render
-from clbench.opencl.drivers.quirks import is_nvidia, survives_clang_builtins
+from clbench.opencl.drivers import nvidia
+from clbench.opencl.drivers.quirks import survives_clang_builtins
 
-# NVIDIA reports 48 KiB of local memory, but a static array may take what CUDA offers a block.
-_NVIDIA_LOCAL_KIB = {(7, 0): 96, (7, 5): 64, (8, 0): 163, (9, 0): 227, (10, 0): 227}
-_NVIDIA_OTHER_LOCAL_KIB = 99
-_RESERVED_BYTES = 1024  # the driver keeps a little for itself
-_LEAST_SHARED_CACHE = 32 * 2**20  # a smaller one is full of the tiles that are under way
+_LEAST_SHARED_CACHE = 32 * 2**20  # the tiles under way fill a smaller one, so it keeps nothing
 _SIMD_WIDTHS = (8, 64)  # of real GPUs; a CPU's driver may prefer any multiple
 _GROUPS, _GROUP_SIZE = 512, 64
 
@@ -43,7 +40,7 @@ def abilities(device: Device) -> Abilities:
     if os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0"):
         return standard
     if device not in _known:
-        if is_nvidia(device.queue.device):
+        if nvidia.is_nvidia(device.queue.device):
             _known[device] = _nvidia(device, standard)
         else:
             builtins = survives_clang_builtins(device.queue.device) and works(
@@ -55,11 +52,9 @@ def abilities(device: Device) -> Abilities:
 
 def _nvidia(device: Device, standard: Abilities) -> Abilities:
     card = device.queue.device
-    generation = card.compute_capability_major_nv, card.compute_capability_minor_nv
     found = replace(standard, registers=card.registers_per_block_nv)
-    if generation < (7, 0):
+    if not (local := nvidia.local_bytes(card)):
         return found
-    local = _NVIDIA_LOCAL_KIB.get(generation, _NVIDIA_OTHER_LOCAL_KIB) * 1024 - _RESERVED_BYTES
     fuses = (cache := device.info.cache_memory) >= _LEAST_SHARED_CACHE
     all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # a build takes a while
     if all_work or works(device, local_bytes=local):
@@ -100,7 +95,7 @@ def works(
 
 def simd_width(device: Device) -> int:
     """The work-items that run in step. OpenCL tells that only of a kernel."""
-    if is_nvidia(device.queue.device):
+    if nvidia.is_nvidia(device.queue.device):
         return int(device.queue.device.warp_size_nv)
     source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
     query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
@@ -121,7 +116,7 @@ def spilled_bytes(kernel: cl.Kernel, device: cl.Device) -> int:
 
 def kernel_limits(kernel: cl.Kernel, device: cl.Device) -> tuple[int, int]:
     """The largest work-group of a built kernel, and the local memory that it takes."""
-    if is_nvidia(device):  # it answers 256 for any kernel; the cap on registers makes the size fit
+    if nvidia.is_nvidia(device):  # it answers 256 for any kernel, though larger groups run
         return device.max_work_group_size, 0
     query = cl.kernel_work_group_info
     group = kernel.get_work_group_info(query.WORK_GROUP_SIZE, device)

@@ -1,1 +1,1 @@
-"""What particular drivers need."""
+"""What particular drivers need. No other folder recognizes a driver or a vendor by name."""

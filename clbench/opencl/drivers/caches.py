@@ -1,4 +1,4 @@
-"""Keep other libraries' disk caches from stopping OpenCL when they are read-only or damaged."""
+"""Where drivers and pyopencl cache kernels. A read-only or damaged cache must not stop a run."""
 
 import atexit
 import logging
@@ -15,14 +15,31 @@ import platformdirs
 import pyopencl as cl
 
 from clbench.base.cache_dir import is_writable
+from clbench.opencl.drivers import nvidia, quirks
 
 _log = logging.getLogger("clbench")
 
 
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 (this one never raises)
+
+
 def pocl_cache_dir() -> Path:
-    home = os.path.expanduser("~")  # noqa: PTH111 (this one never raises)
-    base = os.environ.get("XDG_CACHE_HOME") or Path(home, ".cache")
+    base = os.environ.get("XDG_CACHE_HOME") or _home() / ".cache"
     return Path(os.environ.get("POCL_CACHE_DIR") or Path(base, "pocl", "kcache"))
+
+
+def kernel_cache(platform: str) -> tuple[tuple[Path, int] | None, bool]:
+    """A driver's folder and how deep its entries' parents lie, if known, and whether it is off."""
+    variable = os.environ.get
+    if platform == quirks.POCL and sys.platform != "win32":
+        return (pocl_cache_dir(), 1), variable("POCL_KERNEL_CACHE") == "0"
+    if platform == nvidia.PLATFORM_NAME:
+        windows = sys.platform == "win32"
+        base = Path(variable("APPDATA", ""), "NVIDIA") if windows else _home() / ".nv"
+        folder = Path(variable("CUDA_CACHE_PATH") or base / "ComputeCache")
+        return (folder, 2), variable("CUDA_CACHE_DISABLE") == "1"
+    return None, False
 
 
 @cache

@@ -12,7 +12,7 @@ from functools import cache
 
 import pyopencl as cl
 
-PLATFORM_NAME = "Intel(R) OpenCL"
+PLATFORM_NAME = "Intel(R) OpenCL"  # its GPU drivers add a word
 
 _GetPlatformIDs = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint, ctypes.c_void_p, ctypes.c_void_p)
 
