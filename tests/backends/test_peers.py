@@ -10,7 +10,7 @@ from fft_cases import fft_case
 from sweeping import environment
 
 from clbench.backends import cufft, vkfft
-from clbench.backends.fftw_split import SplitPlan
+from clbench.backends.fftw import SplitPlan
 from clbench.fft.model.problem import Problem
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
