@@ -12,10 +12,12 @@ from made_up import command
 from sweeping import environment
 
 ROOT = Path(__file__).parents[1]
-CLBENCH = """
+CLBENCH = r"""
 clbench() {
     case "$*" in
         *--results*) ;;
+        *--batch*) set -- "$@" --time-budget 0.001 ;;
+        *--backend\ builtin,scipy*) set -- "$@" --working-set 64KiB --time-budget 0.001 ;;
         fft*|advise*) set -- "$@" --working-set 64KiB --time-budget 0.001 --plan-time-limit 0.1 ;;
     esac
     "$PYTHON" -m clbench "$@"

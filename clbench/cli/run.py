@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from clbench.mpi.coordinator import Coordinator
     from clbench.sweep.sweep import Sweep
 
+# Two interpreters, a driver with its compiler, and the references and staging of earlier cases.
+_OWN_BYTES = 3 * 2**29
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, BENCHMARKS[parser.get_default("command")])
@@ -104,13 +107,14 @@ def _print_cases(sweep: Sweep) -> None:
         count += 1
         sizes = row["device_bytes"], row["host_bytes"]
         if not row["message"]:
-            most = max(most, *sizes)
+            most = max(most, row["peak_bytes"])
         on_device, on_host = (format_bytes(size) if size else "-" for size in sizes)
         why = f" (unsupported: {row['message']})" if row["message"] else ""
         text = printable(case_text(row["case"]) + why)
         print(f"{row['batch']:12,}{on_device:>15}{on_host:>13}  {text}")
     cases = "1 case" if count == 1 else f"{count:,} cases"
-    print(f"{cases} to measure; the largest takes {format_bytes(most)}.")
+    whole = format_bytes(most + _OWN_BYTES)
+    print(f"{cases} to measure; the largest takes {format_bytes(most)}, and the run up to {whole}.")
 
 
 def _resume_advice(

@@ -47,6 +47,7 @@ class Record:
     kernels: tuple[KernelTime, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)  # JSON values: algorithm, tuned, ...
     readings: dict[str, float] = field(default_factory=dict)  # of `READINGS`, from `--sustain`
+    conditions: dict[str, str] = field(default_factory=dict)  # what all its rounds must share
     host: str = ""  # these two only under MPI
     rank: int | None = None
 

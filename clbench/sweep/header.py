@@ -36,7 +36,7 @@ def new_run(job: Job, options: SweepOptions, targets: Sequence[Target]) -> Run:
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         seed=job.settings.seed,
         devices={target.label: target.description() for target in targets},
-        versions={**versions, **job.versions},
+        versions=versions | {name: v for one in job.versions.values() for name, v in one.items()},
         options=_shareable(recorded),
         label=options.label,
     )
@@ -57,9 +57,13 @@ def _shareable(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_resumable(old: Run, new: Run, name: str) -> None:
     if difference := next(_differences(old, new), None):
-        raise InputError(
-            f"cannot resume {name!r}: {difference}. Run it as before, or choose another -o"
-        )
+        raise refusal(name, difference)
+
+
+def refusal(name: str, difference: str) -> InputError:
+    return InputError(
+        f"cannot resume {name!r}: {difference}. Run it as before, or choose another -o"
+    )
 
 
 def _differences(old: Run, new: Run) -> Iterator[str]:
@@ -70,6 +74,8 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
             yield f"it was measured on the device {' and '.join(old.devices)}, not {label}"
         else:
             yield from _changes(old.devices[label], device, _IDENTITY, "the device's ")
+            before, now = _steady_state(old.devices[label]), _steady_state(device)
+            yield from _changes(before, now, list(now), "the ")
     libraries = [name for name in new.versions if name != "python"]
     yield from _changes(old.versions, new.versions, libraries, "the version of ")
     yield from _changes(old.options, new.options, ["mpi_split"], "the option ")
@@ -79,6 +85,16 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
     yield from _changes(before, settings, fixed, "the method's ")
     if new.label and new.label != old.label:
         yield f"its label is {old.label!r}, not {new.label!r}"
+
+
+def _steady_state(device: Mapping[str, Any]) -> dict[str, Any]:
+    """How a device is set up. Which cores a batch job gets may change, but not how many."""
+    state = dict(device.get("state", {}), other_gpu_processes=None)
+    if affinity := state.pop("cpu_affinity", None):
+        spans = [list(map(int, span.split("-"))) for span in affinity.split(",")]
+        state["cpu_cores_in_use"] = sum(span[-1] - span[0] + 1 for span in spans)
+    on_cpu = device.get("kind") == "cpu"
+    return {name: one for name, one in state.items() if on_cpu or not name.startswith("cpu_")}
 
 
 def _changes(

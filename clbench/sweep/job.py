@@ -26,7 +26,9 @@ class Job:
     device_backends: frozenset[str] = frozenset()  # the other named backends
     builds_kernels: bool = True  # whether its cases need a device's OpenCL compiler
     peaks: bool = True  # whether to measure and store each device's peaks
-    versions: Mapping[str, str] = field(default_factory=dict)  # of the libraries that it times
+    # By backend: the versions of its libraries, and the user's file or package that it runs.
+    versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    code: Mapping[str, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

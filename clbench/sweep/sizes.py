@@ -91,7 +91,7 @@ def _doubling(shape: Shape, stop: Shape) -> Iterator[Shape]:
 
 
 def _shape(word: str) -> Shape:
-    shape = tuple(map(_length, word.split("x")))
+    shape = tuple(map(_side, word.split("x")))
     if len(shape) > MAX_AXES:
         raise InputError(
             f"it has {len(shape)} axes: use at most {MAX_AXES}, and --batch for many transforms"
@@ -99,6 +99,16 @@ def _shape(word: str) -> Shape:
     if math.prod(shape) > MAX_ELEMENTS:
         raise _too_large()
     return shape
+
+
+def _side(word: str) -> int:
+    """People write 128^3 for a cube and 32^4 for a lattice, but 2^3 and 3^13 for a length."""
+    if match := _POWER.fullmatch(word[:_LONGEST_NUMBER]):
+        side, axes = map(int, match.groups())
+        if side > 2 and 2 <= axes <= (4 if side > 10 else 3):
+            shape = "x".join([str(side)] * axes)
+            raise InputError(f"write {shape} for {axes} axes, or {side**axes} for one length")
+    return _length(word)
 
 
 def _length(word: str) -> int:

@@ -4,14 +4,16 @@ import contextlib
 import random
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from clbench.base.errors import InputError
+from clbench.base.errors import ClbenchError, InputError
 from clbench.measure.host import is_host
 from clbench.results import file
 from clbench.results.case import Case
 from clbench.results.record import Peaks, Record, Run
 from clbench.sweep import header, schedule
+from clbench.sweep.conditions import TUNED, conditions_of
 from clbench.sweep.job import Job, SweepOptions
 from clbench.sweep.output import Output
 from clbench.sweep.pool import WorkerPool
@@ -39,6 +41,8 @@ class Sweep:
         self._done: dict[tuple[str, Case], int] = {}  # a bit for each round
         self._batches: dict[tuple[str, Case], int] = {}
         self._have_peaks: set[str] = set()
+        backends = {case.backend for cases in self._whole.values() for case in cases}
+        self._conditions = {backend: conditions_of(backend, job) for backend in backends}
 
     @property
     def total(self) -> int:
@@ -69,6 +73,7 @@ class Sweep:
     def _recall(self, path: Path) -> None:
         """Learn what the file already holds, or refuse it."""
         statuses: dict[tuple[str, Case, int], str] = {}
+        unlike: dict[tuple[str, Case], str] = {}
         for entry in file.entries(path):
             if isinstance(entry, Run):
                 header.check_resumable(entry, self._run, str(path))
@@ -77,15 +82,43 @@ class Sweep:
             else:
                 self._note(entry)
                 statuses[entry.device, entry.case, entry.round] = entry.status
+                if difference := self._difference(entry, str(path)):
+                    unlike[entry.device, entry.case] = difference
         if self._options.mpi_split:
             owners = {schedule.problem_of(case): label for label, case in self._done}
             self.agenda = self._share(owners)
         wanted = {label: set(cases) for label, cases in self.agenda.items()}
+        for (label, case), difference in unlike.items():
+            if case in wanted.get(label, ()) and self.is_missing(label, case):
+                raise header.refusal(str(path), difference)
         self.counts.update(
             status
             for (label, case, number), status in statuses.items()
             if case in wanted.get(label, ()) and number < self._rounds(label)
         )
+
+    def _difference(self, old: Record, name: str) -> str:
+        """Why this record's case can get no more rounds. Other code is refused for all cases."""
+        backend = old.case.backend
+        now = self._conditions.get(backend, {})
+        changed = [key for key in now if old.conditions.get(key, now[key]) != now[key]]
+        if changed and changed[0] != TUNED:
+            raise header.refusal(name, f"for {backend}, the {changed[0]} has changed")
+        if backend in self._job.code and not old.conditions:
+            return f"it does not say which code of {backend} it timed"
+        return f"the {TUNED} have changed" if changed else ""
+
+    def _with_conditions(self, record: Record) -> Record:
+        """Each round's workers load a user's code anew, so it may change under a run."""
+        backend = record.case.backend
+        conditions = self._conditions[backend]
+        may_merge = backend in self._job.code and (record.device, record.case) in self._done
+        if may_merge and conditions_of(backend, self._job) != conditions:
+            raise ClbenchError(
+                f"the code of {backend} was edited during the run, which stops so that its rounds "
+                f"do not mix: those so far are in {self.path}"
+            )
+        return replace(record, conditions=conditions)
 
     def records(self, say: Callable[[str], None]) -> Generator[Record, None, None]:
         """Measure what is missing. Each record is on disk before it is given."""
@@ -100,7 +133,7 @@ class Sweep:
             with contextlib.closing(self._pool.work(queues, config, say)) as entries:
                 for entry in entries:
                     if isinstance(entry, Record):
-                        self._output.append(entry)
+                        self._output.append(self._with_conditions(entry))
                         self._note(entry)
                         self.counts[entry.status] += 1
                         yield entry

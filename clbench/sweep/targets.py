@@ -2,11 +2,13 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from clbench.backends.threads import thread_limits
 from clbench.base.errors import DeviceError
 from clbench.measure.host import cpu_state, is_host, with_host
 from clbench.measure.monitors import monitor_of
@@ -14,6 +16,12 @@ from clbench.opencl.devices.discover import discover, no_device_message
 from clbench.opencl.devices.health import problem_of
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.devices.select import select
+
+# What sets a driver's threads or its compiler's options.
+_VARIABLES = re.compile(
+    r"(POCL|CL_CONFIG|LP)_(?!.*(CACHE|DEBUG|DIR))\w+|PYOPENCL_BUILD_OPTIONS|CLBENCH_PORTABLE"
+    r"|(OPENBLAS|NUMBA)_NUM_THREADS"
+)
 
 
 @dataclass(frozen=True)
@@ -98,4 +106,8 @@ def _state(info: DeviceInfo) -> dict[str, object]:
     """The CPU's counts for every device, as it launches their work."""
     monitor = monitor_of(info)
     found = cpu_state() | (monitor.state() if monitor else {})
+    variables = (name for name in sorted(os.environ) if _VARIABLES.fullmatch(name))
+    settings = thread_limits() | {name: os.environ[name] for name in variables}
+    # A path may hold the user's name, which a result file does not.
+    found["environment"] = re.sub(r"\S*[/\\]\S*", "PATH", " ".join(map("=".join, settings.items())))
     return {name: value for name, value in found.items() if value is not None}

@@ -18,7 +18,7 @@ from clbench.tuning import tuner
 TABLE = list(map(json.loads, Path(__file__).with_name("calls.jsonl").read_bytes().splitlines()))
 FILES = {
     "sizes.txt": "8\n4,6\n",
-    "k.cl": "kernel void k(global float *x) { x[get_global_id(0)] = 1; }",
+    "k.cl": "kernel void k(global float *x) { x[get_global_id(0)] = 1; } // A B",
     "more.cl": "kernel void other(global float *x) { }",
     "mine.py": "memory = 'host'\ndef plan(problem, source, target): return lambda: None\n",
 }

@@ -72,9 +72,9 @@ def test_threads_multiply_the_host_libraries_only():
     ]
 
 
-def test_threads_with_no_host_library_warn(capfd):
-    assert cases(backend="builtin", threads=1) == [("builtin", "")]
-    assert "warning: --threads" in capfd.readouterr().err
+def test_threads_with_no_host_library_are_refused():
+    with pytest.raises(clbench.InputError, match="--threads would have no effect"):
+        cases(backend="builtin", threads=1)
 
 
 @pytest.mark.parametrize(

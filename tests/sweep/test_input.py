@@ -22,6 +22,7 @@ from clbench.sweep.sizes import STANDARD_SUITE, only, parse_sizes
         ("64..300", [(64,), (128,), (256,)]),
         ("1000..1020+10", [(1000,), (1010,), (1020,)]),
         ("8x8..32x16", [(8, 8), (16, 16), (32, 16)]),
+        ("2^3 3^13 10^4", [(8,), (3**13,), (10_000,)]),
         ("1x2x2", [(1, 2, 2)]),
     ],
 )
@@ -58,6 +59,9 @@ def test_filters_and_the_suite():
         ("--sizes -4", "'-4'", "1 or more"),
         ("--sizes 1e99", "'1e99'", "2^40"),
         ("--sizes 2^999", "'2^999'", "2^40"),
+        ("--sizes 128^3", "128x128x128", "2097152"),
+        ("--sizes 8..32**2", "32x32 ", "1024"),
+        ("--sizes 4x32^4", "32x32x32x32", "1048576"),
         ("--sizes 8x", "'8x'", "1080x1920"),
         ("--sizes " + "x".join("2" * 17), "17 axes", "at most 16"),
         ("--sizes 64..8", "'64..8'", "8..64"),
@@ -93,6 +97,53 @@ def test_bad_input_gets_one_line_and_leaves_no_file(cli, options, named, fix):
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert named in err and fix in err
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "fft --sizes 8 --batch 3 --working-set 1K,2K",
+        "fft --sizes 8 --batch 3 --working-set 1K",
+        "fft --sizes 8 --sustain 1 --time-budget 1",
+        "fft --sizes 8 --transform dct2 --layout planar",
+        "fft --sizes 8 --transform c2r --direction forward",
+        "fft --sizes 8 --backend scipy --family gpu",
+        "fft --sizes 8 --backend scipy --no-tuned",
+        "fft --sizes 8 --backend builtin --threads 2",
+        "fft --sizes 8 --backend builtin --plan-time-limit 2",
+        "fft --sizes 8 --backend builtin --convert",
+        "fft --sizes 8 --overwrite",
+        "convolve --sizes 8 --real --layout planar",
+        "advise 8 --batch 2 --working-set 1K",
+        "tune --sizes 8 --batch 2 --working-set 1K",
+        "ops --batch 2 --working-set 1K",
+        "ops --operation dot --to planar",
+        "ops --operation transpose --tolerance 1e-3",
+        "transfer --operation map --memory pinned",
+        "transfer --operation upload --method rect",
+        "transfer --sizes 64 --face 0",
+        "transfer --operation copy --halo 2",
+        "transfer --tolerance 1",
+        "peak --operation copy --precision double",
+        "peak --operation fma --working-set 1M",
+        "kernel k.cl --arg out:float --layout planar",
+        "kernel k.cl --arg out:float --precision double",
+        "kernel k.cl --arg out:float --tolerance 1",
+        "kernel k.cl --arg out:float -D TYPO=1,2",
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(cli, words):
+    Path("k.cl").write_text("kernel void k(global float *x) { x[0] = 1; }")
+    ran = cli(*words.split())
+    flag = [word for word in words.split() if word.startswith("-")][-1]
+    assert ran.status == 2 and ran.err.startswith(f"clbench: {flag}") and "no effect" in ran.err
+    assert not Path("results").exists()
+
+
+def test_a_dry_run_adds_memories_that_are_one(cli):
+    options = {"sizes": "4096x4096", "backend": "builtin", "device": "cpu", "dry_run": True}
+    (row,) = clbench.run("fft", **options).itertuples()
+    assert row.peak_bytes == row.device_bytes + row.host_bytes > 5 * 2**27
 
 
 def test_an_unknown_command_gets_a_suggestion(cli):

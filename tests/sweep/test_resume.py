@@ -60,9 +60,9 @@ def test_a_file_from_before_a_setting_and_on_other_cores_resumes(cli, finished):
     first, _, rest = finished.partition(b"\n")
     run = json.loads(first)
     assert _device(run)["state"]["cpu_affinity"]
-    del _device(run)["state"], run["options"]["settings"]["sustain"]
+    del _device(run)["state"], run["options"]["settings"]["cold_cache"]
     FILE.write_bytes(json.dumps(run).encode() + b"\n" + rest)
-    assert "sustain was 0" in cli(*fft("8", "--resume", "--sustain", "1")).err
+    assert "cold cache was False" in cli(*fft("8", "--resume", "--cold-cache")).err
     assert cli(*fft("8", "--resume")).status == 0
 
 
@@ -75,6 +75,8 @@ def _device(run):
     [
         (lambda run: _device(run).update(driver="0.1-old"), "driver was '0.1-old'"),
         (lambda run: run.update(devices={"Voodoo 2": _device(run)}), "Voodoo 2"),
+        (lambda run: _device(run)["state"].update(cpu_affinity="0-997,999"), "in use was 999"),
+        (lambda run: _device(run)["state"].update(environment="OMP_NUM_THREADS=9"), "THREADS=9"),
         (lambda run: run.update(method=0), "method 0"),
         (lambda run: run["versions"].update(numpy="1.0"), "numpy was '1.0'"),
         (lambda run: run["options"]["settings"].update(tolerance=0.5), "tolerance was 0.5"),
@@ -92,6 +94,54 @@ def test_resume_refuses_to_mix_and_changes_nothing(cli, finished, change, named)
     ran = cli(*fft("8..32", "--resume"))
     assert ran.status == 2 and named in ran.err and ran.err.count("\n") == 1
     assert FILE.read_bytes() == content
+
+
+PLUGIN = """
+import helper
+memory = "host"
+def plan(problem, source, target):
+    return lambda: helper.fft(source)  # see kernel.cl
+"""
+
+
+@pytest.fixture
+def mine():
+    files = {"mine.py": PLUGIN, "helper.py": "from scipy.fft import fft\n", "kernel.cl": ""}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    return [Path(name) for name in files]
+
+
+def test_an_edited_plugin_is_refused_even_if_a_resumed_run_added_it(cli, finished, mine):
+    FILE.write_bytes(finished)
+    assert cli(*fft("8", "--resume", backend="mine.py")).status == 0
+    content, again = FILE.read_bytes(), fft("8", "--resume", "--rounds", "2", backend="mine.py")
+    for file in mine:
+        file.write_text((text := file.read_text()) + "\n")
+        ran = cli(*again)
+        assert ran.status == 2 and "for mine, the code has changed" in ran.err
+        file.write_text(text)
+    assert FILE.read_bytes() == content
+    Path("unrelated.py").touch()
+    assert cli(*again, "--dry-run").status == 0
+
+
+def test_a_plugin_edited_between_rounds_stops_the_run(cli, mine):
+    mine[0].write_text(
+        PLUGIN.replace("    return", "    open('kernel.cl', 'a').write(' ')\n    return")
+    )
+    ran = cli(*fft("8", "--rounds", "2", backend="mine.py"))
+    assert ran.status == 1 and "edited during the run" in ran.err
+    assert outcomes() == [(8, "ok")]
+
+
+def test_other_tuned_plans_stop_further_rounds_but_not_further_cases(cli, monkeypatch):
+    monkeypatch.setenv("CLBENCH_CACHE_DIR", "cache")
+    assert cli(*fft("2", backend="builtin")).status == 0
+    Path("cache/tuned").mkdir()
+    Path("cache/tuned/new.json").write_text("{}")
+    assert "tuned plans" in cli(*fft("2", "--resume", "--rounds", "2", backend="builtin")).err
+    assert cli(*fft("2 4", "--resume", "--dry-run", backend="builtin")).status == 0
 
 
 def test_a_file_is_replaced_only_with_overwrite_and_good_options(cli, finished):

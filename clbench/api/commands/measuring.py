@@ -22,13 +22,14 @@ if TYPE_CHECKING:
     from clbench.sweep.sweep import Sweep
 
 # These say where a run goes and what it prints, not what it measures.
-_UNRECORDED = {"dry_run", "label", "output", "overwrite", "plot", "resume"}
+_UNRECORDED = {"dry_run", "given", "label", "output", "overwrite", "plot", "resume"}
 
 
 def prepare(options: RunOptions, pool: WorkerPool | None = None) -> Sweep:
     """The sweep, with all its input checked but the result file."""
     job = options.job()
 
+    from clbench.api.options.effects import check_effects
     from clbench.sweep.pool import LocalPool
     from clbench.sweep.sweep import Sweep
 
@@ -53,7 +54,9 @@ def prepare(options: RunOptions, pool: WorkerPool | None = None) -> Sweep:
             if value not in (None, False) and name not in _UNRECORDED
         },
     )
-    return Sweep(replace(job, peaks=job.peaks and not options.no_peaks), how, pool or LocalPool())
+    sweep = Sweep(replace(job, peaks=job.peaks and not options.no_peaks), how, pool or LocalPool())
+    check_effects(options, [case for cases in sweep.agenda.values() for case in cases])
+    return sweep
 
 
 def measure(sweep: Sweep, *, quiet: bool = False) -> None:
@@ -103,10 +106,17 @@ def dry_run_rows(sweep: Sweep) -> Iterator[dict[str, Any]]:
         for case in cases:
             if not sweep.is_missing(label, case):
                 continue
-            row = {"device": label, "case": case, "device_bytes": 0, "host_bytes": 0}
+            row = {
+                "device": label,
+                "case": case,
+                "device_bytes": 0,
+                "host_bytes": 0,
+                "peak_bytes": 0,
+            }
             if target.info is None:
                 yield row | {"batch": 0, "message": target.problem}
                 continue
             size = size_up(case, target.info, sweep.settings, sweep.recorded_batch(label, case))
             memory = {"device_bytes": size.footprint.device, "host_bytes": size.footprint.host}
+            memory["peak_bytes"] = (sum if target.info.unified_memory else max)(memory.values())
             yield row | memory | {"batch": size.batch, "message": size.unsupported}

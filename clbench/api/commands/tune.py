@@ -62,12 +62,14 @@ def tune_cases(options: TuneOptions, tell: Callable[[str], None]) -> Iterator[Tu
     cases = options.cases(options.shapes())
     _check_cache()
 
+    from clbench.api.options.effects import check_effects
     from clbench.backends.builtin import BACKEND
     from clbench.sweep.pool import LocalPool
     from clbench.sweep.supervisor import Supervisor, WorkerConfig
     from clbench.sweep.targets import Request
     from clbench.tuning.tuner import tune_case
 
+    check_effects(options, list(cases.on([BACKEND])))
     config = WorkerConfig(options.settings(tuned=False), options.timeout)
     for target in LocalPool().find_targets(Request(options.selector)):
         tell(f"Tuning on {target.label}, for up to {options.budget:g} s a case")

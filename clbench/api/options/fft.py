@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clbench.api.options import values
@@ -27,6 +29,16 @@ from clbench.sweep.sizes import STANDARD_SUITE, Shape, parse_sizes
 
 if TYPE_CHECKING:
     from clbench.sweep.fft_cases import FftCases
+
+
+def _code_of(plugin: str, files: Mapping[str, str]) -> Path:
+    """A plug-in's file, or the module or package that it was installed as."""
+    from clbench.backends.plugins import entry_points
+
+    if plugin in files:
+        return Path(files[plugin])
+    top = sys.modules[entry_points()[plugin].module.partition(".")[0]]
+    return Path(next(iter(getattr(top, "__path__", [top.__file__]))))
 
 
 def _axis(text: str) -> int:
@@ -160,8 +172,6 @@ class BackendOptions(BatchOptions):
                 say(f"warning: {name} is left out: {hint}")
         timed = named or [registry.get(name) for name in registry.names() if name not in absent]
         on_host = frozenset(backend.name for backend in named if backend.memory == "host")
-        if self.threads and named and not on_host:
-            say("warning: --threads is for the libraries on the host, and --backend names none")
         try:
             options = backend_options(self.option or (), timed)
         except InputError as error:
@@ -175,7 +185,8 @@ class BackendOptions(BatchOptions):
             host_backends=on_host,
             device_backends=frozenset(backend.name for backend in named) - on_host,
             builds_kernels=any(backend.memory == "opencl" for backend in timed),
-            versions=registry.versions(timed),
+            versions={backend.name: backend.versions() for backend in timed},
+            code={b.name: _code_of(b.name, plugins) for b in timed if b.is_plugin},
         )
 
 

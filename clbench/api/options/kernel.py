@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _KERNEL = re.compile(r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(\w+)\s*\(")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
+_PRECISE = re.compile(r"real|cplx|CPLX_|CLBENCH_(SINGLE|DOUBLE)|complex|interleaved|planar|blocked")
 _EXAMPLE_ARGUMENTS = ("out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n")
 _SECTION = Section(
     0,
@@ -98,6 +99,7 @@ def _job(options: KernelOptions) -> Job:
     follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
     local_sizes = dict.fromkeys(size for sizes in options.local or [("",)] for size in sizes)
     params = [[(LOCAL, size) for size in local_sizes], *_defines(options.define or ())]
+    _check_used(options, spec, [choices[0][0] for choices in params[1:]])
     layouts = options.layout if follows_layout else ("",)
     axes: list[Sequence[Any]] = [_shapes(options, spec), options.precision, layouts, *params]
     check_case_count(math.prod(map(len, axes)), "the options")
@@ -117,7 +119,21 @@ def _job(options: KernelOptions) -> Job:
     for case in cases:
         resolve(spec, case)
     extra = {"kernel": spec, "kernel_digest": _digest(spec)}
-    return Job(lambda info: cases, options.settings(extra=extra))
+    check = {"user": Path(spec.function.home)} if spec.function else {}
+    return Job(lambda info: cases, options.settings(extra=extra), code=check)
+
+
+def _check_used(options: KernelOptions, spec: KernelSpec, defines: Sequence[str]) -> None:
+    """A sweep over something that the kernel never mentions would time one kernel many times."""
+    texts = [spec.source, spec.global_size, spec.flops, spec.bytes]
+    texts += [f"{argument.type} {argument.arithmetic}" for argument in spec.arguments]
+    texts += [text.partition("=")[2] for text in options.define or ()]
+    words = " ".join(texts)
+    for name in defines:
+        if name not in words and "##" not in words:  # which could paste the name together
+            raise InputError(f"-D {name} would have no effect: the kernel never uses that name")
+    if "precision" in options.given and not _PRECISE.search(words):
+        raise InputError("--precision would have no effect: the kernel has no real or cplx")
 
 
 def _example(options: KernelOptions) -> KernelOptions:

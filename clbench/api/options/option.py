@@ -85,6 +85,7 @@ class Options:
     """The checked options of one command. Its fields are made by a `Section`."""
 
     command: ClassVar[str]
+    given: tuple[str, ...] = ()  # the names of those that the user set
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
@@ -106,7 +107,7 @@ class Options:
                 values[name] = _read(declared[name], texts, given)
             except InputError as error:
                 raise cls.usage_error(f"argument {flag_of(name)}: {error}") from None
-        return cls(**values)
+        return cls(given=tuple(values), **values)
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, object], given: Given) -> Self:
