@@ -64,7 +64,8 @@ class SplitPlan:
         function("plan_with_nthreads")(problem.threads)
         planner = function(f"plan_guru64_split_dft_{problem.transform}".removesuffix("_c2c"))
         planner.restype = c_void_p
-        axes, loops = ((c_ssize_t * 3 * len(part))(*part) for part in dimensions_of(problem))
+        iodim: Any = c_ssize_t * 3
+        axes, loops = ((iodim * len(part))(*part) for part in dimensions_of(problem))
         bits = c_uint(sum(_FLAGS[flag] for flag in flags))
         plan = c_void_p(planner(len(axes), axes, len(loops), loops, *given, *made, bits))
         if not plan:

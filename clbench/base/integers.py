@@ -1,6 +1,6 @@
 """Whole-number arithmetic that every layer may use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 SMALL_PRIMES = (2, 3, 5, 7, 11, 13)  # every FFT library has butterflies for these
 
@@ -29,6 +29,14 @@ def smooth_multiples(unit: int, most: int, primes: Iterable[int] = SMALL_PRIMES)
             if value * prime <= most:
                 found.append(value * prime)
     return sorted(found)
+
+
+def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
+    """The least product of `factors`, which start with 2, that is `length` or more."""
+    if even:
+        return 2 * next_length(ceil_div(length, 2), factors)
+    odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
+    return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
 
 
 def is_prime(n: int) -> bool:

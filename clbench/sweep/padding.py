@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from clbench.base.integers import ceil_div, ceil_power_of_two, smooth_multiples
+from clbench.base.integers import next_length
 from clbench.fft import next_fast_len
 from clbench.sweep.sizes import Shape
 
@@ -13,14 +13,6 @@ MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
 _FEWEST = 2
 # Type I of length N is an FFT of 2 (N - 1) or 2 (N + 1) points, so that must be the smooth one.
 _OFFSETS = {"dct1": -1, "dst1": 1}
-
-
-def next_length(length: int, factors: Sequence[int], even: bool = False) -> int:
-    """The least product of `factors`, which start with 2, that is `length` or more."""
-    if even:
-        return 2 * next_length(ceil_div(length, 2), factors)
-    odd_parts = smooth_multiples(1, 2 * length - 1, factors[1:])
-    return min(part * ceil_power_of_two(ceil_div(length, part)) for part in odd_parts)
 
 
 def fast_shape(shape: Shape, axes: Sequence[int], real: bool) -> Shape:

@@ -9,7 +9,7 @@ __device__ {{ result }} L(void *input, unsigned long long offset, void *data, vo
     const {{ given }} *x = (const {{ given }} *)__ldg((const unsigned long long *)data);
     const {{ factor }} *table = (const {{ factor }} *)__ldg((const unsigned long long *)data + 1);
     const number i = offset;
-    return {{ formula.value }};
+    return {{ step.value }};
 }
 {% else %}
 __device__ void S(void *output, unsigned long long offset, {{ given }} z, void *data, void *shared)
@@ -17,7 +17,7 @@ __device__ void S(void *output, unsigned long long offset, {{ given }} z, void *
     {{ result }} *y = ({{ result }} *){{ "data" if apart else "output" }};
     const {{ factor }} *table = (const {{ factor }} *)data;
     const number i = offset;
-    if ({{ formula.kept }})
-        y[{{ formula.place }}] = {{ formula.value | replace("x[i]", "z") }};
+    if ({{ step.kept }})
+        y[{{ step.place }}] = {{ step.value | replace("x[i]", "z") }};
 }
 {% endif %}

@@ -1,4 +1,4 @@
-{# What a `Formula` is written with, as OpenCL or as CUDA. #}
+{# What a `Step` of a pipeline is written with, as OpenCL or as CUDA. #}
 {% if cuda %}
 {% set real = "double" if precision == "double" else "float" %}
 typedef {{ real }} real;

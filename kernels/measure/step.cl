@@ -10,12 +10,12 @@ KERNEL void each(__global const {{ given }} *x, __global {{ result }} *y, __glob
     for (int turn = 0; turn < {{ turns }}; turn++) {
         const number i = first + turn * {{ group }};
         if (i < {{ count }})
-            values[turn] = {{ formula.value }};
+            values[turn] = {{ step.value }};
     }
 #pragma unroll
     for (int turn = 0; turn < {{ turns }}; turn++) {
         const number i = first + turn * {{ group }};
-        if (i < {{ count }} && {{ formula.kept }})
-            y[{{ formula.place }}] = values[turn];
+        if (i < {{ count }} && {{ step.kept }})
+            y[{{ step.place }}] = values[turn];
     }
 }

@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import scipy.fft
 from fft_cases import fft_case, quick_bench
 from fft_checks import whole
 
@@ -12,10 +13,9 @@ from clbench import UnsupportedError, to_device
 from clbench.backends import builtin
 from clbench.backends.protocol import Planned
 from clbench.benchmarks.fft import half
-from clbench.benchmarks.pipelines import callbacks as callbacks_module
-from clbench.benchmarks.pipelines import formulas, padding
-from clbench.benchmarks.pipelines.device_steps import OpenCLSteps
-from clbench.benchmarks.pipelines.links import Link, steps_of
+from clbench.benchmarks.pipelines import callbacks, padding, steps
+from clbench.benchmarks.pipelines.device_steps import launch_of
+from clbench.benchmarks.pipelines.steps import Link, names_of
 from clbench.fft import Step
 from clbench.fft.planning.filtering import extent_of
 from clbench.measure import streamed
@@ -110,25 +110,25 @@ def test_the_padding_of_a_library_is_right_for_any_filter(bench_for, mode):
     [((3000,), (20,), "circular"), ((2000,), (33,), "full"), ((6, 10), (7, 4), "same")],
     ids=str,
 )
-def test_padding_in_one_formula_is_that_of_the_copies(device, shape, taps, mode):
+def test_padding_in_one_statement_is_that_of_the_copies(device, shape, taps, mode):
     extents = [extent_of(size, count, mode) for size, count in zip(shape, taps, strict=True)]
-    windows, steps = padding.windows_for(extents, mode == "circular", True), OpenCLSteps()
+    windows = padding.windows_for(extents, mode == "circular", True)
     padded, kept = padding.padded_shape(3, windows), (3, *(w.count for w in windows))
-    for formula, pieces, given, made in (
-        (formulas.padded, padding.pieces_in, (3, *shape), padded),
-        (formulas.cropped, padding.pieces_out, padded, kept),
+    for whole_step, pieces, given, made, order in (
+        (steps.padded, padding.pieces_in(3, windows), (3, *shape), padded, 1),
+        (steps.cropped, padding.pieces_out(3, windows), padded, kept, -1),
     ):
-        source = to_device(device, np.arange(1, np.prod(given) + 1, dtype="f4").reshape(given))
+        src = to_device(device, np.arange(1, np.prod(given) + 1, dtype="f4").reshape(given))
         found, expected = (to_device(device, np.zeros(made, "f4")) for _ in range(2))
-        steps.stage(formula(source, found, windows), int(np.prod(padded)))(None)
-        for piece in pieces(3, windows):
-            steps.copy(source, expected, piece)(None)
+        launch_of(whole_step(src, found, pieces))()
+        for box, *places in pieces:
+            launch_of(steps.copied(src, expected, box, *places[::order]))()
         assert expected.get().any()
         np.testing.assert_array_equal(found.get(), expected.get())
 
 
 def prefer(monkeypatch, steps):
-    monkeypatch.setattr(callbacks_module, "_milliseconds", lambda links: steps_of(links) != steps)
+    monkeypatch.setattr(callbacks, "_milliseconds", lambda links: names_of(links) != steps)
 
 
 FILTER = {"shape": (3000,), "mode": "same", "filter": "20", "transform": "r2c"}
@@ -168,31 +168,29 @@ def test_a_callback_that_cufft_skips_is_not_used(bench_for, monkeypatch, steps):
     ],
 )
 def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, fastest, chosen):
-    def with_callbacks(problem, source, target, callbacks):
+    def with_callbacks(problem, src, dst, given):
         if problem.inverse:
             raise UnsupportedError("not here")
-        assert source == "padded"  # never the smaller array, as a load callback may be skipped
+        assert src == "padded"  # never the smaller array, as a load callback may be skipped
         return Planned(lambda: None)
 
     prefer(monkeypatch, fastest)
-    monkeypatch.setattr(callbacks_module, "_callback", lambda formula, end: end)
+    monkeypatch.setattr(callbacks, "_callback", lambda step, end: end)
     wrong = {"pad+fft multiply ifft": 1.01, "pad fft+multiply ifft": np.nan}
-    monkeypatch.setattr(callbacks_module, "_fill", lambda signals: None)
-    monkeypatch.setattr(
-        callbacks_module, "_result", lambda way: np.float32([wrong.get(steps_of(way), 1)])
-    )
+    monkeypatch.setattr(callbacks, "_fill", lambda signals: None)
+    monkeypatch.setattr(callbacks, "_result", lambda way: np.float32([wrong.get(names_of(way), 1)]))
     forward = whole((8,))
     links = [
-        Link("pad", [], "padded", formulas.Formula("signals", "padded", "")),
+        Link("pad", [], "padded", steps.Step("signals", "padded", "")),
         Link("fft", [], "spectra", transform=(forward, "padded")),
-        Link("multiply", [], "products", formulas.Formula("spectra", "products", "")),
+        Link("multiply", [], "products", steps.Step("spectra", "products", "")),
         Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "products")),
     ]
     backend = replace(builtin.BACKEND, with_callbacks=with_callbacks)
-    found, notes = callbacks_module.fastest(backend, links, "signals")
-    assert steps_of(found) == chosen
-    assert [link.target for link in found[-2:]] == ["products", "results"]
-    reasons = {"not here", *(f"`{steps}` gives a wrong result" for steps in wrong)}
+    found, notes = callbacks.fastest(backend, links, "signals")
+    assert names_of(found) == chosen
+    assert [link.dst for link in found[-2:]] == ["products", "results"]
+    reasons = {"not here", *(f"`{names}` gives a wrong result" for names in wrong)}
     assert set(notes) == {f"callbacks not used: {reason}" for reason in reasons}
 
 
@@ -209,9 +207,6 @@ def test_a_library_gets_overlap_save_and_fast_lengths(bench_for):
 
     assert details("33")["blocks"] > 10
     assert (details("49000")["blocks"], details("49000")["lengths"]) == (1, "99225")
-    smooth = [n for n in range(1, 300) if 210**9 % n == 0]
-    for least in range(1, 280):
-        assert padding._fast_length(least, even=False) == min(n for n in smooth if n >= least)
 
 
 def test_threads_share_the_steps(bench_for, monkeypatch):
@@ -322,3 +317,15 @@ def test_a_block_that_is_lost_on_the_way_is_wrong(bench_for, monkeypatch):
     monkeypatch.setattr(streamed.Stream, "_cut", astray)
     record = bench_for("builtin").run(fft_case("builtin", end_to_end="streamed"))
     assert (record.status, "end to end" in record.message) == ("wrong", True)
+
+
+def test_a_global_backend_of_scipy_s_is_not_timed_in_its_place(bench_for):
+    class Refusing:
+        __ua_domain__ = "numpy.scipy.fft"
+
+        def __ua_function__(*_):
+            raise AssertionError("the plug-in's backend was called")
+
+    with scipy.fft.set_backend(Refusing):
+        record = bench_for("scipy").run(pipeline("convolve", "scipy", mode="circular"))
+    assert record.status == "ok", record.message

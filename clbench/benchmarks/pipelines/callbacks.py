@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Callback
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.pipelines.formulas import Formula
-from clbench.benchmarks.pipelines.links import Link, run, steps_of
+from clbench.benchmarks.pipelines.steps import Link, Step, names_of, run
 from clbench.opencl.devices.templates import render
 
 _TRIALS = 5
@@ -22,22 +21,22 @@ _TRIALS = 5
 def fastest(
     backend: Backend, links: Sequence[Link], signals: Any
 ) -> tuple[Sequence[Link], list[str]]:
-    """Of all ways to hand steps to the transforms beside them. Notes say why any was left out."""
+    """The fastest way to hand steps to the transforms beside them, and why any was left out."""
 
     @cache
     def fused(at: int, loads: bool, stores: bool) -> Link:
         link, callbacks, names = links[at], {}, [links[at].name]
         assert link.transform
         assert backend.with_callbacks
-        problem, source = link.transform
-        if loads and (formula := links[at - 1].formula):
-            callbacks["load"] = _callback(formula, "load")
+        problem, src = link.transform
+        if loads and (step := links[at - 1].step):
+            callbacks["load"] = _callback(step, "load")
             names.insert(0, links[at - 1].name)
-        if stores and (formula := links[at + 1].formula):
-            callbacks["store"] = _callback(formula, "store")
+        if stores and (step := links[at + 1].step):
+            callbacks["store"] = _callback(step, "store")
             names.append(links[at + 1].name)
-        plan = backend.with_callbacks(problem, source, link.target, callbacks)
-        return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].target)
+        plan = backend.with_callbacks(problem, src, link.dst, callbacks)
+        return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].dst)
 
     def arranged(hosts: Sequence[int]) -> Iterator[Link]:
         for at, link in enumerate(links):
@@ -61,7 +60,7 @@ def fastest(
             continue
         # On a large batch of small images, cuFFT 12.0 accepts a callback and never calls it.
         if not abs(_result(way) - expected).max() <= allowed:
-            notes.append(f"callbacks not used: `{steps_of(way)}` gives a wrong result")
+            notes.append(f"callbacks not used: `{names_of(way)}` gives a wrong result")
         elif (taken := _milliseconds(way)) < least:
             best, least = way, taken
     return best, notes
@@ -70,38 +69,33 @@ def fastest(
 def _hosts(links: Sequence[Link], at: int) -> list[int]:
     """The links that can do this one's work: itself, and for a step the transforms beside it."""
     beside = (other for other in (at - 1, at + 1) if 0 <= other < len(links))
-    return [at, *(other for other in beside if links[at].formula and links[other].transform)]
+    return [at, *(other for other in beside if links[at].step and links[other].transform)]
 
 
-def _callback(formula: Formula, end: str) -> Callback:
+def _callback(step: Step, end: str) -> Callback:
     import cupy
 
-    table = None if formula.table is None else cupy.asarray(formula.table)
+    table = None if step.table is None else cupy.asarray(step.table)
     # cuFFT only ever gets arrays of the transform's own size, since it may skip a callback and it
     # uses its output between passes. The step's array, which may be smaller, goes in the data.
-    if end == "load":
-        arrays = formula.source, formula.source if table is None else table
-        addresses = cupy.asarray([array.data.ptr for array in arrays], np.uint64)
-        return Callback(source_of(formula, end, True), addresses, arrays)
-    apart = formula.target is not formula.source
-    return Callback(source_of(formula, end, apart), formula.target if apart else table)
-
-
-def source_of(formula: Formula, end: str, apart: bool) -> str:
-    names = {"formula": formula, "end": end, "apart": apart, "cuda": True}
-    return render("measure/callback.cl", **names, **formula.types)
+    apart = step.dst is not step.src
+    code = render("measure/callback.cl", step=step, end=end, apart=apart, cuda=True, **step.types)
+    if end == "store":
+        return Callback(code, step.dst if apart else table)
+    arrays = step.src, step.src if table is None else table
+    return Callback(code, cupy.asarray([array.data.ptr for array in arrays], np.uint64), arrays)
 
 
 def _fill(signals: Any) -> None:
-    """With small whole numbers, which every type of sample holds."""
+    """Fill them with small whole numbers, which every type of sample holds."""
     import cupy
 
     signals[...] = cupy.asarray(np.random.default_rng(0).integers(1, 8, signals.shape[1:], np.int8))
 
 
 def _result(links: Sequence[Link]) -> NDArray[Any]:
-    """That of the last signal."""
-    links[-1].target.fill(np.nan)
+    """The pipeline's result for the last signal of the batch."""
+    links[-1].dst.fill(np.nan)
     return np.asarray(run(links, None)[-1].get())
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft import data
 from clbench.benchmarks.fft.data import Data
-from clbench.benchmarks.fft.exact import WIDER
+from clbench.benchmarks.fft.exact import WIDER, own_scipy
 from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
-from clbench.benchmarks.pipelines import formulas, padding
-from clbench.benchmarks.pipelines.chain import chain_for, in_place_if_sure, unchainable
+from clbench.benchmarks.pipelines import padding, steps
+from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.filtering import extent_of
 from clbench.fft.planning.windows import Window
@@ -35,8 +36,8 @@ class Convolve(Work):
 
     @property
     def operands(self) -> tuple[Operand, Operand]:
-        source, counts = super().operands[0], (window.count for window in self._windows)
-        return source, Operand((source.shape[0], *counts), source.dtype)
+        src, counts = super().operands[0], (window.count for window in self._windows)
+        return src, Operand((src.shape[0], *counts), src.dtype)
 
     @property
     def flops(self) -> float:
@@ -48,23 +49,23 @@ class Convolve(Work):
 
     @property
     def row_bytes(self) -> int:
-        rows, _ = data_module.rows_and_factors(self.problem)
+        rows, _ = data.rows_and_factors(self.problem)
         return max(operand.nbytes for operand in self.with_batch(rows).operands)
 
     @property
     def reference_bytes(self) -> int:
         pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
         growth = 1 if self.mode == "circular" else math.prod(1 + taps / n for n, taps in pairs)
-        return int(2 * REFERENCE_FACTOR * growth * data_module.row_bytes(self.problem))
+        return int(2 * REFERENCE_FACTOR * growth * data.row_bytes(self.problem))
 
     def data(self, seed: int) -> Data:
-        rows, factors = data_module.rows_and_factors(self.problem)
-        given = data_module.random_input(self.problem, rows, seed)
+        rows, factors = data.rows_and_factors(self.problem)
+        given = data.random_input(self.problem, rows, seed)
         exact = self._exact(given).reshape(rows, -1)
         values = exact.astype(given.dtype)
         residues = (exact - values).astype("c8" if given.dtype.kind == "c" else "f4")
         sizes = energies(values)
-        if values.shape[1] <= _FEW:  # their error is in proportion to their terms
+        if values.shape[1] <= _FEW:  # so judge their error by the size that they usually have
             usual = energies(given) / given[0].size * energies(self._taps[None]) * values.shape[1]
             sizes = np.maximum(sizes, usual)
         signals = Tiles(given.reshape(rows, -1), factors, energies(given))
@@ -78,42 +79,44 @@ class Convolve(Work):
         return [forward, in_place_if_sure(backend, inverse)]
 
     def unsupported(self, backend: Backend) -> str | None:
-        return None if backend.convolve else unchainable(backend, self.problem)
+        if backend.convolve or self.problem.layout == "interleaved":
+            return None
+        return f"the steps between {backend.name}'s transforms have only the interleaved layout"
 
     def buffers(self, backend: Backend) -> list[int]:
         forward, inverse = self.transforms(backend)
         arrays = 0 if backend.convolve else 2 * self._is_padded + (not inverse.in_place)
         return [spectrum_bytes(forward) // forward.shape[0], *[spectrum_bytes(forward)] * arrays]
 
-    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+    def plan(self, backend: Backend, space: Space, src: Any, dst: Any) -> Planned:
         if backend.convolve:
-            return backend.convolve(self.problem, self._taps, self.mode, source, target)
+            return backend.convolve(self.problem, self._taps, self.mode, src, dst)
         (forward, inverse), batch = self.transforms(backend), self.problem.shape[0]
 
         def empty(end: str) -> Any:
             return space.empty(*forward.array(end), "interleaved")
 
-        given, made = (empty("src"), empty("src")) if self._is_padded else (source, target)
+        given, made = (empty("src"), empty("src")) if self._is_padded else (src, dst)
         spectrum = made if inverse.in_place else empty("dst")
-        with chain_for(backend, self.problem.threads) as chain:
+        with ExitStack() as owned:
+            chain, windows = Chain(backend, self.problem.threads, owned), self._windows
             there = chain.transform("fft", forward, given, spectrum)
             back = chain.transform("ifft", inverse, spectrum, made)
-            steps, windows, table = chain.steps, self._windows, self._spectrum(forward)
-            if given is not source:
-                clear, pieces = steps.clear(given), padding.pieces_in(batch, windows)
-                clear(given)
-                stages = [clear] * chain.destroys_input
-                stages += [steps.copy(source, given, piece) for piece in pieces]
-                chain.add_step("pad", formulas.padded(source, given, windows), *stages)
-            chain.add(there)
-            product = spectrum, spectrum, table
-            chain.add_step("multiply", formulas.product(*product), steps.multiply(*product))
-            chain.add(back)
-            if made is not target:
-                stages = [steps.copy(made, target, p) for p in padding.pieces_out(batch, windows)]
-                chain.add_step("crop", formulas.cropped(made, target, windows), *stages)
+            if given is not src:
+                chain.stage(clear := steps.zeros(given))(given)
+                pieces = padding.pieces_in(batch, windows)
+                parts = [clear] * chain.plans[0].destroys_input
+                parts += [steps.copied(src, given, *piece) for piece in pieces]
+                chain.add_step("pad", steps.padded(src, given, pieces), *parts)
+            chain.links.append(there)
+            chain.add_step("multiply", steps.product(spectrum, self._spectrum(forward)))
+            chain.links.append(back)
+            if made is not dst:
+                pieces = padding.pieces_out(batch, windows)
+                parts = [steps.copied(made, dst, p.shape, p.padded, p.plain) for p in pieces]
+                chain.add_step("crop", steps.cropped(made, dst, pieces), *parts)
             lengths = "x".join(map(str, forward.lengths))
-            return chain.planned(source, lengths=lengths, blocks=windows[0].blocks)
+            return chain.planned(src, lengths=lengths, blocks=windows[0].blocks)
 
     @cached_property
     def _windows(self) -> list[Window]:
@@ -127,22 +130,21 @@ class Convolve(Work):
 
     @cached_property
     def _taps(self) -> NDArray[Any]:
-        """Random, and of such a size that the results are of the signals'."""
-        (taps,) = data_module.random_input(
-            replace(self.problem, shape=(1, *self.filter_shape)), 1, -1
-        )
+        """Random, and scaled so that the results are about as large as the signals."""
+        (taps,) = data.random_input(replace(self.problem, shape=(1, *self.filter_shape)), 1, -1)
         return np.asarray(taps / math.sqrt(taps.size))
 
     def _spectrum(self, forward: Problem) -> NDArray[Any]:
-        """The filter's, scaled for the way back."""
+        """The filter's spectrum, which also carries the scale of the inverse transform."""
         from scipy import fft
 
         function = fft.rfftn if forward.transform == "r2c" else fft.fftn
-        spectrum = function(self._wider(self._taps), forward.lengths, norm="forward")
+        with own_scipy():
+            spectrum = function(self._wider(self._taps), forward.lengths, norm="forward")
         return spectrum.astype(forward.complex_dtype)
 
     def _exact(self, given: NDArray[Any]) -> NDArray[Any]:
-        """By a route that shares no index with the library or with the steps."""
+        """The reference. It uses none of our padding, so a fault there cannot cancel out."""
         from scipy import fft, signal
 
         signals, taps, axes = self._wider(given), self._wider(self._taps)[None], self.problem.axes

@@ -9,55 +9,53 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.benchmarks.pipelines.steps import Piece, Place, Stage, Steps
+from clbench.benchmarks.pipelines.padding import Place
+
+# It is handed its input, since a library on the host may return a new array each time.
+Stage = Callable[[Any], Any]
 
 _SHARE = 2**16  # the fewest elements that are worth a thread
 _CACHED = 2**15  # elements that stay in the cache from one call to the next
 _TRIES = 3
-_LONG_ROW = 2**14  # NumPy copies rows of under half this to a buffer, at up to eight times the cost
+_LONG_ROW = 2**14  # NumPy buffers rows of under half this, which is up to eight times slower
 
 
-class HostSteps(Steps):
-    notes = ("steps in NumPy",)
-
+class HostSteps:
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads)
 
-    def clear(self, target: NDArray[Any]) -> Stage:
-        return lambda _: self._shared(lambda part: part.fill(0), target.reshape(-1))
+    def clear(self, dst: NDArray[Any]) -> Stage:
+        return lambda _: self._shared(lambda part: part.fill(0), dst.reshape(-1))
 
-    def copy(self, source: NDArray[Any], target: NDArray[Any], piece: Piece) -> Stage:
+    def copy(self, dst: NDArray[Any], shape: tuple[int, ...], start: Place, end: Place) -> Stage:
         def block(array: NDArray[Any], place: Place) -> NDArray[Any]:
             strides = [stride * array.itemsize for stride in place.strides]
-            start = place.offset * array.itemsize
-            return np.ndarray(piece.shape, array.dtype, array, start, strides)
+            return np.ndarray(shape, array.dtype, array, place.offset * array.itemsize, strides)
 
-        into = block(target, piece.target)
-        return lambda given: self._shared(np.copyto, into, block(given, piece.source))
+        into = block(dst, end)
+        return lambda given: self._shared(np.copyto, into, block(given, start))
 
-    def multiply(self, source: NDArray[Any], target: NDArray[Any], table: NDArray[Any]) -> Stage:
-        rows = target.size // table.size
+    def multiply(self, dst: NDArray[Any], table: NDArray[Any]) -> Stage:
+        rows = dst.size // table.size
         most = max(1, _LONG_ROW // table.size)
         table = np.tile(table.reshape(-1), next(n for n in range(most, 0, -1) if rows % n == 0))
-        into = target.reshape(-1, table.size)
+        into = dst.reshape(-1, table.size)
         factors = np.broadcast_to(table, into.shape)
         return lambda given: self._shared(np.multiply, given.reshape(into.shape), factors, into)
 
-    def widen(
-        self, source: NDArray[Any], target: NDArray[Any], window: NDArray[Any] | None
-    ) -> Stage:
-        parts, given = (array.reshape(-1).view(array.real.dtype) for array in (target, source))
+    def widen(self, src: NDArray[Any], dst: NDArray[Any], window: NDArray[Any] | None) -> Stage:
+        parts, given = (array.reshape(-1).view(array.real.dtype) for array in (dst, src))
         if window is None:
             return lambda _: self._shared(np.copyto, parts, given)
-        stage = self.multiply(given, parts, window.repeat(parts.size // target.size))
+        stage = self.multiply(parts, window.repeat(parts.size // dst.size))
         return lambda _: stage(given)
 
-    def power(self, source: NDArray[Any], target: NDArray[Any]) -> Stage:
-        return lambda given: self._shared(_power, given.reshape(-1), target.reshape(-1))
+    def power(self, dst: NDArray[Any]) -> Stage:
+        return lambda given: self._shared(_power, given.reshape(-1), dst.reshape(-1))
 
     def tune(self, execute: Callable[[], object]) -> dict[str, Any]:
-        """Waking threads takes time, and they compete with a library's own, which may spin."""
+        """Keep the threads only if they pay: they take time to wake, and a library's may spin."""
 
         def seconds(threads: int) -> float:
             self._threads = threads

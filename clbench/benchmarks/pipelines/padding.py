@@ -1,14 +1,30 @@
 """How a library with only an FFT convolves: the lengths to pad to, and the copies in and out."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clbench.benchmarks.pipelines.steps import Piece, Place
+from clbench.base.integers import next_length
 from clbench.fft.planning.windows import Extent, Window, least_window, overlap_save
 from clbench.opencl.arrays.strides import c_strides
+
+_PRIMES = 2, 3, 5, 7  # every library has kernels of its own for these
+
+
+class Place(NamedTuple):
+    """Where a piece lies in an array, in elements."""
+
+    offset: int
+    strides: tuple[int, ...]
+
+
+class Piece(NamedTuple):
+    """A box that is copied between two arrays. Its axes are the batch, the blocks and the rest."""
+
+    shape: tuple[int, ...]
+    plain: Place
+    padded: Place
 
 
 class _Run(NamedTuple):
@@ -26,7 +42,7 @@ def windows_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> lis
     found = []
     for axis, extent in enumerate(extents, 1):
         least = least_window(extent, circular, correlates=False)
-        length = _fast_length(least.length, even=is_real and axis == len(extents))
+        length = next_length(least.length, _PRIMES, even=is_real and axis == len(extents))
         whole = Window(*[extent.size] * 3) if circular else replace(least, length=length)
         blocks = overlap_save(whole, extent, False, 1 + is_real) if len(extents) == 1 else whole
         found.append(replace(blocks, period=least.period) if blocks.hop else whole)
@@ -51,16 +67,7 @@ def pieces_in(batch: int, windows: Sequence[Window]) -> list[Piece]:
 def pieces_out(batch: int, windows: Sequence[Window]) -> list[Piece]:
     """From the padded array to the results."""
     runs = [[*_runs(w, -w.skip, range(w.skip, w.length), w.count)] for w in windows]
-    pieces = _pieces(batch, windows, [w.count for w in windows], runs)
-    return [Piece(shape, padded, plain) for shape, plain, padded in pieces]
-
-
-def _fast_length(least: int, even: bool) -> int:
-    """Every library has kernels of its own for the primes up to 7."""
-    odd = [1]
-    for prime in (3, 5, 7):
-        odd = [n * prime**k for n in odd for k in range(int(math.log(2 * least / n, prime)) + 1)]
-    return min(n << max(even, ((least - 1) // n).bit_length()) for n in odd)
+    return _pieces(batch, windows, [w.count for w in windows], runs)
 
 
 def _runs(window: Window, shift: int, positions: range, size: int) -> Iterator[_Run]:

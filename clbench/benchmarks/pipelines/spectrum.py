@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -10,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data as data_module
+from clbench.benchmarks.fft import data
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.exact import WIDER
 from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
-from clbench.benchmarks.pipelines import formulas
-from clbench.benchmarks.pipelines.chain import chain_for, in_place_if_sure
+from clbench.benchmarks.pipelines import steps
+from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
 from clbench.measure.space import Space
@@ -33,10 +34,10 @@ class Spectrum(Work):
 
     @property
     def operands(self) -> tuple[Operand, Operand]:
-        source, spectrum = super().operands
+        src, spectrum = super().operands
         if self._part != self.problem.real_dtype:
-            source = Operand(source.shape + (2,) * (source.dtype.kind == "c"), self._part)
-        return source, Operand(spectrum.shape, self.problem.real_dtype)
+            src = Operand(src.shape + (2,) * (src.dtype.kind == "c"), self._part)
+        return src, Operand(spectrum.shape, self.problem.real_dtype)
 
     @property
     def flops(self) -> float:
@@ -59,7 +60,7 @@ class Spectrum(Work):
     def data(self, seed: int) -> Data:
         from scipy import fft
 
-        problem, given = self.problem, data_module.random_input(self.problem, self._rows, seed)
+        problem, given = self.problem, data.random_input(self.problem, self._rows, seed)
         parts = scalars(given)
         if self._part.kind == "i":  # away from zero, so that every signal has some power
             parts[...] = np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts)
@@ -71,7 +72,7 @@ class Spectrum(Work):
         power = exact.real**2 + exact.imag**2
         values = power.astype(problem.real_dtype)
         signals = given if self._part == problem.real_dtype else parts
-        return data_module.distinct(signals, values, (power - values).astype(np.float32))
+        return data.distinct(signals, values, (power - values).astype(np.float32))
 
     def transforms(self, backend: Backend) -> list[Problem]:
         return [in_place_if_sure(backend, self.problem) if self._widens else self.problem]
@@ -81,21 +82,20 @@ class Spectrum(Work):
         arrays = 1 if backend.spectrum else self._widens + (not problem.in_place)
         return [spectrum_bytes(problem)] * arrays
 
-    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+    def plan(self, backend: Backend, space: Space, src: Any, dst: Any) -> Planned:
         if backend.spectrum:
-            return backend.spectrum(self.problem, self._weights, source, target)
+            return backend.spectrum(self.problem, self._weights, src, dst)
         (problem,) = self.transforms(backend)
-        given = space.empty(*problem.array("src"), "interleaved") if self._widens else source
+        given = space.empty(*problem.array("src"), "interleaved") if self._widens else src
         spectrum = given if problem.in_place else space.empty(*problem.array("dst"), "interleaved")
-        with chain_for(backend, problem.threads) as chain:
-            transform, steps = chain.transform("fft", problem, given, spectrum), chain.steps
-            if given is not source:
-                window = source, given, self._weights
-                chain.add_step("window", formulas.widened(*window), steps.widen(*window))
-            chain.add(transform)
-            power = spectrum, target
-            chain.add_step("power", formulas.power(*power), steps.power(*power))
-            return chain.planned(source)
+        with ExitStack() as owned:
+            chain = Chain(backend, problem.threads, owned)
+            transform = chain.transform("fft", problem, given, spectrum)
+            if given is not src:
+                chain.add_step("window", steps.widened(src, given, self._weights))
+            chain.links.append(transform)
+            chain.add_step("power", steps.power(spectrum, dst))
+            return chain.planned(src)
 
     @property
     def _part(self) -> np.dtype[Any]:
@@ -107,7 +107,7 @@ class Spectrum(Work):
 
     @property
     def _rows(self) -> int:
-        return data_module.distinct_rows(self.problem)
+        return data.distinct_rows(self.problem)
 
     @cached_property
     def _weights(self) -> NDArray[Any] | None:

@@ -1,52 +1,137 @@
-"""The element-wise steps that go between a library's transforms."""
+"""The element-wise steps between a library's transforms, and the links of a pipeline.
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+Each step is one statement of OpenCL or CUDA, for a kernel of its own or a library's callback, and
+a call of NumPy for the host. It makes one pass through memory.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
-# From its source to its target. A library on the host may have made the source anew.
-Stage = Callable[[Any], Any]
+from clbench.benchmarks.pipelines.host_steps import HostSteps, Stage
+from clbench.benchmarks.pipelines.padding import Piece, Place
+from clbench.fft.model.problem import Problem
+from clbench.opencl.arrays.layout import precision_of
+
+# The type of a real element and of a complex one. Half is read through a pointer to its bits.
+_NARROW = {"b": ("signed char", "char2"), "h": ("short", "short2"), "e": ("ushort", "ushort2")}
 
 
-class Place(NamedTuple):
-    """Of a block in an array, in elements."""
+class Step(NamedTuple):
+    """For each `i`, `if (kept) y[place] = value`, where `x` is `src` and `y` is `dst`."""
 
-    offset: int
-    strides: tuple[int, ...]
+    src: Any
+    dst: Any
+    value: str
+    on_host: Callable[[HostSteps], Stage] | None = None
+    table: NDArray[Any] | None = None  # repeated along the array
+    place: str = "i"
+    kept: str = "true"
+    items: int = 0  # the values of `i`, if not as many as `dst` has elements
+
+    @property
+    def types(self) -> dict[str, Any]:
+        """What `kernels/measure/elements.cl` needs."""
+        narrow = _NARROW.get(self.src.dtype.char)
+        return {
+            "precision": precision_of(self.dst.dtype),
+            "given": narrow[_is_complex(self.dst)] if narrow else _type_of(self.src),
+            "result": _type_of(self.dst),
+            "factor": "real" if self.table is None else _type_of(self.table),
+            "wide": max(self.src.size, self.dst.size) >= 2**31,
+        }
 
 
-class Piece(NamedTuple):
-    shape: tuple[int, ...]
-    source: Place
-    target: Place
+class Link(NamedTuple):
+    """A step or a transform, ready to run."""
+
+    name: str
+    stages: Sequence[Stage]  # together they write `dst`
+    dst: Any
+    step: Step | None = None
+    transform: tuple[Problem, Any] | None = None  # with its input
 
 
-class Steps(ABC):
-    """Each makes one trip through memory. A table is repeated along the array."""
+def run(links: Sequence[Link], given: Any) -> Any:
+    for link in links:
+        for stage in link.stages:
+            made = stage(given)
+        is_new = isinstance(made, np.ndarray) and not np.may_share_memory(made, link.dst)
+        given = np.ascontiguousarray(made) if is_new else link.dst
+    return given
 
-    notes: tuple[str, ...] = ()
 
-    @abstractmethod
-    def clear(self, target: Any) -> Stage: ...
+def names_of(links: Sequence[Link]) -> str:
+    return " ".join(link.name for link in links)
 
-    @abstractmethod
-    def copy(self, source: Any, target: Any, piece: Piece) -> Stage: ...
 
-    @abstractmethod
-    def multiply(self, source: Any, target: Any, table: NDArray[Any]) -> Stage: ...
+def zeros(dst: Any) -> Step:
+    return Step(dst, dst, _zero(dst), lambda host: host.clear(dst))
 
-    @abstractmethod
-    def widen(self, source: Any, target: Any, window: NDArray[Any] | None) -> Stage:
-        """Times the window. For a complex target, a narrow source has an axis of two parts."""
 
-    @abstractmethod
-    def power(self, source: Any, target: Any) -> Stage: ...
+def product(array: Any, table: NDArray[Any]) -> Step:
+    value = f"cmul(x[i], table[i % {table.size}])"
+    return Step(array, array, value, lambda host: host.multiply(array, table), table)
 
-    def tune(self, execute: Callable[[], object]) -> dict[str, Any]:
-        """Choose how to run, by trying the whole pipeline. Returns details of the choice."""
-        return {}
 
-    def release(self) -> None:  # noqa: B027 (it is optional)
-        """Free what the steps hold."""
+def widened(src: Any, dst: Any, window: NDArray[Any] | None) -> Step:
+    """Times the window. For a complex result, narrow samples have a last axis of two parts."""
+    is_complex = _is_complex(dst)
+    value = f"HALF{1 + is_complex}(x + i)" if src.dtype == np.float16 else "x[i]"
+    weight = "1" if window is None else f"table[i % {window.size}]"
+    value = f"weighted({value}, {weight})" if is_complex else f"{value} * (real){weight}"
+    return Step(src, dst, value, lambda host: host.widen(src, dst, window), window)
+
+
+def power(src: Any, dst: Any) -> Step:
+    return Step(src, dst, "squared(x[i])", lambda host: host.power(dst))
+
+
+def copied(src: Any, dst: Any, shape: tuple[int, ...], start: Place, end: Place) -> Step:
+    at = [f"i / {math.prod(shape[axis + 1 :])} % {n}" for axis, n in enumerate(shape)]
+    step = Step(src, dst, f"x[{_index(start, at)}]", lambda host: host.copy(dst, shape, start, end))
+    return step._replace(place=_index(end, at), items=math.prod(shape))
+
+
+def padded(src: Any, dst: Any, pieces: Sequence[Piece]) -> Step:
+    """All the copies at once, for each element of the padded array. A callback needs this form."""
+    choices = "".join(f"{inside} ? x[{index}] : " for inside, index in map(_located, pieces))
+    return Step(src, dst, choices + _zero(dst))
+
+
+def cropped(src: Any, dst: Any, pieces: Sequence[Piece]) -> Step:
+    """The reverse of `padded`."""
+    found = list(map(_located, pieces))
+    place = "".join(f"{inside} ? {index} : " for inside, index in found) + "0"
+    kept = " || ".join(f"({inside})" for inside, _ in found)
+    return Step(src, dst, "x[i]", place=place, kept=f"({kept})", items=src.size)
+
+
+def _located(piece: Piece) -> tuple[str, str]:
+    """Whether element `i` of the padded array is in the piece, and its index in the plain one."""
+    start, strides = piece.padded
+    # `i` is unsigned, so a position before the piece wraps round to one far beyond it.
+    at = [f"(i % {wide} / {unit} - {start % wide // unit})" for wide, unit in pairwise(strides)]
+    inside = " && ".join(f"{p} < {n}" for p, n in zip(at, piece.shape[1:], strict=True))
+    return inside, _index(piece.plain, [f"i / {strides[0]}", *at])
+
+
+def _index(place: Place, at: Sequence[str]) -> str:
+    terms = (f"{position} * {stride}" for position, stride in zip(at, place.strides, strict=True))
+    return " + ".join([str(place.offset), *terms])
+
+
+def _is_complex(array: Any) -> bool:
+    return bool(array.dtype.kind == "c")
+
+
+def _type_of(array: Any) -> str:
+    return "cplx" if _is_complex(array) else "real"
+
+
+def _zero(array: Any) -> str:
+    return "PAIR(0, 0)" if _is_complex(array) else "0"
