@@ -38,7 +38,7 @@ from clbench.fft.runtime import on_host
 from clbench.fft.runtime.program import target_of
 from clbench.opencl.arrays.layout import LAYOUTS
 from clbench.opencl.devices.discover import discover
-from clbench.sweep.random_sizes import random_shapes
+from clbench.sweep.suites import random_shapes
 from clbench.sweep.worker import Worker, WorkerError
 
 # The start of the platform's name and of the driver's version.

@@ -13,7 +13,7 @@ from clbench.benchmarks.ops import pattern
 from clbench.benchmarks.registry import Footprint, default_working_set
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.tiles import errors_of
+from clbench.measure.spaces.tiles import errors_of
 from clbench.measure.workload import Errors, Workload
 from clbench.opencl.arrays.array import DeviceArray, empty, to_device
 from clbench.opencl.arrays.layout import REAL_DTYPES

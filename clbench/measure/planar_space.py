@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from clbench.base.integers import ceil_div
-from clbench.measure.array_space import HostSpace
-from clbench.measure.tiles import Tiles
+from clbench.measure.spaces.arrays import HostSpace
+from clbench.measure.spaces.tiles import Tiles
 from clbench.opencl.arrays.host_memory import pageable_bytes
 
 _PAGE = 4096

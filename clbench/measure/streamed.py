@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pyopencl as cl
 
 from clbench.base.integers import ceil_div
-from clbench.measure.space import Bytes
+from clbench.measure.spaces.space import Bytes
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import BLOCK
 

@@ -10,10 +10,10 @@ from clbench.mpi.cases import is_pair
 from clbench.mpi.messages import POLL_S, Assignment, Exited, Mailbox, Reply, Shutdown, TargetQuery
 from clbench.mpi.server import SHUTDOWN_S, RankServer
 from clbench.results.record import Peaks, Record
+from clbench.sweep.devices import Request, Target
 from clbench.sweep.pool import Entries, Queues
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import LEAST_SETUP_TIMEOUT_S, WorkerConfig, failure
-from clbench.sweep.targets import Request, Target
 
 _LEAST_SILENCE_S = 5.0  # several heartbeats
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from clbench.mpi.library import mpi
 from clbench.results.record import Peaks, Record
+from clbench.sweep.devices import Request, Target
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import WorkerConfig
-from clbench.sweep.targets import Request, Target
 
 POLL_S = 0.01
 HEARTBEAT_S = 1.0

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from clbench.base.errors import ClbenchError, InputError
 from clbench.opencl.devices.info import DeviceInfo
-from clbench.sweep import targets as targets_module
-from clbench.sweep.targets import Request, Target
+from clbench.sweep import devices as targets_module
+from clbench.sweep.devices import Request, Target
 
 
 def candidates(request: Request, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:

@@ -10,8 +10,8 @@ from typing import Any
 from clbench._version import __version__
 from clbench.base.errors import InputError
 from clbench.results.record import Run
+from clbench.sweep.devices import Target
 from clbench.sweep.job import Job, SweepOptions
-from clbench.sweep.targets import Target
 
 _LIBRARIES = ("numpy", "pyopencl", "scipy")
 # What tells one device and driver from another. Clocks and free memory drift.

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import clbench
 from clbench.base.integers import next_length
-from clbench.fft import next_fast_len
 from clbench.sweep.sizes import Shape
 
 # From the least padding to the simplest transform. Each gives one shape.
@@ -18,7 +18,9 @@ _OFFSETS = {"dct1": -1, "dst1": 1}
 def fast_shape(shape: Shape, axes: Sequence[int], real: bool) -> Shape:
     """What the built-in FFT itself would pad to."""
     return tuple(
-        next_fast_len(n, real and axis == axes[-1]) if axis in axes and n <= 2**40 else n
+        clbench.fft.next_fast_len(n, real and axis == axes[-1])
+        if axis in axes and n <= 2**40
+        else n
         for axis, n in enumerate(shape)
     )
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from clbench.results.record import Peaks, Record
-from clbench.sweep import targets as targets_module
+from clbench.sweep import devices as targets_module
+from clbench.sweep.devices import Request, Target
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import Supervisor, WorkerConfig
-from clbench.sweep.targets import Request, Target
 
 Queues = Mapping[str, Iterator[Task]]  # a target's label -> its tasks in one round
 Entries = Generator[Record | Peaks, None, None]

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from clbench.base.errors import InputError
 from clbench.measure.host import is_host
 from clbench.results.case import Case
+from clbench.sweep.devices import Target
 from clbench.sweep.job import Job
 from clbench.sweep.limits import MAX_CASES, check_case_count
-from clbench.sweep.targets import Target
 
 Agenda = dict[str, list[Case]]  # a target's label -> its cases
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from clbench.results.record import FAILURES, Peaks, Record, Status
 from clbench.sweep import calls
+from clbench.sweep.devices import Target
 from clbench.sweep.locks import DeviceLock
 from clbench.sweep.schedule import Task
-from clbench.sweep.targets import Target
 from clbench.sweep.worker import Worker, WorkerError
 
 if TYPE_CHECKING:

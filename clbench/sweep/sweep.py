@@ -13,13 +13,13 @@ from clbench.results import file
 from clbench.results.case import Case
 from clbench.results.record import Peaks, Record, Run
 from clbench.sweep import header, schedule
-from clbench.sweep.conditions import TUNED, conditions_of
+from clbench.sweep.devices import Request
 from clbench.sweep.job import Job, SweepOptions
 from clbench.sweep.output import Output
 from clbench.sweep.pool import WorkerPool
+from clbench.sweep.resuming import TUNED, conditions_of
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import WorkerConfig
-from clbench.sweep.targets import Request
 
 
 class Sweep:

@@ -212,7 +212,7 @@ def test_end_to_end_is_sampled_too(bench_for, name, memory, placement):
 
 
 def test_end_to_end_checks_what_reaches_the_host(bench_for, monkeypatch):
-    monkeypatch.setattr("clbench.measure.opencl_space.OpenCLSpace.read", lambda *_: None)
+    monkeypatch.setattr("clbench.measure.spaces.opencl.OpenCLSpace.read", lambda *_: None)
     record = bench_for("builtin").run(fft_case("builtin", end_to_end="pageable"))
     assert (record.status, record.total_samples) == ("wrong", ())
     assert "end to end" in record.message

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.measure.array_space import HostSpace, matching_card
 from clbench.measure.host import host_info
-from clbench.measure.opencl_space import OpenCLSpace
 from clbench.measure.planar_space import PlanarHostSpace
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for
+from clbench.measure.spaces.arrays import HostSpace, matching_card
+from clbench.measure.spaces.opencl import OpenCLSpace
+from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for
 from clbench.measure.workload import Errors
 
 slow = pytest.mark.slow

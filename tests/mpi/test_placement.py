@@ -6,7 +6,7 @@ import pytest
 
 from clbench.measure.host import host_info
 from clbench.mpi.placement import candidates
-from clbench.sweep.targets import Request, Target
+from clbench.sweep.devices import Request, Target
 
 _CARD = replace(host_info(), kind="gpu", platform="Cards")
 NODE = [

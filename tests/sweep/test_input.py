@@ -8,9 +8,9 @@ import pytest
 
 import clbench
 from clbench.base.integers import is_prime
-from clbench.sweep.random_sizes import random_suite
 from clbench.sweep.size_file import read_sizes
 from clbench.sweep.sizes import STANDARD_SUITE, only, parse_sizes
+from clbench.sweep.suites import random_suite
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from fft_cases import fft_case
 
 from clbench.measure.host import host_info
 from clbench.measure.settings import Settings
+from clbench.sweep.devices import Target
 from clbench.sweep.job import Job
 from clbench.sweep.schedule import agenda_of
-from clbench.sweep.targets import Target
 
 
 def test_a_named_backend_leaves_the_host_entry_only_for_a_device_of_its_rank():

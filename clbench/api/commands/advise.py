@@ -154,8 +154,8 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
 
     def _default_working_set(self, whole: Job) -> int:
         from clbench.benchmarks.registry import default_working_set
-        from clbench.sweep import targets
+        from clbench.sweep import devices
 
-        request = targets.Request(self.selector, True, whole.builds_kernels)
-        chosen = targets.choose(request, targets.available())
+        request = devices.Request(self.selector, True, whole.builds_kernels)
+        chosen = devices.choose(request, devices.available())
         return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR

@@ -5,7 +5,7 @@ from typing import Any
 from clbench.backends import registry
 from clbench.measure.host import is_host
 from clbench.opencl.devices.health import check_listing, problem_of
-from clbench.sweep.targets import available
+from clbench.sweep.devices import available
 
 
 def devices() -> list[dict[str, Any]]:

@@ -64,9 +64,9 @@ def tune_cases(options: TuneOptions, tell: Callable[[str], None]) -> Iterator[Tu
 
     from clbench.api.options.effects import check_effects
     from clbench.backends.builtin import BACKEND
+    from clbench.sweep.devices import Request
     from clbench.sweep.pool import LocalPool
     from clbench.sweep.supervisor import Supervisor, WorkerConfig
-    from clbench.sweep.targets import Request
     from clbench.tuning.tuner import tune_case
 
     check_effects(options, list(cases.on([BACKEND])))

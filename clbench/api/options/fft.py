@@ -24,8 +24,8 @@ from clbench.base.errors import InputError
 from clbench.base.terminal import say
 from clbench.measure.settings import Settings
 from clbench.sweep.job import Job
-from clbench.sweep.random_sizes import SUITE_SHAPES, random_suite
 from clbench.sweep.sizes import STANDARD_SUITE, Shape, parse_sizes
+from clbench.sweep.suites import SUITE_SHAPES, random_suite
 
 if TYPE_CHECKING:
     from clbench.sweep.fft_cases import FftCases

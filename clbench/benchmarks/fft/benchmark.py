@@ -19,8 +19,8 @@ from clbench.fft.model.problem import Problem
 from clbench.measure.host import is_host, usable_cores
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
+from clbench.measure.spaces.transfers import STAGING_BYTES
 from clbench.measure.streamed import block_size, held_entries
-from clbench.measure.transfers import STAGING_BYTES
 from clbench.opencl.arrays.layout import buffer_sizes
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from clbench.backends.protocol import Planned
-from clbench.measure.space import Space
+from clbench.measure.spaces.space import Space
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.ops.prepare import elementwise
 

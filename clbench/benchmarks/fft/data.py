@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from clbench.benchmarks.fft import reference
 from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
-from clbench.measure.tiles import Tiles, distinct_factors, energies, period_for, scalars
+from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for, scalars
 
 # Up to this many elements in all, the distinct transforms are independent random data. Past it,
 # they are multiples of one transform, which makes the reference several times cheaper.

@@ -12,8 +12,8 @@ from clbench.benchmarks.fft import data as data_module
 from clbench.benchmarks.fft import exact, reference
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.work import Operand, Work
-from clbench.measure.space import Space
-from clbench.measure.tiles import scalars
+from clbench.measure.spaces.space import Space
+from clbench.measure.spaces.tiles import scalars
 
 _LARGEST = float(np.finfo(np.float16).max)
 

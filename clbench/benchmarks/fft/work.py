@@ -13,7 +13,7 @@ from clbench.benchmarks.fft import exact
 from clbench.benchmarks.fft.data import Data
 from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.model.problem import Problem
-from clbench.measure.space import Space
+from clbench.measure.spaces.space import Space
 
 # A reference that is made in one piece takes this many times the bytes of its input: a wider copy,
 # a result and twiddles.

@@ -15,14 +15,14 @@ from clbench.benchmarks.fft.data import DataCache
 from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.measure.array_space import CudaSpace, HostSpace
-from clbench.measure.opencl_space import OpenCLSpace
 from clbench.measure.planar_space import PlanarHostSpace
 from clbench.measure.session import Session
-from clbench.measure.space import DeviceSpace, Space
+from clbench.measure.spaces.arrays import CudaSpace, HostSpace
+from clbench.measure.spaces.opencl import OpenCLSpace
+from clbench.measure.spaces.space import DeviceSpace, Space
+from clbench.measure.spaces.transfers import HostCopy, transfer_seconds
 from clbench.measure.stopping import finite_repeats
 from clbench.measure.streamed import Slot, Stream, block_size
-from clbench.measure.transfers import HostCopy, transfer_seconds
 from clbench.measure.workload import Errors, Launch, Workload, WrongResultError
 from clbench.results.case import Case
 

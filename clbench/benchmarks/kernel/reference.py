@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
-from clbench.measure.tiles import errors_of
+from clbench.measure.spaces.tiles import errors_of
 from clbench.measure.workload import Errors, WrongResultError
 
 

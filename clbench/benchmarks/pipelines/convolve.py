@@ -21,8 +21,8 @@ from clbench.fft.model.problem import Problem
 from clbench.fft.planning.filtering import extent_of
 from clbench.fft.planning.windows import Window
 from clbench.measure.host import usable_cores
-from clbench.measure.space import Space
-from clbench.measure.tiles import Tiles, energies
+from clbench.measure.spaces.space import Space
+from clbench.measure.spaces.tiles import Tiles, energies
 
 _FEW = 64  # results, which can all be near zero by chance
 

@@ -19,8 +19,8 @@ from clbench.benchmarks.pipelines import steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
-from clbench.measure.space import Space
-from clbench.measure.tiles import scalars
+from clbench.measure.spaces.space import Space
+from clbench.measure.spaces.tiles import scalars
 
 _PARTS = {"int8": "i1", "int16": "i2", "half": "f2", "single": "f4"}
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.measure.tiles import Tiles
+from clbench.measure.spaces.tiles import Tiles
 from clbench.measure.workload import Errors, TimerName
 
 Bytes = NDArray[np.uint8]

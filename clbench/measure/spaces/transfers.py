@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from clbench.measure.session import Session
-from clbench.measure.space import Bytes, DeviceSpace
+from clbench.measure.spaces.space import Bytes, DeviceSpace
 from clbench.opencl.arrays.host_memory import pageable_bytes
 
 # Past any last-level cache. A larger array goes through this much host memory piece by piece.

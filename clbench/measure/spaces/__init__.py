@@ -1,0 +1,1 @@
+"""Where the arrays of a case live, and how they are filled, compared and copied there."""
