@@ -7,7 +7,6 @@ from clbench.base.lazy import lazy_names
 if TYPE_CHECKING:
     from clbench.fft.functions.convolution import Convolution
     from clbench.fft.functions.cosine_and_sine import dct, dctn, dst, dstn, idct, idctn, idst, idstn
-    from clbench.fft.functions.fast_lengths import next_fast_len
     from clbench.fft.functions.fftconvolve import fftconvolve
     from clbench.fft.functions.fourier import (
         fft,
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from clbench.fft.functions.plan import Plan
     from clbench.fft.functions.scipy_backend import scipy_backend
     from clbench.fft.functions.steps import Step
+    from clbench.fft.planning.fast_lengths import next_fast_len
 
 __all__ = [
     "Convolution",
@@ -91,7 +91,7 @@ __getattr__ = lazy_names(
         "Plan": "clbench.fft.functions.plan",
         "Step": "clbench.fft.functions.steps",
         "fftconvolve": "clbench.fft.functions.fftconvolve",
-        "next_fast_len": "clbench.fft.functions.fast_lengths",
+        "next_fast_len": "clbench.fft.planning.fast_lengths",
         "scipy_backend": "clbench.fft.functions.scipy_backend",
     },
 )

@@ -6,8 +6,8 @@ from fft_checks import SHORT, check, problem_of
 
 import clbench
 from clbench.fft.codegen.blueprint import design
-from clbench.fft.model.operations.interpolate import AcrossSignals
 from clbench.fft.model.target import Target
+from clbench.fft.planning.solvers.gridding import AcrossSignals
 
 TARGETS = [
     Target("gpu", 132, 1024, 231424, 1, registers=65536, shared_cache=50 * 2**20, ptx=True),

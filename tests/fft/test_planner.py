@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from clbench import UnsupportedError
 from clbench.fft.codegen.blueprint import default_knobs, design
-from clbench.fft.codegen.butterfly import butterfly
 from clbench.fft.codegen.cpu.stages import transposition
 from clbench.fft.model.problem import plain
 from clbench.fft.model.tables import precise_roots
 from clbench.fft.model.target import Target
-from clbench.fft.planning.filtering import extent_of, task_of
+from clbench.fft.planning.butterfly import butterfly
+from clbench.fft.planning.cyclic import extent_of, task_of
 
 LARGE_GPU = Target("gpu", 132, 1024, 226 * 1024, 1, 32, 65536, 50 * 2**20, ptx=True)
 SMALL_GPU = Target("gpu", 8, 256, 32 * 1024, 1)

@@ -18,8 +18,8 @@ from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectru
 from clbench.benchmarks.pipelines import padding, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.filtering import extent_of
-from clbench.fft.planning.windows import Window
+from clbench.fft.planning.cyclic import extent_of
+from clbench.fft.planning.blocks import Window
 from clbench.measure.host import usable_cores
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import Tiles, energies

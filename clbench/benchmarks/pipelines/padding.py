@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clbench.base.integers import next_length
-from clbench.fft.planning.windows import Extent, Window, least_window, overlap_save
+from clbench.fft.planning.blocks import Extent, Window, least_window, overlap_save
 from clbench.opencl.arrays.strides import c_strides
 
 _PRIMES = 2, 3, 5, 7  # every library has kernels of its own for these

@@ -8,7 +8,7 @@ import numpy as np
 from clbench.base.errors import UnsupportedError
 from clbench.fft.functions.plan import prepare
 from clbench.fft.model.problem import Problem, plain
-from clbench.fft.planning.filtering import Task
+from clbench.fft.planning.cyclic import Task
 from clbench.fft.runtime import on_device, self_check
 from clbench.fft.runtime.program import Program
 from clbench.opencl.arrays.array import DeviceArray, empty, upload

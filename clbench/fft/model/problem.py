@@ -11,7 +11,7 @@ import numpy as np
 from clbench.base.errors import InputError
 from clbench.fft.model.kinds import DIRECTIONS, FOURIER, KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.operations.step import StepCode
-from clbench.fft.planning.windows import Filtering
+from clbench.fft.planning.blocks import Filtering
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl.arrays.strides import c_strides
 

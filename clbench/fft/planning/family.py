@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
-from clbench.fft.codegen.butterfly import butterfly
-from clbench.fft.model.operations.normalize import Normalize
+from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import Pass
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.tables import Tables
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.planning.butterfly import butterfly
 from clbench.fft.planning.factors import prime_factors
 from clbench.fft.planning.fusion import Fused
 from clbench.opencl.devices.templates import render

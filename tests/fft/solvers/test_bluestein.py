@@ -1,7 +1,7 @@
 import pytest
 from fft_checks import SHORT, check, program_of, whole
 
-from clbench.fft.model.operations.chirp import Chirp
+from clbench.fft.planning.solvers.bluestein import Chirp
 
 
 @pytest.mark.parametrize("family", ["gpu", "cpu"])

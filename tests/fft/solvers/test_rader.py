@@ -1,7 +1,7 @@
 import pytest
 from fft_checks import check, problem_of, program_of, whole
 
-from clbench.fft.model.operations.rader import RaderOrder, generator_powers
+from clbench.fft.planning.solvers.rader import RaderOrder, generator_powers
 
 slow = pytest.mark.slow
 

@@ -4,7 +4,7 @@ import pytest
 from fft_checks import SHORT, check, problem_of, program_of
 
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.fft.model.operations import cosines
+from clbench.fft.model.operations import twiddle
 
 FAMILIES = ["cpu", "gpu"]
 
@@ -23,7 +23,7 @@ def test_rows_and_columns_of_odd_and_even_length(device, family, transform):
     ("transform", "length"), [("dct2", 512), ("dct3", 315), ("dst2", 149), ("dst4", 74)]
 )
 def test_long_lengths_in_place(device, family, transform, length, monkeypatch):
-    monkeypatch.setattr(cosines, "_ONE_TABLE", 16)
+    monkeypatch.setattr(twiddle, "_ONE_TABLE", 16)
     problem = problem_of((3, length), precision="double", transform=transform, in_place=True)
     check(device, problem, family=family, knobs=SHORT)
 

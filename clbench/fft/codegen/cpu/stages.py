@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft.codegen.butterfly import operations_per_point
+from clbench.fft.planning.butterfly import operations_per_point
 from clbench.fft.planning.factors import radix_choices
 
 # Instructions per point, roughly: a stage's loads, stores and twiddles.

@@ -6,13 +6,13 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft.codegen.butterfly import butterfly
 from clbench.fft.codegen.cpu.stages import Stage, slots
 from clbench.fft.codegen.cpu.tiling import Tile, arithmetic_stages, directions
-from clbench.fft.model.operations.normalize import Normalize
 from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, Factors, GivenFactors
+from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import End, Pass
 from clbench.fft.model.tables import Arrangement, Tables
+from clbench.fft.planning.butterfly import butterfly
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from clbench.fft.codegen.gpu.stages import (
     transposition,
 )
 from clbench.fft.codegen.gpu.tiling import Tiling, moved_count
-from clbench.fft.model.operations import normalize
+from clbench.fft.model.operations import real_pairs
 from clbench.fft.model.operations.operation import (
     Arithmetic,
     ButterflySite,
@@ -121,7 +121,7 @@ class Scheduler:
         for stage, after in zip(stages, [*stages[1:], None], strict=True):
             if stage is working[0] and mirror:
                 yield Extra(stage, mirror.partner, loads=False)
-            if stage is working[0] and src.has(normalize.Normalize):
+            if stage is working[0] and src.has(real_pairs.Normalize):
                 yield self._normalize(stage)
                 in_use &= stage.count == 1
             if stage is working[0] and mirror:

@@ -8,11 +8,11 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from clbench.base.integers import ceil_div
-from clbench.fft.codegen.butterfly import operations_per_point
-from clbench.fft.model.operations.normalize import Normalize
 from clbench.fft.model.operations.operation import Mirror, Reorder
+from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import ENDS, Pass
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.planning.butterfly import operations_per_point
 from clbench.fft.planning.factors import radix_choices
 
 _LARGEST_GROUP = 1024

@@ -7,8 +7,8 @@ calls it the right-angle convolution. Unlike a real transform, it has no spectru
 
 from dataclasses import dataclass
 
-from clbench.fft.model.operations.cosines import root_at
 from clbench.fft.model.operations.operation import Access, AccessSite
+from clbench.fft.model.operations.twiddle import root_at
 
 
 @dataclass(frozen=True)

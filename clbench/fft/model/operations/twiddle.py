@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, Factors
+from clbench.fft.model.operations.operation import AccessSite, Arithmetic, ButterflySite, Factors
 from clbench.fft.model.tables import precise_roots
+
+_ONE_TABLE = 2**14  # entries; a longer table would be as slow to read as the signal
+_MOST_LANES = 16
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,15 @@ def times_powers(radix: int, entry: Callable[[int], str], common: str = "") -> s
             product = f"times({', '.join(factors)})" if len(factors) > 1 else factors[0]
             lines.append(f"z[{k}] = times(z[{k}], {product});")
     return "\n".join([f"const point common = {common};"] * bool(common) + lines)
+
+
+def root_at(site: AccessSite, n: int, eighths: range) -> str:
+    """exp(-2 pi i eighths[at] / 8n)"""
+    tables, step = site.tables, eighths.step
+    if len(eighths) <= _ONE_TABLE:
+        return f"ENTRY({tables.roots(8 * n, eighths)}, at, 0)"
+    base = 1 << len(eighths).bit_length() // 2
+    coarse = tables.roots(8 * n, eighths[::base])
+    fine = tables.roots(8 * n, range(0, step * (base + _MOST_LANES), step))
+    high = f"table_entry(TABLE(real, {coarse}), (ucount)at / {base})"
+    return f"times({high}, ENTRY({fine}, (ucount)at % {base}, 0))"

@@ -5,11 +5,9 @@ from clbench.fft.model.problem import Problem
 from clbench.fft.planning.planner import Solver
 from clbench.fft.planning.solvers.axes import axis_by_axis
 from clbench.fft.planning.solvers.bluestein import bluestein
-from clbench.fft.planning.solvers.convolution import convolution
+from clbench.fft.planning.solvers.convolution import convolution, convolved_image
 from clbench.fft.planning.solvers.convolved_axis import convolved_axis
-from clbench.fft.planning.solvers.convolved_image import convolved_image
-from clbench.fft.planning.solvers.cooley_tukey import cooley_tukey
-from clbench.fft.planning.solvers.direct import direct
+from clbench.fft.planning.solvers.cooley_tukey import cooley_tukey, direct
 from clbench.fft.planning.solvers.gridding import gridding
 from clbench.fft.planning.solvers.rader import rader
 from clbench.fft.planning.solvers.real_even import packed_neighbours

@@ -4,8 +4,7 @@ import math
 from dataclasses import replace
 
 from clbench.fft.model.kinds import FOURIER
-from clbench.fft.model.operations.conjugate import Conjugate, Conjugated
-from clbench.fft.model.operations.scale import scaling
+from clbench.fft.model.operations.arithmetic import Conjugate, Conjugated, scaling
 from clbench.fft.model.passes import Pass, RealAxis
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.factors import has_butterflies

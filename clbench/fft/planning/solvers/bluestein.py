@@ -5,16 +5,25 @@ conj(c).
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from clbench.fft.model.operations.chirp import Chirp, chirp
-from clbench.fft.model.operations.conjugate import Conjugate
-from clbench.fft.model.operations.multiply import Multiply
-from clbench.fft.model.operations.pad import PadAxis, PadLine
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.integers import ceil_div
+from clbench.fft.model.operations.arithmetic import Conjugate, Multiply
+from clbench.fft.model.operations.operation import (
+    Access,
+    AccessSite,
+    Arithmetic,
+    ButterflySite,
+    Factors,
+    LineOperation,
+)
 from clbench.fft.model.passes import Pass
-from clbench.fft.model.tables import precise_spectrum
+from clbench.fft.model.tables import precise_roots, precise_spectrum
 from clbench.fft.planning.factors import has_butterflies, paddings
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.convolved_axis import there_and_back
@@ -49,3 +58,50 @@ def _response(n: int, total: int, real: type[Any]) -> Any:
     taps = chirp(n, total, real).conj()
     taps[:-n:-1] = taps[1:n].copy()
     return precise_spectrum(taps)
+
+
+def chirp(n: int, padded: int, real: type[Any]) -> NDArray[Any]:
+    k = np.arange(n, dtype=np.int64)
+    return np.pad(precise_roots(k * k, 2 * n, real), (0, padded - n))
+
+
+@dataclass(frozen=True)
+class Chirp(Arithmetic):
+    """Position k is multiplied by c[k], or by 0 from n on."""
+
+    n: int
+    lines: int  # that take turns along the padded axis
+
+    def factors(self, radix: int, count: int) -> Factors:
+        length = radix * count
+
+        def values(real: type[Any]) -> NDArray[Any]:
+            return chirp(self.n, length * self.lines, real).reshape(length, -1).T
+
+        return Factors((self, length), self.lines, length, "position", values)
+
+    def code(self, site: ButterflySite) -> str:
+        # Half the points are padding. A constant zero lets the compiler prune the butterfly.
+        live = ceil_div(self.n, site.count * self.lines)
+        return f"FOR(k, {site.radix}) z[k] = k < {live} ? times(z[k], {site.own_factor}) : ZERO;"
+
+
+@dataclass(frozen=True)
+class PadLine(LineOperation):
+    """Zeros after the data, for a transform in one pass. Only the line's own points are moved."""
+
+
+@dataclass(frozen=True)
+class PadAxis(Access):
+    """The same for a transform in several passes, whose lines each take a share of the padding."""
+
+    length: int
+
+    def load(self, site: AccessSite) -> str:
+        return f"return at < {self.length} ? LOAD(signal, from, ahead) : ZERO;"
+
+    def store(self, site: AccessSite) -> str:
+        return f"if (at < {self.length}) STORE(signal, from, ahead, z);"
+
+    def is_uniform(self, site: AccessSite) -> str:
+        return f"at + SPAN < {self.length} || at >= {self.length}"

@@ -7,15 +7,16 @@ between skip the rows that are still all padding, or already cropped.
 import math
 from dataclasses import dataclass, replace
 
-from clbench.fft.model.operations.conjugate import Conjugate
+from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.operations.filter import filter_along
-from clbench.fft.model.operations.shift import Shift
+from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import ConvolvedAxis, Digit, Pass, RealAxis, Side
 from clbench.fft.model.problem import Problem, plain
+from clbench.fft.planning.blocks import Window
 from clbench.fft.planning.planner import Offers, Part, Planner
 from clbench.fft.planning.solvers import arrays
-from clbench.fft.planning.windows import Window
+from clbench.fft.planning.solvers.axes import as_image, complex_axis, image_axes
 from clbench.opencl.arrays.strides import c_strides
 
 
@@ -100,3 +101,57 @@ def _only(step: Pass, shape: tuple[int, ...], used: dict[int, int]) -> Pass:
     strides, start = c_strides(shape), min(cut)
     digits = (Digit(used.get(a, shape[a]), signal=strides[a]) for a in range(start, len(shape)))
     return replace(step, outer=math.prod(shape[:start]), digits=(*digits, *step.digits))
+
+
+def convolved_image(problem: Problem, passes: int, planner: Planner) -> Offers:
+    """A complex convolution with no padding, whose last axes go there and back in one pass."""
+    axes = problem.axes
+    if not (problem._ends.filtering and (image := image_axes(problem, [*axes[::-1]], planner))):
+        return
+    outside, inside = axes[: -len(image)], axes[-len(image)]
+    *there, whole = (
+        complex_axis(problem, axis, "src" if axis == axes[0] else "dst", "dst", last=False)
+        for axis in (*outside, inside)
+    )
+    whole, product = as_image(whole, image), filter_along(problem, inside, axes[-1])
+    middle = replace(whole, between=(product, Conjugate()), dst=whole.dst.then(Conjugate()))
+    inverse = replace(problem, direction="inverse")
+    back = (complex_axis(inverse, axis, "dst", "dst", last=False) for axis in reversed(outside))
+    plans = [*map(planner.solve, there), [middle], *map(planner.solve, back)]
+    if all(plans):
+        yield [step for plan in plans for step in plan]
+
+
+@dataclass(frozen=True)
+class Shift(Access):
+    """From the positions of a transform to those of the signal or the result, as `Blocks` says.
+
+    It wraps a `Stored`, which has zeros all around and drops what is stored there.
+    """
+
+    window: Window
+    samples: bool
+    mirrors = True
+
+    @property
+    def of_samples(self) -> bool:
+        return self.samples
+
+    def load(self, site: AccessSite) -> str:
+        shift, period = self.window.shift, self.window.period
+        found = f"LOAD{self._moved(shift)})"
+        if not period:
+            return f"return {found};"
+        wrapped = f"LOAD{self._moved(shift + period)})"
+        return (
+            f"return {found} + {wrapped};" if self.samples else f"return plus({found}, {wrapped});"
+        )
+
+    def store(self, site: AccessSite) -> str:
+        skip, hop = self.window.skip, self.window.hop
+        store = f"STORE{self._moved(-skip)}, z);"
+        # Both bounds are multiples of any number of lanes, so no vector lies across one.
+        return f"if ((ucount)(at - {skip}) < {hop})\n    {store}" if hop else store
+
+    def _moved(self, by: int) -> str:
+        return f"_SAMPLE(signal, at + {by}" if self.samples else f"(signal, from + {by}, ahead"

@@ -8,7 +8,7 @@ the same passes come out again in reverse.
 import math
 from dataclasses import replace
 
-from clbench.fft.model.operations.conjugate import Conjugate
+from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.operations.operation import Arithmetic
 from clbench.fft.model.operations.twiddle import Twiddle
 from clbench.fft.model.passes import ConvolvedAxis, Digit, Pass, Side

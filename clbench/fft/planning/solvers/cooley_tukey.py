@@ -11,6 +11,7 @@ from dataclasses import replace
 from clbench.fft.model.operations.operation import Access
 from clbench.fft.model.operations.twiddle import Twiddle
 from clbench.fft.model.passes import Digit, Pass, Side
+from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import scratch, splits
 
@@ -44,3 +45,9 @@ def _split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
         digits = (*whole.digits, Digit(n // span, span, span), Digit(done, 1, 1, frequency=1))
         found.append(replace(whole, length=digit.count, src=src, dst=dst, digits=digits))
     return found
+
+
+def direct(whole: Pass, passes: int, planner: Planner) -> Offers:
+    """A smooth length as one pass of generated butterflies."""
+    if passes == 1 and has_butterflies(whole.length):
+        yield [whole]

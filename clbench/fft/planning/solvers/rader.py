@@ -5,15 +5,16 @@ The rest of the length, m, is coprime to p. So by Good and Thomas's index map a 
 matrix, whose two-dimensional transform needs no twiddles. Its rows take the convolution.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft.model.operations.multiply import Multiply
-from clbench.fft.model.operations.rader import FirstColumn, RaderOrder, generator_powers
+from clbench.fft.model.operations.arithmetic import Multiply
+from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, Reorder
 from clbench.fft.model.passes import Pass
 from clbench.fft.model.tables import precise_roots, precise_spectrum
 from clbench.fft.planning.factors import has_butterflies, prime_factors
@@ -36,3 +37,53 @@ def _response(m: int, p: int, real: type[Any]) -> NDArray[Any]:
     """The spectrum of w^(g^-q), with the scaling of the way back, for each row."""
     taps = precise_roots(generator_powers(p)[-np.arange(p - 1)], p, real)
     return np.repeat(precise_spectrum(taps), m)
+
+
+def generator_powers(p: int) -> NDArray[np.int64]:
+    """g^q modulo p, for a g whose powers are all the numbers from 1 to p - 1."""
+    g = next(g for g in count(2) if all(pow(g, (p - 1) // f, p) > 1 for f in prime_factors(p - 1)))
+    return np.array([pow(g, q, p) for q in range(p - 1)])
+
+
+@dataclass(frozen=True)
+class RaderOrder(Reorder):
+    """Columns go by powers of the generator, and column 0 waits in `spare`."""
+
+    m: int
+    of_result: bool
+
+    def order(self) -> NDArray[Any]:
+        n, m, p = self.points, self.m, self.points // self.m
+        logarithms = np.r_[0, np.argsort(generator_powers(p))]
+        k = np.arange(n)
+        if self.of_result:  # the second transform is a forward one, which turns g^-r into g^r
+            return k % m + np.where(k % p, m * logarithms[k % p], n)
+        row, column = k * pow(p, -1, m) % m, k * pow(m, -1, p) % p  # k = row p + column m, modulo n
+        return np.where(column, row * (p - 1) + logarithms[column], n - m + row)
+
+
+@dataclass(frozen=True)
+class FirstColumn(Arithmetic):
+    """Transforms column 0, and adds it to each row's sum, which gives column 0 of the result.
+
+    It is also added to the rest of the row, through frequency 0, whose response is -1 / (p - 1).
+    """
+
+    m: int
+    p: int
+
+    @property
+    def spares(self) -> int:
+        return 2 * self.m
+
+    def code(self, site: ButterflySite) -> str:
+        m = self.m
+        roots = site.tables.roots(m, range(m), range(m))
+        return f"""\
+if (j < {m}) {{
+    point x = spare[0];
+    for (int row = 1; row < {m}; row++)
+        x = plus(x, times(spare[row], table_entry(TABLE(real, {roots}), row * {m} + j)));
+    spare[{m} + j] = plus(x, z[0]);
+    z[0] = minus(z[0], scaled({self.p - 1}, x));
+}}"""

@@ -6,14 +6,13 @@ aligned and lie in the output, where those of the spectrum are not and would nee
 
 from dataclasses import replace
 
-from clbench.fft.model.operations.conjugate import Conjugate
-from clbench.fft.model.operations.even_spectrum import PackEvenSpectrum
+from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.passes import Digit, Pass, Side, View
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.axes import real_axis
-from clbench.fft.planning.solvers.real_even import packed_samples
+from clbench.fft.planning.solvers.real_even import PackEvenSpectrum, packed_samples
 
 
 def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:

@@ -3,12 +3,10 @@
 from dataclasses import replace
 
 from clbench.base.integers import ceil_div
-from clbench.fft.model.operations.conjugate import Conjugate
-from clbench.fft.model.operations.normalize import Denormalize, Normalize
+from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.operations.operation import Access
-from clbench.fft.model.operations.pack_samples import PackSamples
+from clbench.fft.model.operations.real_pairs import Denormalize, Normalize, PackSamples, TwoSpectra
 from clbench.fft.model.operations.stored import NextSignal, Stored
-from clbench.fft.model.operations.two_spectra import TwoSpectra
 from clbench.fft.model.passes import Digit, RealAxis, Side
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner

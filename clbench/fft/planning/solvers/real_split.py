@@ -7,15 +7,14 @@ The inverse of an odd length is the same passes run backwards.
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from clbench.base.integers import ceil_div
-from clbench.fft.model.operations.conjugate import Conjugate
-from clbench.fft.model.operations.hermitian import Hermitian
-from clbench.fft.model.operations.pack_samples import PackSamples
+from clbench.fft.model.operations.arithmetic import Conjugate
+from clbench.fft.model.operations.operation import Access, AccessSite
+from clbench.fft.model.operations.real_pairs import PackSamples, TwoSpectra
 from clbench.fft.model.operations.twiddle import Twiddle
-from clbench.fft.model.operations.two_spectra import TwoSpectra
 from clbench.fft.model.passes import Digit, Pass, RealAxis, Side
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
@@ -73,3 +72,40 @@ def _padded(lines: int) -> int:
         if (padded := ceil_div(lines, unit) * unit) <= lines * (1 + share):
             return padded
     return lines
+
+
+@dataclass(frozen=True)
+class Hermitian(Access):
+    """The whole spectrum of n real samples, of which memory has the lower half: X[n - k] = X*[k].
+
+    Lines cover only the lower half of every `period` frequencies, and their mirrors the rest.
+    Those at the start or in the middle of a period are their own mirrors. Later ones pad a run.
+    """
+
+    n: int
+    period: int
+    mirrors = True
+
+    def load(self, site: AccessSite) -> str:
+        return f"""\
+if (at > {self.n // 2})
+    return conjugate(reversed(LOAD(signal, {self.n} - SPAN - from, -ahead), SPAN));
+const point z = LOAD(signal, from, ahead);
+return at == 0 ? POINT(z.x, 0) : z;"""
+
+    def store(self, site: AccessSite) -> str:
+        return f"""\
+const count phase = (ucount)line.dst % {self.period};
+if (phase > {self.period // 2})
+    return;
+if (at <= {self.n // 2})
+    STORE(signal, from, ahead, z);
+else if (phase > 0 && phase < {(self.period + 1) // 2})
+    STORE(signal, {self.n} - SPAN - from, -ahead, conjugate(reversed(z, SPAN)));"""
+
+    def is_uniform(self, site: AccessSite) -> str:
+        if site.loads:
+            return f"at > {self.n // 2} || (at > 0 && at + SPAN <= {self.n // 2})"
+        phase = f"(ucount)line.dst % {self.period}"
+        is_low = f"at + SPAN <= {self.n // 2}"  # an even n's middle may start a period
+        return f"{phase} + SPAN < {(self.period + 1) // 2} && ({phase} || {is_low})"

@@ -1,8 +1,17 @@
-"""Two real samples as one complex point."""
+"""Two real sequences as the parts of one complex one."""
 
 from dataclasses import dataclass
 
-from clbench.fft.model.operations.operation import Access, AccessSite, Column
+from clbench.fft.model.operations.operation import (
+    Access,
+    AccessSite,
+    Arithmetic,
+    ButterflySite,
+    Column,
+    LineOperation,
+    Mirror,
+)
+from clbench.fft.model.tables import Tables
 
 
 @dataclass(frozen=True)
@@ -45,3 +54,43 @@ class PackSamples(Access):
     @property
     def _positions(self) -> tuple[str, str]:
         return f"{self.stride} * at", f"{self.stride} * at + line.paired * {self.partner}"
+
+
+@dataclass(frozen=True)
+class TwoSpectra(Mirror):
+    """Between the half spectra A and B of real sequences a and b, and the transform Z of a + i b.
+
+    Z[k] = A[k] + i B[k], and Z[-k] = A*[k] + i B*[k].
+    """
+
+    normalized: bool = False  # the store undoes the `Normalize` before the transform
+
+    def load(self, tables: Tables) -> str:
+        return """\
+const point a = low, b = high;
+low = POINT(a.x - b.y, a.y + b.x), high = POINT(a.x + b.y, b.x - a.y);"""
+
+    def store(self, tables: Tables) -> str:
+        return f"""\
+const point gain = scaled(R(0.5), {"spare[0]" if self.normalized else "POINT(1, 1)"});
+const point a = plus(low, conjugate(high)), b = POINT(low.y + high.y, high.x - low.x);
+low = scaled(gain.x, a), high = scaled(gain.y, b);"""
+
+
+@dataclass(frozen=True)
+class Normalize(LineOperation):
+    """Divides each sequence by a power of two near its norm, as they share rounding errors.
+
+    The divisors stay in `spare[0]`. Before a `Mirror`, the line has two half spectra.
+    `kernels/fft/common/norms.cl` has the arithmetic.
+    """
+
+    @property
+    def spares(self) -> int:
+        return 1
+
+
+@dataclass(frozen=True)
+class Denormalize(Arithmetic):
+    def code(self, site: ButterflySite) -> str:
+        return f"FOR(k, {site.radix}) z[k] = POINT(z[k].x * spare[0].x, z[k].y * spare[0].y);"

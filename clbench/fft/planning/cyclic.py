@@ -8,10 +8,10 @@ import numpy as np
 
 from clbench.base.errors import UnsupportedError
 from clbench.base.integers import ceil_div
-from clbench.fft.functions.fast_lengths import next_fast_len
 from clbench.fft.model.problem import Ends, Problem, Source, plain
+from clbench.fft.planning.blocks import Extent, Filtering, Window, least_window, overlap_save
 from clbench.fft.planning.factors import has_butterflies
-from clbench.fft.planning.windows import Extent, Filtering, Window, least_window, overlap_save
+from clbench.fft.planning.fast_lengths import next_fast_len
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl.arrays.strides import Shape
 
