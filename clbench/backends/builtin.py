@@ -124,7 +124,7 @@ def _kernel_shares(blueprint: Blueprint) -> list[tuple[str, float, float]]:
     for kernel, part in zip(blueprint.kernels, work, strict=True):
         first, last = kernel.fused.passes[0], kernel.fused.passes[-1]
         moved = sum(
-            step.extent(side) * problem.element_bytes // (2 if side.view.layout == "real" else 1)
+            step.extent(side) * problem.element_bytes // (2 if side.memory.layout == "real" else 1)
             for step, side in ((first, first.src), (last, last.dst))
         )
         moved = moved // kernel.fused.batch * problem._batch

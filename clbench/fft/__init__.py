@@ -28,11 +28,10 @@ if TYPE_CHECKING:
         rfft2,
         rfftn,
     )
-    from clbench.fft.functions.frequencies import fftfreq, fftshift, ifftshift, rfftfreq
+    from clbench.fft.functions.helpers import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
     from clbench.fft.functions.plan import Plan
     from clbench.fft.functions.scipy_backend import scipy_backend
     from clbench.fft.functions.steps import Step
-    from clbench.fft.planning.fast_lengths import next_fast_len
 
 __all__ = [
     "Convolution",
@@ -82,7 +81,7 @@ __getattr__ = lazy_names(
         if "dct" in name or "dst" in name
     }
     | {
-        name: "clbench.fft.functions.frequencies"
+        name: "clbench.fft.functions.helpers"
         for name in __all__
         if name.endswith(("freq", "shift"))
     }
@@ -91,7 +90,7 @@ __getattr__ = lazy_names(
         "Plan": "clbench.fft.functions.plan",
         "Step": "clbench.fft.functions.steps",
         "fftconvolve": "clbench.fft.functions.fftconvolve",
-        "next_fast_len": "clbench.fft.planning.fast_lengths",
+        "next_fast_len": "clbench.fft.functions.helpers",
         "scipy_backend": "clbench.fft.functions.scipy_backend",
     },
 )

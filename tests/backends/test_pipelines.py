@@ -17,7 +17,7 @@ from clbench.benchmarks.pipelines import callbacks, padding, steps
 from clbench.benchmarks.pipelines.device_steps import launch_of
 from clbench.benchmarks.pipelines.steps import Link, names_of
 from clbench.fft import Step
-from clbench.fft.planning.cyclic import extent_of
+from clbench.fft.planning.blocks import extent_of
 from clbench.measure import streamed
 from clbench.measure.host import host_info
 

@@ -14,7 +14,8 @@ from random_pipelines import CONVOLUTION_BOUNDS, Convolved, Fused, check_convolu
 import clbench
 from clbench import InputError
 from clbench.fft import Convolution, fftconvolve
-from clbench.fft.planning.cyclic import extent_of, task_of
+from clbench.fft.planning.blocks import extent_of
+from clbench.fft.planning.cyclic import task_of
 
 MODES = "full", "same", "valid", "circular"
 

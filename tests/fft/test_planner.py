@@ -16,8 +16,9 @@ from clbench.fft.codegen.cpu.stages import transposition
 from clbench.fft.model.problem import plain
 from clbench.fft.model.tables import precise_roots
 from clbench.fft.model.target import Target
+from clbench.fft.planning.blocks import extent_of
 from clbench.fft.planning.butterfly import butterfly
-from clbench.fft.planning.cyclic import extent_of, task_of
+from clbench.fft.planning.cyclic import task_of
 
 LARGE_GPU = Target("gpu", 132, 1024, 226 * 1024, 1, 32, 65536, 50 * 2**20, ptx=True)
 SMALL_GPU = Target("gpu", 8, 256, 32 * 1024, 1)
@@ -38,13 +39,13 @@ def test_a_butterfly_is_a_dft(radix):
     x, y = np.random.default_rng(radix).standard_normal((2, radix))
     names = {"R": float} | {f"x{k}": x[k] for k in range(radix)}
     names |= {f"y{k}": y[k] for k in range(radix)}
-    exec("\n".join(butterfly(radix).steps), names)
+    exec("\n".join(butterfly(radix).statements), names)
     result = [complex(eval(a, names), eval(b, names)) for a, b in butterfly(radix).outputs]
     np.testing.assert_allclose(result, np.fft.fft(x + 1j * y), atol=1e-14 * radix)
 
 
 def test_butterflies_take_the_fewest_known_multiply_adds():
-    assert [len(butterfly(radix).steps) for radix in (2, 3, 4, 5, 8)] == [4, 12, 16, 32, 52]
+    assert [len(butterfly(radix).statements) for radix in (2, 3, 4, 5, 8)] == [4, 12, 16, 32, 52]
 
 
 def test_roots_are_exact_on_the_axes_and_right_for_huge_exponents():

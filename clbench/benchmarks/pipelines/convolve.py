@@ -18,8 +18,7 @@ from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectru
 from clbench.benchmarks.pipelines import padding, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.cyclic import extent_of
-from clbench.fft.planning.blocks import Window
+from clbench.fft.planning.blocks import Blocks, extent_of
 from clbench.measure.host import usable_cores
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import Tiles, energies
@@ -119,14 +118,14 @@ class Convolve(Work):
             return chain.planned(src, lengths=lengths, blocks=windows[0].blocks)
 
     @cached_property
-    def _windows(self) -> list[Window]:
+    def _windows(self) -> list[Blocks]:
         pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
         extents = [extent_of(size, taps, self.mode) for size, taps in pairs]
         return padding.windows_for(extents, self.mode == "circular", self.problem.is_real("src"))
 
     @property
     def _is_padded(self) -> bool:
-        return any(w != Window(w.size, w.size, w.size) for w in self._windows)
+        return any(w != Blocks(w.size, w.size, w.size) for w in self._windows)
 
     @cached_property
     def _taps(self) -> NDArray[Any]:

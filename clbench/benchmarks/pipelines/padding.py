@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clbench.base.integers import next_length
-from clbench.fft.planning.blocks import Extent, Window, least_window, overlap_save
+from clbench.fft.planning.blocks import Blocks, Extent, least_block, overlap_save
 from clbench.opencl.arrays.strides import c_strides
 
 _PRIMES = 2, 3, 5, 7  # every library has kernels of its own for these
@@ -37,40 +37,40 @@ class _Run(NamedTuple):
     sample: int  # of the signal or the result, at the first of these
 
 
-def windows_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> list[Window]:
+def windows_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> list[Blocks]:
     """One for each axis. A short filter on one axis runs by overlap-save."""
     found = []
     for axis, extent in enumerate(extents, 1):
-        least = least_window(extent, circular, correlates=False)
+        least = least_block(extent, circular, correlates=False)
         length = next_length(least.length, _PRIMES, even=is_real and axis == len(extents))
-        whole = Window(*[extent.size] * 3) if circular else replace(least, length=length)
+        whole = Blocks(*[extent.size] * 3) if circular else replace(least, length=length)
         blocks = overlap_save(whole, extent, False, 1 + is_real) if len(extents) == 1 else whole
         found.append(replace(blocks, period=least.period) if blocks.hop else whole)
     return found
 
 
-def padded_shape(batch: int, windows: Sequence[Window]) -> tuple[int, ...]:
+def padded_shape(batch: int, windows: Sequence[Blocks]) -> tuple[int, ...]:
     """The blocks of overlap-save join the batch."""
     return batch * windows[0].blocks, *(window.length for window in windows)
 
 
-def pieces_in(batch: int, windows: Sequence[Window]) -> list[Piece]:
+def pieces_in(batch: int, windows: Sequence[Blocks]) -> list[Piece]:
     """From the signals to the padded array. They leave its zeros alone."""
 
-    def runs(window: Window) -> Iterator[_Run]:
+    def runs(window: Blocks) -> Iterator[_Run]:
         for shift in sorted({window.shift, window.shift + window.period}):
             yield from _runs(window, shift, range(window.length), window.size)
 
     return _pieces(batch, windows, [w.size for w in windows], [[*runs(w)] for w in windows])
 
 
-def pieces_out(batch: int, windows: Sequence[Window]) -> list[Piece]:
+def pieces_out(batch: int, windows: Sequence[Blocks]) -> list[Piece]:
     """From the padded array to the results."""
     runs = [[*_runs(w, -w.skip, range(w.skip, w.length), w.count)] for w in windows]
     return _pieces(batch, windows, [w.count for w in windows], runs)
 
 
-def _runs(window: Window, shift: int, positions: range, size: int) -> Iterator[_Run]:
+def _runs(window: Blocks, shift: int, positions: range, size: int) -> Iterator[_Run]:
     """Position p of block b is element b hop + p + shift, of which there are `size`."""
 
     def inside(block: int) -> range:
@@ -85,7 +85,7 @@ def _runs(window: Window, shift: int, positions: range, size: int) -> Iterator[_
 
 
 def _pieces(
-    batch: int, windows: Sequence[Window], sizes: Sequence[int], runs: Sequence[Sequence[_Run]]
+    batch: int, windows: Sequence[Blocks], sizes: Sequence[int], runs: Sequence[Sequence[_Run]]
 ) -> list[Piece]:
     signal, *plain = c_strides((batch, *sizes))
     block, *padded = c_strides(padded_shape(batch, windows))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from clbench.base.errors import UnsupportedError
 from clbench.fft.codegen.cpu.family import CpuFamily
+from clbench.fft.codegen.family import Family, Kernel
 from clbench.fft.codegen.gpu.family import GpuFamily
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.tables import Tables
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.planning.family import Family, Kernel
 from clbench.fft.planning.fusion import fuse
 from clbench.fft.planning.planner import Planner
 from clbench.fft.planning.solvers import SOLVERS
@@ -53,7 +53,7 @@ def design(problem: Problem, target: Target, knobs: Knobs | None = None) -> Blue
     key = _designed_for(problem, target), target, knobs
     if not (found := _designs.get(key)):
         family = FAMILIES[target.family](*key)
-        if not (passes := Planner(family, SOLVERS).solve(family.problem)):
+        if not (passes := Planner(SOLVERS, family.cost, knobs, family.batch).solve(family.problem)):
             raise UnsupportedError(f"the device has too little local memory for the {problem}")
         groups = fuse(passes, problem.element_bytes, family.batch, family.approve)
         found = [*map(family.kernel, groups)], family.tables

@@ -15,7 +15,7 @@ SHARED_ENTRY = "table_entry(TABLE(real, table) + 2 * (from), ahead)"
 class Verbs:
     """How a family touches memory at the end of a port. A store's value is `z`.
 
-    `{layout}` is the view's. `{element}` and `{sample}` are the arguments that name a place, and
+    `{layout}` is the memory's. `{element}` and `{sample}` are the arguments that name a place, and
     `{ahead}` names the element too, with its constant part apart.
     """
 
@@ -37,7 +37,7 @@ class Port:
 
     def __init__(self, name: str, end: End, side: Side, inner: int, verbs: Verbs, tables: Tables):
         self.name, self.end, self.side, self.inner, self.verbs = name, end, side, inner, verbs
-        buffer, layout = side.view.buffer, side.view.layout
+        buffer, layout = side.memory.buffer, side.memory.layout
         self.pointers = f"{buffer}, {buffer}" if buffer in SCRATCH else f"{buffer}_a, {buffer}_b"
         place = f"{self.pointers}, {name}_element(line, signal, %s)"
         sample = f"{place % 'at'}, 0" if layout == "real" else f"{place % '(at) >> 1'}, (at) & 1"
@@ -48,7 +48,7 @@ class Port:
             "sample": sample,
         }
         site = AccessSite(
-            verbs.loads, layout, side.step, verbs.span, tables, self.pointers, verbs.lanes
+            verbs.loads, layout, side.stride, verbs.span, tables, self.pointers, verbs.lanes
         )
         accesses = side.each(Access)
         self.links = [

@@ -17,7 +17,8 @@ from clbench.fft.functions.fftconvolve import as_operand, on_device
 from clbench.fft.functions.steps import BoundSteps, Step
 from clbench.fft.model.problem import check_choice, chosen_axes, plain
 from clbench.fft.model.storage_types import storage_type
-from clbench.fft.planning.cyclic import extent_of, task_of
+from clbench.fft.planning.blocks import extent_of
+from clbench.fft.planning.cyclic import task_of
 from clbench.opencl.arrays.array import as_shape
 from clbench.opencl.arrays.layout import check_layout, precision_of
 from clbench.opencl.devices.device import Device, as_device

@@ -15,7 +15,8 @@ from clbench.fft.functions.dispatch import ON_DEVICE
 from clbench.fft.functions.request import Numbers, Shape, precision_for, whole_numbers
 from clbench.fft.model.problem import chosen_axes, plain
 from clbench.fft.model.storage_types import as_numbers
-from clbench.fft.planning.cyclic import Task, extent_of, task_of
+from clbench.fft.planning.blocks import extent_of
+from clbench.fft.planning.cyclic import Task, task_of
 from clbench.fft.runtime import on_host
 from clbench.fft.runtime.on_device import source_of, start_of
 from clbench.opencl.arrays.array import DeviceArray, upload

@@ -1,8 +1,8 @@
 """A pass: one trip over an array that transforms many short lines. Both families run these.
 
 Seen from one axis, an array is (signal, position, inner). A line has a fixed signal and inner, and
-its points lie a fixed step apart along the axis. An axis that is short enough is one line. A longer
-one holds many, which digits count.
+its points lie a fixed stride apart along the axis. An axis that is short enough is one line. A
+longer one holds many, which digits count.
 """
 
 import math
@@ -22,7 +22,9 @@ _Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True)
-class View:
+class Memory:
+    """A buffer, as a pass along one axis sees it."""
+
     buffer: str  # `src`, `dst`, or one of SCRATCH
     layout: str  # `real` for a real array
     signals: int
@@ -33,9 +35,9 @@ class View:
 class Side:
     """Where a pass loads or stores, and what happens to a point between there and the transform."""
 
-    view: View
+    memory: Memory
     operations: tuple[Operation, ...] = ()  # from memory inwards, so a store does the last first
-    step: int = 1  # positions from one point of a line to the next
+    stride: int = 1  # positions from one point of a line to the next
 
     def then(self, *operations: Operation) -> "Side":
         return replace(self, operations=self.operations + operations)
@@ -71,7 +73,7 @@ class Side:
 
     @property
     def planes(self) -> int:
-        return (self.find(Access) or Access()).planes(self.view.layout)
+        return (self.find(Access) or Access()).planes(self.memory.layout)
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Pass:
     between: tuple[Arithmetic, ...] = ()
     height: int = 1
     shape: tuple[int, ...] = ()
-    transforms: bool = True  # if not, it only loads and stores, and its steps are 0
+    transforms: bool = True  # if not, it only loads and stores, and its strides are 0
 
     def side(self, end: End) -> Side:
         return self.src if end == "src" else self.dst
@@ -161,7 +163,7 @@ class Pass:
 
     def extent(self, side: Side) -> int:
         """The elements of a buffer, as this pass sees it."""
-        return side.view.signals * side.view.rows * self.inner
+        return side.memory.signals * side.memory.rows * self.inner
 
     def transposed(self) -> "Pass":
         """The same pass from the other end, as a transform's matrix is symmetric."""
@@ -196,7 +198,7 @@ class RealAxis:
 
     @property
     def signals(self) -> int:
-        return self.spectrum.view.signals
+        return self.spectrum.memory.signals
 
     def as_pass(self, length: int, samples: Side, spectrum: Side) -> Pass:
         forward = Pass(length, self.signals, self.inner, samples, spectrum)

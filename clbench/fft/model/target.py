@@ -34,6 +34,7 @@ class Knobs:
     rows_first_from: int = 0  # the least width of an image whose inverse starts with its rows
     gridded_from: int = 0  # if set, a lone odd signal this long is worth a grid's second launch
     signals_per_line: int = 1  # that are interpolated with one set of weights
+    splits_even_reals: bool = False  # a long, even R2C goes by `real_split`, which saves a pass
     skew: int = 0  # a split's first pass is about 2^skew times as long as its last
     points: int = 0  # GPU: the most that a work-item holds
     group: int = 0  # GPU: the work-group size to aim for

@@ -21,8 +21,19 @@ class Extent(NamedTuple):
     results: int
 
 
+def extent_of(size: int, taps: int, mode: str, correlates: bool = False) -> Extent:
+    """SciPy's modes, and `circular`."""
+    start, count = {
+        "full": (0, size + taps - 1),
+        "same": ((taps - 1) // 2, size),
+        "valid": (min(size, taps) - 1, abs(size - taps) + 1),
+        "circular": ((taps - 1) * correlates, size),
+    }[mode]
+    return Extent(size, taps, start, count)
+
+
 @dataclass(frozen=True)
-class Window:
+class Blocks:
     """Position p of block b is sample b hop + p + shift, and gives result b hop + p - skip."""
 
     size: int
@@ -37,12 +48,12 @@ class Window:
 
 @dataclass(frozen=True)
 class Filtering:
-    windows: tuple[Window, ...]  # one for each of the problem's axes
+    windows: tuple[Blocks, ...]  # one for each of the problem's axes
     shared: tuple[bool, ...]  # for each axis of its shape, whether one filter serves all of it
     correlates: bool  # the spectrum is conjugated
 
 
-def least_window(extent: Extent, circular: bool, correlates: bool) -> Window:
+def least_block(extent: Extent, circular: bool, correlates: bool) -> Blocks:
     """One block, which is also right at any greater length.
 
     A product with the conjugate spectrum gives result q of the full correlation at q - (taps - 1).
@@ -51,26 +62,26 @@ def least_window(extent: Extent, circular: bool, correlates: bool) -> Window:
     shift = start - (taps - 1)
     if circular:
         skip, period = (0, -size) if correlates else (taps - 1, size)
-        return Window(size, count, count + taps - 1, shift, skip, period)
+        return Blocks(size, count, count + taps - 1, shift, skip, period)
     # What wraps round may land on the results that are not kept.
     length = max(start + count, size + taps - 1 - start, size, taps)
     if correlates:
-        return Window(size, count, length, shift)
-    return Window(size, count, length, skip=start)
+        return Blocks(size, count, length, shift)
+    return Blocks(size, count, length, skip=start)
 
 
-def overlap_save(whole: Window, extent: Extent, correlates: bool, per_point: int) -> Window:
+def overlap_save(whole: Blocks, extent: Extent, correlates: bool, per_point: int) -> Blocks:
     """Blocks in place of `whole`, if they are less work. A point holds so many positions."""
     overlap = ceil_div(extent.taps - 1, _ALIGNED) * _ALIGNED
     skip = 0 if correlates else overlap
     shift = extent.start - (extent.taps - 1 if correlates else overlap)
 
-    def blocks_of(length: int) -> Window:
+    def blocks_of(length: int) -> Blocks:
         hop = length - overlap
         blocks = ceil_div(whole.count, hop)
         return replace(whole, length=length, shift=shift, skip=skip, blocks=blocks, hop=hop)
 
-    def work(window: Window) -> float:
+    def work(window: Blocks) -> float:
         points = ceil_div(window.length, per_point)
         stages = math.log2(points) + _MEMORY_COST + _PASSES_COST * (points > _ONE_PASS)
         return window.blocks * points * stages

@@ -23,7 +23,7 @@ class Butterfly:
     """Statements over `z[0]` to `z[radix - 1]`, each one addition or multiply-add."""
 
     radix: int
-    steps: tuple[str, ...]  # `t3 = t1 + t2`
+    statements: tuple[str, ...]  # `t3 = t1 + t2`
     outputs: tuple[tuple[str, str], ...]  # the real and imaginary part of each
     order: tuple[int, ...]  # in which the outputs are finished
 
@@ -60,14 +60,14 @@ def _times_i(z: _Complex) -> _Complex:
 
 class _Writer:
     def __init__(self) -> None:
-        self.steps: list[str] = []
+        self.statements: list[str] = []
 
     def _sum(self, a: _Real, b: _Real) -> _Real:
         if not _is_unit(a.pending) and (_is_unit(b.pending) or abs(b.pending) > abs(a.pending)):
             a, b = b, a
-        name = f"t{len(self.steps)}"
+        name = f"t{len(self.statements)}"
         term = b.times(1 / a.pending).text()
-        self.steps.append(f"{name} = {a.name} + {term}".replace("+ -", "- "))
+        self.statements.append(f"{name} = {a.name} + {term}".replace("+ -", "- "))
         return _Real(name, a.pending)
 
     def add(self, a: _Complex, b: _Complex) -> _Complex:
@@ -127,8 +127,8 @@ def butterfly(radix: int) -> Butterfly:
     result = writer.dft([(_Real(f"x{k}"), _Real(f"y{k}")) for k in range(radix)])
     outputs = tuple((x.text(), y.text()) for x, y in result)
     order = sorted(range(radix), key=lambda k: int(result[k][0].name[1:]))
-    return Butterfly(radix, tuple(writer.steps), outputs, tuple(order))
+    return Butterfly(radix, tuple(writer.statements), outputs, tuple(order))
 
 
 def operations_per_point(radix: int) -> float:
-    return len(butterfly(radix).steps) / radix
+    return len(butterfly(radix).statements) / radix

@@ -9,24 +9,13 @@ import numpy as np
 from clbench.base.errors import UnsupportedError
 from clbench.base.integers import ceil_div
 from clbench.fft.model.problem import Ends, Problem, Source, plain
-from clbench.fft.planning.blocks import Extent, Filtering, Window, least_window, overlap_save
+from clbench.fft.planning.blocks import Blocks, Extent, Filtering, least_block, overlap_save
 from clbench.fft.planning.factors import has_butterflies
-from clbench.fft.planning.fast_lengths import next_fast_len
+from clbench.fft.planning.fast_lengths import fast_length
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 from clbench.opencl.arrays.strides import Shape
 
 _LONGEST = 2**40
-
-
-def extent_of(size: int, taps: int, mode: str, correlates: bool = False) -> Extent:
-    """SciPy's modes, and `circular`."""
-    start, count = {
-        "full": (0, size + taps - 1),
-        "same": ((taps - 1) // 2, size),
-        "valid": (min(size, taps) - 1, abs(size - taps) + 1),
-        "circular": ((taps - 1) * correlates, size),
-    }[mode]
-    return Extent(size, taps, start, count)
 
 
 @dataclass(frozen=True)
@@ -55,7 +44,7 @@ class Task:
         return any(window.hop for window in self.windows.values())
 
     @cached_property
-    def windows(self) -> dict[int, Window]:
+    def windows(self) -> dict[int, Blocks]:
         # Along an axis with one tap and all its results, the product alone does the work.
         needed = [(axis, e) for axis, e in self.extents if e.taps > 1 or e.results != e.size]
         extents = needed or self.extents[-1:]
@@ -75,7 +64,7 @@ class Task:
             whole = self._padded(extent, even=self.is_real)
             return {axis: overlap_save(whole, extent, self.correlates, per_point)}
         (first, _), (last, _) = extents[0], extents[-1]
-        found: dict[int, Window] = {}
+        found: dict[int, Blocks] = {}
         for axis, extent in extents:
             even = self.is_real and axis == last
             if axis == first:  # it is convolved on the chip, where there is no Bluestein
@@ -129,9 +118,9 @@ class Task:
     def _folds(self) -> bool:
         return self.is_real and len(self.windows) == 1
 
-    def _padded(self, extent: Extent, even: bool = False) -> Window:
-        window = least_window(extent, self.circular, self.correlates)
-        points = next_fast_len(max(2, ceil_div(window.length, 1 + even)))
+    def _padded(self, extent: Extent, even: bool = False) -> Blocks:
+        window = least_block(extent, self.circular, self.correlates)
+        points = fast_length(max(2, ceil_div(window.length, 1 + even)))
         return replace(window, length=points * (1 + even))
 
     def _transformed(self, shape: Shape) -> Shape:
@@ -169,8 +158,8 @@ def task_of(
     return Task((*lead, *shape), (*lead, *filter_shape), moved, *kind)
 
 
-def _exact(extent: Extent) -> Window:
-    return Window(extent.size, extent.size, extent.size)
+def _exact(extent: Extent) -> Blocks:
+    return Blocks(extent.size, extent.size, extent.size)
 
 
 def _is_same(end: Source, own: Source, shape: Shape) -> bool:

@@ -25,23 +25,23 @@ class Fused:
 
     @property
     def outer(self) -> int:
-        return math.gcd(*(step.outer for step in self.passes))
+        return math.gcd(*(pass_.outer for pass_ in self.passes))
 
     @property
     def columns(self) -> int:
         """Lines whose numbers differ, modulo this, share no data in any of the passes."""
-        uses = Counter(side.view.buffer for _, side in self._sides)
+        uses = Counter(side.memory.buffer for _, side in self._sides)
 
-        def run(step: Pass, end: End) -> int:
-            side = step.side(end)
-            crosses = uses[side.view.buffer] > 1 and any(op.mirrors for op in side.operations)
-            return step.inner if crosses else step.neighbours(end)
+        def run(pass_: Pass, end: End) -> int:
+            side = pass_.side(end)
+            crosses = uses[side.memory.buffer] > 1 and any(op.mirrors for op in side.operations)
+            return pass_.inner if crosses else pass_.neighbours(end)
 
-        return math.gcd(*(run(step, end) for step in self.passes for end in ENDS))
+        return math.gcd(*(run(pass_, end) for pass_ in self.passes for end in ENDS))
 
     @property
     def _sides(self) -> list[tuple[Pass, Side]]:
-        return [(step, side) for step in self.passes for side in (step.src, step.dst)]
+        return [(pass_, side) for pass_ in self.passes for side in (pass_.src, pass_.dst)]
 
     @property
     def blocks(self) -> int:
@@ -49,18 +49,18 @@ class Fused:
 
     @property
     def block_bytes(self) -> int:
-        _, points = max((step.transforms, step.lines * step.length) for step in self.passes)
+        _, points = max((pass_.transforms, pass_.lines * pass_.length) for pass_ in self.passes)
         return points * self.element_bytes // self.blocks
 
-    def lines(self, step: Pass, batch: int) -> int:
+    def lines(self, pass_: Pass, batch: int) -> int:
         """A turn of `outer` may take several signals of the batch, and then the last is short."""
-        return ceil_div(step.outer * batch, self.batch) * (step.lines // step.outer)
+        return ceil_div(pass_.outer * batch, self.batch) * (pass_.lines // pass_.outer)
 
-    def lines_in_kernel(self, step: Pass) -> str:
+    def lines_in_kernel(self, pass_: Pass) -> str:
         """The same in OpenCL, where `batch` is an argument."""
-        common = math.gcd(step.outer, self.batch)
-        turns, per = step.outer // common, self.batch // common
-        return f"(batch * {turns} + {per - 1}) / {per} * {step.lines // step.outer}"
+        common = math.gcd(pass_.outer, self.batch)
+        turns, per = pass_.outer // common, self.batch // common
+        return f"(batch * {turns} + {per - 1}) / {per} * {pass_.lines // pass_.outer}"
 
     def chunk_blocks(self, least_bytes: int) -> int:
         """The blocks in a chunk of at least `least_bytes`."""
@@ -74,18 +74,18 @@ class Fused:
 
     def keeps_blocks_apart(self) -> bool:
         """False if the passes disagree on where in a buffer a block lies, or it may be short."""
-        views = {(side.view.buffer, step.extent(side)) for step, side in self._sides}
-        return len(views) == len(dict(views)) and self.outer % self.batch == 0
+        seen = {(side.memory.buffer, pass_.extent(side)) for pass_, side in self._sides}
+        return len(seen) == len(dict(seen)) and self.outer % self.batch == 0
 
     def scratch(self, batch: int) -> dict[str, int]:
         """The bytes of each scratch buffer that the passes use."""
-        extents = {side.view.buffer: step.extent(side) for step, side in self._sides}
+        extents = {side.memory.buffer: pass_.extent(side) for pass_, side in self._sides}
         size = self.element_bytes * batch
         return {name: n // self.batch * size for name, n in extents.items() if name in SCRATCH}
 
     def transient_scratch(self) -> dict[str, int]:
         """The bytes in a block of the scratch that dies with the kernel. Chunks can reuse it."""
-        lasting = (self.passes[0].src.view.buffer, self.passes[-1].dst.view.buffer)
+        lasting = (self.passes[0].src.memory.buffer, self.passes[-1].dst.memory.buffer)
         if self.strip or len(self.passes) == 1:
             return {}
         sizes = self.scratch(self.batch).items()
@@ -100,10 +100,10 @@ def fuse(
 ) -> list[Fused]:
     """`approve` returns the kernel as the family would run it, or None if fusing does not pay."""
     kernels: list[Fused] = []
-    for step in passes:
-        longer = Fused((*kernels[-1].passes, step), element_bytes, batch) if kernels else None
+    for pass_ in passes:
+        longer = Fused((*kernels[-1].passes, pass_), element_bytes, batch) if kernels else None
         if longer and longer.keeps_blocks_apart() and (approved := approve(longer)):
             kernels[-1] = approved
         else:
-            kernels.append(Fused((step,), element_bytes, batch))
+            kernels.append(Fused((pass_,), element_bytes, batch))
     return kernels

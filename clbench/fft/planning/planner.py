@@ -7,23 +7,24 @@ from typing import Any
 
 from clbench.fft.model.passes import SCRATCH, ConvolvedAxis, Pass, RealAxis
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.family import Family
+from clbench.fft.model.target import Knobs
 
 Part = Problem | RealAxis | ConvolvedAxis | Pass
 Offers = Iterable[list[Pass]]
 # A solver gets a problem, the number of passes to split it into, and the planner.
 Solver = Callable[[Any, int, "Planner"], Offers]
+Solvers = Mapping[type, Sequence[Solver]]
 
 _MOST_PASSES = 64
 
 
 class Planner:
-    def __init__(self, family: Family, solvers: Mapping[type, Sequence[Solver]]) -> None:
-        self.family = family
-        self.knobs = family.knobs
-        self.batch = family.batch
+    def __init__(
+        self, solvers: Solvers, cost: Callable[[Pass], float], knobs: Knobs, batch: int
+    ) -> None:
+        self.knobs, self.batch = knobs, batch
         self._solvers = solvers
-        self._cost = cache(family.cost)
+        self._cost = cache(cost)
         self._best = cache(self._best_offer)
 
     def solve(self, problem: Part, passes: int = 0) -> list[Pass]:
@@ -37,7 +38,7 @@ class Planner:
 
     def _best_offer(self, problem: Part, passes: int) -> list[Pass]:
         def rank(offer: list[Pass]) -> tuple[int, int, float]:
-            scratch = {step.dst.view.buffer for step in offer}.intersection(SCRATCH)
+            scratch = {pass_.dst.memory.buffer for pass_ in offer}.intersection(SCRATCH)
             return len(offer), len(scratch), self.cost(offer)
 
         solvers = self._solvers[type(problem)]

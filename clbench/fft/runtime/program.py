@@ -11,10 +11,10 @@ import pyopencl as cl
 from clbench.base.errors import DeviceError, InputError, UnsupportedError
 from clbench.base.units import format_bytes
 from clbench.fft.codegen.blueprint import Blueprint, design
+from clbench.fft.codegen.family import Kernel
 from clbench.fft.model.passes import SCRATCH
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.planning.family import Kernel
 from clbench.opencl.arrays.layout import buffer_sizes
 from clbench.opencl.devices import probes
 from clbench.opencl.devices.device import Device

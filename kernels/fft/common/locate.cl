@@ -4,13 +4,13 @@ INLINE Line locate{{ id }}(count batch, ucount number)
     Line line = {0, 0, 0, 0, 0, 1};
 {% if fused.strip %}
     // Lines are counted a strip of columns at a time.
-    const ucount width = {{ fused.strip }}, strips = {{ fused.columns }} / width, lines = {{ step.lines // fused.blocks }};
+    const ucount width = {{ fused.strip }}, strips = {{ fused.columns }} / width, lines = {{ pass_.lines // fused.blocks }};
     const ucount block = number / lines, within = number % lines;
     number = (block / strips * lines + within / width * width) * strips + block % strips * width + within % width;
 {% endif %}
-    line.inner = number % {{ step.inner }}, number /= {{ step.inner }};
+    line.inner = number % {{ pass_.inner }}, number /= {{ pass_.inner }};
     count turn;
-{% for digit in step.digits | reverse %}
+{% for digit in pass_.digits | reverse %}
     turn = number % {{ digit.count }}, number /= {{ digit.count }};
     if ({{ digit.zigzag }})
         turn = turn & 1 ? {{ digit.count - 1 }} - (turn >> 1) : turn >> 1;
@@ -19,9 +19,9 @@ INLINE Line locate{{ id }}(count batch, ucount number)
     line.src += turn * {{ digit.src }}, line.dst += turn * {{ digit.dst }};
     line.frequency += turn * {{ digit.frequency }}, line.signal += turn * {{ digit.signal }};
 {% endfor %}
-    if ({{ step.outer * fused.batch > 1 }})
-        line.signal += number * {{ step.src.view.signals // step.outer }};
-    if ({{ step.outer % fused.batch > 0 }})
-        line.paired = line.signal + 1 < batch * {{ step.src.view.signals // fused.batch }};
+    if ({{ pass_.outer * fused.batch > 1 }})
+        line.signal += number * {{ pass_.src.memory.signals // pass_.outer }};
+    if ({{ pass_.outer % fused.batch > 0 }})
+        line.paired = line.signal + 1 < batch * {{ pass_.src.memory.signals // fused.batch }};
     return line;
 }

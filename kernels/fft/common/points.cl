@@ -58,7 +58,7 @@ INLINE void dft{{ butterfly.radix }}(point *z)
 {% for k in range(butterfly.radix) %}
     const part x{{ k }} = z[{{ k }}].x, y{{ k }} = z[{{ k }}].y;
 {% endfor %}
-{% for pair in butterfly.steps | batch(2) %}
+{% for pair in butterfly.statements | batch(2) %}
     const part {{ pair | join(", ") }};
 {% endfor %}
 {% for x, y in butterfly.outputs %}

@@ -2,11 +2,11 @@
 {% set verb, result, z = ("LOAD", "point", "") if port.verbs.loads else ("STORE", "void", ", z") %}
 INLINE long {{ port.name }}_element(Line line, count signal, count at)
 {
-    return (long)signal * {{ port.side.view.rows * port.inner }} + line.inner + (long)at * {{ port.inner }};
+    return (long)signal * {{ port.side.memory.rows * port.inner }} + line.inner + (long)at * {{ port.inner }};
 }
 
 #define ENTRY(table, from, ahead) {{ port.verbs.entry }}
-#define SAMPLE(signal, at) part_{{ port.side.view.layout }}({{ port.words.sample }})
+#define SAMPLE(signal, at) part_{{ port.side.memory.layout }}({{ port.words.sample }})
 #define {{ verb }}_SAMPLE(signal, at{{ z }}) ({{ port.verbs.sample.format(**port.words) }})
 #define {{ verb }}(signal, from, ahead{{ z }}) ({{ port.verbs.point.format(**port.words) }})
 {% for code, of_samples in port.links %}
@@ -35,7 +35,7 @@ INLINE point {{ port.name }}_map(point z) { return {{ port.maps }}; }
 // Point nth + more of a line, where `more` is a constant.
 INLINE {{ result }} {{ port.name }}(BUFFERS, Line line, count nth, count more{{ z and ", point z" }})
 {
-    const count from = line.{{ port.end }} + nth * {{ port.side.step }}, ahead = more * {{ port.side.step }};
+    const count from = line.{{ port.end }} + nth * {{ port.side.stride }}, ahead = more * {{ port.side.stride }};
 {% if port.verbs.loads %}
     return {{ port.name }}_map(LOAD(line.signal, from, ahead));
 {% else %}

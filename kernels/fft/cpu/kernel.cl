@@ -21,9 +21,9 @@ typedef maskv mask;
 {% include "fft/common/norms.cl" %}
 {% endif %}
 {% for p in passes %}
-{% set id, step, tile = loop.index0, p.step, p.tile %}
+{% set id, pass_, tile = loop.index0, p.pass_, p.tile %}
 
-// Pass {{ id }}: {{ step }}
+// Pass {{ id }}: {{ pass_ }}
 
 {% include "fft/common/locate.cl" %}
 {% for port in p.prefetches | map("first") | unique(attribute="name") %}
@@ -35,7 +35,7 @@ typedef maskv mask;
 {% include "fft/cpu/move.cl" %}
 {% endfor %}
 
-{% include "fft/cpu/transform.cl" if step.transforms else "fft/cpu/pointwise.cl" %}
+{% include "fft/cpu/transform.cl" if pass_.transforms else "fft/cpu/pointwise.cl" %}
 
 INLINE count first_line{{ id }}(ucount vector)
 {
@@ -50,13 +50,13 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
     for (int v = 0; v < {{ tile.vectors }}; v++) {
         const count first = start + first_line{{ id }}(vector + v);
         if ({{ tile.has_images }})
-            vectors[v] = (Vector){first, v ? vectors[0].live : first < end ? least(LANES, (end - first) / {{ step.inner }}) : 0};
+            vectors[v] = (Vector){first, v ? vectors[0].live : first < end ? least(LANES, (end - first) / {{ pass_.inner }}) : 0};
         else
             vectors[v] = (Vector){first, first < end ? least(end, start + first_line{{ id }}(vector + v + 1)) - first : 0};
     }
     if (!vectors[0].live)
         return;
-{% if not step.transforms %}
+{% if not pass_.transforms %}
     LOOP(v, {{ tile.vectors }})
         pointwise{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
 {% else %}
@@ -81,12 +81,12 @@ void {{ fused }}(KERNEL_ARGUMENTS)
     // a group, and version 7.1 then gets some of them wrong.
     const count worker = get_global_id(0);
 {% if passes | length == 1 %}
-    const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].step) }};
+    const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].pass_) }};
     for (count vector = begin; vector < begin + {{ kernel.share }} && first_line0(vector) < lines; vector += {{ passes[0].tile.vectors }})
         pass0(ALL_BUFFERS, shared, vector, 0, lines);
 {% else %}
     __global real *const all_work = work, *const all_hold = hold;
-    const count chunks = ({{ fused.lines_in_kernel(passes[0].step) }} - 1) / {{ passes[0].chunk_lines }} + 1;
+    const count chunks = ({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;
     const count share = (chunks - 1) / (count)get_global_size(0) + 1;
     for (count chunk = worker * share; chunk < least((worker + 1) * share, chunks); chunk++) {
 {% for buffer, reals in kernel.private.items() %}
@@ -94,7 +94,7 @@ void {{ fused }}(KERNEL_ARGUMENTS)
 {% endfor %}
 {% for p in passes %}
         for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
-            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.step) }}));
+            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.pass_) }}));
 {% endfor %}
     }
 {% endif %}

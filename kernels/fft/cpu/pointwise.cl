@@ -5,13 +5,13 @@ INLINE void pointwise{{ id }}(BUFFERS, count first, int live)
     const Line line = locate{{ id }}(batch, first);
     const count at = line.src, SPAN = {{ p.src.lanes.verbs.span }};
     if (({{ p.src.is_whole }}) && ({{ p.dst.is_whole }})) {
-        cplxv z[{{ step.length }}];
-        FOR(k, {{ step.length }}) z[k] = load{{ id }}_lanes(ALL_BUFFERS, line, 0, k);
-        FOR(k, {{ step.length }}) store{{ id }}_lanes(ALL_BUFFERS, line, 0, k, z[k]);
+        cplxv z[{{ pass_.length }}];
+        FOR(k, {{ pass_.length }}) z[k] = load{{ id }}_lanes(ALL_BUFFERS, line, 0, k);
+        FOR(k, {{ pass_.length }}) store{{ id }}_lanes(ALL_BUFFERS, line, 0, k, z[k]);
         return;
     }
 {% endif %}
-    LOOP(lane, live) LOOP(k, {{ step.length }}) {
+    LOOP(lane, live) LOOP(k, {{ pass_.length }}) {
         const Line own = locate{{ id }}(batch, first + lane);
         store{{ id }}_one(ALL_BUFFERS, own, k, 0, load{{ id }}_one(ALL_BUFFERS, own, k, 0));
     }

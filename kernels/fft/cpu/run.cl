@@ -1,5 +1,5 @@
 {# A tile of short lines moves as one `Run` of memory. #}
-{% set run, pointers, layout = move.run, move.one.pointers, move.one.side.view.layout %}
+{% set run, pointers, layout = move.run, move.one.pointers, move.one.side.memory.layout %}
 {% set piece, part = name ~ "_piece", ".s" ~ "0123456789abcdef"[: run.piece] %}
 typedef {{ "double" if precision == "double" else "float" }}{{ run.piece if run.piece > 1 }} __attribute__((aligned(sizeof(real)))) {{ piece }};
 

@@ -1,5 +1,5 @@
 {# All that happens to one vector of lines in the tile, from a `PassSchedule`. #}
-{% set n, sweeps = step.length, p.sweeps.loops | map("last") | map("length") | sum %}
+{% set n, sweeps = pass_.length, p.sweeps.loops | map("last") | map("length") | sum %}
 {% macro mirror(end, loads) %}
     // Points k and -k meet where they lie. The last slots are for those that memory has twice.
     {{ "FOR" if end.run else "LOOP" }}(pair, {{ end.points // 2 + 1 }}) {

@@ -25,7 +25,7 @@ OUTLINE void {{ name }}_each(BUFFERS, Lanes *z, count first, count partner, coun
 INLINE {{ "cplxv" if loads else "void" }} {{ name }}_vector(BUFFERS, count first, count partner, count nth, int live{{ ", cplxv z" if not loads }})
 {
     const Line line = {{ name }}_line(batch, first, partner), last = locate{{ id }}(batch, first + {{ lanes - 1 if across else 0 }});
-    const count at = line.{{ end }} + nth * {{ port.side.step }}, SPAN = {{ port.verbs.span }};
+    const count at = line.{{ end }} + nth * {{ port.side.stride }}, SPAN = {{ port.verbs.span }};
     Lanes spread;
 {% if loads %}
     if ({{ move.is_whole }})

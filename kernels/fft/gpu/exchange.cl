@@ -6,7 +6,7 @@
         slot += {{ place }};
 {% else %}
         const uint at = TABLE(uint, {{ table }})[j];
-        slot = at < {{ step.length }} ? slot + at * {{ stride }} : spares + row * {{ p.tiling.spares }} + (at - {{ step.length }});
+        slot = at < {{ pass_.length }} ? slot + at * {{ stride }} : spares + row * {{ p.tiling.spares }} + (at - {{ pass_.length }});
 {% endif %}
 {% endmacro %}
 {% for part in ((".x", ".y") if p.tiling.split_exchange else ("",)) %}
@@ -21,11 +21,11 @@
     BARRIER(CLK_LOCAL_MEM_FENCE{{ " | CLK_GLOBAL_MEM_FENCE" if s.fences_global }});
 {% if s.discarded and loop.first %}
     // Every item has its points, and nobody needs them again, so they need never reach memory.
-    for (uint i = item; i < {{ p.tiling.lines // s.discarded * step.length }}; i += {{ kernel.group }}) {
-        const count number = first + i / {{ step.length }} * {{ s.discarded }}, nth = i % {{ step.length }};
+    for (uint i = item; i < {{ p.tiling.lines // s.discarded * pass_.length }}; i += {{ kernel.group }}) {
+        const count number = first + i / {{ pass_.length }} * {{ s.discarded }}, nth = i % {{ pass_.length }};
         const Line line = locate{{ id }}(batch, number);
         if (number < end)
-            discard({{ step.src.view.buffer }} + 2 * load{{ id }}_element(line, line.signal, line.src + nth * {{ step.src.step }}));
+            discard({{ pass_.src.memory.buffer }} + 2 * load{{ id }}_element(line, line.signal, line.src + nth * {{ pass_.src.stride }}));
     }
 {% endif %}
 {% if s.reader %}

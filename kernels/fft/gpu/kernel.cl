@@ -14,9 +14,9 @@
 {% include "fft/gpu/hand_over.cl" %}
 {% endif %}
 {% for p in passes %}
-{% set id, step, points = loop.index0, p.step, p.step.points(p.step.src) %}
+{% set id, pass_, points = loop.index0, p.pass_, p.pass_.points(p.pass_.src) %}
 
-// Pass {{ id }}: {{ step }}
+// Pass {{ id }}: {{ pass_ }}
 
 {% include "fft/common/locate.cl" %}
 {% for port in p.ports %}
@@ -33,7 +33,7 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, 
     cplx held[{{ p.tiling.points }}];
     FOR(k, {{ p.tiling.points }})
         held[k] = 0;
-{% for s in p.steps %}
+{% for s in p.actions %}
 {% set stage = s.stage %}
 
 {% include s.template %}
@@ -53,10 +53,10 @@ void {{ fused }}(KERNEL_ARGUMENTS)
     TAKE_ARGUMENTS();
 {% if order.counters %}
     __local uint drawn;
-    const int chunks = (ucount)({{ fused.lines_in_kernel(passes[0].step) }} - 1) / {{ passes[0].chunk_lines }} + 1;
+    const int chunks = (ucount)({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;
     const uint ticket = take_ticket(&progress, &drawn, get_num_groups(0), {{ order.counters }} * chunks);
     take_tile(ALL_BUFFERS, shared, chunks, ticket, progress);
 {% else %}
-    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ fused.lines_in_kernel(passes[0].step) }}, 0);
+    pass0(ALL_BUFFERS, shared, get_group_id(0) * {{ passes[0].tiling.lines }}, {{ fused.lines_in_kernel(passes[0].pass_) }}, 0);
 {% endif %}
 }

@@ -1,4 +1,4 @@
-    // Each butterfly's norms, and then those of its line. The last step turns them into divisors.
+    // Each butterfly's norms, and then those of its line. The last round turns them into divisors.
     FOR(round, {{ stage.rounds }}) {
         BUTTERFLY({{ stage.radix }}, {{ stage.place }});
         const cplx norms = {{ s.of_spectra }} ? spectrum_norms(z, {{ s.live }}, j, {{ stage.count }}, {{ points // 2 }}) : norms_of(z, {{ s.live }});

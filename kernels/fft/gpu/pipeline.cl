@@ -13,7 +13,7 @@ INLINE void take_tile(BUFFERS, __local cplx *shared, int chunks, uint ticket, vo
         if (slice < 0 || chunk >= chunks || tile >= {{ p.tiles }})
             return;
         const count start = (count)chunk * {{ p.chunk_lines }}, first = start + tile * {{ p.tiling.lines }};
-        const count end = least(start + {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.step) }});
+        const count end = least(start + {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.pass_) }});
 {% for buffer, nbytes in kernel.ring_bytes.items() %}
         {{ buffer }} -= (chunk - chunk % ring) * (long)({{ nbytes }} / sizeof(real));
 {% endfor %}

@@ -4,7 +4,7 @@
         PLACE({{ stage.place }});
         SKIP_PAST_END();
         const Line line = locate{{ id }}(batch, first + (count)row);
-        const count n = {{ step.points(step.dst) }}, nth = j;
+        const count n = {{ pass_.points(pass_.dst) }}, nth = j;
         __local const cplx *points = shared + row * {{ s.strides.line }}, *spare = spares + row * {{ p.tiling.spares }};
         FOR(k, {{ stage.radix }}) {
             const count more = k * {{ stage.count }}, pair = nth + more;

@@ -9,11 +9,11 @@ from clbench.fft.codegen.cpu.moves import CACHED_BYTES, LINE_BYTES, Move, as_sto
 from clbench.fft.codegen.cpu.stages import Shuffles, shuffles
 from clbench.fft.codegen.cpu.sweeps import Sweeper
 from clbench.fft.codegen.cpu.tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
+from clbench.fft.codegen.family import Family, Kernel
 from clbench.fft.codegen.ports import Port
 from clbench.fft.model.passes import ENDS, Pass
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.planning.family import Family, Kernel
 from clbench.fft.planning.fusion import Fused
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
@@ -24,7 +24,7 @@ _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 
 @dataclass(frozen=True)
 class PassSchedule:
-    step: Pass
+    pass_: Pass
     tile: Tile
     src: Move
     dst: Move
@@ -47,8 +47,6 @@ class KernelSchedule:
 
 
 class CpuFamily(Family):
-    splits_even_reals = False
-
     @staticmethod
     def default_knobs(problem: Problem, target: Target) -> Knobs:
         lanes = _lanes(problem, target)
@@ -72,7 +70,7 @@ class CpuFamily(Family):
         )
 
     @staticmethod
-    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
         cores = target.compute_units
         yield _lanes(problem, target) * nbytes  # each lane can have an image
         yield 2 * cores * max(nbytes, _CHUNK_BYTES)  # every core has chunks
@@ -83,9 +81,9 @@ class CpuFamily(Family):
         self._lanes = _lanes(problem, target)
         self._slot_bytes = self._lanes * problem.element_bytes
 
-    def cost(self, step: Pass) -> float:
-        tile = None if self._too_long(step) else self._tile(step)
-        return tile.cost * tile.vectors_of(step.lines) * step.length if tile else math.inf
+    def cost(self, pass_: Pass) -> float:
+        tile = None if self._too_long(pass_) else self._tile(pass_)
+        return tile.cost * tile.vectors_of(pass_.lines) * pass_.length if tile else math.inf
 
     def approve(self, fused: Fused) -> Fused | None:
         enough = fused.chunks(self._chunk(fused), self.batch) >= 2 * self.target.compute_units
@@ -95,7 +93,7 @@ class CpuFamily(Family):
         blocks = self._chunk(fused)
         passes = [self._pass(fused, number, blocks) for number in range(len(fused.passes))]
         first, real_bytes = passes[0], self.problem.element_bytes // 2
-        tile_bytes = first.tile.vectors * first.step.length * self._slot_bytes
+        tile_bytes = first.tile.vectors * first.pass_.length * self._slot_bytes
         tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
         private = {name: n * blocks for name, n in fused.transient_scratch().items()}
         ports = [move.lanes for p in passes for move in (p.src, p.dst)]
@@ -122,7 +120,7 @@ class CpuFamily(Family):
                 share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
                 groups = ceil_div(chunks, share)
             else:
-                vectors = first.tile.vectors_of(fused.lines(first.step, batch))
+                vectors = first.tile.vectors_of(fused.lines(first.pass_, batch))
                 groups = ceil_div(vectors, schedule.share)
             # Idle lanes load up to a vector past a chunk.
             parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
@@ -131,26 +129,26 @@ class CpuFamily(Family):
         return launch
 
     def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
-        step, tables = fused.passes[number], self.tables
-        tile = self._tile(step)
+        pass_, tables = fused.passes[number], self.tables
+        tile = self._tile(pass_)
         assert tile is not None
-        sweeps, stored = Sweeper(step, tile, tables), as_stored(step, tile)
+        sweeps, stored = Sweeper(pass_, tile, tables), as_stored(pass_, tile)
         streams, ends = traffic(fused, stored, tile.lanes, self.knobs)
         src, dst = (Move(number, e, stored, tile, sweeps.slots(e), tables, streams) for e in ENDS)
         ahead = [found for m in (src, dst) if m.end in ends for found in m.prefetches(tables)]
-        lines = step.lines // fused.blocks * blocks
-        return PassSchedule(step, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
+        lines = pass_.lines // fused.blocks * blocks
+        return PassSchedule(pass_, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
 
     def _chunk(self, fused: Fused) -> int:
         least = _CHUNK_BYTES
-        for step in fused.passes:
-            if (tile := self._tile(step)) and tile.has_images:
-                blocks = blocks_to_fill(step.outer // fused.blocks, self._lanes)
+        for pass_ in fused.passes:
+            if (tile := self._tile(pass_)) and tile.has_images:
+                blocks = blocks_to_fill(pass_.outer // fused.blocks, self._lanes)
                 least = max(least, blocks * fused.block_bytes)
         return fused.chunk_blocks(least)
 
-    def _tile(self, step: Pass) -> Tile | None:
-        return tile_of(step, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)
+    def _tile(self, pass_: Pass) -> Tile | None:
+        return tile_of(pass_, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)
 
 
 def _lanes(problem: Problem, target: Target) -> int:

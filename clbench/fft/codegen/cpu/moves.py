@@ -42,16 +42,23 @@ class Move:
     """One side of a pass, as `kernels/fft/cpu/move.cl` prints it. `slots` are the transform's."""
 
     def __init__(
-        self, number: int, end: End, step: Pass, tile: Tile, slots: Slots, tables: Tables, out: bool
+        self,
+        number: int,
+        end: End,
+        pass_: Pass,
+        tile: Tile,
+        slots: Slots,
+        tables: Tables,
+        out: bool,
     ) -> None:
         """With `out`, the output is streamed."""
-        side, loads = step.side(end), end == "src"
-        self._number, self._step, self._side, self._tile = number, step, side, tile
+        side, loads = pass_.side(end), end == "src"
+        self._number, self._pass_, self._side, self._tile = number, pass_, side, tile
         self.name, self.end = f"{'load' if loads else 'store'}{number}", end
-        self.mode, self.streams = _mode(step, end, tile), out and not loads
+        self.mode, self.streams = _mode(pass_, end, tile), out and not loads
         # The vectors that move, and the lines from one lane to the next.
         self.vectors, self.stride = (1, tile.vectors) if tile.has_images else (tile.vectors, 1)
-        self.points, self.slots = step.points(side), tables.constants(slots * 2 * tile.lanes)
+        self.points, self.slots = pass_.points(side), tables.constants(slots * 2 * tile.lanes)
         mirror, rows = side.find(Mirror), self._rows(slots)
         self.mirror = (mirror.load if loads else mirror.store)(tables) if mirror else ""
         self.doubles_middle = bool(mirror and mirror.doubles_middle)
@@ -60,27 +67,27 @@ class Move:
         # Each row's slots and position. With no partner both are in one place, and its own is last.
         places = zip(rows, (0, mirror.partner if mirror else 0), strict=False)
         self.rows = [(tables.constants(row * 2 * tile.lanes), at) for row, at in places][::-1]
-        self.run = self._run(rows) if is_short(step, side, tile.lanes) else None
-        self.one = Port(f"{self.name}_one", end, side, step.inner, _ONE_LANE[end], tables)
-        self.lanes = Port(f"{self.name}_lanes", end, side, step.inner, self._verbs(), tables)
+        self.run = self._run(rows) if is_short(pass_, side, tile.lanes) else None
+        self.one = Port(f"{self.name}_one", end, side, pass_.inner, _ONE_LANE[end], tables)
+        self.lanes = Port(f"{self.name}_lanes", end, side, pass_.inner, self._verbs(), tables)
 
     @property
     def is_whole(self) -> str:
         """Whether the `lanes` port can be used. If not, each lane goes through `one`."""
-        step, lanes = self._step, self._tile.lanes
+        pass_, lanes = self._pass_, self._tile.lanes
         if self._side.has(Access):
-            straddles = step.inner > 1 and step.inner % lanes
-            one_position = [f"line.inner <= {step.inner - lanes}"] if straddles else []
+            straddles = pass_.inner > 1 and pass_.inner % lanes
+            one_position = [f"line.inner <= {pass_.inner - lanes}"] if straddles else []
             return " && ".join(["live == LANES", *one_position, *self.lanes.uniform])
-        if self.end == "src" and _mode(step, "dst", self._tile) == "across":
+        if self.end == "src" and _mode(pass_, "dst", self._tile) == "across":
             element = f"{self.lanes.name}_element(line, line.signal, at)"  # idle lanes go nowhere
-            return f"live == LANES || {element} <= IN_BATCH({step.extent(self._side)}L) - {lanes}"
+            return f"live == LANES || {element} <= IN_BATCH({pass_.extent(self._side)}L) - {lanes}"
         return "live == LANES"
 
     def prefetches(self, tables: Tables) -> list[tuple[Port, str, int]]:
         """Each is a port, a line of it, and a pitch. A sweep takes a vector for each point."""
-        step, side, tile = self._step, self._side, self._tile
-        parts = (0,) if side.view.layout in ("real", "interleaved") else (0, 1)
+        pass_, side, tile = self._pass_, self._side, self._tile
+        parts = (0,) if side.memory.layout in ("real", "interleaved") else (0, 1)
         point = ", ".join(f"PREFETCH(part_{{layout}}({{element}}, {i}))" for i in parts)
         sample, loads = "PREFETCH(SAMPLE(signal, at))", self.end == "src"
         entry = "(PREFETCH(TABLE(cplx, table) + (from) + (ahead)), ZERO)"
@@ -90,18 +97,18 @@ class Move:
         first, locate = "next" if self.end == "src" else "vector.first", f"locate{self._number}"
 
         def port(side: Side) -> Port:
-            return Port(f"prefetch_{self.name}", self.end, side, step.inner, verbs, tables)
+            return Port(f"prefetch_{self.name}", self.end, side, pass_.inner, verbs, tables)
 
         if tile.has_images:  # each vector fetches its share of the images' one run
-            column = replace(side.view, rows=step.length // tile.vectors)
+            column = replace(side.memory, rows=pass_.length // tile.vectors)
             return [(port(Side(column)), f"(Line){{{first}}}", tile.lanes)]
         if self.mode in ("direct", "across"):  # the vector before has touched the near end
             return [(port(side), f"{locate}(batch, {first} + {tile.lanes - 1})", 1)]
         # A vector's rows follow each other, or come from both ends of an image.
-        ends = [0, tile.lanes - 1] if any(d.zigzag and d.signal for d in step.digits) else [0]
-        share = ceil_div(tile.lanes * step.extent(side), step.lines * step.length)
-        pitch = min(share, tile.lanes * (2 if side.view.layout == "real" else 1)) // len(ends)
-        plain = Side(side.view, tuple(replace(s, samples=False) for s in side.each(Stored)))
+        ends = [0, tile.lanes - 1] if any(d.zigzag and d.signal for d in pass_.digits) else [0]
+        share = ceil_div(tile.lanes * pass_.extent(side), pass_.lines * pass_.length)
+        pitch = min(share, tile.lanes * (2 if side.memory.layout == "real" else 1)) // len(ends)
+        plain = Side(side.memory, tuple(replace(s, samples=False) for s in side.each(Stored)))
         along = [(port(plain), f"{locate}(batch, {first} + {i})", pitch) for i in ends]
         return along if self.mode == "along" else []
 
@@ -122,11 +129,11 @@ class Move:
         return [np.resize(row, points) for row in (slots, upper)]
 
     def _run(self, rows: list[Slots]) -> Run:
-        access, view, n = self._side.find(Access), self._side.view, self.row_points
-        stored = [(k // 2, "xy"[k % 2]) if k < 2 * n else None for k in range(2 * view.rows)]
+        access, memory, n = self._side.find(Access), self._side.memory, self.row_points
+        stored = [(k // 2, "xy"[k % 2]) if k < 2 * n else None for k in range(2 * memory.rows)]
         stored = access.columns(n) if access else stored
         columns: list[Column] = [c and (row[c[0]], c[1]) for row in rows for c in stored]
-        whole = view.layout in ("real", "interleaved")
+        whole = memory.layout in ("real", "interleaved")
         planes = [columns] if whole else [columns[::2], columns[1::2]]
         width = len(planes[0])
         piece = min(self._tile.lanes, 1 << width.bit_length() - 1)
@@ -139,11 +146,11 @@ class Move:
         return Run(width, piece, pieces, len(planes), bool(access) or len(rows) > 1)
 
     def _verbs(self) -> Verbs:
-        step, layout, loads = self._step, self._side.view.layout, self.end == "src"
+        pass_, layout, loads = self._pass_, self._side.memory.layout, self.end == "src"
         # Lanes take neighbouring positions on the last axis, and share one position on any other.
-        span = self._tile.lanes - 1 if step.inner == 1 else 0
+        span = self._tile.lanes - 1 if pass_.inner == 1 else 0
         entry = _LANE_ENTRIES if span else SHARED_ENTRY
-        in_a_row = span and not any(d.odd_pairs and d.src for d in step.digits)
+        in_a_row = span and not any(d.odd_pairs and d.src for d in pass_.digits)
         verb, z = ("load", "") if loads else ("store", ", z")
         sample = f"{verb}_{'run' if in_a_row else 'parts'}({{sample}}{z})"
         if layout == "real" or (layout == "interleaved" and in_a_row):
@@ -154,33 +161,36 @@ class Move:
         )
 
 
-def as_stored(step: Pass, tile: Tile) -> Pass:
+def as_stored(pass_: Pass, tile: Tile) -> Pass:
     """The pass as memory sees it, where a lane's image is one long row."""
-    points = step.length * step.inner
-    src, dst = (replace(s, view=replace(s.view, rows=points)) for s in (step.src, step.dst))
-    return replace(step, length=points, inner=1, src=src, dst=dst) if tile.has_images else step
+    points = pass_.length * pass_.inner
+    src, dst = (replace(s, memory=replace(s.memory, rows=points)) for s in (pass_.src, pass_.dst))
+    return replace(pass_, length=points, inner=1, src=src, dst=dst) if tile.has_images else pass_
 
 
-def traffic(fused: Fused, step: Pass, lanes: int, knobs: Knobs) -> tuple[bool, list[End]]:
+def traffic(fused: Fused, pass_: Pass, lanes: int, knobs: Knobs) -> tuple[bool, list[End]]:
     """Whether to stream the output, as whole cache lines not needed soon, and what to prefetch."""
-    view, large = step.dst.view, fused.blocks * fused.block_bytes > CACHED_BYTES
-    aligned = view.rows * step.inner * fused.element_bytes % LINE_BYTES == 0
-    whole = aligned and step.dst.planes == 1 and not step.dst.has(Access)
-    whole = view.layout != "blocked" if is_short(step, step.dst, lanes) else whole
-    is_read = any(view.buffer == other.src.view.buffer for other in fused.passes)
+    memory, large = pass_.dst.memory, fused.blocks * fused.block_bytes > CACHED_BYTES
+    aligned = memory.rows * pass_.inner * fused.element_bytes % LINE_BYTES == 0
+    whole = aligned and pass_.dst.planes == 1 and not pass_.dst.has(Access)
+    whole = memory.layout != "blocked" if is_short(pass_, pass_.dst, lanes) else whole
+    is_read = any(memory.buffer == other.src.memory.buffer for other in fused.passes)
     streams = knobs.streaming and large and whole and not is_read
-    if not (knobs.prefetch and large and step.transforms):
+    if not (knobs.prefetch and large and pass_.transforms):
         return streams, []  # without a transform, the hardware follows a few streams by itself
-    return streams, ["src"] if streams or view.buffer == step.src.view.buffer else ["src", "dst"]
+    return streams, ["src"] if streams or memory.buffer == pass_.src.memory.buffer else [
+        "src",
+        "dst",
+    ]
 
 
-def _mode(step: Pass, end: End, tile: Tile) -> Literal["direct", "across", "along", "scattered"]:
+def _mode(pass_: Pass, end: End, tile: Tile) -> Literal["direct", "across", "along", "scattered"]:
     """How a vector in memory lies to the lines. `direct` is across them, from within a sweep."""
-    side, mirror = step.side(end), step.side(end).find(Mirror)
-    if side.has(Access) and 1 < step.inner < tile.lanes:
+    side, mirror = pass_.side(end), pass_.side(end).find(Mirror)
+    if side.has(Access) and 1 < pass_.inner < tile.lanes:
         return "scattered"
-    if step.neighbours(end) >= tile.lanes:
+    if pass_.neighbours(end) >= tile.lanes:
         whole = tile.vectors == 1 and tile.run % tile.lanes == 0
         return "direct" if whole and not side.has(Access, LineOperation) else "across"
-    points = mirror.pairs if mirror and mirror.partner else step.points(side)
-    return "along" if step.inner * side.step == 1 and points >= tile.lanes else "scattered"
+    points = mirror.pairs if mirror and mirror.partner else pass_.points(side)
+    return "along" if pass_.inner * side.stride == 1 and points >= tile.lanes else "scattered"

@@ -7,11 +7,6 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.fft.planning.butterfly import operations_per_point
-from clbench.fft.planning.factors import radix_choices
-
-# Instructions per point, roughly: a stage's loads, stores and twiddles.
-_STAGE_COST = 9
 # Points this far apart, in bytes, compete for the same few sets of the first-level cache.
 _ALIASING_BYTES = 1024
 _SHUFFLE_BYTES = 16  # x86 shuffles are cheapest within pieces of this size
@@ -25,15 +20,6 @@ class Stage:
     done: int
     count: int
     stride: int
-
-
-@cache
-def cheapest_radices(n: int, largest: int) -> tuple[float, tuple[int, ...]]:
-    """The instructions per point, and the radices."""
-    return min(
-        (sum(operations_per_point(r) + _STAGE_COST for r in radices), radices[::-1])
-        for radices in radix_choices(n, largest)
-    )
 
 
 def stages(radices: tuple[int, ...], slot_bytes: int) -> list[Stage]:

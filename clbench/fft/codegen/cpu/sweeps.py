@@ -38,47 +38,47 @@ class LaneTable:
 
 
 class Sweeper:
-    def __init__(self, step: Pass, tile: Tile, tables: Tables) -> None:
-        self._step, self._tile, self._tables = step, tile, tables
+    def __init__(self, pass_: Pass, tile: Tile, tables: Tables) -> None:
+        self._pass_, self._tile, self._tables = pass_, tile, tables
         self._slots = slots(tile.stages)
         # The frequency that each point has become, in the order of the slots.
-        self._frequencies = np.arange(step.length).reshape(self._slots.T.shape).T.ravel()
+        self._frequencies = np.arange(pass_.length).reshape(self._slots.T.shape).T.ravel()
         self.slot_table = tables.constants(self._slots.ravel() * 2 * tile.lanes)
         self.lane_tables: dict[Factors | GivenFactors, LaneTable] = {}
         self.loops = self._loops()
-        self.normalizes = step.src.has(Normalize)
+        self.normalizes = pass_.src.has(Normalize)
 
     def slots(self, end: End) -> NDArray[np.int64]:
         """The slot of each point of a line, before or after the stages."""
-        goes_in, comes_back = directions(self._step)
+        goes_in, comes_back = directions(self._pass_)
         if end == "dst" and comes_back:
-            return self._slots.reshape(self._step.height, -1).T.ravel()
-        if end == "dst" and self._step.shape:
+            return self._slots.reshape(self._pass_.height, -1).T.ravel()
+        if end == "dst" and self._pass_.shape:
             return self._slots.transpose(self._digits).ravel()
         return (self._slots if end == "src" and goes_in else self._slots.T).ravel()
 
     @property
     def _digits(self) -> list[int]:
         """The stages, as the digits of a frequency. They are reversed within each axis."""
-        axes = [self._step.axis_at(stage.done) for stage in self._tile.stages]
+        axes = [self._pass_.axis_at(stage.done) for stage in self._tile.stages]
         return sorted(range(len(axes)), key=lambda i: (axes[i], -i))
 
     def _loops(self) -> list[tuple[int, list[Sweep]]]:
         """Sweeps, and the pieces that take them in turn to stay in the first-level cache."""
-        stages, (goes_in, comes_back) = self._tile.stages, directions(self._step)
+        stages, (goes_in, comes_back) = self._tile.stages, directions(self._pass_)
         inward = range(len(stages) * goes_in)
-        back = range(len(stages) - 1 - goes_in, (self._step.height > 1) - 1, -1)
+        back = range(len(stages) - 1 - goes_in, (self._pass_.height > 1) - 1, -1)
         numbers = [*inward, *back[: None if comes_back else 0]]
         sweeps = [self._sweep(numbers, turn, turn < len(inward)) for turn in range(len(numbers))]
         groups = groupby(sweeps, lambda sweep: min(sweep.stage.done, stages[0].radix))
         return [(pieces, list(group)) for pieces, group in groups]
 
     def _sweep(self, numbers: list[int], turn: int, inward: bool) -> Sweep:
-        step, stages, tables = self._step, self._tile.stages, self._tables
+        pass_, stages, tables = self._pass_, self._tile.stages, self._tables
         number, stage = numbers[turn], stages[numbers[turn]]
-        before, between, after = (operations for operations, _ in arithmetic_stages(step, stages))
+        before, between, after = (operations for operations, _ in arithmetic_stages(pass_, stages))
         code, twiddle, innermost = [f"dft{stage.radix}(z);"], "", stage is stages[-1]
-        _, after_axis = step.axis_at(stage.done)  # no twiddles join one axis to another
+        _, after_axis = pass_.axis_at(stage.done)  # no twiddles join one axis to another
         if innermost and between:
             code += self._arithmetic(between, stage, None) + code
         elif (count := stage.count // after_axis) > 1:
@@ -88,7 +88,7 @@ class Sweeper:
             twiddle = f"if (k) z[k] = times(z[k], table_entry({roots}, k - 1));"
         code = self._arithmetic(before * (turn == 0), stage, "src") + code
         code += self._arithmetic(after * (turn == len(numbers) - 1), stage, "dst")
-        j = f"piece + {step.height} * i"
+        j = f"piece + {pass_.height} * i"
         if number and innermost:
             origins = tables.constants(self._frequencies[:: stage.radix])
             j = f"TABLE(uint, {origins})[at / {stage.radix}]"
@@ -100,7 +100,7 @@ class Sweeper:
         return [op.code(self._site(op, stage, end)) for op in operations]
 
     def _site(self, operation: Arithmetic, stage: Stage, end: End | None) -> ButterflySite:
-        count, entry = self._step.length // stage.radix, ""
+        count, entry = self._pass_.length // stage.radix, ""
         if factors := operation.factors(stage.radix, count):
             width = factors.width + -factors.width % self._tile.lanes
             pointer, row = self._table(factors, width, end)

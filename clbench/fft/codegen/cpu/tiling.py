@@ -8,10 +8,11 @@ import math
 from dataclasses import dataclass
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
-from clbench.fft.codegen.cpu.stages import Stage, cheapest_radices, stages
+from clbench.fft.codegen.cpu.stages import Stage, stages
 from clbench.fft.model.operations.operation import Access, Arithmetic, Factors, GivenFactors, Mirror
 from clbench.fft.model.passes import ENDS, Pass, Side
 from clbench.fft.model.target import Knobs
+from clbench.fft.planning.fast_lengths import cheapest_radices
 
 TILE_BYTES = 2**20
 _SHORT_LINE = 3  # vectors of points; from here on, the ends of a row are a small share of it
@@ -43,70 +44,72 @@ class Tile:
         return lines // (self.run or lines) * ceil_div(self.run or lines, self.lanes)
 
 
-def tile_of(step: Pass, knobs: Knobs, lanes: int, slot_bytes: int, memory: int) -> Tile | None:
-    if step.shape and step.lines < lanes:
+def tile_of(pass_: Pass, knobs: Knobs, lanes: int, slot_bytes: int, memory: int) -> Tile | None:
+    if pass_.shape and pass_.lines < lanes:
         return None
-    n = step.length // step.height
-    axes = [cheapest_radices(length, knobs.radix) for length in step.shape or [n] * step.transforms]
+    n = pass_.length // pass_.height
+    axes = [
+        cheapest_radices(length, knobs.radix) for length in pass_.shape or [n] * pass_.transforms
+    ]
     cost, radices = sum(cost for cost, _ in axes), sum((found for _, found in axes), ()) or (n,)
-    cost *= 1 + bool(step.between)
-    if step.height > 1:
-        cost += cheapest_radices(step.height, step.height)[0]
-        radices = (step.height, *radices)
+    cost *= 1 + bool(pass_.between)
+    if pass_.height > 1:
+        cost += cheapest_radices(pass_.height, pass_.height)[0]
+        radices = (pass_.height, *radices)
     found = stages(radices, slot_bytes)
     spare = found[0].radix * found[0].stride
-    extra = 1 + any(isinstance(op, Mirror) and op.doubles_middle for op in step.operations)
-    slots, cost, factors, factor_slots = spare + step.spares + extra, cost + _MEMORY_COST, {}, 0
-    for operations, stage in arithmetic_stages(step, found):
-        for table in (op.factors(stage.radix, step.length // stage.radix) for op in operations):
+    extra = 1 + any(isinstance(op, Mirror) and op.doubles_middle for op in pass_.operations)
+    slots, cost, factors, factor_slots = spare + pass_.spares + extra, cost + _MEMORY_COST, {}, 0
+    for operations, stage in arithmetic_stages(pass_, found):
+        for table in (op.factors(stage.radix, pass_.length // stage.radix) for op in operations):
             if table and table.varies and table not in factors:
                 factors[table] = factor_slots
                 factor_slots += ceil_div(table.width, lanes) * lanes
     room = memory // slot_bytes - factor_slots
     if slots > room:
         return None
-    if _is_narrow(step, lanes) and not factors and step.inner * slots <= min(room, knobs.longest):
-        return Tile(lanes, found, spare, slots, {}, 0, step.inner, 0, cost, has_images=True)
-    run = min((run for run in map(step.neighbours, ENDS) if run >= lanes), default=0)
+    if _is_narrow(pass_, lanes) and not factors and pass_.inner * slots <= min(room, knobs.longest):
+        return Tile(lanes, found, spare, slots, {}, 0, pass_.inner, 0, cost, has_images=True)
+    run = min((run for run in map(pass_.neighbours, ENDS) if run >= lanes), default=0)
     wanted = min(knobs.run // slot_bytes, ceil_div(run, lanes))
-    if is_short(step, step.dst, lanes):
-        wanted = _SHORT_POINTS // ceil_power_of_two(step.length)
-    vectors = max(1, min(wanted, TILE_BYTES // 4 // slot_bytes // step.length, room // slots))
+    if is_short(pass_, pass_.dst, lanes):
+        wanted = _SHORT_POINTS // ceil_power_of_two(pass_.length)
+    vectors = max(1, min(wanted, TILE_BYTES // 4 // slot_bytes // pass_.length, room // slots))
     return Tile(lanes, found, spare, slots, factors, factor_slots, vectors, run, cost)
 
 
-def directions(step: Pass) -> tuple[bool, bool]:
+def directions(pass_: Pass) -> tuple[bool, bool]:
     """Whether stages go in, from natural to digit-reversed order, and whether they come back.
 
     A convolution does both. Any other pass takes the way that has its factors in natural order.
     """
-    comes_back = bool(step.between) or any(op.factors(1, 1) for op in step.dst.arithmetic)
-    return bool(step.between) or not comes_back, comes_back
+    comes_back = bool(pass_.between) or any(op.factors(1, 1) for op in pass_.dst.arithmetic)
+    return bool(pass_.between) or not comes_back, comes_back
 
 
-def arithmetic_stages(step: Pass, found: list[Stage]) -> list[tuple[list[Arithmetic], Stage]]:
+def arithmetic_stages(pass_: Pass, found: list[Stage]) -> list[tuple[list[Arithmetic], Stage]]:
     """What is done before, between and after the transforms, and in which stage."""
-    goes_in, comes_back = directions(step)
+    goes_in, comes_back = directions(pass_)
     return [
-        (step.src.arithmetic, found[0 if goes_in else -1]),
-        (list(step.between), found[-1]),
-        (step.dst.arithmetic[::-1], found[step.height > 1 if comes_back else -1]),
+        (pass_.src.arithmetic, found[0 if goes_in else -1]),
+        (list(pass_.between), found[-1]),
+        (pass_.dst.arithmetic[::-1], found[pass_.height > 1 if comes_back else -1]),
     ]
 
 
-def is_short(step: Pass, side: Side, lanes: int) -> bool:
+def is_short(pass_: Pass, side: Side, lanes: int) -> bool:
     """Whether a vector of lines is best moved as one run of memory."""
-    in_order = step.inner == 1 and step.spans_axis and all(d.odd_pairs for d in step.digits)
+    in_order = pass_.inner == 1 and pass_.spans_axis and all(d.odd_pairs for d in pass_.digits)
     is_run = all(access.columns(1) for access in side.each(Access))
-    return in_order and is_run and step.points(side) < _SHORT_LINE * lanes
+    return in_order and is_run and pass_.points(side) < _SHORT_LINE * lanes
 
 
-def _is_narrow(step: Pass, lanes: int) -> bool:
-    sides = (step.src, step.dst)
-    plain = all(s.view.rows == step.length and len(s.maps) == len(s.operations) for s in sides)
-    idle = -step.inner % lanes
-    wasteful = step.inner < lanes or step.inner <= idle * _COLUMNS_PER_IDLE_LANE
-    return plain and wasteful and step.inner > 1 and step.outer >= lanes and not step.digits
+def _is_narrow(pass_: Pass, lanes: int) -> bool:
+    sides = (pass_.src, pass_.dst)
+    plain = all(s.memory.rows == pass_.length and len(s.maps) == len(s.operations) for s in sides)
+    idle = -pass_.inner % lanes
+    wasteful = pass_.inner < lanes or pass_.inner <= idle * _COLUMNS_PER_IDLE_LANE
+    return plain and wasteful and pass_.inner > 1 and pass_.outer >= lanes and not pass_.digits
 
 
 def blocks_to_fill(images_per_block: int, lanes: int) -> int:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from clbench.base.integers import ceil_div
+from clbench.fft.codegen.family import Family, Kernel
 from clbench.fft.codegen.gpu.knobs import FULL_TILE_BYTES, LAUNCH_BOUND_BYTES, default_knobs
 from clbench.fft.codegen.gpu.pipeline import Pipeline, discarded_run, pipeline
-from clbench.fft.codegen.gpu.schedule import Scheduler, Step
+from clbench.fft.codegen.gpu.schedule import Action, Scheduler
 from clbench.fft.codegen.gpu.stages import stages
 from clbench.fft.codegen.gpu.tiling import Tiler, Tiling
 from clbench.fft.codegen.ports import Port, Verbs
@@ -18,7 +19,6 @@ from clbench.fft.model.passes import Pass, Side
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Target
 from clbench.fft.planning.factors import has_butterflies
-from clbench.fft.planning.family import Family, Kernel
 from clbench.fft.planning.fusion import Fused
 
 _UNALIGNED_COST = 1.25  # of columns whose runs start anywhere, against aligned ones
@@ -27,10 +27,10 @@ _CHAIN = 3  # more passes in a kernel would push each other's data out of the ca
 
 @dataclass(frozen=True)
 class PassSchedule:
-    step: Pass
+    pass_: Pass
     tiling: Tiling
     ports: tuple[Port, Port]
-    steps: list[Step]
+    actions: list[Action]
     tile_points: int  # of local memory; the spares follow
     chunk_lines: int
     tiles: int  # of a chunk
@@ -50,11 +50,10 @@ class KernelSchedule:
 
 
 class GpuFamily(Family):
-    splits_even_reals = True
     default_knobs = staticmethod(default_knobs)
 
     @staticmethod
-    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
         yield FULL_TILE_BYTES
         if target.shared_cache:
             yield from (LAUNCH_BOUND_BYTES + 1, target.shared_cache + 1)
@@ -65,13 +64,15 @@ class GpuFamily(Family):
     def _tiler(self) -> Tiler:
         return Tiler(self.target, self.knobs, self.problem.element_bytes)
 
-    def cost(self, step: Pass) -> float:
-        tilings = None if self._too_long(step) else self._tiler.best([step])
+    def cost(self, pass_: Pass) -> float:
+        tilings = None if self._too_long(pass_) else self._tiler.best([pass_])
         if not tilings:
             return math.inf
         run = self.knobs.run // self.problem.element_bytes
-        unaligned = step.src.step == step.dst.step > 1 and step.src.step * step.inner % run
-        return tilings[0].cost * step.lines * step.length * (_UNALIGNED_COST if unaligned else 1)
+        unaligned = (
+            pass_.src.stride == pass_.dst.stride > 1 and pass_.src.stride * pass_.inner % run
+        )
+        return tilings[0].cost * pass_.lines * pass_.length * (_UNALIGNED_COST if unaligned else 1)
 
     def approve(self, fused: Fused) -> Fused | None:
         passes = len(fused.passes)
@@ -91,7 +92,7 @@ class GpuFamily(Family):
             return None
         # A lone work-group cannot hide the waits of an exchange by a table.
         alone = self._tiler.resident(tilings) == 1
-        return None if alone and any(step.src.has(Reorder) for step in fused.passes) else fused
+        return None if alone and any(pass_.src.has(Reorder) for pass_ in fused.passes) else fused
 
     def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
         tilings = self._tiler.best(fused.passes)
@@ -124,36 +125,38 @@ class GpuFamily(Family):
         return launch
 
     def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
-        step = fused.passes[number]
+        pass_ = fused.passes[number]
         # A fused kernel tells the cache that it will not need its input or its output again.
         streams = self.knobs.streaming and len(fused.passes) > 1
         load = "drain" if streams and number == 0 else "load"
-        store = "stream" if streams and step is fused.passes[-1] else "store"
+        store = "stream" if streams and pass_ is fused.passes[-1] else "store"
         loads = Verbs(True, load + "_{layout}({ahead})", "*SAMPLE(signal, at)")
         stores = Verbs(False, store + "_{layout}({ahead}, z)", "*SAMPLE(signal, at) = z")
-        src = Port(f"load{number}", "src", step.src, step.inner, loads, self.tables)
-        dst = Port(f"store{number}", "dst", step.dst, step.inner, stores, self.tables)
-        scheduler = Scheduler(step, tiling, self.tables, self.target.local_memory)
-        found = stages(step, tiling, [self._least_run(step, side) for side in (step.src, step.dst)])
-        discarded = discarded_run(fused, step, tiling) if self.target.discards else 0
-        steps = list(scheduler.steps(found, discarded))
-        lines = step.lines // fused.blocks * order.blocks
-        unit = step.lines // (step.outer if step.outer % self.batch else self.batch)
+        src = Port(f"load{number}", "src", pass_.src, pass_.inner, loads, self.tables)
+        dst = Port(f"store{number}", "dst", pass_.dst, pass_.inner, stores, self.tables)
+        scheduler = Scheduler(pass_, tiling, self.tables, self.target.local_memory)
+        found = stages(
+            pass_, tiling, [self._least_run(pass_, side) for side in (pass_.src, pass_.dst)]
+        )
+        discarded = discarded_run(fused, pass_, tiling) if self.target.discards else 0
+        actions = list(scheduler.actions(found, discarded))
+        lines = pass_.lines // fused.blocks * order.blocks
+        unit = pass_.lines // (pass_.outer if pass_.outer % self.batch else self.batch)
         tiles, ragged = ceil_div(lines, tiling.lines), math.gcd(lines, unit) % tiling.lines
-        sizes = scheduler.tile_points(steps), lines, tiles, ceil_div(tiles, order.slices)
-        return PassSchedule(step, tiling, (src, dst), steps, *sizes, bool(ragged))
+        sizes = scheduler.tile_points(actions), lines, tiles, ceil_div(tiles, order.slices)
+        return PassSchedule(pass_, tiling, (src, dst), actions, *sizes, bool(ragged))
 
-    def _least_run(self, step: Pass, side: Side) -> int:
+    def _least_run(self, pass_: Pass, side: Side) -> int:
         """The fewest points in a run. A pass with more to do has less time for staging."""
-        real = any(op.mirrors for op in step.operations)
+        real = any(op.mirrors for op in pass_.operations)
         size, stored = self.problem.element_bytes, side.find(Stored)
         narrow = bool(stored and not stored.samples and stored.dtype.itemsize < size)
-        least = self.knobs.staged_below // (8 if real else 4 if step.between else 1 + narrow)
+        least = self.knobs.staged_below // (8 if real else 4 if pass_.between else 1 + narrow)
         # A run of one point is no run, unless staging is off.
         return max(2 if least else 0, least * side.planes // size)
 
 
-def _is_compute_bound(step: Pass) -> bool:
+def _is_compute_bound(pass_: Pass) -> bool:
     """An interpolation, or all of Rader's or Bluestein's algorithm, is best with its own tiling."""
-    filters = any(isinstance(op, Filter) for op in step.between)
-    return not step.transforms or bool(step.between and step.spans_axis and not filters)
+    filters = any(isinstance(op, Filter) for op in pass_.between)
+    return not pass_.transforms or bool(pass_.between and pass_.spans_axis and not filters)

@@ -59,6 +59,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
         fused_block=fused_block,
         largest_image=_TILE_BYTES // size,
         strip=128 * planes,
+        splits_even_reals=True,
         skew=2 * skewed,
         points=_real_points(longest, points) if real_rows else points,
         group=64 if normalized else 128,

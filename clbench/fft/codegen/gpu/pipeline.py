@@ -46,15 +46,15 @@ def pipeline(fused: Fused, knobs: Knobs) -> Pipeline:
     return Pipeline(blocks, slices, lag, ring, links + bool(ring))
 
 
-def discarded_run(fused: Fused, step: Pass, tiling: Tiling) -> int:
+def discarded_run(fused: Fused, pass_: Pass, tiling: Tiling) -> int:
     """The points of a cache line, if a tile is the last to load whole ones of scratch. Else 0."""
-    src, line = step.src, _LINE_BYTES // fused.element_bytes
+    src, line = pass_.src, _LINE_BYTES // fused.element_bytes
     # Without strips, scratch is a ring that stays in the cache anyway.
-    if not fused.strip or step is not fused.passes[-1] or step.points(src) != step.length:
+    if not fused.strip or pass_ is not fused.passes[-1] or pass_.points(src) != pass_.length:
         return 0
-    if src.view.buffer not in set(SCRATCH) - {step.dst.view.buffer} or src.has(Access):
+    if src.memory.buffer not in set(SCRATCH) - {pass_.dst.memory.buffer} or src.has(Access):
         return 0
     # The last digit of columns makes up their runs, which strips divide.
-    digits = step.digits[:-1] if step.neighbours("src") > step.inner else step.digits
-    strides = [n * step.inner for n in (src.view.rows, src.step, *(d.src for d in digits))]
+    digits = pass_.digits[:-1] if pass_.neighbours("src") > pass_.inner else pass_.digits
+    strides = [n * pass_.inner for n in (src.memory.rows, src.stride, *(d.src for d in digits))]
     return 0 if any(n % line for n in (tiling.lines, fused.strip, *strides)) else line

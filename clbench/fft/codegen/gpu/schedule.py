@@ -1,4 +1,4 @@
-"""What a work-group does to a tile, step by step. Each kind of step has a template of its name."""
+"""What a work-group does to a tile, action by action. Each kind has a template of its name."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ from clbench.fft.model.tables import Arrangement, Tables
 
 
 @dataclass(frozen=True)
-class Step:
+class Action:
     stage: Stage
 
     @property
@@ -40,39 +40,39 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Load(Step):
+class Load(Action):
     partner: int  # of a `Mirror`, whose second row comes backwards after the first
     clamps: bool  # lines past the end load the last, as behind a test each load would wait
 
 
 @dataclass(frozen=True)
-class Extra(Step):
+class Extra(Action):
     partner: int
     loads: bool  # along with the other points, or else puts it in its place once they are staged
 
 
 @dataclass(frozen=True)
-class Normalize(Step):
+class Normalize(Action):
     live: int  # the points of a butterfly that are not all padding
     joins: list[tuple[Stage, int]]  # each with the number of norms that a line has before it
     of_spectra: bool
 
 
 @dataclass(frozen=True)
-class Pack(Step):
+class Pack(Action):
     code: str
     pitch: int  # odd, which spreads lines over the banks
     waits: bool  # for others to finish with local memory
 
 
 @dataclass(frozen=True)
-class Radix(Step):
+class Radix(Action):
     code: list[str]
     turns: bool  # the next stage has the same points, as in the middle of a convolution
 
 
 @dataclass(frozen=True)
-class Exchange(Step):
+class Exchange(Action):
     """From `stage` to `reader` through local memory. Either end may go by a table of places."""
 
     reader: Stage | None  # None leaves the points there
@@ -88,7 +88,7 @@ class Exchange(Step):
 
 
 @dataclass(frozen=True)
-class Unpack(Step):
+class Unpack(Action):
     code: str
     strides: Strides
     pairs: int
@@ -96,19 +96,19 @@ class Unpack(Step):
 
 
 @dataclass(frozen=True)
-class Store(Step):
+class Store(Action):
     """From registers to memory."""
 
 
 @dataclass(frozen=True)
 class Scheduler:
-    step: Pass
+    pass_: Pass
     tiling: Tiling
     tables: Tables
     local_memory: int
 
-    def steps(self, stages: list[Stage], discarded: int) -> Iterator[Step]:
-        src, dst = self.step.src, self.step.dst
+    def actions(self, stages: list[Stage], discarded: int) -> Iterator[Action]:
+        src, dst = self.pass_.src, self.pass_.dst
         working = [stage for stage in stages if stage.radix > 1] or stages[:1]
         mirror = src.find(Mirror)
         # Without a barrier, a spare line's load would race with the store of the last line.
@@ -128,7 +128,7 @@ class Scheduler:
                 yield Pack(stage, mirror.load(self.tables), mirror.points | 1, in_use)
                 in_use |= stage.count > 1
             turns = after is not None and after.radix > 1 and after.done != stage.done * stage.radix
-            if any(stage is other for other in working) and self.step.transforms:
+            if any(stage is other for other in working) and self.pass_.transforms:
                 yield self._radix(stage, stage is working[0], stage is working[-1], turns, turned)
             turned |= turns
             if after and not turns:
@@ -142,36 +142,38 @@ class Scheduler:
         else:
             yield Store(self._moved(stages[-1], dst))
 
-    def tile_points(self, steps: list[Step]) -> int:
-        """The local memory that these steps take, apart from the spares."""
+    def tile_points(self, actions: list[Action]) -> int:
+        """The local memory that these actions take, apart from the spares."""
         parts = 1 + self.tiling.split_exchange
-        sizes = [ceil_div(s.strides.size, parts) for s in steps if isinstance(s, Exchange)]
-        sizes += [self.tiling.lines * s.pitch for s in steps if isinstance(s, Pack)]
+        sizes = [ceil_div(s.strides.size, parts) for s in actions if isinstance(s, Exchange)]
+        sizes += [self.tiling.lines * s.pitch for s in actions if isinstance(s, Pack)]
         return max(sizes, default=1)
 
     def _moved(self, stage: Stage, side: Side) -> Stage:
         if not (reorder := side.find(Reorder)):
             return stage
-        return replace(stage, count=moved_count(reorder.points, stage.group, self.step.is_columns))
+        return replace(stage, count=moved_count(reorder.points, stage.group, self.pass_.is_columns))
 
     def _normalize(self, stage: Stage) -> Normalize:
         joins = [(join, before.count) for before, join in pairwise([stage, *reduction(stage)])]
-        return Normalize(stage, self._live(stage, self.step.src), joins, self.step.src.has(Mirror))
+        return Normalize(
+            stage, self._live(stage, self.pass_.src), joins, self.pass_.src.has(Mirror)
+        )
 
     def _live(self, stage: Stage, side: Side) -> int:
-        return min(stage.radix, ceil_div(self.step.points(side), stage.count))
+        return min(stage.radix, ceil_div(self.pass_.points(side), stage.count))
 
     def _radix(self, stage: Stage, first: bool, last: bool, turns: bool, turned: bool) -> Radix:
-        step, radix = self.step, stage.radix
-        code = self._arithmetic(step.src.arithmetic * first, stage, "src")
-        before, _ = step.axis_at(stage.done, turned)  # no twiddles join one axis to another
+        pass_, radix = self.pass_, stage.radix
+        code = self._arithmetic(pass_.src.arithmetic * first, stage, "src")
+        before, _ = pass_.axis_at(stage.done, turned)  # no twiddles join one axis to another
         if (done := stage.done // before) > 1:
             table = self.tables.roots(done * radix, range(done), stored_powers(radix))
             column = f"(TABLE(cplx, {table}) + j % {stage.done} / {before})"
             code.append(times_powers(radix, lambda power: f"{column}[{power * done}]"))
         code.append(f"dft{radix}(z);")
-        code += self._arithmetic(step.between * turns, stage, "src")
-        code += self._arithmetic(step.dst.arithmetic[::-1] * last, stage, "dst")
+        code += self._arithmetic(pass_.between * turns, stage, "src")
+        code += self._arithmetic(pass_.dst.arithmetic[::-1] * last, stage, "dst")
         return Radix(stage, code, turns)
 
     def _arithmetic(self, operations: Sequence[Arithmetic], stage: Stage, end: End) -> list[str]:
@@ -184,7 +186,7 @@ class Scheduler:
             pitch, stride = (1, factors.rows) if stage.across else (factors.width, 1)
         if isinstance(factors, GivenFactors):
             size = factors.rows * factors.width
-            axes = self.step.shape or (factors.width,)  # an image has its first axis fastest
+            axes = self.pass_.shape or (factors.width,)  # an image has its first axis fastest
             digits = tuple((n, stride * math.prod(axes[:i])) for i, n in enumerate(axes))
             self.tables.given = Arrangement(digits, factors.rows, pitch, size)
             place = f"(long)({factors.number}) * {size} + ({factors.row}) * {pitch}"
@@ -205,29 +207,29 @@ class Scheduler:
         return ButterflySite(stage.radix, stage.count, factor, own, self.tables)
 
     def _exchange(self, stage: Stage, after: Stage, waits: bool, drops: int) -> Exchange:
-        step, size = self.step, self.tables.dtype.itemsize
+        pass_, size = self.pass_, self.tables.dtype.itemsize
         word = size // (1 + self.tiling.split_exchange)
         room = (self.local_memory - self.tiling.lines * self.tiling.spares * size) // word
         loaded, stored = stage.radix == 1, after.radix == 1
-        unpacks = stored and step.dst.has(Mirror)
-        writer = self._moved(stage, step.src) if loaded else stage
-        if stored and step.shape and not step.between:
-            strides, place, apart = transposition(step.shape, stage, room)
+        unpacks = stored and pass_.dst.has(Mirror)
+        writer = self._moved(stage, pass_.src) if loaded else stage
+        if stored and pass_.shape and not pass_.between:
+            strides, place, apart = transposition(pass_.shape, stage, room)
         else:
             strides = best_strides(stage, after, word, room)
             place, apart = strides.place(stage), stage.done * strides.frequency
         return Exchange(
             writer,
-            None if unpacks else self._moved(after, step.dst) if stored else after,
+            None if unpacks else self._moved(after, pass_.dst) if stored else after,
             strides,
             place,
             apart,
-            self._live(stage, step.dst) if unpacks else writer.radix,
+            self._live(stage, pass_.dst) if unpacks else writer.radix,
             waits,
-            self._order(stage, step.src) if loaded else None,
-            self._order(after, step.dst) if stored else None,
+            self._order(stage, pass_.src) if loaded else None,
+            self._order(after, pass_.dst) if stored else None,
             drops,
-            fences_global=bool(drops) or step.src.view.buffer == step.dst.view.buffer,
+            fences_global=bool(drops) or pass_.src.memory.buffer == pass_.dst.memory.buffer,
         )
 
     def _order(self, stage: Stage, side: Side) -> int | None:

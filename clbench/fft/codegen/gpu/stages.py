@@ -68,10 +68,10 @@ class Strides:
         return f"j / {stage.done} * {self.residue} + j % {stage.done} * {self.frequency}"
 
 
-def stages(step: Pass, tiling: Tiling, least_runs: list[int]) -> list[Stage]:
+def stages(pass_: Pass, tiling: Tiling, least_runs: list[int]) -> list[Stage]:
     """`least_runs` are the fewest points in a run that is loaded, and stored, with no staging."""
-    n = step.length
-    loads_across, stores_across = (step.neighbours(end) > 1 for end in ENDS)
+    n = pass_.length
+    loads_across, stores_across = (pass_.neighbours(end) > 1 for end in ENDS)
 
     def stage(radix: int, done: int, across: bool) -> Stage:
         return Stage(radix, done, n // radix, tiling.lines, tiling.group, across)
@@ -80,19 +80,19 @@ def stages(step: Pass, tiling: Tiling, least_runs: list[int]) -> list[Stage]:
     for radix in tiling.radices:
         found.append(stage(radix, done, loads_across))
         done *= radix
-    done = step.height
-    for radix in reversed(tiling.radices[step.height > 1 :] if step.between else ()):
+    done = pass_.height
+    for radix in reversed(tiling.radices[pass_.height > 1 :] if pass_.between else ()):
         found.append(stage(radix, done, loads_across))
         done *= radix
     short = not loads_across and n > 1 and found[0].count < least_runs[0]
-    if short or step.src.has(Reorder):
+    if short or pass_.src.has(Reorder):
         found.insert(0, stage(1, 1, loads_across))
-    if step.shape and not step.between:  # a second transform undoes the first's transposition
-        return [*found, stage(1, n // step.shape[0], across=False)]
+    if pass_.shape and not pass_.between:  # a second transform undoes the first's transposition
+        return [*found, stage(1, n // pass_.shape[0], across=False)]
     short = not stores_across and n > 1 and found[-1].count < least_runs[1]
     # Items can change from columns to rows only in an exchange.
     stuck = loads_across != stores_across and len(found) == 1
-    if short or stuck or step.dst.has(Mirror, Reorder):
+    if short or stuck or pass_.dst.has(Mirror, Reorder):
         return [*found, stage(1, n, stores_across)]
     return [*found[:-1], replace(found[-1], across=stores_across)]
 

@@ -55,7 +55,7 @@ class Tiler:
     def best(self, passes: Sequence[Pass]) -> list[Tiling] | None:
         """A tiling for each pass, all with one work-group size."""
         aim = self.knobs.group if len(passes) == 1 else self.knobs.fused_group
-        options = [_best_by_group(self, step) for step in passes]
+        options = [_best_by_group(self, pass_) for pass_ in passes]
 
         def cost(tilings: list[Tiling]) -> float:
             penalty = 1 + _GROUP_PENALTY * abs(math.log2(tilings[0].group / aim))
@@ -95,37 +95,39 @@ class Tiler:
         width = self.target.simd_width
         return range(width, most + 1, width) if most >= width else [most]
 
-    def tilings(self, step: Pass) -> Iterator[Tiling]:
-        n, moved = step.length, step.points(step.src)
+    def tilings(self, pass_: Pass) -> Iterator[Tiling]:
+        n, moved = pass_.length, pass_.points(pass_.src)
         wanted = max(
-            min(step.neighbours(end), self.knobs.run * step.side(end).planes // self.element_bytes)
+            min(
+                pass_.neighbours(end), self.knobs.run * pass_.side(end).planes // self.element_bytes
+            )
             for end in ENDS
         )
         # An item needs both parts of other items' points at once. A padded line has room for that.
-        reorders = sum(isinstance(op, Reorder) for op in step.operations)
-        mirror = step.src.find(Mirror)
-        can_split = not (reorders or step.dst.has(Mirror) or (mirror and mirror.points == n))
+        reorders = sum(isinstance(op, Reorder) for op in pass_.operations)
+        mirror = pass_.src.find(Mirror)
+        can_split = not (reorders or pass_.dst.has(Mirror) or (mirror and mirror.points == n))
         room = self.target.local_memory // self.element_bytes
         least = max(padded(n) / (2 if can_split else 1), padded(mirror.points) if mirror else 0)
         most = self.knobs.points // (2 if reorders else 1)  # its addresses take registers too
-        normalizes, is_columns, spares = step.src.has(Normalize), step.is_columns, step.spares
+        normalizes, is_columns, spares = pass_.src.has(Normalize), pass_.is_columns, pass_.spares
         resident_of = cache(self._resident)
         choices = [
-            (radices, _held(radices, most) if step.transforms else n, _work(step, radices))
-            for radices in self._radices(step)
+            (radices, _held(radices, most) if pass_.transforms else n, _work(pass_, radices))
+            for radices in self._radices(pass_)
         ]
         for (radices, held, works), group in product(choices, self._group_sizes()):
             # Each of a line's first butterflies has a norm. An odd pitch spreads them over banks.
             spares = n // radices[0] | 1 if normalizes else spares
             stored = moved_count(moved, group, is_columns) if reorders else n
-            lines = min(held * group // stored, int(room / (least + spares)), step.lines)
+            lines = min(held * group // stored, int(room / (least + spares)), pass_.lines)
             if is_columns and lines > 1:
                 lines -= lines % (1 << min(lines, self.target.simd_width).bit_length() - 1)
             if lines == 0:
                 continue
             slots = [ceil_div(lines * n // r, group) * r for r in radices]
             # What a pointwise pass keeps for its lines grows with the precision.
-            least_points = 0 if step.transforms else self.element_bytes
+            least_points = 0 if pass_.transforms else self.element_bytes
             points = max(*slots, ceil_div(lines * stored, group), least_points)
             resident = resident_of(group, points)
             if resident == 0:
@@ -143,18 +145,18 @@ class Tiler:
             split = can_split and (tight or cramped or self.knobs.split_exchange)
             yield Tiling(group, lines, radices, points, split, spares, cost)
 
-    def _radices(self, step: Pass) -> Iterator[tuple[int, ...]]:
-        if step.shape:
-            few = (sorted(radix_choices(n, self.knobs.radix), key=_rank)[:3] for n in step.shape)
+    def _radices(self, pass_: Pass) -> Iterator[tuple[int, ...]]:
+        if pass_.shape:
+            few = (sorted(radix_choices(n, self.knobs.radix), key=_rank)[:3] for n in pass_.shape)
             yield from (sum(axes, ()) for axes in islice(product(*few), _IMAGE_CHOICES))
             return
-        n = step.length // step.height
-        for radices in radix_choices(n, self.knobs.radix if step.transforms else n):
+        n = pass_.length // pass_.height
+        for radices in radix_choices(n, self.knobs.radix if pass_.transforms else n):
             # A convolution's first radix is also its last, and so sets the runs at both ends.
-            if step.between and n // radices[0] < self.target.simd_width // 2:
+            if pass_.between and n // radices[0] < self.target.simd_width // 2:
                 radices = radices[::-1]
-            if step.transforms or radices == (n,):
-                yield (step.height,) * (step.height > 1) + radices
+            if pass_.transforms or radices == (n,):
+                yield (pass_.height,) * (pass_.height > 1) + radices
 
 
 def _held(radices: tuple[int, ...], most: int) -> int:
@@ -162,9 +164,9 @@ def _held(radices: tuple[int, ...], most: int) -> int:
     return min(max(1, most // radix) * radix for radix in radices)
 
 
-def _work(step: Pass, radices: tuple[int, ...]) -> list[float]:
+def _work(pass_: Pass, radices: tuple[int, ...]) -> list[float]:
     """The instructions for a point in each stage. A convolution goes through most of them twice."""
-    twice = (bool(step.between) and (i > 0 or step.height == 1) for i in range(len(radices)))
+    twice = (bool(pass_.between) and (i > 0 or pass_.height == 1) for i in range(len(radices)))
     once = (operations_per_point(radix) + radix * _SIZE_COST + _STAGE_COST for radix in radices)
     return [work * (1 + again) for work, again in zip(once, twice, strict=True)]
 
@@ -174,8 +176,8 @@ def _rank(radices: tuple[int, ...]) -> tuple[int, float]:
 
 
 @lru_cache(maxsize=256)
-def _best_by_group(tiler: Tiler, step: Pass) -> dict[int, Tiling]:
-    tilings = sorted(tiler.tilings(step), key=lambda tiling: tiling.cost)
+def _best_by_group(tiler: Tiler, pass_: Pass) -> dict[int, Tiling]:
+    tilings = sorted(tiler.tilings(pass_), key=lambda tiling: tiling.cost)
     return {tiling.group: tiling for tiling in reversed(tilings)}
 
 

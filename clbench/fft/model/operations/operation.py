@@ -30,7 +30,7 @@ class Operation:
 class AccessSite:
     loads: bool
     layout: str
-    step: int  # positions from one point of a line to the next
+    stride: int  # positions from one point of a line to the next
     span: int  # SPAN: a vector's last lane lies this many positions after its first
     tables: Tables
     pointers: str  # the two of the array

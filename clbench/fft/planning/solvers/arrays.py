@@ -8,7 +8,7 @@ import math
 from clbench.fft.model.operations.fold import Fold
 from clbench.fft.model.operations.step import StepCall
 from clbench.fft.model.operations.stored import Axis, Stored, merged
-from clbench.fft.model.passes import Side, View
+from clbench.fft.model.passes import Memory, Side
 from clbench.fft.model.problem import Problem, Source, plain
 
 
@@ -19,14 +19,14 @@ def points(problem: Problem, buffer: str, axis: int) -> Side:
     if end:
         return stored(_name(problem, buffer), shape, axis, end, samples=False)
     layout = "interleaved" if buffer == "hold" else problem.layout
-    return Side(View(_name(problem, buffer), layout, math.prod(shape[:axis]), shape[axis]))
+    return Side(Memory(_name(problem, buffer), layout, math.prod(shape[:axis]), shape[axis]))
 
 
 def samples(problem: Problem, buffer: str, axis: int) -> Side:
     if _end(problem, buffer):
         return stored_samples(problem, buffer, axis)
     shape = problem.shape
-    return Side(View(_name(problem, buffer), "real", math.prod(shape[:axis]), shape[axis]))
+    return Side(Memory(_name(problem, buffer), "real", math.prod(shape[:axis]), shape[axis]))
 
 
 def stored_samples(problem: Problem, buffer: str, axis: int) -> Side:
@@ -56,10 +56,10 @@ def stored(buffer: str, shape: tuple[int, ...], axis: int, source: Source, sampl
         for length, stride, there in zip(shape, source.strides, source.stored, strict=True)
     ]
     around = merged(axes[:axis]), axes[axis], merged(axes[axis + 1 :])
-    view = View(buffer, source.layout, math.prod(shape[:axis]), shape[axis])
+    memory = Memory(buffer, source.layout, math.prod(shape[:axis]), shape[axis])
     step = source.step
     call = StepCall(step, math.prod(shape[-step.rank : axis])) if step else None
-    return Side(view, (Stored(*around, source.dtype, source.offset, samples, call),))
+    return Side(memory, (Stored(*around, source.dtype, source.offset, samples, call),))
 
 
 def _end(problem: Problem, buffer: str) -> Source | None:

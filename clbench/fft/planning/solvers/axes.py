@@ -27,18 +27,18 @@ def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
 
     def solved(buffers: list[str]) -> list[Pass]:
         """Each complex axis takes the data from one of these buffers to the next."""
-        steps = [
+        wholes = [
             complex_axis(problem, axis, buffers[i], buffers[i + 1], axis == todo[-1])
             for i, axis in enumerate(todo)
         ]
         if merged:
-            steps[0] = as_image(steps[0], merged)
-        parts: list[Pass | RealAxis] = [*steps]
+            wholes[0] = as_image(wholes[0], merged)
+        parts: list[Pass | RealAxis] = [*wholes]
         if problem.transform != "c2c":
             place, buffer = (len(todo), buffers[-1]) if problem.inverse else (0, buffers[0])
             parts.insert(place, real_axis(problem, buffer))
         plans = [planner.solve(part) for part in parts]
-        return [step for plan in plans for step in plan] if all(plans) else []
+        return [pass_ for plan in plans for pass_ in plan] if all(plans) else []
 
     buffers = [home if problem.transform == "r2c" else "src"] + [home] * len(todo)
     if problem.transform != "c2r":
@@ -57,22 +57,22 @@ def image_axes(problem: Problem, todo: list[int], planner: Planner) -> tuple[int
         shape = tuple(problem.shape[axis] for axis in reversed(todo[:count]))
         points = math.prod(problem.shape[todo[count - 1] :])
         if math.prod(shape) == points <= planner.knobs.largest_image and has_butterflies(points):
-            step = complex_axis(problem, todo[count - 1], "src", "dst", last=False)
-            if planner.solve(as_image(step, shape), 1):
+            pass_ = complex_axis(problem, todo[count - 1], "src", "dst", last=False)
+            if planner.solve(as_image(pass_, shape), 1):
                 return shape
     return ()
 
 
-def as_image(step: Pass, shape: tuple[int, ...]) -> Pass:
+def as_image(pass_: Pass, shape: tuple[int, ...]) -> Pass:
     """The pass over an image's first axis, as one over all of them."""
     points = math.prod(shape)
-    src, dst = (replace(s, view=replace(s.view, rows=points)) for s in (step.src, step.dst))
-    return Pass(points, step.outer, 1, src, dst, shape=shape)
+    src, dst = (replace(s, memory=replace(s.memory, rows=points)) for s in (pass_.src, pass_.dst))
+    return Pass(points, pass_.outer, 1, src, dst, shape=shape)
 
 
 def _goes_there_and_back(last: list[Pass]) -> bool:
     """Whether the last axis visits scratch only as its first pass cannot work in place."""
-    return bool(last) and last[-1].src.view.buffer == "work" and not last[0].between
+    return bool(last) and last[-1].src.memory.buffer == "work" and not last[0].between
 
 
 def complex_axis(problem: Problem, axis: int, source: str, target: str, last: bool) -> Pass:
@@ -80,7 +80,9 @@ def complex_axis(problem: Problem, axis: int, source: str, target: str, last: bo
     scale = scaling(problem._gain) if last and problem.transform == "c2c" else ()
     src, dst = (arrays.points(problem, buffer, axis) for buffer in (source, target))
     inner = math.prod(problem.complex_shape[axis + 1 :])
-    return Pass(src.view.rows, src.view.signals, inner, src.then(*flip), dst.then(*scale, *flip))
+    return Pass(
+        src.memory.rows, src.memory.signals, inner, src.then(*flip), dst.then(*scale, *flip)
+    )
 
 
 def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:

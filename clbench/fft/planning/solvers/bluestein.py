@@ -45,7 +45,7 @@ def _convolution(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
     response = Multiply(("bluestein", n, total), partial(_response, n, total), total // lengths[-1])
     found, lines = there_and_back(whole, lengths, response), total // lengths[0]
     src, dst = (
-        replace(side, step=lines).then(PadAxis(n)) if lines > 1 else side.then(PadLine(n))
+        replace(side, stride=lines).then(PadAxis(n)) if lines > 1 else side.then(PadLine(n))
         for side in (whole.src, whole.dst)
     )
     found[0] = replace(found[0], src=src.then(Chirp(n, lines)))

@@ -13,7 +13,7 @@ from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import ConvolvedAxis, Digit, Pass, RealAxis, Side
 from clbench.fft.model.problem import Problem, plain
-from clbench.fft.planning.blocks import Window
+from clbench.fft.planning.blocks import Blocks
 from clbench.fft.planning.planner import Offers, Part, Planner
 from clbench.fft.planning.solvers import arrays
 from clbench.fft.planning.solvers.axes import as_image, complex_axis, image_axes
@@ -29,7 +29,7 @@ def convolution(problem: Problem, passes: int, planner: Planner) -> Offers:
     def solved(axis: int, inverse: bool) -> list[Pass]:
         used = {a: w.count if inverse else w.size for a, w in windows.items() if a < axis}
         plan = planner.solve(axes.transform(axis, inverse))
-        return [_only(step, problem.shape[:axis], used) for step in plan]
+        return [_only(pass_, problem.shape[:axis], used) for pass_ in plan]
 
     middle = axes.whole(first, axes.side(first, False), axes.side(first, True))
     plans = [
@@ -38,13 +38,13 @@ def convolution(problem: Problem, passes: int, planner: Planner) -> Offers:
         *(solved(axis, True) for axis in later),
     ]
     if all(plans):
-        yield [step for plan in plans for step in plan]
+        yield [pass_ for plan in plans for pass_ in plan]
 
 
 @dataclass(frozen=True)
 class _Axes:
     problem: Problem
-    windows: dict[int, Window]
+    windows: dict[int, Blocks]
 
     def transform(self, axis: int, inverse: bool) -> Part:
         problem, signal = self.problem, self.side(axis, inverse)
@@ -92,15 +92,15 @@ class _Axes:
         )
 
 
-def _only(step: Pass, shape: tuple[int, ...], used: dict[int, int]) -> Pass:
+def _only(pass_: Pass, shape: tuple[int, ...], used: dict[int, int]) -> Pass:
     """The pass over just the first rows along some axes. `shape` counts its signals."""
     cut = [axis for axis, rows in used.items() if rows < shape[axis]]
     if not cut:
-        return step
-    assert step.outer == math.prod(shape)
+        return pass_
+    assert pass_.outer == math.prod(shape)
     strides, start = c_strides(shape), min(cut)
     digits = (Digit(used.get(a, shape[a]), signal=strides[a]) for a in range(start, len(shape)))
-    return replace(step, outer=math.prod(shape[:start]), digits=(*digits, *step.digits))
+    return replace(pass_, outer=math.prod(shape[:start]), digits=(*digits, *pass_.digits))
 
 
 def convolved_image(problem: Problem, passes: int, planner: Planner) -> Offers:
@@ -119,7 +119,7 @@ def convolved_image(problem: Problem, passes: int, planner: Planner) -> Offers:
     back = (complex_axis(inverse, axis, "dst", "dst", last=False) for axis in reversed(outside))
     plans = [*map(planner.solve, there), [middle], *map(planner.solve, back)]
     if all(plans):
-        yield [step for plan in plans for step in plan]
+        yield [pass_ for plan in plans for pass_ in plan]
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Shift(Access):
     It wraps a `Stored`, which has zeros all around and drops what is stored there.
     """
 
-    window: Window
+    window: Blocks
     samples: bool
     mirrors = True
 

@@ -22,8 +22,8 @@ def convolved_axis(axis: ConvolvedAxis, passes: int, planner: Planner) -> Offers
     def arrange(lengths: tuple[int, ...]) -> list[Pass]:
         product = replace(axis.product, frequencies=whole.length // lengths[-1])
         found, lines = there_and_back(whole, lengths, product), whole.length // lengths[0]
-        found[0] = replace(found[0], src=replace(whole.src, step=lines))
-        found[-1] = replace(found[-1], dst=replace(whole.dst, step=lines).then(Conjugate()))
+        found[0] = replace(found[0], src=replace(whole.src, stride=lines))
+        found[-1] = replace(found[-1], dst=replace(whole.dst, stride=lines).then(Conjugate()))
         return found
 
     if passes % 2:
@@ -32,14 +32,14 @@ def convolved_axis(axis: ConvolvedAxis, passes: int, planner: Planner) -> Offers
 
 def there_and_back(whole: Pass, lengths: tuple[int, ...], product: Arithmetic) -> list[Pass]:
     """From scratch to scratch, which the caller replaces at both ends. The result is conjugated."""
-    work, slower, inward = scratch(whole.src.view.signals, math.prod(lengths)), whole.digits, []
+    work, slower, inward = scratch(whole.src.memory.signals, math.prod(lengths)), whole.digits, []
     for i, length in enumerate(lengths):
-        done, step = math.prod(lengths[:i]), math.prod(lengths[i + 1 :])
-        side = Side(work, step=step)
-        digits = (*slower, Digit(step, 1, 1)) if step > 1 else slower
+        done, stride = math.prod(lengths[:i]), math.prod(lengths[i + 1 :])
+        side = Side(work, stride=stride)
+        digits = (*slower, Digit(stride, 1, 1)) if stride > 1 else slower
         src = side.then(Twiddle(done, length)) if i else side
         inward.append(replace(whole, length=length, src=src, dst=side, digits=digits))
-        slower += (Digit(length, step, step, frequency=done),)
+        slower += (Digit(length, stride, stride, frequency=done),)
     *outside, middle = inward
     middle = replace(middle, dst=middle.src, between=(product, Conjugate()))
-    return [*outside, middle, *(step.transposed() for step in reversed(outside))]
+    return [*outside, middle, *(pass_.transposed() for pass_ in reversed(outside))]

@@ -18,7 +18,7 @@ from clbench.fft.planning.solvers.splits import scratch, splits
 
 def cooley_tukey(whole: Pass, passes: int, planner: Planner) -> Offers:
     def arrange(lengths: tuple[int, ...]) -> list[Pass]:
-        plans = [planner.solve(step, 1) for step in _split(whole, lengths)]
+        plans = [planner.solve(pass_, 1) for pass_ in _split(whole, lengths)]
         return [plan[0] for plan in plans] if all(plans) else []
 
     if passes > 1 and whole.can_split:
@@ -26,8 +26,8 @@ def cooley_tukey(whole: Pass, passes: int, planner: Planner) -> Offers:
 
 
 def _split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
-    n, between = whole.length, whole.dst.view
-    if whole.dst.has(Access) or between.buffer == whole.src.view.buffer:
+    n, between = whole.length, whole.dst.memory
+    if whole.dst.has(Access) or between.buffer == whole.src.memory.buffer:
         between = scratch(between.signals, n)
     first, slow, *faster = (
         Digit(length, src=math.prod(lengths[i + 1 :]), dst=math.prod(lengths[:i]))
@@ -36,12 +36,12 @@ def _split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
     # A point that is loaded again as a mirror should be so before it leaves the cache.
     zigzag = bool(faster) and whole.src.rereads
     digits = (*whole.digits, replace(slow, zigzag=zigzag), *faster)
-    src = replace(whole.src, step=first.src)
+    src = replace(whole.src, stride=first.src)
     found = [replace(whole, length=first.count, src=src, dst=Side(between), digits=digits)]
     for digit in (slow, *faster):
         done, span = digit.dst, digit.dst * digit.count
         src = Side(between, (Twiddle(done, digit.count),), done)
-        dst = replace(whole.dst if span == n else Side(between), step=done)
+        dst = replace(whole.dst if span == n else Side(between), stride=done)
         digits = (*whole.digits, Digit(n // span, span, span), Digit(done, 1, 1, frequency=1))
         found.append(replace(whole, length=digit.count, src=src, dst=dst, digits=digits))
     return found

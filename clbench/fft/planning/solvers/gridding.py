@@ -58,8 +58,8 @@ def _interpolation(axis: RealAxis, points: int, planner: Planner) -> Pass:
         length //= 2
     grid, across = Side(scratch(axis.signals, points)), AcrossSignals(each, length)
     source, target = (axis.spectrum, grid) if axis.inverse else (grid, axis.spectrum)
-    src = replace(source, step=0).then(Interpolate(axis.length, points, axis.inverse), across)
-    dst = replace(target, step=0).then(across)
+    src = replace(source, stride=0).then(Interpolate(axis.length, points, axis.inverse), across)
+    dst = replace(target, stride=0).then(across)
     digits = (Digit(points if axis.inverse else axis.length // 2 + 1, 1, 1),)
     return Pass(length, axis.signals // length, axis.inner, src, dst, digits, transforms=False)
 
@@ -184,7 +184,7 @@ class Interpolate(Access):
 
     def load(self, site: AccessSite) -> str:
         n, k, sign = self.samples, self.points, -1 if self.inverse else 1
-        # Outputs and inputs are almost equally far apart: they drift by slope / unit a step.
+        # Outputs and inputs are almost equally far apart: they drift by slope / unit each.
         slope, unit = (4 * (k - n), 4 * k) if self.inverse else (2 * (k - n), 2 * n)
         start = f"(reflected ? {2 * k + n} : {2 * k - n})" if self.inverse else n
         exact, signed = ("uint", "int") if 4 * k * (k - n + 2) < 2**32 else ("ulong", "long")

@@ -27,9 +27,9 @@ def packed_neighbours(axis: RealAxis, passes: int, planner: Planner) -> Offers:
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(PackEvenSpectrum(n))), passes)
     elif passes == 1:
         yield planner.solve(axis.as_pass(n, samples, spectrum.then(*flip, EvenSpectrum(n))), 1)
-    elif passes > 2 and spectrum.view.buffer != "hold":
+    elif passes > 2 and spectrum.memory.buffer != "hold":
         packed = Side(scratch(axis.signals, n, "hold"))
-        src, dst = (replace(s, step=0).then(UnpackEvenSpectrum(n)) for s in (packed, spectrum))
+        src, dst = (replace(s, stride=0).then(UnpackEvenSpectrum(n)) for s in (packed, spectrum))
         pairs = (Digit(n // 2 + 1, 1, 1),)
         if plan := planner.solve(axis.as_pass(n, samples, packed), passes - 1):
             yield [*plan, Pass(2, axis.signals, axis.inner, src, dst, pairs, transforms=False)]
@@ -38,11 +38,11 @@ def packed_neighbours(axis: RealAxis, passes: int, planner: Planner) -> Offers:
 def packed_samples(axis: RealAxis) -> Side:
     """Samples 2j and 2j + 1 as point j. Along the last axis, and in place, they lie so already."""
     side = axis.samples
-    if side.view.layout != "real":
+    if side.memory.layout != "real":
         return side
     if axis.inner > 1 or side.has(Access):
         return side.then(PackSamples(1, stride=2))
-    return replace(side, view=replace(side.view, layout="interleaved", rows=axis.length // 2))
+    return replace(side, memory=replace(side.memory, layout="interleaved", rows=axis.length // 2))
 
 
 def _mix(root: str, gain: float) -> str:
@@ -76,11 +76,11 @@ class PackEvenSpectrum(Access):
 
     def load(self, site: AccessSite) -> str:
         n, tables = self.n, site.tables
-        if site.step == 1:
+        if site.stride == 1:
             root = f"ENTRY({tables.roots(2 * n, range(n))}, from, ahead)"
         else:  # one table would be as long as the signal, and as slow to read
-            coarse = tables.roots(2 * n, range(0, n, site.step))
-            fine = tables.roots(2 * n, range(site.step))
+            coarse = tables.roots(2 * n, range(0, n, site.stride))
+            fine = tables.roots(2 * n, range(site.stride))
             root = f"table_entry(TABLE(real, {coarse}) + 2 * nth, more)"
             root = f"times({root}, ENTRY({fine}, line.src, 0))"
         ends = ["POINT(low.x, 0)", "POINT(high.x, 0)"]

@@ -7,7 +7,7 @@ aligned and lie in the output, where those of the spectrum are not and would nee
 from dataclasses import replace
 
 from clbench.fft.model.operations.arithmetic import Conjugate
-from clbench.fft.model.passes import Digit, Pass, Side, View
+from clbench.fft.model.passes import Digit, Memory, Pass, Side
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
@@ -33,8 +33,8 @@ def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:
     images, samples = axis.signals // height, packed_samples(axis)
     spectrum = axis.spectrum.then(PackEvenSpectrum(n, height))
     order = (Digit(height, signal=1, zigzag=True),)
-    rows = planner.solve(Pass(n, images, 1, spectrum, Side(samples.view), order))
-    image = View("dst", "interleaved", images, height)
-    result = replace(samples, view=image).then(Conjugate())
+    rows = planner.solve(Pass(n, images, 1, spectrum, Side(samples.memory), order))
+    image = Memory("dst", "interleaved", images, height)
+    result = replace(samples, memory=image).then(Conjugate())
     if rows and (columns := planner.solve(Pass(height, images, n, Side(image), result))):
         yield rows + columns

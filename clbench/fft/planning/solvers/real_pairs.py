@@ -13,7 +13,7 @@ from clbench.fft.planning.planner import Offers, Planner
 
 
 def paired_signals(axis: RealAxis, passes: int, planner: Planner) -> Offers:
-    n, signals, view = axis.length, axis.signals, axis.samples.view
+    n, signals, memory = axis.length, axis.signals, axis.samples.memory
     lone = signals == 1 and 0 < planner.knobs.gridded_from <= n and not has_butterflies(n)
     if n % 2 == 0 or passes > 1 or lone:
         return
@@ -22,18 +22,18 @@ def paired_signals(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     normalized = axis.rows == 1 and signals > 1
     before, after = (Normalize(n),) * normalized, (Denormalize(),) * normalized
     accesses, scale = tuple(axis.samples.each(Access)), axis.samples.maps
-    samples, spectrum = _running_on(Side(view, accesses), True), _running_on(axis.spectrum, False)
-    samples = samples.then(PackSamples(n if view.layout == "real" else 2 * view.rows))
-    spectra = TwoSpectra(n, spectrum.view.rows, normalized=normalized)
+    samples, spectrum = _running_on(Side(memory, accesses), True), _running_on(axis.spectrum, False)
+    samples = samples.then(PackSamples(n if memory.layout == "real" else 2 * memory.rows))
+    spectra = TwoSpectra(n, spectrum.memory.rows, normalized=normalized)
     if axis.inverse:
         spectrum = spectrum.then(Conjugate(), *before, spectra)
-        step = axis.as_pass(n, samples.then(*after, *scale), spectrum)
+        pass_ = axis.as_pass(n, samples.then(*after, *scale), spectrum)
     else:
-        step = axis.as_pass(n, samples.then(*scale, *before), spectrum.then(spectra))
+        pass_ = axis.as_pass(n, samples.then(*scale, *before), spectrum.then(spectra))
     digits = (Digit(ceil_div(run, 2), signal=2, odd_pairs=True),) * (run % 2)
-    yield planner.solve(replace(step, outer=signals // (run if digits else 2), digits=digits), 1)
+    yield planner.solve(replace(pass_, outer=signals // (run if digits else 2), digits=digits), 1)
 
 
 def _running_on(side: Side, samples: bool) -> Side:
     """A partner is found by its position past the end of the signal."""
-    return side.then(NextSignal(side.view.rows, samples)) if side.has(Stored) else side
+    return side.then(NextSignal(side.memory.rows, samples)) if side.has(Stored) else side

@@ -28,7 +28,7 @@ _PADDINGS = ((16, 0.125), (8, 0.25))
 def real_split(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n = axis.length
     # The other way for an even length needs `hold` for itself.
-    even = planner.family.splits_even_reals or axis.spectrum.view.buffer == "hold"
+    even = planner.knobs.splits_even_reals or axis.spectrum.memory.buffer == "hold"
     suits = n % 2 or (even and not axis.inverse)
     if passes > 1 and has_butterflies(n) and suits:
         yield from splits(n if n % 2 else n // 2, passes, partial(_split, axis), planner)
@@ -47,7 +47,7 @@ def _split(axis: RealAxis, lengths: tuple[int, ...]) -> list[Pass]:
     )
     pairs = Digit(ceil_div(last.count, 2), 2 // per_position, 2 * last.dst, odd_pairs=odd)
     samples = axis.samples.then(PackSamples(1)) if odd else packed_samples(axis)
-    src = replace(samples, step=n // first // per_position)
+    src = replace(samples, stride=n // first // per_position)
     dst = Side(work, (TwoSpectra(first, last.dst, padded_pairs=kept),))
     found = [Pass(first, signals, axis.inner, src, dst, (*slower, pairs))]
     spectrum = axis.spectrum.then(Hermitian(n, first), *[Conjugate()] * axis.inverse)
@@ -62,9 +62,9 @@ def _split(axis: RealAxis, lengths: tuple[int, ...]) -> list[Pass]:
             Digit(kept, 1, 1, frequency=1),
         )
         src = Side(work, (Twiddle(first * done, length),), kept * done)
-        dst = replace(dst, step=pitch * done)
+        dst = replace(dst, stride=pitch * done)
         found.append(Pass(length, signals, axis.inner, src, dst, digits))
-    return [step.transposed() for step in reversed(found)] if axis.inverse else found
+    return [pass_.transposed() for pass_ in reversed(found)] if axis.inverse else found
 
 
 def _padded(lines: int) -> int:

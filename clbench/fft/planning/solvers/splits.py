@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from clbench.fft.model.passes import Pass, View
+from clbench.fft.model.passes import Memory, Pass
 from clbench.fft.planning.factors import prime_factors, products
 from clbench.fft.planning.planner import Offers, Planner
 
@@ -39,5 +39,5 @@ def cheapest_first(totals: list[int]) -> list[int]:
     )
 
 
-def scratch(signals: int, rows: int, buffer: str = "work") -> View:
-    return View(buffer, "interleaved", signals, rows)
+def scratch(signals: int, rows: int, buffer: str = "work") -> Memory:
+    return Memory(buffer, "interleaved", signals, rows)

@@ -31,7 +31,7 @@ def trigonometric(problem: Problem, passes: int, planner: Planner) -> Offers:
         plans.append(planner.solve(_axis(problem, axis, x, y, gain)))
         source, gain = "dst", 1
     if all(plans):
-        yield [step for plan in plans for step in plan]
+        yield [pass_ for plan in plans for pass_ in plan]
 
 
 def _axis(problem: Problem, axis: int, x: Side, y: Side, gain: float) -> Pass | RealAxis:
@@ -58,7 +58,7 @@ def _axis(problem: Problem, axis: int, x: Side, y: Side, gain: float) -> Pass | 
         x, y, gain = x.then(TurnedMirror(n)), y.then(Hartley()), _ROOT_2 * gain
     else:
         x = x.then(Alternating(), EvensThenOdds(n), HalfShifted(n), *scaling(2 * gain))
-        return Pass(n, x.view.signals, inner, x, y.then(HalfShifted(n)))
+        return Pass(n, x.memory.signals, inner, x, y.then(HalfShifted(n)))
     return RealAxis(n, inner, False, x.then(*scaling(gain)), y, rows_of(problem, axis))
 
 

@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
 from clbench.fft.model.operations.real_pairs import Normalize
@@ -40,9 +39,6 @@ class Kernel:
 
 
 class Family(ABC):
-    # Whether a long, even R2C goes by `solvers/_real_split.py`, which saves it a pass.
-    splits_even_reals: ClassVar[bool]
-
     def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
         self.problem = problem
         self.target = target
@@ -61,16 +57,16 @@ class Family(ABC):
         if points >= _MANY_POINTS:
             return 1 << batch.bit_length() - 1
         nbytes = points // batch * problem.element_bytes // (1 if problem.transform == "c2c" else 2)
-        steps = (ceil_div(size, nbytes) for size in cls._size_steps(problem, target, nbytes))
-        return ceil_power_of_two(max(start for start in (1, 2, *steps) if start <= batch))
+        starts = (ceil_div(size, nbytes) for size in cls._class_starts(problem, target, nbytes))
+        return ceil_power_of_two(max(start for start in (1, 2, *starts) if start <= batch))
 
     @staticmethod
     @abstractmethod
-    def _size_steps(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
         """The bytes of data from which other kernels do better. A transform has `nbytes`."""
 
     @abstractmethod
-    def cost(self, step: Pass) -> float:
+    def cost(self, pass_: Pass) -> float:
         """Roughly the instructions that the pass takes, or infinity if it does not fit."""
 
     @abstractmethod
@@ -81,14 +77,14 @@ class Family(ABC):
     def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
         """The launch for each batch. All have the same source."""
 
-    def _too_long(self, step: Pass) -> bool:
-        limit = min(self.knobs.longest, self.knobs.longest_column if step.is_columns else 2**62)
-        primes = prime_factors(step.length)  # these cannot be split, nor twice one in a real pass
-        return step.transforms and step.length > max([limit, *(2 * p for p in primes)])
+    def _too_long(self, pass_: Pass) -> bool:
+        limit = min(self.knobs.longest, self.knobs.longest_column if pass_.is_columns else 2**62)
+        primes = prime_factors(pass_.length)  # these cannot be split, nor twice one in a real pass
+        return pass_.transforms and pass_.length > max([limit, *(2 * p for p in primes)])
 
     def _render(self, fused: Fused, radices: Iterable[int], schedule: object) -> str:
-        sides = [side for step in fused.passes for side in (step.src, step.dst)]
-        counts = [step.lines for step in fused.passes] + [2 * side.view.rows for side in sides]
+        sides = [side for pass_ in fused.passes for side in (pass_.src, pass_.dst)]
+        counts = [pass_.lines for pass_ in fused.passes] + [2 * side.memory.rows for side in sides]
         return render(
             f"fft/{self.target.family}/kernel.cl",
             kernel=schedule,
