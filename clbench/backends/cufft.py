@@ -148,7 +148,7 @@ def _with_callbacks(
     import cupy
 
     cufft, given = _library(), {"cb_ver": "jit"}
-    for end, (code, data, _) in callbacks.items():
+    for end, (code, data) in callbacks.items():
         given |= {f"cb_{end}": code, f"cb_{end}_name": end[0].upper()}
         given |= {} if data is None else {f"cb_{end}_data": data.data}
     kind = _KINDS[problem.transform][problem.precision == "double"]

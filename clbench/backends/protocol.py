@@ -34,7 +34,6 @@ class Planned:
 class Callback(NamedTuple):
     code: str  # CUDA that defines `L` for a load, or `S` for a store
     data: Any  # the CuPy array that it is handed, or None
-    arrays: Sequence[Any] = ()  # those whose addresses `data` holds
 
 
 @dataclass(frozen=True)

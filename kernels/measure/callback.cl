@@ -6,8 +6,9 @@ cuFFT may read the name after CuPy has freed it. Python never frees the bytes of
 {% if end == "load" %}
 __device__ {{ result }} L(void *input, unsigned long long offset, void *data, void *shared)
 {
-    const {{ given }} *x = (const {{ given }} *)__ldg((const unsigned long long *)data);
-    const {{ factor }} *table = (const {{ factor }} *)__ldg((const unsigned long long *)data + 1);
+    {# `data` is taken by the table, and an address in memory would cost each load another. #}
+    const {{ given }} *x = (const {{ given }} *){{ step.src.data.ptr ~ "ULL" if apart else "input" }};
+    const {{ factor }} *table = (const {{ factor }} *)data;
     const number i = offset;
     return {{ step.value }};
 }

@@ -77,13 +77,10 @@ def _callback(step: Step, end: str) -> Callback:
 
     table = None if step.table is None else cupy.asarray(step.table)
     # cuFFT only ever gets arrays of the transform's own size, since it may skip a callback and it
-    # uses its output between passes. The step's array, which may be smaller, goes in the data.
+    # uses its output between passes. The step's other array, which may be smaller, goes apart.
     apart = step.dst is not step.src
     code = render("measure/callback.cl", step=step, end=end, apart=apart, cuda=True, **step.types)
-    if end == "store":
-        return Callback(code, step.dst if apart else table)
-    arrays = step.src, step.src if table is None else table
-    return Callback(code, cupy.asarray([array.data.ptr for array in arrays], np.uint64), arrays)
+    return Callback(code, step.dst if apart and end == "store" else table)
 
 
 def _fill(signals: Any) -> None:

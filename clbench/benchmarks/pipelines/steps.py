@@ -99,25 +99,26 @@ def copied(src: Any, dst: Any, shape: tuple[int, ...], start: Place, end: Place)
 
 def padded(src: Any, dst: Any, pieces: Sequence[Piece]) -> Step:
     """All the copies at once, for each element of the padded array. A callback needs this form."""
-    choices = "".join(f"{inside} ? x[{index}] : " for inside, index in map(_located, pieces))
-    return Step(src, dst, choices + _zero(dst))
+    inside, index = _located(pieces)
+    return Step(src, dst, f"{inside} ? x[{index}] : {_zero(dst)}")
 
 
 def cropped(src: Any, dst: Any, pieces: Sequence[Piece]) -> Step:
     """The reverse of `padded`."""
-    found = list(map(_located, pieces))
-    place = "".join(f"{inside} ? {index} : " for inside, index in found) + "0"
-    kept = " || ".join(f"({inside})" for inside, _ in found)
-    return Step(src, dst, "x[i]", place=place, kept=f"({kept})", items=src.size)
+    inside, index = _located(pieces)
+    return Step(src, dst, "x[i]", place=index, kept=inside, items=src.size)
 
 
-def _located(piece: Piece) -> tuple[str, str]:
-    """Whether element `i` of the padded array is in the piece, and its index in the plain one."""
-    start, strides = piece.padded
-    # `i` is unsigned, so a position before the piece wraps round to one far beyond it.
-    at = [f"(i % {wide} / {unit} - {start % wide // unit})" for wide, unit in pairwise(strides)]
-    inside = " && ".join(f"{p} < {n}" for p, n in zip(at, piece.shape[1:], strict=True))
-    return inside, _index(piece.plain, [f"i / {strides[0]}", *at])
+def _located(pieces: Sequence[Piece]) -> tuple[str, str]:
+    """Whether element `i` of the padded array is in a piece, and its index in the plain one."""
+    tests, index = [], ""
+    for shape, plain, (start, strides) in pieces:
+        # `i` is unsigned, so a position before the piece wraps round to one far beyond it.
+        at = [f"(i % {wide} / {unit} - {start % wide // unit})" for wide, unit in pairwise(strides)]
+        tests.append(" & ".join(f"({p} < {n})" for p, n in zip(at, shape[1:], strict=True)))
+        own = _index(plain, [f"i / {strides[0]}", *at])
+        index = f"{tests[-1]} ? {own} : {index}" if index else own
+    return f"({' | '.join(tests)})", index
 
 
 def _index(place: Place, at: Sequence[str]) -> str:
