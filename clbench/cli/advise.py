@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import clbench
 from clbench.api.commands.advise import AdviseOptions, check_where
-from clbench.api.options.flags import add_flags, read_flags
-from clbench.api.options.option import text_of
+from clbench.cli.flags import add_flags, read_flags
 from clbench.cli.reading import add_where
 from clbench.cli.run import run_sweep
+from clbench.sweep.sizes import shape_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,16 +34,15 @@ def run(args: argparse.Namespace) -> int:
     def print_advice(frame: pd.DataFrame, whole: pd.DataFrame | None = None) -> None:
         from clbench.report.advice import advice_lines
 
-        candidates = list(map(text_of, options.candidate_shapes()))
+        candidates = list(map(shape_text, options.candidate_shapes()))
         lines = advice_lines(frame, options.shape_text, options.metric, candidates, whole)
         print("\n".join(line.rstrip() for line in lines).rstrip())
 
     if args.results:
         from clbench.results.load import load_some
 
-        given = [name for name in vars(args) if name in AdviseOptions.declared()]
         whole = load_some(args.results, None)
-        print_advice(options.recorded([whole], args.where, given), whole)
+        print_advice(options.recorded([whole], args.where), whole)
         return 0
     check_where(args.where)
     return run_sweep(options, args.argv, lambda path: print_advice(clbench.load(path)))

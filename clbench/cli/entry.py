@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from clbench._version import __version__
-from clbench.api.options.flags import Parser
 from clbench.base.errors import ClbenchError, InputError
 from clbench.base.signals import exit_status
 from clbench.base.terminal import say
+from clbench.cli.flags import Parser
 
 COMMANDS = {
     "devices": "list the devices, and the backends that run on each",

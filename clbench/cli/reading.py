@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from clbench.api.options.option import parsed
+from clbench.api.options.option import checked
 from clbench.api.options.values import choice
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM, say
@@ -15,13 +15,13 @@ def add_value(
 ) -> None:
     """An option with one value."""
 
-    def checked(text: str) -> object:
+    def read(text: str) -> object:
         try:
-            return parsed(parse, text)
+            return checked(parse, text)
         except InputError as error:  # argparse would replace its message with its own
             raise argparse.ArgumentTypeError(str(error)) from None
 
-    parser.add_argument(flag, type=checked, **keywords)
+    parser.add_argument(flag, type=read, **keywords)
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""`clbench fft`, `ops`, `transfer`, `peak` and `kernel`: a sweep, its table and its exit status."""
+"""The commands that measure: a sweep, its table and its exit status."""
 
 from __future__ import annotations
 
@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import clbench
-from clbench.api.commands import measuring
-from clbench.api.commands.ranks import on_rank_0
-from clbench.api.commands.run import BENCHMARKS
-from clbench.api.options.flags import add_flags, read_flags
+from clbench.api.commands.run import BENCHMARKS, draw, on_ranks, prepare
 from clbench.api.options.shared import RunOptions
 from clbench.base.signals import exit_status, interruptible
 from clbench.base.terminal import STANDARD_STREAM, command_line, print_bytes, printable, say
 from clbench.base.units import format_bytes
+from clbench.cli.flags import add_flags, read_flags
 from clbench.results.record import FAILURES
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = read_flags(BENCHMARKS[args.command], args)
-    return on_rank_0(options, lambda pool: run_sweep(options, args.argv, _print_table, pool)) or 0
+    return on_ranks(options, lambda pool: run_sweep(options, args.argv, _print_table, pool)) or 0
 
 
 def run_sweep(
@@ -47,17 +45,18 @@ def run_sweep(
     if str(options.output) == STANDARD_STREAM:  # the file is still kept, so that it can be resumed
         options, closing = replace(options, output=None), _print_file
         argv = _without_standard_output(argv)
-    sweep = measuring.prepare(options, pool)
+    sweep = prepare(options, pool)
     if options.dry_run:
         _print_cases(sweep)
         return 0
 
+    from clbench.api.commands.progress import measure
     from clbench.sweep.output import WriteError
 
     stopped = None
     with sweep.open(), interruptible():
         try:
-            measuring.measure(sweep)
+            measure(sweep)
         except KeyboardInterrupt as interrupt:
             stopped = "Interrupted", exit_status(interrupt)
         except WriteError as error:
@@ -73,7 +72,7 @@ def run_sweep(
             say(f"Results: {sweep.path}")
     if stopped:
         return stopped[1]
-    measuring.draw(sweep, options.plot)
+    draw(sweep, options.plot)
     return _verdict(sweep, options.allow_failures)
 
 
@@ -98,7 +97,7 @@ def _print_cases(sweep: Sweep) -> None:
     from clbench.api.commands.progress import case_text
 
     device, count, most = None, 0, 0
-    for row in measuring.dry_run_rows(sweep):
+    for row in sweep.preview():
         if row["device"] != device:
             device = row["device"]
             print(

@@ -6,10 +6,10 @@ import argparse
 from typing import TYPE_CHECKING
 
 from clbench.api.commands.tune import TuneOptions, tune_cases
-from clbench.api.options.flags import add_flags, read_flags
 from clbench.base.signals import interruptible
 from clbench.base.terminal import printable, say
 from clbench.base.units import format_seconds
+from clbench.cli.flags import add_flags, read_flags
 from clbench.results.record import FAILURES
 
 if TYPE_CHECKING:

@@ -5,15 +5,14 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from clbench.base.errors import InputError
 from clbench.mpi import placement
-from clbench.mpi.cases import is_pair
-from clbench.mpi.messages import POLL_S, Assignment, Exited, Mailbox, Reply, Shutdown, TargetQuery
+from clbench.mpi.messages import POLL_S, SHUTDOWN, Assignment, DeviceQuery, Exited, Mailbox, Reply
 from clbench.mpi.server import SHUTDOWN_S, RankServer
 from clbench.results.record import Peaks, Record
-from clbench.sweep.devices import Request, Target
-from clbench.sweep.pool import Entries, Queues
+from clbench.sweep.devices import DeviceRequest, RunDevice
 from clbench.sweep.schedule import Task
-from clbench.sweep.supervisor import LEAST_SETUP_TIMEOUT_S, WorkerConfig, failure
+from clbench.sweep.supervisor import LEAST_SETUP_TIMEOUT_S, Entries, Queues, WorkerConfig, failure
 
 _LEAST_SILENCE_S = 5.0  # several heartbeats
 
@@ -22,7 +21,7 @@ _LEAST_SILENCE_S = 5.0  # several heartbeats
 class _Pending:
     """A message that a rank has yet to answer, and when it last gave a sign of life."""
 
-    message: TargetQuery | Assignment
+    message: DeviceQuery | Assignment
     last_seen: float = field(default_factory=time.monotonic)
 
 
@@ -32,32 +31,32 @@ class Coordinator:
     def __init__(self, mailbox: Mailbox, server: RankServer, hosts: Sequence[str]) -> None:
         self.size = len(hosts)
         self._mailbox, self._server, self._hosts = mailbox, server, hosts
-        self._targets: dict[str, Target] = {}
+        self._devices: dict[str, RunDevice] = {}
         self._busy: dict[int, _Pending] = {}
         self._silent: set[int] = set()
         self._exited: dict[int, Exited] = {}
         self._serials = itertools.count()
 
-    def find_targets(self, request: Request) -> Sequence[Target]:
+    def find_devices(self, request: DeviceRequest) -> Sequence[RunDevice]:
         for rank, host in enumerate(self._hosts):
-            self._ask(rank, TargetQuery(request, self._hosts[:rank].count(host)))
-        found: dict[int, list[Target]] = {}
+            self._ask(rank, DeviceQuery(request, self._hosts[:rank].count(host)))
+        found: dict[int, list[RunDevice]] = {}
         deadline = time.monotonic() + LEAST_SETUP_TIMEOUT_S
         while self._busy and time.monotonic() < deadline:
             for rank, _, reply in self._replies():
-                if isinstance(reply.value, list):
-                    found[rank] = reply.value
+                found[rank] = reply.value
         self._silent.update(self._busy)
         self._busy.clear()
-        targets = [
-            target
+        devices = [
+            device
             for rank, host in enumerate(self._hosts)
-            for target in found.get(rank)
+            for device in found.get(rank)
             or [placement.no_device(host, rank, "its driver failed to list the devices")]
         ]
-        placement.check_any_device(targets)
-        self._targets = {target.label: target for target in targets}
-        return targets
+        if not any(device.info for device in devices):
+            raise InputError(f"no rank has a device: {devices[0].fault}")
+        self._devices = {device.label: device for device in devices}
+        return devices
 
     def work(self, queues: Queues, config: WorkerConfig, say: Callable[[str], None]) -> Entries:
         waiting = {label: task for label in queues if (task := next(queues[label], None))}
@@ -65,20 +64,20 @@ class Coordinator:
         while waiting or self._busy:
             for task in self._startable(list(waiting.values())):
                 del waiting[task.device]
-                target = self._targets[task.device]
-                if target.info is None:
-                    yield failure(target, task, "error", target.problem)
-                elif target.rank in self._silent:
+                device = self._devices[task.device]
+                if device.info is None:
+                    yield failure(device, task, "error", device.fault)
+                elif device.rank in self._silent:
                     continue  # its cases stay missing, for --resume
-                elif is_pair(task.case) and self._peer(target) is None:
-                    yield failure(target, task, "unsupported", "it needs two ranks with devices")
+                elif _is_transfer(task) and self._peer(device) is None:
+                    yield failure(device, task, "unsupported", "it needs two ranks with devices")
                 else:
                     self._start(task, config)
                 # It goes to the back of the line, so that ranks which share a device alternate.
                 if following := next(queues[task.device], None):
                     waiting[task.device] = following
             for _, assignment, reply in self._replies():
-                if isinstance(reply.value, Record | Peaks) and _is_owner(assignment):
+                if isinstance(assignment, Assignment) and assignment.reports and reply.value:
                     yield reply.value
             yield from self._time_out(silence_limit, say)
 
@@ -86,7 +85,7 @@ class Coordinator:
         """Tell the other ranks to exit. False if one is stuck, and the job must be aborted."""
         others = set(range(1, self.size))
         for rank in others - self._exited.keys():
-            self._mailbox.send(rank, Shutdown())
+            self._mailbox.send(rank, SHUTDOWN)
         clean = self._server.close()
         deadline = time.monotonic() + 3 * SHUTDOWN_S
         while others - self._silent - self._exited.keys() and time.monotonic() < deadline:
@@ -102,41 +101,41 @@ class Coordinator:
         for task in tasks:
             running = [p.message for p in self._busy.values() if isinstance(p.message, Assignment)]
             # A transfer has the network, and so the whole job, to itself.
-            if running and (is_pair(task.case) or any(a.peer is not None for a in running)):
+            if running and (_is_transfer(task) or any(a.peer is not None for a in running)):
                 return
-            needs = _resources(self._targets[task.device])
-            if not any(needs & _resources(assignment.target) for assignment in running):
+            needs = _resources(self._devices[task.device])
+            if not any(needs & _resources(assignment.device) for assignment in running):
                 yield task
 
     def _start(self, task: Task, config: WorkerConfig) -> None:
-        target, serial = self._targets[task.device], next(self._serials)
-        assert target.rank is not None
-        peer = self._peer(target) if is_pair(task.case) else None
+        device, serial = self._devices[task.device], next(self._serials)
+        assert device.rank is not None
+        peer = self._peer(device) if _is_transfer(task) else None
         self._ask(
-            target.rank, Assignment(task, target, config, serial, peer.rank if peer else None)
+            device.rank, Assignment(task, device, config, serial, peer.rank if peer else None)
         )
         if peer and peer.rank is not None:
-            self._ask(peer.rank, Assignment(task, peer, config, serial, target.rank))
+            self._ask(peer.rank, Assignment(task, peer, config, serial, device.rank))
 
-    def _peer(self, target: Target) -> Target | None:
+    def _peer(self, device: RunDevice) -> RunDevice | None:
         """The next rank in a ring of those that work."""
         ring = [
-            t
-            for t in self._targets.values()
-            if t.chosen and t.info and t.info.opencl_version and t.rank not in self._silent
+            d
+            for d in self._devices.values()
+            if d.chosen and d.info and d.info.opencl_version and d.rank not in self._silent
         ]
-        if target not in ring or len(ring) < 2:
+        if device not in ring or len(ring) < 2:
             return None
-        return ring[(ring.index(target) + 1) % len(ring)]
+        return ring[(ring.index(device) + 1) % len(ring)]
 
-    def _ask(self, rank: int, message: TargetQuery | Assignment) -> None:
+    def _ask(self, rank: int, message: DeviceQuery | Assignment) -> None:
         self._busy[rank] = _Pending(message)
         if rank == 0:
             self._server.start(message)
         else:
             self._mailbox.send(rank, message)
 
-    def _replies(self) -> Iterator[tuple[int, TargetQuery | Assignment, Reply]]:
+    def _replies(self) -> Iterator[tuple[int, DeviceQuery | Assignment, Reply]]:
         """Those that have arrived. It sleeps first while ranks are busy, so as not to spin."""
         if self._busy:
             time.sleep(POLL_S)
@@ -163,14 +162,17 @@ class Coordinator:
                 f"rank {rank} on {self._hosts[rank]} gave no sign of life for {silence_limit:g} s"
             )
             say(f"warning: {message}: its other cases are left for --resume")
-            if isinstance(assignment, Assignment) and _is_owner(assignment):
-                yield failure(assignment.target, assignment.task, "timeout", message)
+            if isinstance(assignment, Assignment) and assignment.reports:
+                yield failure(assignment.device, assignment.task, "timeout", message)
 
 
-def _is_owner(assignment: TargetQuery | Assignment) -> bool:
-    """Whether this rank reports the row. Of a transfer's two ranks, only the sender does."""
-    return isinstance(assignment, Assignment) and assignment.target.label == assignment.task.device
+def _is_transfer(task: Task) -> bool:
+    """Whether it goes from one rank to the next."""
+    return task.case is not None and (task.case.benchmark, task.case.operation) == (
+        "transfer",
+        "mpi",
+    )
 
 
-def _resources(target: Target) -> set[Hashable]:
-    return {target.rank, (target.host, target.hardware)}
+def _resources(device: RunDevice) -> set[Hashable]:
+    return {device.rank, (device.host, device.hardware)}

@@ -1,41 +1,42 @@
-"""Joining an MPI job, and leaving it without a hang."""
+"""Running a command under MPI: joining the job, and leaving it without a hang."""
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TypeVar
 
+from clbench.base.errors import InputError
+from clbench.base.signals import interruptible
+from clbench.base.terminal import say
+from clbench.mpi.coordinator import Coordinator
 from clbench.mpi.library import mpi
+from clbench.mpi.messages import Mailbox
+from clbench.mpi.peer_transfers import PeerTransfers
+from clbench.mpi.server import RankServer
 
-if TYPE_CHECKING:
-    from clbench.mpi.coordinator import Coordinator
+T = TypeVar("T")
 
 
-@contextlib.contextmanager
-def join(say: Callable[[str], None]) -> Iterator["Coordinator | None"]:
-    """On rank 0, the pool of all ranks. The others serve it here, and then get None."""
-    library = mpi()
-
-    from clbench.mpi.coordinator import Coordinator
-    from clbench.mpi.messages import Mailbox
-    from clbench.mpi.peer_transfers import PeerTransfers
-    from clbench.mpi.server import RankServer
-
-    world = library.COMM_WORLD
+@interruptible()
+def on_rank_0(command: Callable[[Coordinator], T], launched: int) -> T | None:
+    """Rank 0 runs `command` on the pool of all ranks. The others serve it, and then give None."""
+    world, host = mpi().COMM_WORLD, mpi().Get_processor_name()
+    if world.Get_size() == 1 < launched:
+        raise InputError(
+            f"{launched} ranks were started, but MPI sees one: "
+            "use the mpiexec of the MPI library that mpi4py loads"
+        )
     # Copies, so that no message of ours meets one of the program that called us.
     mailbox, transfers = Mailbox(world.Dup()), PeerTransfers(world.Dup())
-    host, rank = library.Get_processor_name(), world.Get_rank()
-    hosts = world.gather(host)
-    server = RankServer(mailbox, transfers, host, rank, say)
-    if rank != 0:
+    hosts, server = world.gather(host), RankServer(mailbox, transfers, host)
+    if mailbox.rank != 0:
         # Rank 0 gives the exit status. Another's would have the launcher kill it as it prints.
         with contextlib.suppress(KeyboardInterrupt):
             server.serve()
-        yield None
-        return
+        return None
     pool = Coordinator(mailbox, server, hosts)
     try:
-        yield pool
+        return command(pool)
     finally:
         if not pool.shut_down():
             say("clbench: a rank is stuck, so the job is aborted. The result file is whole")

@@ -10,20 +10,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from clbench.mpi.library import mpi
-from clbench.results.record import Peaks, Record
-from clbench.sweep.devices import Request, Target
+from clbench.sweep.devices import DeviceRequest, RunDevice
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import WorkerConfig
 
 POLL_S = 0.01
 HEARTBEAT_S = 1.0
+HEARTBEAT = "a busy rank still answers"
+SHUTDOWN = "a rank is to exit"
 
 
 @dataclass(frozen=True)
-class TargetQuery:
-    """Asks for a rank's targets."""
+class DeviceQuery:
+    """Asks for a rank's devices."""
 
-    request: Request
+    request: DeviceRequest
     local_rank: int  # among the ranks of its node
 
 
@@ -32,27 +33,22 @@ class Assignment:
     """Asks for one task. Both ranks of a transfer get one."""
 
     task: Task
-    target: Target
+    device: RunDevice
     config: WorkerConfig
     serial: int
     peer: int | None = None  # the rank at the other end of a transfer
 
+    @property
+    def reports(self) -> bool:
+        """Whether this rank gives the record. Of a transfer's two ranks, only the sender does."""
+        return self.device.label == self.task.device
+
 
 @dataclass(frozen=True)
 class Reply:
-    """Answers `TargetQuery` or `Assignment`. The far end of a transfer has nothing to report."""
+    """The devices for a `DeviceQuery`, or the entry of an `Assignment`."""
 
-    value: list[Target] | Record | Peaks | None
-
-
-@dataclass(frozen=True)
-class Heartbeat:
-    """A busy rank still answers."""
-
-
-@dataclass(frozen=True)
-class Shutdown:
-    """Asks a rank to exit."""
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -63,12 +59,12 @@ class Exited:
 class Mailbox:
     def __init__(self, comm: Any) -> None:
         self._comm = comm
-        self._rank = comm.Get_rank()
+        self.rank = comm.Get_rank()
         self._sending: list[Any] = []
         self._to_self: deque[Any] = deque()
 
     def send(self, rank: int, message: Any) -> None:
-        if rank == self._rank:
+        if rank == self.rank:
             self._to_self.append(message)
         else:
             self._sending.append(self._comm.isend(message, rank))
@@ -76,7 +72,7 @@ class Mailbox:
     def receive(self) -> tuple[int, Any] | None:
         """The next message and its sender, if one is here."""
         if self._to_self:
-            return self._rank, self._to_self.popleft()
+            return self.rank, self._to_self.popleft()
         self._forget_sent()
         status = mpi().Status()
         # The first probe may only make MPI look at the network.

@@ -2,54 +2,33 @@
 
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
-from clbench.mpi import placement
-from clbench.mpi.messages import (
-    HEARTBEAT_S,
-    POLL_S,
-    Assignment,
-    Exited,
-    Heartbeat,
-    Mailbox,
-    Reply,
-    Shutdown,
-    TargetQuery,
-)
+from clbench.base.terminal import say
+from clbench.mpi import messages, placement
+from clbench.mpi.messages import Assignment, DeviceQuery, Exited, Mailbox, Reply
 from clbench.mpi.peer_transfers import PeerTransfers
-from clbench.sweep.child import outcome_of
 from clbench.sweep.supervisor import Supervisor, failure
+from clbench.sweep.worker import outcome_of
 
 SHUTDOWN_S = 5.0
 
 
 class RankServer:
-    def __init__(
-        self,
-        mailbox: Mailbox,
-        transfers: PeerTransfers,
-        host: str,
-        rank: int,
-        say: Callable[[str], None],
-    ):
-        self._mailbox, self._transfers, self._host, self._rank, self._say = (
-            mailbox,
-            transfers,
-            host,
-            rank,
-            say,
-        )
+    def __init__(self, mailbox: Mailbox, transfers: PeerTransfers, host: str) -> None:
+        self._mailbox, self._transfers, self._host = mailbox, transfers, host
         self._supervisors: dict[str, Supervisor] = {}
         self._thread: threading.Thread | None = None
         self._value: Any = None
         self._last_heartbeat = 0.0
 
-    def start(self, message: TargetQuery | Assignment) -> None:
+    def start(self, message: DeviceQuery | Assignment) -> None:
         def work() -> None:
-            self._value = (
-                self._find(message) if isinstance(message, TargetQuery) else self._run(message)
-            )
+            if isinstance(message, Assignment):
+                self._value = self._run(message)
+            else:
+                where = message.local_rank, self._host, self._mailbox.rank
+                self._value = placement.devices_of_rank(message.request, *where)
 
         self._value = None
         self._thread = threading.Thread(target=work, daemon=True)
@@ -62,9 +41,9 @@ class RankServer:
         if not self._thread.is_alive():
             self._thread = None
             self._mailbox.send(0, Reply(self._value))
-        elif time.monotonic() > self._last_heartbeat + HEARTBEAT_S:
+        elif time.monotonic() > self._last_heartbeat + messages.HEARTBEAT_S:
             self._last_heartbeat = time.monotonic()
-            self._mailbox.send(0, Heartbeat())
+            self._mailbox.send(0, messages.HEARTBEAT)
 
     def serve(self) -> None:
         """The main loop of every rank but 0."""
@@ -73,8 +52,8 @@ class RankServer:
                 self.report()
                 received = self._mailbox.receive()
                 if received is None:
-                    time.sleep(POLL_S)
-                elif isinstance(received[1], Shutdown):
+                    time.sleep(messages.POLL_S)
+                elif received[1] == messages.SHUTDOWN:
                     return
                 else:
                     self.start(received[1])
@@ -95,22 +74,14 @@ class RankServer:
             supervisor.close()
         return self._transfers.clean
 
-    def _find(self, query: TargetQuery) -> Any:
-        where = (query.local_rank, self._host, self._rank)
-        return placement.targets_of_rank(query.request, *where)
-
     def _run(self, assignment: Assignment) -> Any:
-        label = assignment.target.label
-        supervisor = self._supervisors.setdefault(
-            label, Supervisor(assignment.target, assignment.config, self._say)
-        )
+        new = Supervisor(assignment.device, assignment.config, say)
+        supervisor = self._supervisors.setdefault(assignment.device.label, new)
         try:
-            return (
-                supervisor.run(assignment.task)
-                if assignment.peer is None
-                else self._transfers.run(assignment, supervisor)
-            )
+            if assignment.peer is None:
+                return supervisor.run(assignment.task)
+            return self._transfers.run(assignment, supervisor)
         except Exception as error:  # noqa: BLE001 - rank 0 waits for a row, whatever happens
-            return failure(assignment.target, assignment.task, *outcome_of(error))
+            return failure(assignment.device, assignment.task, *outcome_of(error))
         finally:
             supervisor.pause()

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +25,7 @@ _VARIABLES = re.compile(
 
 
 @dataclass(frozen=True)
-class Request:
+class DeviceRequest:
     """What a run asks of each machine's devices."""
 
     selector: str | None
@@ -34,18 +34,18 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Target:
+class RunDevice:
     label: str
     info: DeviceInfo | None  # None for an MPI rank that has no device
     chosen: bool = True  # False for a CPU that is here only for named host backends
     host: str = ""
     rank: int | None = None
-    problem: str = ""  # why there is no device
+    fault: str = ""  # why there is no device
     state: dict[str, object] = field(default_factory=dict, compare=False)  # of its machine
 
     @property
     def hardware(self) -> str:
-        """Equal for two targets of one machine that would spoil each other's timing."""
+        """Equal for two devices of one machine that would spoil each other's timing."""
         return self.info.hardware if self.info else self.label
 
     def description(self) -> dict[str, Any]:
@@ -61,17 +61,39 @@ def available() -> list[DeviceInfo]:
     return with_host(discover())
 
 
-def choose(request: Request, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+def choose(request: DeviceRequest, infos: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     """What `--device` names. The host entry is a default only if host backends were named."""
     unasked = request.selector is None and not os.environ.get("CLBENCH_DEVICE")
-    if unasked and all(map(is_host, devices)):
+    if unasked and all(map(is_host, infos)):
         if request.host_backends:
-            return list(devices)
+            return list(infos)
         raise DeviceError(f"{no_device_message()}. With --device cpu, host libraries still run")
-    return select(request.selector, devices, working=request.builds_kernels)
+    return select(request.selector, infos, working=request.builds_kernels)
 
 
-def working(request: Request, chosen: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+def local_devices(
+    request: DeviceRequest,
+    pick: Callable[[DeviceRequest, list[DeviceInfo]], list[DeviceInfo]] = choose,
+) -> list[RunDevice]:
+    """What `pick` chooses among this machine's, and a CPU for any host backends that were named."""
+    infos = available()
+    chosen = _working(request, pick(request, infos))
+    needs_cpu = request.host_backends and all(info.kind != "cpu" for info in chosen)
+    extra = [info for info in infos if info.kind == "cpu" and needs_cpu][:1]
+    # Counted over the machine, so that a device has one label whatever else was chosen.
+    names = Counter(info.name for info in infos)
+    return [
+        RunDevice(
+            f"{info.name} #{info.index}" if names[info.name] > 1 else info.name,
+            info,
+            chosen=info in chosen,
+            state=_state(info),
+        )
+        for info in chosen + extra
+    ]
+
+
+def _working(request: DeviceRequest, chosen: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     """The chosen devices, if they can run its kernels. Only `all` goes on without some."""
     tried = [info for info in chosen if request.builds_kernels and not is_host(info)]
     problems = {info: problem for info in tried if (problem := problem_of(info))}
@@ -81,25 +103,6 @@ def working(request: Request, chosen: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     for problem in problems.values():
         logging.getLogger("clbench").warning("warning: a device is left out, as %s", problem)
     return [info for info in chosen if info not in problems]
-
-
-def targets_of(
-    chosen: Sequence[DeviceInfo], devices: Sequence[DeviceInfo], host_backends: bool
-) -> list[Target]:
-    infos = list(chosen)
-    if host_backends and not any(info.kind == "cpu" for info in chosen):
-        infos.append(next(device for device in devices if device.kind == "cpu"))
-    # Counted over the machine, so that a device has one label whatever else was chosen.
-    names = Counter(device.name for device in devices)
-    return [
-        Target(
-            f"{info.name} #{info.index}" if names[info.name] > 1 else info.name,
-            info,
-            chosen=info in chosen,
-            state=_state(info),
-        )
-        for info in infos
-    ]
 
 
 def _state(info: DeviceInfo) -> dict[str, object]:

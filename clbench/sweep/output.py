@@ -1,16 +1,25 @@
-"""The result file while it is written: locked, and complete on disk after each entry."""
+"""The result file while it is written: its first line, its lock, and each entry whole on disk."""
 
 import contextlib
 import itertools
+import json
 import os
+import platform
 import time
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib import metadata
 from io import FileIO
 from pathlib import Path
+from typing import Any
 
+from clbench._version import __version__
 from clbench.base.errors import ClbenchError, InputError
 from clbench.base.terminal import command_line
 from clbench.results import file
-from clbench.sweep.job import SweepOptions
+from clbench.results.record import Run
+from clbench.sweep.devices import RunDevice
+from clbench.sweep.job import Job, SweepOptions
 from clbench.sweep.locks import try_lock
 
 _OTHER_FORMATS = {
@@ -19,6 +28,9 @@ _OTHER_FORMATS = {
     ".html": "report",
 }
 _DEFAULT_FOLDER = Path("results")
+_LIBRARIES = ("numpy", "pyopencl", "scipy")
+# These say where a run goes and what it prints, not what it measures.
+_UNRECORDED = ("dry_run", "label", "output", "overwrite", "plot", "resume")
 _BLOCK = 2**16
 
 
@@ -30,7 +42,8 @@ class Output:
     """Opening changes nothing in a file that exists: only `start` and `mend` do."""
 
     def __init__(self, options: SweepOptions) -> None:
-        self.path, self._stream = _open_named(options) if options.output else _open_new(options)
+        path = options.output
+        self.path, self._stream = _open_named(path) if path else _open_new(options.command)
         if not try_lock(self._stream.fileno()):
             self._stream.close()
             raise InputError(
@@ -92,9 +105,7 @@ class Output:
             raise WriteError(f"cannot write to {str(self.path)!r} ({error.strerror})") from None
 
 
-def _open_named(options: SweepOptions) -> tuple[Path, FileIO]:
-    path = options.output
-    assert path is not None
+def _open_named(path: Path) -> tuple[Path, FileIO]:
     if command := _OTHER_FORMATS.get(path.suffix.lower()):
         results = str(path.with_suffix(".jsonl"))
         raise InputError(
@@ -114,8 +125,8 @@ def _open_named(options: SweepOptions) -> tuple[Path, FileIO]:
         ) from None
 
 
-def _open_new(options: SweepOptions) -> tuple[Path, FileIO]:
-    folder, stem = _DEFAULT_FOLDER, f"{options.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+def _open_new(command: str) -> tuple[Path, FileIO]:
+    folder, stem = _DEFAULT_FOLDER, f"{command}-{time.strftime('%Y%m%d-%H%M%S')}"
     try:
         folder.mkdir(exist_ok=True)
         for attempt in itertools.count(1):
@@ -128,3 +139,37 @@ def _open_new(options: SweepOptions) -> tuple[Path, FileIO]:
             f"cannot write to the folder 'results' ({error.strerror}): name a file with -o"
         ) from None
     return path, stream
+
+
+def new_run(job: Job, options: SweepOptions, devices: Sequence[RunDevice]) -> Run:
+    versions = {"clbench": __version__, "python": platform.python_version()}
+    versions |= {name: metadata.version(name) for name in _LIBRARIES}
+    settings = dict(vars(job.settings))
+    recorded = {
+        "command": options.command,
+        **{k: v for k, v in vars(options).items() if v and k not in _UNRECORDED},
+        "given": options.given,
+        "mpi_split": options.mpi_split,
+        "settings": _shareable(settings | settings.pop("extra")),
+    }
+    return Run(
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        seed=job.settings.seed,
+        devices={device.label: device.description() for device in devices},
+        versions=versions | {name: v for one in job.versions.values() for name, v in one.items()},
+        options=_shareable(recorded),
+        label=options.label,
+    )
+
+
+def _shareable(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values as a file would give them back, without any that could hold a path."""
+    kept = {}
+    for name, value in values.items():
+        try:
+            text = json.dumps(value, ensure_ascii=False)
+        except TypeError:
+            continue
+        if "/" not in text and "\\" not in text:
+            kept[name] = json.loads(text)
+    return kept

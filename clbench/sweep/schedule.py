@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from clbench.base.errors import InputError
 from clbench.measure.host import is_host
 from clbench.results.case import Case
-from clbench.sweep.devices import Target
-from clbench.sweep.job import Job
-from clbench.sweep.limits import MAX_CASES, check_case_count
+from clbench.sweep.devices import RunDevice
+from clbench.sweep.job import MAX_CASES, Job, check_case_count
 
-Agenda = dict[str, list[Case]]  # a target's label -> its cases
+Agenda = dict[str, list[Case]]  # a device's label -> its cases
 
 
 @dataclass(frozen=True)
@@ -23,34 +22,34 @@ class Task:
     batch: int | None = None  # of an automatic case that ran before
 
 
-def agenda_of(job: Job, targets: Sequence[Target]) -> Agenda:
-    """Each target's cases, once each. A rank that can run none gets one, whose row tells why."""
-    cases: dict[str, dict[Case, None]] = {target.label: {} for target in targets}
-    for target in targets:
-        if target.info is None or not target.chosen:
+def agenda_of(job: Job, devices: Sequence[RunDevice]) -> Agenda:
+    """Each device's cases, once each. A rank that can run none gets one, whose row tells why."""
+    cases: dict[str, dict[Case, None]] = {device.label: {} for device in devices}
+    for device in devices:
+        if device.info is None or not device.chosen:
             continue
-        cpu = next((t for t in (target, *targets) if _is_cpu_beside(t, target)), target)
+        cpu = next((d for d in (device, *devices) if _is_cpu_beside(d, device)), device)
         # With no device to take them, named backends stay on the host entry, whose rows say why.
-        elsewhere = is_host(target.info) and any(_is_device_beside(t, target) for t in targets)
-        for case in itertools.islice(job.cases(target.info), MAX_CASES + 1):
+        elsewhere = is_host(device.info) and any(_is_device_beside(d, device) for d in devices)
+        for case in itertools.islice(job.cases(device.info), MAX_CASES + 1):
             if not (elsewhere and case.backend in job.device_backends):
-                cases[(cpu if case.backend in job.host_backends else target).label][case] = None
-        check_case_count(len(cases[target.label]), "these options")
+                cases[(cpu if case.backend in job.host_backends else device).label][case] = None
+        check_case_count(len(cases[device.label]), "these options")
     first = next(itertools.chain.from_iterable(cases.values()), None)
     if first is None:
         raise InputError("no case is left: choose a backend that `clbench devices` lists here")
-    working = {target.rank for target in targets if cases[target.label]}
-    cases |= {t.label: {first: None} for t in targets if t.chosen and t.rank not in working}
+    working = {device.rank for device in devices if cases[device.label]}
+    cases |= {d.label: {first: None} for d in devices if d.chosen and d.rank not in working}
     return {label: list(found) for label, found in cases.items() if found}
 
 
-def _is_cpu_beside(candidate: Target, target: Target) -> bool:
-    return candidate.rank == target.rank and candidate.hardware == "cpu"
+def _is_cpu_beside(candidate: RunDevice, device: RunDevice) -> bool:
+    return candidate.rank == device.rank and candidate.hardware == "cpu"
 
 
-def _is_device_beside(candidate: Target, target: Target) -> bool:
+def _is_device_beside(candidate: RunDevice, device: RunDevice) -> bool:
     info = candidate.info
-    return candidate.rank == target.rank and info is not None and not is_host(info)
+    return candidate.rank == device.rank and info is not None and not is_host(info)
 
 
 def problem_of(case: Case) -> Case:
@@ -73,17 +72,17 @@ def shuffled(cases: Iterable[Case], rng: random.Random) -> list[Case]:
     return [case for group in groups for case in rng.sample(group, len(group))]
 
 
-def round_robin(agenda: Agenda, targets: Sequence[Target], owners: Mapping[Case, str]) -> Agenda:
-    """Give each problem to the next target that has it, or to the one that `owners` names.
+def round_robin(agenda: Agenda, devices: Sequence[RunDevice], owners: Mapping[Case, str]) -> Agenda:
+    """Give each problem to the next device that has it, or to the one that `owners` names.
 
     A problem's cases and rounds so stay on one device, where they can be compared and merged.
     """
     result: Agenda = {}
-    working = [t for t in targets if t.info is not None and t.label in agenda]
+    working = [d for d in devices if d.info is not None and d.label in agenda]
     for chosen in (True, False):
-        labels = [target.label for target in working if target.chosen == chosen]
+        labels = [device.label for device in working if device.chosen == chosen]
         groups = _by_problem(agenda[labels[0]] if labels else ())
         for (problem, group), next_label in zip(groups.items(), itertools.cycle(labels)):
             owner = owners.get(problem)
             result.setdefault(owner if owner and owner in labels else next_label, []).extend(group)
-    return result | {t.label: agenda[t.label] for t in targets if t.info is None}
+    return result | {d.label: agenda[d.label] for d in devices if d.info is None}

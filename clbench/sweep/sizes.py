@@ -1,39 +1,89 @@
 """The grammar of sizes: `1024`, `2^20`, `4k`, `1080x1920`, `64..4096`, `1000..1100+10`."""
 
+import itertools
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from pathlib import Path
+from typing import Any
 
+from clbench.base.decoding import text_of_bytes
 from clbench.base.errors import InputError
 from clbench.base.integers import is_prime, is_smooth
-from clbench.sweep.limits import MAX_AXES, MAX_ELEMENTS, check_case_count
+from clbench.sweep.job import check_case_count
 
 Shape = tuple[int, ...]
+Size = str | Shape  # text may hold several sizes and ranges
 
-STANDARD_SUITE = (
-    "16 64 256 1024..65536 2^18 2^20 2^22 2^24 1000 2187 3003 1000000 127 1009 4099 65537 "
-    "256x256 1024x1024 4096x4096 1080x1920 64x64x64 256x256x256"
-)
-
+_MOST_ELEMENTS = 2**40  # in one shape, and in one batch
+_MOST_AXES = 16
+_MOST_FILE_BYTES = 32 * 2**20
 _FORMS = "write sizes like 1024, 2^20, 4k, 1080x1920, 64..4096 or 1000..1100+10"
+_TOO_LARGE = "it is too large: stay at or below 2^40"
 _POWER = re.compile(r"(\d+)\^(\d+)", re.ASCII)
 _NUMBER = re.compile(r"(\d+(?:_\d{3})*(?:\.\d+)?)(?:e\+?(\d+)|([kmg])i?)?", re.ASCII)
 _STEP = re.compile(r"(?<!e)\+")  # not the sign in 1e+06
 _SUFFIXES = {"k": 2**10, "m": 2**20, "g": 2**30}
 _LONGEST_NUMBER = 30  # characters; a longer one is too large, and may be slow to convert
+# A spreadsheet saves columns with commas, semicolons or tabs, and pads short rows with them.
+_BETWEEN_AXES = re.compile(r" ?[,;\t] ?")
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A\b|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+_AROUND_SIGNS = re.compile(r" ?([xX×*^+]|\.\.) ?")
 
 
-def parse_sizes(text: str) -> list[Shape]:
-    """The shapes in a list split by spaces or commas, in order and each once."""
-    text = re.sub(r"\s([xX×*^+]|\*\*|\.\.)\s", r"\1", " ".join(text.split()))
-    shapes = expand((word, "") for word in re.findall(r"[^\s,]+", text))
+def parse_sizes(*sizes: Size) -> list[Shape]:
+    """The shapes, in order and each once. Spaces and commas split text, but `8 x 8` is one size."""
+    shapes: list[Shape] = []
+    group: Any
+    for is_text, group in itertools.groupby(sizes, lambda size: isinstance(size, str)):
+        if is_text:
+            text = re.sub(r"\s+([xX×*^+]|\*\*|\.\.)\s+", r"\1", " ".join(" ".join(group).split()))
+            group = _expanded((word, "") for word in re.findall(r"[^\s,]+", text))
+        shapes += group
     if not shapes:
         raise InputError(f"no size was given: {_FORMS}")
+    return list(dict.fromkeys(shapes))
+
+
+def shape_text(shape: Shape) -> str:
+    return "x".join(map(str, shape))
+
+
+def read_sizes(path: Path) -> list[Shape]:
+    """One shape a line, with `#` comments. A comma splits axes, as in gearshifft's files."""
+    name, fix = repr(str(path)), "name a file with one shape a line, like 1080x1920"
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(_MOST_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name} ({error.strerror}): {fix}") from None
+    if len(data) > _MOST_FILE_BYTES:
+        raise InputError(f"{name} is larger than 32 MiB: {fix}")
+    text = text_of_bytes(data).replace("\0", "")  # of UTF-16 without a BOM
+    if not (shapes := _expanded(_lines(text, name))):
+        raise InputError(f"{name} holds no size: {fix}")
     return shapes
 
 
-def expand(items: Iterable[tuple[str, str]]) -> list[Shape]:
+def _lines(text: str, name: str) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        where = f"line {number} of {name}: "
+        if error := _SPREADSHEET_ERROR.search(line):  # it would pass for a comment
+            raise InputError(f"{where}{error[0]!r} is a spreadsheet's error: correct that cell")
+        bare = re.sub(r"[^\S\t]+", " ", line.partition("#")[0].replace('"', ""))
+        bare = bare.strip(" \t\ufeff\x1a").rstrip(r" \d,;")
+        word = _AROUND_SIGNS.sub(r"\1", _BETWEEN_AXES.sub("x", bare))
+        if re.search(r"\d \d", word):
+            raise InputError(
+                f"{where}{shortened(bare)!r} is not one shape: write one a line, "
+                "with x or a comma between its axes"
+            )
+        if word:
+            yield word, where
+
+
+def _expanded(items: Iterable[tuple[str, str]]) -> list[Shape]:
     """The shapes for each pair of a size or range and where it stood, such as `line 3: `."""
     parts: list[Iterable[Shape]] = []
     total = 0
@@ -46,11 +96,6 @@ def expand(items: Iterable[tuple[str, str]]) -> list[Shape]:
         check_case_count(total, f"{where}{shortened(word)!r}")
         parts.append(shapes)
     return list(dict.fromkeys(shape for part in parts for shape in part))
-
-
-def parse_count(text: str) -> int:
-    """One positive whole number, spelled like a size: `100`, `4k`, `2^10`."""
-    return _length(_normal(text))
 
 
 def shortened(text: str) -> str:
@@ -66,17 +111,17 @@ def _item(word: str) -> tuple[int, Iterable[Shape]]:
     if ".." not in word:
         return 1, [_shape(word)]
     first, _, rest = word.partition("..")
-    last, *step = _STEP.split(rest, maxsplit=1)
+    last, *steps = _STEP.split(rest, maxsplit=1)
     start, stop = _shape(first), _shape(last)
     if len(start) != len(stop):
         raise InputError("both ends of a range need the same number of axes")
     if any(low > high for low, high in zip(start, stop, strict=True)):
         raise InputError(f"the range runs backward: write {last}..{first}")
-    if not step:
+    if not steps:
         doubled = list(_doubling(start, stop))
         return len(doubled), doubled
-    stride = _length(step[0])
-    axes = [range(low, high + 1, stride) for low, high in zip(start, stop, strict=True)]
+    step = length_of(steps[0])
+    axes = [range(low, high + 1, step) for low, high in zip(start, stop, strict=True)]
     count = max(map(len, axes))
     return count, (tuple(axis[min(i, len(axis) - 1)] for axis in axes) for i in range(count))
 
@@ -91,55 +136,58 @@ def _doubling(shape: Shape, stop: Shape) -> Iterator[Shape]:
 
 
 def _shape(word: str) -> Shape:
-    shape = tuple(map(_side, word.split("x")))
-    if len(shape) > MAX_AXES:
+    return shape_of(word.split("x"))
+
+
+def shape_of(lengths: Iterable[Any]) -> Shape:
+    shape = tuple(map(_side, lengths))
+    if not 1 <= len(shape) <= _MOST_AXES:
         raise InputError(
-            f"it has {len(shape)} axes: use at most {MAX_AXES}, and --batch for many transforms"
+            f"it has {len(shape)} axes: use at most {_MOST_AXES}, and --batch for many transforms"
         )
-    if math.prod(shape) > MAX_ELEMENTS:
-        raise _too_large()
+    if math.prod(shape) > _MOST_ELEMENTS:
+        raise InputError(_TOO_LARGE)
     return shape
 
 
-def _side(word: str) -> int:
+def _side(length: Any) -> int:
     """People write 128^3 for a cube and 32^4 for a lattice, but 2^3 and 3^13 for a length."""
-    if match := _POWER.fullmatch(word[:_LONGEST_NUMBER]):
+    if isinstance(length, str) and (match := _POWER.fullmatch(length[:_LONGEST_NUMBER])):
         side, axes = map(int, match.groups())
         if side > 2 and 2 <= axes <= (4 if side > 10 else 3):
-            shape = "x".join([str(side)] * axes)
-            raise InputError(f"write {shape} for {axes} axes, or {side**axes} for one length")
-    return _length(word)
+            cube = shape_text((side,) * axes)
+            raise InputError(f"write {cube} for {axes} axes, or {side**axes} for one length")
+    return length_of(length)
 
 
-def _length(word: str) -> int:
+def length_of(value: Any) -> int:
+    """A whole number from 1 up, or its text: `100`, `4k`, `2^10`."""
+    number: Any = _value(_normal(value)) if isinstance(value, str) else value
+    if number is True or not number >= 1:
+        raise InputError("it must be 1 or more")
+    if number > _MOST_ELEMENTS:
+        raise InputError(_TOO_LARGE)
+    if number % 1:
+        raise InputError("it must be a whole number")
+    return int(number)
+
+
+def _value(word: str) -> Fraction:
     if re.match(r"0\d", word):
         raise InputError("commas split a list, so write numbers with no commas and no leading 0")
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", word):  # 1.000 is one in England, a thousand in Italy
         raise InputError("write whole numbers with no separator, like 1000")
-    value = _value(word.removeprefix("-"))
-    if value < 1 or word.startswith("-"):
+    if word.startswith("-"):
         raise InputError("it must be 1 or more")
-    if value > MAX_ELEMENTS:
-        raise _too_large()
-    if value.denominator != 1:
-        raise InputError("it must be a whole number")
-    return int(value)
-
-
-def _value(word: str) -> Fraction:
     match = _POWER.fullmatch(word) or _NUMBER.fullmatch(word)
     if not match:
         raise InputError(_FORMS if word else f"a number is missing: {_FORMS}")
-    if len(word) > _LONGEST_NUMBER or int(match[2] or 0) > MAX_ELEMENTS.bit_length():
-        raise _too_large()
+    if len(word) > _LONGEST_NUMBER or int(match[2] or 0) > _MOST_ELEMENTS.bit_length():
+        raise InputError(_TOO_LARGE)
     if match.re is _POWER:
         return Fraction(int(match[1])) ** int(match[2])
     scale: int = _SUFFIXES.get(match[3], 1) * 10 ** int(match[2] or 0)
     return Fraction(match[1]) * scale
-
-
-def _too_large() -> InputError:
-    return InputError(f"it is too large: stay at or below 2^{MAX_ELEMENTS.bit_length() - 1}")
 
 
 FILTERS: dict[str, Callable[[int], bool]] = {

@@ -1,4 +1,4 @@
-"""`--suite random`: shapes of every kind, which no library can have been tuned for.
+"""`--suite`: the standard shapes, and random ones that no library can have been tuned for.
 
 Only `Random.random` is drawn from, as Python keeps no other method the same between versions.
 """
@@ -11,6 +11,10 @@ from random import Random
 from clbench.base.integers import SMALL_PRIMES, is_prime, is_smooth
 from clbench.sweep.sizes import Shape
 
+STANDARD_SUITE = (
+    "16 64 256 1024..65536 2^18 2^20 2^22 2^24 1000 2187 3003 1000000 127 1009 4099 65537 "
+    "256x256 1024x1024 4096x4096 1080x1920 64x64x64 256x256x256"
+)
 SUITE_SHAPES = 48
 _SUITE_POINTS = (16, 2**22)
 _RANKS = (1, 1, 2, 1, 3, 1, 2)  # in turn; their number is coprime to that of the kinds

@@ -1,23 +1,23 @@
-"""Starts and replaces a device's worker. A task ends in an entry, whatever the worker does."""
+"""Starts and replaces each device's worker. A task ends in an entry, whatever the worker does."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
+from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.peak import measure_peaks
+from clbench.measure.settings import Settings
 from clbench.results.record import FAILURES, Peaks, Record, Status
-from clbench.sweep import calls
-from clbench.sweep.devices import Target
+from clbench.sweep.devices import DeviceRequest, RunDevice, local_devices
 from clbench.sweep.locks import DeviceLock
 from clbench.sweep.schedule import Task
 from clbench.sweep.worker import Worker, WorkerError
 
-if TYPE_CHECKING:
-    from clbench.measure.settings import Settings
-
 T = TypeVar("T")
+Queues = Mapping[str, Iterator[Task]]  # a device's label -> its tasks in one round
+Entries = Generator[Record | Peaks, None, None]
 
 # A short --timeout is meant for cases, not for starting a worker or measuring the peaks.
 LEAST_SETUP_TIMEOUT_S = 60.0
@@ -35,35 +35,35 @@ class WorkerConfig:
     verbose: bool = False
 
 
-def failure(target: Target, task: Task, status: Status, message: str) -> Record | Peaks:
+def failure(device: RunDevice, task: Task, status: Status, message: str) -> Record | Peaks:
     """The entry of a task that gave no result."""
     if task.case is None:
-        return Peaks(target.label)
+        return Peaks(device.label)
     batch = task.case.batch or task.batch
-    return stamped(Record(task.case, status, batch=batch, message=message), target, task)
+    return stamped(Record(task.case, status, batch=batch, message=message), device, task)
 
 
-def stamped(record: Record, target: Target, task: Task) -> Record:
+def stamped(record: Record, device: RunDevice, task: Task) -> Record:
     """The record with its origin, and without the name of the user's home folder."""
     message = record.message
     if len((home := Path("~").expanduser()).parts) > 1:
         message = message.replace(str(home), "~")
     return replace(
         record,
-        device=target.label,
+        device=device.label,
         round=task.round,
-        host=target.host,
-        rank=target.rank,
+        host=device.host,
+        rank=device.rank,
         message=message,
     )
 
 
 class Supervisor:
-    def __init__(self, target: Target, config: WorkerConfig, say: Callable[[str], None]) -> None:
-        self.target = target
+    def __init__(self, device: RunDevice, config: WorkerConfig, say: Callable[[str], None]) -> None:
+        self.device = device
         self._config = config
         self._say = say
-        self._lock = DeviceLock(target.hardware)
+        self._lock = DeviceLock(device.hardware)
         self._warned = False
         self._worker: Worker | None = None
         self._last: Task | None = None
@@ -71,24 +71,24 @@ class Supervisor:
         self._killed = False
 
     def run(self, task: Task) -> Record | Peaks:
-        if self.target.info is None:
-            return failure(self.target, task, "error", self.target.problem)
+        if self.device.info is None:
+            return failure(self.device, task, "error", self.device.fault)
         if self._needs_restart(task):
             self._stop_worker()
         self._last = task
         alone = self._lock_device()
         try:
             if task.case is None:
-                peaks = self.call(calls.measure_peaks, setup=True)
-                return replace(peaks, device=self.target.label)
-            record = self.call(calls.measure, task.case, task.case.batch or task.batch)
+                peaks = self.call(measure_peaks, setup=True)
+                return replace(peaks, device=self.device.label)
+            record = self.call(Bench.run, task.case, task.case.batch or task.batch)
         except WorkerError as error:
             if task.case is None:
-                self._say(f"warning: the peaks of {self.target.label} are unknown: {error}")
-            return failure(self.target, task, error.status, str(error))
+                self._say(f"warning: the peaks of {self.device.label} are unknown: {error}")
+            return failure(self.device, task, error.status, str(error))
         if not alone:
             record = replace(record, notes=(*record.notes, f"shared device: {_SHARED}"))
-        return stamped(self._checked(record), self.target, task)
+        return stamped(self._checked(record), self.device, task)
 
     def call(self, function: Callable[..., T], *arguments: Any, setup: bool = False) -> T:
         """`function(bench, *arguments)` in the worker, which is replaced if that fails."""
@@ -123,8 +123,7 @@ class Supervisor:
             self._worker = Worker(self._say if self._config.verbose else None)
             if self._killed:
                 self._worker.kill()
-            arguments = (self.target.info, self._config.settings)
-            self._worker.call(calls.open_bench, *arguments, timeout=timeout)
+            self._worker.call(Bench, self.device.info, self._config.settings, timeout=timeout)
         except WorkerError as error:
             self._stop_worker()
             raise WorkerError(error.status, f"the worker could not start: {error}") from None
@@ -151,7 +150,7 @@ class Supervisor:
             self._stop_worker()
             return record
         try:
-            self.call(calls.check)
+            self.call(Bench.check)
         except WorkerError as error:
             message = f"it left the device unusable: {error}"
             return Record(record.case, error.status, batch=record.batch, message=message)
@@ -161,5 +160,29 @@ class Supervisor:
         alone = self._lock.acquire()
         if not (alone or self._warned):
             self._warned = True
-            self._say(f"warning: {_SHARED} ({self.target.label}), which slows both runs")
+            self._say(f"warning: {_SHARED} ({self.device.label}), which slows both runs")
         return alone
+
+
+class WorkerPool(Protocol):
+    """Where tasks run: on this machine, or on the ranks of an MPI job."""
+
+    def find_devices(self, request: DeviceRequest) -> Sequence[RunDevice]: ...
+
+    def work(self, queues: Queues, config: WorkerConfig, say: Callable[[str], None]) -> Entries:
+        """One entry for each task, as it ends."""
+
+
+class LocalPool:
+    """One case at a time, and one device after another."""
+
+    def find_devices(self, request: DeviceRequest) -> Sequence[RunDevice]:
+        self._devices = {device.label: device for device in local_devices(request)}
+        self._supervisors: dict[str, Supervisor] = {}
+        return list(self._devices.values())
+
+    def work(self, queues: Queues, config: WorkerConfig, say: Callable[[str], None]) -> Entries:
+        for label, tasks in queues.items():
+            new = Supervisor(self._devices[label], config, say)
+            with contextlib.closing(self._supervisors.setdefault(label, new)) as supervisor:
+                yield from map(supervisor.run, tasks)

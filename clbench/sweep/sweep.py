@@ -5,21 +5,23 @@ import random
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from clbench.base.errors import ClbenchError, InputError
+from clbench.benchmarks.registry import Footprint, Sizing, size_up
 from clbench.measure.host import is_host
 from clbench.results import file
 from clbench.results.case import Case
 from clbench.results.record import Peaks, Record, Run
-from clbench.sweep import header, schedule
-from clbench.sweep.devices import Request
+from clbench.sweep import resuming, schedule
+from clbench.sweep.devices import DeviceRequest
 from clbench.sweep.job import Job, SweepOptions
-from clbench.sweep.output import Output
-from clbench.sweep.pool import WorkerPool
+from clbench.sweep.output import Output, new_run
 from clbench.sweep.resuming import TUNED, conditions_of
 from clbench.sweep.schedule import Task
-from clbench.sweep.supervisor import WorkerConfig
+from clbench.sweep.supervisor import LocalPool, WorkerConfig, WorkerPool
 
 
 class Sweep:
@@ -28,16 +30,17 @@ class Sweep:
     Records are counted and never kept, so that memory stays flat.
     """
 
-    def __init__(self, job: Job, options: SweepOptions, pool: WorkerPool) -> None:
-        self._job, self._options, self._pool = job, options, pool
+    def __init__(self, job: Job, options: SweepOptions, pool: WorkerPool | None = None) -> None:
+        self._job, self._options, self._pool = job, options, pool or LocalPool()
         self.settings = job.settings
-        request = Request(options.device, bool(job.host_backends), job.builds_kernels)
-        targets = pool.find_targets(request)
-        self._whole = schedule.agenda_of(job, targets)
-        self.targets = {t.label: t for t in targets if t.label in self._whole}
+        selector = ",".join(options.device) or None
+        request = DeviceRequest(selector, bool(job.host_backends), job.builds_kernels)
+        devices = self._pool.find_devices(request)
+        self._whole = schedule.agenda_of(job, devices)
+        self.devices = {d.label: d for d in devices if d.label in self._whole}
         self.agenda = self._share({})
         self.counts: Counter[str] = Counter()  # of statuses, those of a resumed file included
-        self._run = header.new_run(job, options, list(self.targets.values()))
+        self._run = new_run(job, options, list(self.devices.values()))
         self._done: dict[tuple[str, Case], int] = {}  # a bit for each round
         self._batches: dict[tuple[str, Case], int] = {}
         self._have_peaks: set[str] = set()
@@ -64,11 +67,28 @@ class Sweep:
                 self._output.start(self._run)
             yield
 
-    def preview(self) -> None:
-        """In place of `open`: learn what a resumed run would skip, and write nothing."""
+    def preview(self) -> Iterator[dict[str, Any]]:
+        """In place of `open`: each case that is still to be measured, with its batch and memory."""
         path = self._options.output
         if self._options.resume and path and path.is_file() and path.stat().st_size:
             self._recall(path)
+        for label, cases in self.agenda.items():
+            device = self.devices[label]
+            for case in filter(partial(self._is_missing, label), cases):
+                size = Sizing(0, Footprint(0), device.fault)
+                if device.info:
+                    size = size_up(
+                        case, device.info, self.settings, self._batches.get((label, case))
+                    )
+                memory = {"device_bytes": size.footprint.device, "host_bytes": size.footprint.host}
+                together = sum if device.info and device.info.unified_memory else max
+                row = {
+                    "device": label,
+                    "case": case,
+                    **memory,
+                    "peak_bytes": together(memory.values()),
+                }
+                yield row | {"batch": size.batch, "message": size.unsupported}
 
     def _recall(self, path: Path) -> None:
         """Learn what the file already holds, or refuse it."""
@@ -76,7 +96,7 @@ class Sweep:
         unlike: dict[tuple[str, Case], str] = {}
         for entry in file.entries(path):
             if isinstance(entry, Run):
-                header.check_resumable(entry, self._run, str(path))
+                resuming.check_resumable(entry, self._run, str(path))
             elif isinstance(entry, Peaks):
                 self._have_peaks.add(entry.device)
             else:
@@ -89,8 +109,8 @@ class Sweep:
             self.agenda = self._share(owners)
         wanted = {label: set(cases) for label, cases in self.agenda.items()}
         for (label, case), difference in unlike.items():
-            if case in wanted.get(label, ()) and self.is_missing(label, case):
-                raise header.refusal(str(path), difference)
+            if case in wanted.get(label, ()) and self._is_missing(label, case):
+                raise resuming.refusal(str(path), difference)
         self.counts.update(
             status
             for (label, case, number), status in statuses.items()
@@ -103,7 +123,7 @@ class Sweep:
         now = self._conditions.get(backend, {})
         changed = [key for key in now if old.conditions.get(key, now[key]) != now[key]]
         if changed and changed[0] != TUNED:
-            raise header.refusal(name, f"for {backend}, the {changed[0]} has changed")
+            raise resuming.refusal(name, f"for {backend}, the {changed[0]} has changed")
         if backend in self._job.code and not old.conditions:
             return f"it does not say which code of {backend} it timed"
         return f"the {TUNED} have changed" if changed else ""
@@ -140,15 +160,12 @@ class Sweep:
                     elif entry != Peaks(entry.device):
                         self._output.append(entry)
 
-    def is_missing(self, label: str, case: Case) -> bool:
+    def _is_missing(self, label: str, case: Case) -> bool:
         """Whether any round of it is still to be measured."""
         return bool(~self._done.get((label, case), 0) & (2 ** self._rounds(label) - 1))
 
-    def recorded_batch(self, label: str, case: Case) -> int | None:
-        return self._batches.get((label, case))
-
     def _rounds(self, label: str) -> int:
-        return self._options.rounds if self.targets[label].info else 1
+        return self._options.rounds if self.devices[label].info else 1
 
     def _note(self, record: Record) -> None:
         key = (record.device, record.case)
@@ -160,23 +177,23 @@ class Sweep:
         cases = [c for c in self.agenda[label] if not self._done.get((label, c), 0) >> number & 1]
         if self._options.rounds > 1:
             cases = schedule.shuffled(cases, rng)
-        info = self.targets[label].info
-        has_peaks = self._job.peaks and info and not is_host(info)
+        info = self.devices[label].info
+        has_peaks = not self._options.no_peaks and info and not is_host(info)
         if cases and has_peaks and label not in self._have_peaks:
             self._have_peaks.add(label)
             yield Task(label, number, None)
         for case in cases:
-            yield Task(label, number, case, self.recorded_batch(label, case))
+            yield Task(label, number, case, self._batches.get((label, case)))
 
     def _share(self, owners: dict[Case, str]) -> schedule.Agenda:
         if not self._options.mpi_split:
             return self._whole
-        targets = list(self.targets.values())
+        devices = list(self.devices.values())
         for chosen in (True, False):
             models = {
-                f"{t.info.name} (driver {t.info.driver}, {t.info.compute_units} units)": t.rank
-                for t in reversed(targets)
-                if t.info and t.chosen == chosen
+                f"{d.info.name} (driver {d.info.driver}, {d.info.compute_units} units)": d.rank
+                for d in reversed(devices)
+                if d.info and d.chosen == chosen
             }
             if len(models) > 1:
                 found = " and ".join(f"rank {rank} has {name}" for name, rank in models.items())
@@ -184,4 +201,4 @@ class Sweep:
                     f"--mpi-split needs identical devices, but {found}: "
                     "choose one model with --device, or use --mpi alone"
                 )
-        return schedule.round_robin(self._whole, targets, owners)
+        return schedule.round_robin(self._whole, devices, owners)

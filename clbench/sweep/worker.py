@@ -1,31 +1,33 @@
-"""A worker process, seen from its parent, which thus survives whatever a driver does.
+"""A process that runs calls for its parent, which thus survives whatever a driver does.
 
 It is a fresh interpreter: a `multiprocessing` child would import the user's script again.
 """
 
-from __future__ import annotations
-
 import contextlib
 import math
+import os
 import pickle
 import queue
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
-from typing import IO, Any, TypeVar
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
 
 import psutil
 
-from clbench.base.errors import ClbenchError
+from clbench.base.errors import ClbenchError, UnsupportedError
 from clbench.base.isolated import describe_exit, interpreter
 from clbench.results.record import Status
 from clbench.sweep import guard
-from clbench.sweep.child import HANDSHAKE
 
 T = TypeVar("T")
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from clbench.sweep.child import main; main()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from clbench.sweep.worker import serve; serve()"
+# Ends whatever Python's start-up printed, and begins the replies.
+_HANDSHAKE = b"clbench worker\n"
 _TICK_S = 0.1  # between looks at a busy worker
 _EXIT_S = 2.0  # for a worker to end by itself, or to die
 _KEPT_LOG_BYTES = 400
@@ -76,8 +78,7 @@ class Worker:
         status, value = pickle.loads(reply)
         if status != "ok":
             raise WorkerError(status, value)
-        result: T = value
-        return result
+        return cast(T, value)
 
     def memory(self) -> int:
         """Resident bytes."""
@@ -134,7 +135,7 @@ class Worker:
 
     def _read_replies(self, stream: IO[bytes]) -> None:
         with stream, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-            while stream.readline() not in (HANDSHAKE, b""):
+            while stream.readline() not in (_HANDSHAKE, b""):
                 pass
             while True:
                 self._replies.put(pickle.load(stream))
@@ -168,3 +169,42 @@ def _in_background(function: Callable[..., None], *arguments: Any) -> threading.
     thread = threading.Thread(target=function, args=arguments, daemon=True)
     thread.start()
     return thread
+
+
+def serve() -> None:
+    """The worker's side: take a call, run it, and send back the outcome."""
+    # The pipes are kept for calls and replies. What libraries print, from C too, goes to the log.
+    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with contextlib.suppress(OSError):  # out of memory, Linux should end this and not the sweep
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    replies.write(b"\n" + _HANDSHAKE)
+    replies.flush()
+    bench = None
+    while True:
+        try:
+            call = pickle.load(calls)
+        except EOFError:
+            return
+        try:
+            function, arguments = pickle.loads(call)
+            if bench is None:  # the first call makes it
+                bench, value = function(*arguments), None
+            else:
+                value = function(bench, *arguments)
+            reply = pickle.dumps(("ok", value))
+        except Exception as error:  # noqa: BLE001 - here any failure becomes a record
+            traceback.print_exc()
+            reply = pickle.dumps(outcome_of(error))
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def outcome_of(error: Exception) -> tuple[Status, str]:
+    """The status and the message of the row that an exception becomes."""
+    if isinstance(error, MemoryError):
+        return "error", f"out of memory: {error}".removesuffix(": ")
+    if isinstance(error, ClbenchError):
+        return "unsupported" if isinstance(error, UnsupportedError) else "error", str(error)
+    return "error", f"{type(error).__name__}: {error}"

@@ -22,7 +22,7 @@ from clbench.results.record import Record
 
 def _setting(bench: Bench, case: Case, batch: int) -> tuple[Problem, Target]:
     session = bench.session
-    problem = problem_of(case, batch, session.info, session.settings)
+    problem = problem_of(case, batch, session.settings)
     return problem, target_of(session.device, case.param("family") or None)
 
 
@@ -43,7 +43,7 @@ def fingerprint(bench: Bench, case: Case, batch: int, knobs: Knobs) -> str | Non
 def trial(bench: Bench, case: Case, batch: int, knobs: Knobs) -> Record:
     session = bench.session
     backend = replace(builtin.BACKEND, plan=partial(builtin.plan, knobs=knobs))
-    problem = problem_of(case, batch, session.info, session.settings)
+    problem = problem_of(case, batch, session.settings)
     return measure(FftWorkload(backend, Work(problem), case, session), case, batch, session)
 
 

@@ -34,10 +34,10 @@ class Tuned:
 def tune_case(supervisor: Supervisor, case: Case, budget_s: float) -> Tuned:
     """The supervisor's settings must turn tuned plans off."""
     deadline = time.monotonic() + budget_s
-    default = supervisor.run(Task(supervisor.target.label, 0, case))
+    default = supervisor.run(Task(supervisor.device.label, 0, case))
     assert isinstance(default, Record)
     if default.status != "ok" or default.batch is None:
-        return Tuned(supervisor.target.label, case, default.status, default.message)
+        return Tuned(supervisor.device.label, case, default.status, default.message)
     try:
         trials = _Trials(supervisor, default, default.batch, deadline)
         start, family = trials.ask(trials_module.defaults)
@@ -49,10 +49,10 @@ def tune_case(supervisor: Supervisor, case: Case, budget_s: float) -> Tuned:
         if found.tried:  # otherwise nothing was learned, and an earlier winner stays
             trials.ask(trials_module.keep, found.winner)
     except WorkerError as error:
-        return Tuned(supervisor.target.label, case, error.status, str(error))
+        return Tuned(supervisor.device.label, case, error.status, str(error))
     changes = asdict(found.winner or start).items() - asdict(start).items()
     text = " ".join(f"{name}={value}" for name, value in sorted(changes))
-    return Tuned(supervisor.target.label, case, "ok", outcome=found, changes=text)
+    return Tuned(supervisor.device.label, case, "ok", outcome=found, changes=text)
 
 
 class _Trials:

@@ -1,4 +1,4 @@
-"""Every form of call that the Python API has accepted keeps its meaning.
+"""What each form of call to the Python API means.
 
 `calls.jsonl` has one call a line, with the error that it raises, or with its cases and the options
 in its result file. Nothing is measured.
@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import clbench
-from clbench.sweep.header import _ADDED_SETTINGS
+from clbench.measure.settings import Settings
 from clbench.sweep.sweep import Sweep
 from clbench.tuning import tuner
 
@@ -35,10 +35,10 @@ def outcome_of(call, monkeypatch):
 
     def records(sweep, say):
         header = json.loads(sweep.path.read_text("utf-8").partition("\n")[0])
-        settings = header["options"]["settings"]
-        for name, default in _ADDED_SETTINGS.items():
-            assert settings.pop(name) == default
-        found.update(options=header["options"], label=header["label"])
+        options = header["options"]
+        given = {name: options[name] for name in options["given"] if name in options}
+        settings = {k: v for k, v in options["settings"].items() if v != getattr(Settings(), k, 0)}
+        found.update(options=given, settings=settings, label=header["label"])
         found["cases"] = [case_text(case) for cases in sweep.agenda.values() for case in cases]
         yield from ()
 

@@ -1,27 +1,35 @@
 """The keywords of the Python API: their types, and their errors."""
 
-import argparse
+import json
 
 import pytest
 
 import clbench
-from clbench.api.commands.advise import AdviseOptions
 from clbench.api.commands.run import BENCHMARKS
-from clbench.api.commands.tune import TuneOptions
-from clbench.api.options.keywords import AdviseKeywords, RunKeywords, TuneKeywords
+from scripts import make_keywords
+
+
+def test_the_typed_keywords_are_those_of_the_options():
+    assert make_keywords.STUB.read_text() == make_keywords.stub(), "run scripts/make_keywords.py"
 
 
 @pytest.mark.parametrize(
-    ("keywords", "kinds", "parameters"),
+    ("command", "keywords"),
     [
-        (RunKeywords, BENCHMARKS.values(), {"files"}),
-        (AdviseKeywords, [AdviseOptions], {"shape"}),
-        (TuneKeywords, [TuneOptions], {"sizes"}),
+        (
+            "fft",
+            {"sizes": ["8..32", (4, 6)], "batch": "auto,2", "transform": "dct1..dct3", "axes": -1},
+        ),
+        ("fft", {"sizes": 8, "option": "fftw.effort=estimate,patient", "working_set": "1K,4K"}),
+        ("convolve", {"sizes": [(8, 8)], "filter": [(3, 3), "2x2"], "mode": "same", "real": True}),
+        ("transfer", {"sizes": "4x4", "face": "0,1", "halo": [1, 2]}),
+        ("kernel", {"local": ["auto", "8..16", (4, 4)], "define": ["A=1,f(2,3)", "B"]}),
     ],
 )
-def test_every_option_has_a_typed_keyword(keywords, kinds, parameters):
-    options = {name for kind in kinds for name in kind.declared()}
-    assert keywords.__optional_keys__ == options - parameters
+def test_checked_options_read_the_same_from_a_result_file(command, keywords):
+    options = BENCHMARKS[command].from_keywords(keywords)
+    recorded = json.loads(json.dumps({name: getattr(options, name) for name in options.given}))
+    assert BENCHMARKS[command].from_keywords(recorded) == options
 
 
 @pytest.mark.parametrize(
@@ -35,7 +43,6 @@ def test_every_option_has_a_typed_keyword(keywords, kinds, parameters):
         ({"batch": [1, 0]}, "--batch: bad value '0'"),
     ],
 )
-def test_a_bad_keyword_is_named_and_no_parser_is_involved(options, cause, monkeypatch):
-    monkeypatch.delattr(argparse.ArgumentParser, "parse_intermixed_args")
+def test_a_bad_keyword_is_named(options, cause):
     with pytest.raises(clbench.InputError, match=cause):
         clbench.run("fft", sizes=8, **options)

@@ -55,7 +55,7 @@ def test_the_reference_is_the_unscaled_definition_in_a_higher_precision(transfor
 @pytest.mark.parametrize("transform", TRIGONOMETRIC)
 def test_the_inverse_is_scipys_without_its_scaling(transform):
     case = fft_case("scipy", (4, 9), transform=transform, direction="inverse")
-    data = make_data(problem_of(case, 1, host_info(), Settings()), seed=0)
+    data = make_data(problem_of(case, 1, Settings()), seed=0)
     given = data.input.values.astype(float).reshape(-1, 4, 9)
     inverse = getattr(fft, f"i{transform[:3]}n")
     expected = inverse(given, int(transform[3]), axes=(1, 2), norm="forward")

@@ -41,7 +41,7 @@ found = {}
 for name in names:
     kind = "c2c", "forward", "single", "interleaved", "out"
     case = Case("fft", "fft", name, (1024,), 512, *kind, (("fftw.effort", "estimate"),))
-    problem = problem_of(case, 512, host_info(), Settings())
+    problem = problem_of(case, 512, Settings())
     plan = registry.get(name).plan(problem, *np.ones((2, 512, 1024), "c8"))
     every, own = time.process_time(), time.thread_time()
     for _ in range(30):
@@ -96,7 +96,7 @@ def test_an_option_multiplies_its_own_backend_and_a_default_is_no_variant(bench_
     ("options", "words"),
     [
         ({"threads": 0}, "--threads: bad value '0': give a whole number from 1 to 4096, or auto"),
-        ({"option": "patient"}, "write 'patient' like fftw.effort=patient"),
+        ({"option": "patient"}, "'patient': write it like fftw.effort=patient"),
         ({"option": "fftw.rigor=patient"}, "choose from vkfft.tune, cufft.lto, fftw.effort"),
         ({"option": "fftw.effort=hard"}, "choose from measure, patient, exhaustive, estimate"),
         ({"option": "fftw.effort="}, "bad value ''"),

@@ -112,7 +112,7 @@ class Refusing:
 def test_no_reference_goes_through_a_backend_that_was_set(params):
     name = {0: "fft", 1: "convolve", 2: "spectrum"}[len(params)]
     case = replace(fft_case("scipy", **params), benchmark=name)
-    work = work_of(case, 23, host_info(), Settings())
+    work = work_of(case, 23, Settings())
     fft.set_global_backend(Refusing)
     try:
         FftWorkload(BACKEND, work, case, Session(host_info(), Settings()))

@@ -6,7 +6,7 @@ import pytest
 
 from clbench.measure.host import host_info
 from clbench.mpi.placement import candidates
-from clbench.sweep.devices import Request, Target
+from clbench.sweep.devices import DeviceRequest, RunDevice
 
 _CARD = replace(host_info(), kind="gpu", platform="Cards")
 NODE = [
@@ -33,10 +33,10 @@ NODE = [
 def test_candidates(selector, indexes, monkeypatch):
     monkeypatch.delenv("CLBENCH_DEVICE", raising=False)
     monkeypatch.delenv("PYOPENCL_CTX", raising=False)
-    found = candidates(Request(selector, builds_kernels=False), NODE)
+    found = candidates(DeviceRequest(selector, builds_kernels=False), NODE)
     assert [device.index for device in found] == indexes
 
 
 def test_one_card_under_two_drivers_is_one_piece_of_hardware():
-    hardware = [Target("", info).hardware for info in NODE]
+    hardware = [RunDevice("", info).hardware for info in NODE]
     assert hardware[1] == hardware[4] and len(set(hardware)) == 4

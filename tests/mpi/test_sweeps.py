@@ -143,4 +143,4 @@ def test_nothing_else_imports_mpi(tmp_path):
     words = ["transfer", "--sizes", "8", "--operation", "copy", "--no-peaks", "--verbose"]
     traced = environment(PYTHONPROFILEIMPORTTIME="1")
     ran = finish(start([*CLBENCH, *words], env=traced, cwd=tmp_path))
-    assert ran.status == 0 and "clbench.sweep.child" in ran.err and "mpi4py" not in ran.err
+    assert ran.status == 0 and "clbench.sweep.supervisor" in ran.err and "mpi4py" not in ran.err

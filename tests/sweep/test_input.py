@@ -8,9 +8,8 @@ import pytest
 
 import clbench
 from clbench.base.integers import is_prime
-from clbench.sweep.size_file import read_sizes
-from clbench.sweep.sizes import STANDARD_SUITE, only, parse_sizes
-from clbench.sweep.suites import random_suite
+from clbench.sweep.sizes import only, parse_sizes, read_sizes
+from clbench.sweep.suites import STANDARD_SUITE, random_suite
 
 
 @pytest.mark.parametrize(
@@ -158,23 +157,22 @@ def test_spaces_after_commas_aliases_and_any_letter_case(cli):
 
 
 def test_cosine_and_sine_transforms_take_a_range_and_a_direction_but_no_layout(cli):
-    words = "fft --sizes 8 --backend scipy --transform DCT3..dst1,dct4 --layout planar,blocked"
+    words = "fft --sizes 8 --backend scipy --transform DCT3..dst1,dct4 --layout planar,interleaved"
     status, out, _ = cli(*words.split(), "--direction", "forward,inverse", "--dry-run")
     assert status == 0 and "6 cases" in out and "planar" not in out
     assert all(f"scipy 8 {name} inverse" in out for name in ("dct3", "dct4", "dst1"))
 
 
 @pytest.mark.parametrize(
-    ("words", "options", "batches"),
+    ("options", "batches"),
     [
-        ([], {"working_set": "1,2,1K,4K"}, [1, 8, 32]),
-        ([], {"working_set": [1024, "4K"], "transform": "r2c,c2r"}, [16, 14, 64, 56]),
-        ([], {"working_set": "1K,4K", "transform": "dct2", "batch": "3,auto"}, [3, 16, 64]),
-        (["--working-set", "1K", "--working-set", "4K"], {}, [32]),
+        ({"working_set": "1,2,1K,4K"}, [1, 8, 32]),
+        ({"working_set": [1024, "4K"], "transform": "r2c,c2r"}, [16, 14, 64, 56]),
+        ({"working_set": "1K,4K", "transform": "dct2", "batch": "3,auto"}, [3, 16, 64]),
     ],
 )
-def test_each_working_set_of_a_list_makes_a_batch(words, options, batches):
-    cases = clbench.run("fft", *words, sizes=16, backend="scipy", dry_run=True, **options)
+def test_each_working_set_of_a_list_makes_a_batch(options, batches):
+    cases = clbench.run("fft", sizes=16, backend="scipy", dry_run=True, **options)
     assert list(cases["batch"]) == batches
 
 

@@ -4,7 +4,7 @@ from fft_cases import fft_case
 
 from clbench.measure.host import host_info
 from clbench.measure.settings import Settings
-from clbench.sweep.devices import Target
+from clbench.sweep.devices import RunDevice
 from clbench.sweep.job import Job
 from clbench.sweep.schedule import agenda_of
 
@@ -19,8 +19,8 @@ def test_a_named_backend_leaves_the_host_entry_only_for_a_device_of_its_rank():
     )
     card = replace(host_info(), kind="gpu", platform="Cards")
     targets = [
-        Target("card", card, rank=0),
-        Target("beside it", host_info(), rank=0),
-        Target("alone", host_info(), rank=1),
+        RunDevice("card", card, rank=0),
+        RunDevice("beside it", host_info(), rank=0),
+        RunDevice("alone", host_info(), rank=1),
     ]
     assert agenda_of(job, targets) == {"card": cases[:1], "beside it": cases[1:], "alone": cases}

@@ -5,25 +5,24 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from clbench.api.commands.measuring import measured_frame
+from clbench.api.commands.run import measured_frame
 from clbench.api.options import values
 from clbench.api.options.fft import BackendOptions, TransformOptions
-from clbench.api.options.flags import read_call
-from clbench.api.options.keywords import AdviseKeywords, Size
-from clbench.api.options.option import Section, flag_of, text_of
+from clbench.api.options.option import Section, flag_of
 from clbench.api.options.shared import METHOD, RunOptions
 from clbench.base.errors import InputError
 from clbench.results.case import Case
 from clbench.sweep.job import Job
 from clbench.sweep.padding import padded_for
-from clbench.sweep.sizes import Shape, parse_sizes
+from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clbench.api.options import keywords
     from clbench.results.load import Source
     from clbench.results.where import Where
 
@@ -34,12 +33,12 @@ _SECTION = Section(0, "the question")
 
 
 def advise(
-    shape: Size,
+    shape: keywords.Size,
     *,
     results: Source | Iterable[Source] | None = None,
     where: Where = None,
     progress: bool = True,
-    **options: Unpack[AdviseKeywords],
+    **options: Unpack[keywords.AdviseKeywords],
 ) -> pd.DataFrame:
     """Measure a shape and the fast shapes just above it, and return the rows, fastest first.
 
@@ -50,16 +49,13 @@ def advise(
 
     from clbench.report.advice import ranked
 
-    checked = read_call(AdviseOptions, [shape], options)
+    checked = AdviseOptions.from_keywords({"shape": shape, **options})
     if results is None:
         check_where(where)
         frame = measured_frame(checked, progress)
     else:
         sources = [results] if isinstance(results, str | os.PathLike | pd.DataFrame) else results
-        given = [
-            name for name, value in options.items() if value is not None and value is not False
-        ]
-        frame = checked.recorded(list(sources), where, given)  # type: ignore[arg-type]
+        frame = checked.recorded(list(sources), where)  # type: ignore[arg-type]
     return frame if checked.dry_run else ranked(frame, checked.shape_text, checked.metric)
 
 
@@ -68,14 +64,15 @@ def check_where(where: Where) -> None:
         raise InputError("--where filters the files of --results: to measure, leave it out")
 
 
-@dataclass(frozen=True, kw_only=True)
 class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
     command = "advise"
 
-    shape: str = _SECTION.value(str, "", "SHAPE", "like 1021x1021", nargs=1, positional=True)
-    candidates: tuple[str, ...] | None = _SECTION.repeated(
-        str,
-        None,
+    shape: Size = _SECTION.value(
+        values.size, "", "SHAPE", "like 1021x1021", nargs=1, positional=True
+    )
+    candidates: tuple[Size, ...] = _SECTION.repeated(
+        values.size,
+        (),
         "SIZES",
         "your own sizes to set against it, like 1024 1050; default: fast ones just above it",
         nargs="+",
@@ -84,7 +81,7 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
         values.choice(("time", "total")),
         "time",
         "time|total",
-        "total includes upload and download, and implies --end-to-end; default: time",
+        "total includes upload and download, and implies --end-to-end",
     )
     working_set: int | None = METHOD.value(
         values.byte_count,
@@ -102,11 +99,11 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
 
     @property
     def shape_text(self) -> str:
-        return text_of(self._lengths())
+        return shape_text(self._lengths())
 
     def job(self) -> Job:
         shape = self._lengths()
-        axes = self.cases([shape]).axes_of(shape)
+        axes = self.axes_of(shape)
         others = self.candidate_shapes() or padded_for(self.transform, shape, axes)
         whole = self.job_of(list(dict.fromkeys([shape, *others])))
         working_set = self.working_set or self._default_working_set(whole)
@@ -128,27 +125,25 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
         return replace(whole, cases=lambda info: map(batched, filter(is_wanted, whole.cases(info))))
 
     def candidate_shapes(self) -> list[Shape]:
-        return parse_sizes(" ".join(self.candidates)) if self.candidates else []
+        return parse_sizes(*self.candidates) if self.candidates else []
 
-    def recorded(
-        self, sources: Sequence[Source], where: Where, given: Iterable[str]
-    ) -> pd.DataFrame:
-        """The rows of the files that answer the question. `given` names the options set."""
+    def recorded(self, sources: Sequence[Source], where: Where) -> pd.DataFrame:
+        """The rows of the files that answer the question."""
         from clbench.report.advice import relevant
         from clbench.results.load import load_some
 
-        for name in given:
+        for name in self.given:
             if name not in ("shape", "candidates", "metric"):
                 raise InputError(
                     f"{flag_of(name)} is for measuring, and --results measures nothing: leave it "
                     "out, and choose among the cases with --where"
                 )
-        candidates = list(map(text_of, self.candidate_shapes()))
+        candidates = list(map(shape_text, self.candidate_shapes()))
         return relevant(load_some(sources, where), self.shape_text, candidates, self.metric)
 
     def _lengths(self) -> Shape:
         shape, *others = parse_sizes(self.shape)
-        if others or "," in self.shape:
+        if others or (isinstance(self.shape, str) and "," in self.shape):
             raise InputError(f"{self.shape!r} is several shapes: give one, with x between its axes")
         return shape
 
@@ -156,6 +151,6 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
         from clbench.benchmarks.registry import default_working_set
         from clbench.sweep import devices
 
-        request = devices.Request(self.selector, True, whole.builds_kernels)
+        request = devices.DeviceRequest(self.selector, True, whole.builds_kernels)
         chosen = devices.choose(request, devices.available())
         return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR

@@ -4,7 +4,6 @@ import contextlib
 import statistics
 import sys
 import textwrap
-from collections.abc import Iterator
 
 from clbench.base.terminal import printable, say
 from clbench.base.units import format_seconds
@@ -38,34 +37,34 @@ def _outcome(record: Record) -> str:
     return format_seconds(time_s) + rate
 
 
-class Silent:
-    def say(self, text: str) -> None:
-        say(text)
-
-    def advance(self, record: Record) -> None:
-        pass
-
-
-class Lines(Silent):
-    def __init__(self, sweep: Sweep) -> None:
-        self._sweep = sweep
-        self._last_log = ""
-
-    def advance(self, record: Record) -> None:
-        self.say(self._line(record))
-        log = record.message.strip().partition("\n")[2]  # such as a compiler's
-        if log and log != self._last_log:
-            self._last_log = log
-            self.say(textwrap.indent(log, "    "))
-
-    def _line(self, record: Record) -> str:
-        total = str(self._sweep.total)
-        where = f" on {record.device}" if len(self._sweep.targets) > 1 else ""
-        count = f"[{self._sweep.counts.total():{len(total)}}/{total}]"
-        return f"{count} {case_text(record.case)}{where}: {_outcome(record)}"
+def measure(sweep: Sweep, *, quiet: bool = False) -> None:
+    """Run an opened sweep to its end. Beside a bar, only a failed case gets a line."""
+    if not quiet:
+        done, names = sweep.counts.total(), list(sweep.devices)
+        amount = f"{sweep.total - done:,} of {sweep.total:,}" if done else f"{sweep.total:,}"
+        where = " and ".join(names) if len(names) <= 2 else f"{len(names)} devices"
+        say(f"{amount} to measure on {where}, into {sweep.path}")
+    bar = _Bar(sweep) if sys.stderr.isatty() and not quiet else None
+    tell, last_log = bar.say if bar else say, ""
+    with bar or contextlib.nullcontext(), contextlib.closing(sweep.records(tell)) as records:
+        for record in records:
+            if not quiet and (not bar or record.status in FAILURES):
+                tell(_line(sweep, record))
+                log = record.message.strip().partition("\n")[2]  # such as a compiler's
+                if log and log != last_log:
+                    tell(textwrap.indent(last_log := log, "    "))
+            if bar:
+                bar.advance(record)
 
 
-class Bar(Lines):
+def _line(sweep: Sweep, record: Record) -> str:
+    total = str(sweep.total)
+    where = f" on {record.device}" if len(sweep.devices) > 1 else ""
+    count = f"[{sweep.counts.total():{len(total)}}/{total}]"
+    return f"{count} {case_text(record.case)}{where}: {_outcome(record)}"
+
+
+class _Bar:
     """Drawn only between cases: a thread that animated it would disturb timing on the CPU."""
 
     def __init__(self, sweep: Sweep) -> None:
@@ -73,9 +72,8 @@ class Bar(Lines):
         from rich.console import Console
         from rich.table import Column
 
-        super().__init__(sweep)
         latest = Column(no_wrap=True, overflow="ellipsis", ratio=1)
-        self.display = progress.Progress(
+        self._display = progress.Progress(
             progress.BarColumn(bar_width=24),
             progress.MofNCompleteColumn(),
             progress.TimeRemainingColumn(),
@@ -86,37 +84,20 @@ class Bar(Lines):
             expand=True,
             speed_estimate_period=3600,
         )
-        self._task = self.display.add_task("", total=sweep.total, completed=sweep.counts.total())
+        self._task = self._display.add_task("", total=sweep.total, completed=sweep.counts.total())
+
+    def __enter__(self) -> None:
+        self._display.start()
+
+    def __exit__(self, *exception: object) -> None:
+        with contextlib.suppress(OSError):  # the terminal may be gone
+            self._display.stop()
 
     def say(self, text: str) -> None:
         with contextlib.suppress(OSError):
-            self.display.console.out(printable(text), highlight=False)
+            self._display.console.out(printable(text), highlight=False)
 
     def advance(self, record: Record) -> None:
-        if record.status in FAILURES:
-            super().advance(record)
         latest = printable(f"{case_text(record.case)}: {_outcome(record)}")
         with contextlib.suppress(OSError):
-            self.display.update(self._task, advance=1, description=latest, refresh=True)
-
-
-@contextlib.contextmanager
-def progress(sweep: Sweep, quiet: bool) -> Iterator[Silent]:
-    if quiet:
-        yield Silent()
-        return
-    done = sweep.counts.total()
-    amount = f"{sweep.total - done:,} of {sweep.total:,}" if done else f"{sweep.total:,}"
-    names = list(sweep.targets)
-    where = " and ".join(names) if len(names) <= 2 else f"{len(names)} devices"
-    say(f"{amount} to measure on {where}, into {sweep.path}")
-    if not sys.stderr.isatty():
-        yield Lines(sweep)
-        return
-    bar = Bar(sweep)
-    bar.display.start()
-    try:
-        yield bar
-    finally:
-        with contextlib.suppress(OSError):  # the terminal may be gone
-            bar.display.stop()
+            self._display.update(self._task, advance=1, description=latest, refresh=True)

@@ -1,57 +1,129 @@
-"""`clbench.run`."""
+"""`clbench.run`, and the way from any command's options to its result file."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from clbench.api.commands.measuring import measured_frame
-from clbench.api.commands.ranks import on_rank_0
+import clbench
 from clbench.api.options.fft import FftOptions
-from clbench.api.options.flags import read_call
 from clbench.api.options.kernel import KernelOptions
-from clbench.api.options.keywords import File, RunKeywords, Size
-from clbench.api.options.ops import OpsOptions
-from clbench.api.options.peak import PeakOptions
 from clbench.api.options.pipelines import ConvolveOptions, SpectrumOptions
-from clbench.api.options.shared import MpiOptions
-from clbench.api.options.transfer import TransferOptions
+from clbench.api.options.shared import MpiOptions, RunOptions
+from clbench.api.options.suite import OpsOptions, PeakOptions, TransferOptions
 from clbench.base.errors import InputError
+from clbench.base.terminal import say
+from clbench.report.output import PICTURES, check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clbench.api.options.keywords import File, RunKeywords
+    from clbench.mpi.coordinator import Coordinator
+    from clbench.sweep.sweep import Sweep
+
+T = TypeVar("T")
+
+_CONTESTS = FftOptions, ConvolveOptions, SpectrumOptions
 BENCHMARKS: dict[str, type[MpiOptions]] = {
     kind.command: kind
-    for kind in (
-        FftOptions,
-        ConvolveOptions,
-        SpectrumOptions,
-        OpsOptions,
-        TransferOptions,
-        PeakOptions,
-        KernelOptions,
-    )
+    for kind in (*_CONTESTS, OpsOptions, TransferOptions, PeakOptions, KernelOptions)
 }
+# The variables in which launchers give a process the number of ranks, and its own.
+_LAUNCHERS = (
+    ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"),
+    ("PMI_SIZE", "PMI_RANK"),
+    ("SLURM_STEP_NUM_TASKS", "SLURM_PROCID"),
+)
 
 
 def run(
-    command: str,
-    /,
-    *arguments: File | Size | float,
-    progress: bool = True,
-    **options: Unpack[RunKeywords],
+    command: str, /, *files: File, progress: bool = True, **options: Unpack[RunKeywords]
 ) -> pd.DataFrame:
     """Run a command that measures, such as `fft` or `convolve`, and return its rows as `load` does.
 
     Each keyword is an option of the command, such as `sizes=[1024, (64, 64)]`, `working_set="8MiB"`
-    or `resume=True`. `arguments` are a kernel's files, or words of the command line. A failed case
-    is a row, not an exception. `attrs["path"]` names the result file. Under `mpi=True`, ranks other
-    than 0 get an empty frame.
+    or `resume=True`. `files` are those of `kernel`. A failed case is a row, not an exception.
+    `attrs["path"]` names the result file. Under `mpi=True`, ranks other than 0 get an empty frame.
     """
     import pandas as pd
 
     if not isinstance(command, str) or command not in BENCHMARKS:
         raise InputError(f"cannot run {command!r}: choose from {', '.join(BENCHMARKS)}")
-    checked = read_call(BENCHMARKS[command], arguments, options)
-    frame = on_rank_0(checked, lambda pool: measured_frame(checked, progress, pool))
+    if files and command != "kernel":
+        raise InputError(f"give {files[0]!r} as a keyword, like sizes=1024 for --sizes 1024")
+    checked = BENCHMARKS[command].from_keywords({"files": list(files) or None, **options})
+    frame = on_ranks(checked, lambda pool: measured_frame(checked, progress, pool))
     return pd.DataFrame() if frame is None else frame
+
+
+def on_ranks(options: MpiOptions, command: Callable[[Coordinator | None], T]) -> T | None:
+    """What `command` returns, or None on a rank that only served. Without MPI it gets no pool."""
+    size, rank = _launched()
+    if options.uses_mpi:
+        from clbench.mpi.job import on_rank_0
+
+        return on_rank_0(command, size)
+    if size > 1 and rank == 0:
+        say(
+            f"warning: {size} ranks were started without --mpi, so each runs its own sweep "
+            "and they spoil each other's timing: add --mpi"
+        )
+    return command(None)
+
+
+def _launched() -> tuple[int, int]:
+    """The number of ranks and this one's, told without importing MPI."""
+    for names in _LAUNCHERS:
+        size, rank = (os.environ.get(name, "") for name in names)
+        if size.isdecimal() and rank.isdecimal():
+            return int(size), int(rank)
+    return 1, 0
+
+
+def prepare(options: RunOptions, pool: Coordinator | None = None) -> Sweep:
+    """The sweep, with all its input checked but the result file."""
+    if options.resume and options.output is None:
+        raise InputError("--resume needs the file to go on with: add -o FILE")
+    if options.plot:
+        check_output(options.plot, PICTURES)
+    job = options.job()
+
+    from clbench.api.options.effects import check_effects
+    from clbench.sweep.sweep import Sweep
+
+    sweep = Sweep(job, options, pool)
+    check_effects(options, [case for cases in sweep.agenda.values() for case in cases])
+    return sweep
+
+
+def draw(sweep: Sweep, file: Path | None) -> None:
+    if file and sweep.counts["ok"] and not (frame := clbench.load(sweep.path)).empty:
+        clbench.plot(frame, output=file)
+        say(f"Plot: {file}")
+
+
+def measured_frame(
+    options: RunOptions, progress: bool, pool: Coordinator | None = None
+) -> pd.DataFrame:
+    """Prepare, measure and draw, and give the rows."""
+    import pandas as pd
+
+    from clbench.api.commands.progress import measure
+
+    sweep = prepare(options, pool)
+    if options.dry_run:
+        return pd.DataFrame(map(with_case_columns, sweep.preview()))
+    with sweep.open():
+        measure(sweep, quiet=not progress)
+    draw(sweep, options.plot)
+    frame = clbench.load(sweep.path)
+    frame.attrs["path"] = str(sweep.path)
+    return frame
+
+
+def with_case_columns(row: dict[str, Any]) -> dict[str, Any]:
+    case = row.pop("case")
+    return {**vars(case), "shape": case.shape_text, "params": case.params_text, **row}

@@ -4,32 +4,29 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
-from clbench.api.commands.measuring import with_case_columns
+from clbench.api.commands.run import with_case_columns
 from clbench.api.options.fft import SuiteOptions, TransformOptions
-from clbench.api.options.flags import read_call
-from clbench.api.options.keywords import Sizes, TuneKeywords
-from clbench.api.options.shared import RUN, DeviceOptions
+from clbench.api.options.shared import RUN
 from clbench.api.options.values import seconds
 from clbench.base.cache_dir import cache_dir, is_writable
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
-from clbench.sweep.job import DEFAULT_TIMEOUT_S
+from clbench.sweep.job import cases_of, each_param
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clbench.api.options.keywords import Sizes, TuneKeywords
     from clbench.tuning.tuner import Tuned
 
 
-@dataclass(frozen=True, kw_only=True)
-class TuneOptions(DeviceOptions, TransformOptions, SuiteOptions):
+class TuneOptions(TransformOptions, SuiteOptions):
     command = "tune"
 
-    budget: float = RUN.value(seconds, 20.0, "S", "for one case; default: {default}")
-    timeout: float = RUN.value(seconds, DEFAULT_TIMEOUT_S, "S", "for one plan; default: {default}")
+    budget: float = RUN.value(seconds, 20.0, "S", "for one case")
+    timeout: float = RUN.value(seconds, 300.0, "S", "for one plan")
 
 
 def tune(
@@ -42,7 +39,7 @@ def tune(
     """
     import pandas as pd
 
-    checked = read_call(TuneOptions, (), {"sizes": sizes, **options})
+    checked = TuneOptions.from_keywords({"sizes": sizes, **options})
     rows = []
     for result in tune_cases(checked, say if progress else lambda text: None):
         row = {name: value for name, value in vars(result).items() if name != "outcome"}
@@ -59,26 +56,22 @@ def tune(
 
 def tune_cases(options: TuneOptions, tell: Callable[[str], None]) -> Iterator[Tuned]:
     """Each case's result, as its search ends."""
-    cases = options.cases(options.shapes())
-    _check_cache()
+    families = each_param("family", options.family or [None])
+    cases = list(
+        dict.fromkeys(cases_of(*options.problems(options.shapes()), families, backend="builtin"))
+    )
+    if not is_writable(folder := cache_dir() / "tuned"):
+        raise InputError(f"cannot write to {folder}: set CLBENCH_CACHE_DIR to another folder")
 
     from clbench.api.options.effects import check_effects
-    from clbench.backends.builtin import BACKEND
-    from clbench.sweep.devices import Request
-    from clbench.sweep.pool import LocalPool
+    from clbench.sweep.devices import DeviceRequest, local_devices
     from clbench.sweep.supervisor import Supervisor, WorkerConfig
     from clbench.tuning.tuner import tune_case
 
-    check_effects(options, list(cases.on([BACKEND])))
+    check_effects(options, cases)
     config = WorkerConfig(options.settings(tuned=False), options.timeout)
-    for target in LocalPool().find_targets(Request(options.selector)):
-        tell(f"Tuning on {target.label}, for up to {options.budget:g} s a case")
-        with contextlib.closing(Supervisor(target, config, tell)) as supervisor:
-            for case in cases.on([BACKEND]):
+    for device in local_devices(DeviceRequest(options.selector)):
+        tell(f"Tuning on {device.label}, for up to {options.budget:g} s a case")
+        with contextlib.closing(Supervisor(device, config, tell)) as supervisor:
+            for case in cases:
                 yield tune_case(supervisor, case, options.budget)
-
-
-def _check_cache() -> None:
-    folder = cache_dir() / "tuned"
-    if not is_writable(folder):
-        raise InputError(f"cannot write to {folder}: set CLBENCH_CACHE_DIR to another folder")

@@ -31,14 +31,6 @@ def _searches(options: Any, case: Case) -> bool:
     return has_callbacks or tunes or registry.is_plugin(case.backend) or not options.backend
 
 
-def _is_on_host(options: Any, case: Case) -> bool:
-    return bool(case.param("host.threads")) or set(options.threads) == {None}
-
-
-def _takes_option(options: Any, case: Case) -> bool:
-    return any(f"{case.backend}." in text.casefold() for text in options.option)
-
-
 def _has(param: str) -> Callable[[Any, Case], object]:
     return lambda options, case: case.param(param)
 
@@ -68,8 +60,14 @@ _USES: dict[str, tuple[Callable[[Any, Case], object], str]] = {
         lambda _, case: case.backend == "builtin" or registry.is_plugin(case.backend),
         "is for builtin, which is not timed",
     ),
-    "threads": (_is_on_host, "is for the libraries on the host, and none is timed"),
-    "option": (_takes_option, "is for a library that does not run on this device"),
+    "threads": (
+        lambda options, case: case.param("host.threads") or options.threads == (None,),
+        "is for the libraries on the host, and none is timed",
+    ),
+    "option": (
+        lambda options, case: any(key.startswith(f"{case.backend}.") for key, _ in options.option),
+        "is for a library that does not run on this device",
+    ),
     "plan_time_limit": (_searches, "is for libraries that search for a plan, and none does"),
     "convert": (_has("convert"), "is for a layout that an OpenCL library lacks, and none does"),
     "to": (_has("to"), "is for --operation convert"),

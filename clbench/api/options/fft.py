@@ -2,52 +2,39 @@
 
 from __future__ import annotations
 
-import re
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clbench.api.options import values
+from clbench.api.options.option import checked
 from clbench.api.options.shared import (
     CASES,
     METHOD,
     SIZES,
-    WORKING_SET_DEFAULT,
+    WORKING_SETS,
     MethodOptions,
     MpiOptions,
     SizeOptions,
     WorkingSetOptions,
 )
+from clbench.api.options.values import Setting
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
+from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.measure.settings import Settings
-from clbench.sweep.job import Job
-from clbench.sweep.sizes import STANDARD_SUITE, Shape, parse_sizes
-from clbench.sweep.suites import SUITE_SHAPES, random_suite
+from clbench.opencl.devices.info import DeviceInfo
+from clbench.results.case import Case
+from clbench.sweep.job import Choices, Job, cases_of, each, each_param, multiplied
+from clbench.sweep.sizes import Shape, parse_sizes, shape_text, shortened
+from clbench.sweep.suites import STANDARD_SUITE, SUITE_SHAPES, random_suite
 
 if TYPE_CHECKING:
-    from clbench.sweep.fft_cases import FftCases
+    from clbench.backends.protocol import Backend
 
 
-def _code_of(plugin: str, files: Mapping[str, str]) -> Path:
-    """A plug-in's file, or the module or package that it was installed as."""
-    from clbench.backends.plugins import entry_points
-
-    if plugin in files:
-        return Path(files[plugin])
-    top = sys.modules[entry_points()[plugin].module.partition(".")[0]]
-    return Path(next(iter(getattr(top, "__path__", [top.__file__]))))
-
-
-def _axis(text: str) -> int:
-    if not re.fullmatch(r"-?[0-3]", text):
-        raise InputError("give 0, 1 or 2, or -1 for the last axis")
-    return int(text)
-
-
-@dataclass(frozen=True, kw_only=True)
 class SuiteOptions(MethodOptions, SizeOptions):
     suite: str | None = SIZES.value(
         values.choice(("standard", "random")),
@@ -57,131 +44,165 @@ class SuiteOptions(MethodOptions, SizeOptions):
         excludes=("sizes", "sizes_from"),
     )
 
-    def _default_shapes(self) -> list[Shape]:
-        if self.suite is None:
+    def _listed_shapes(self) -> list[Shape]:
+        if not (self.sizes or self.suite):
             raise InputError(
                 "no sizes were given: add --sizes 256..4096, --sizes-from FILE or --suite standard"
             )
         if self.suite == "random":
-            return random_suite(self.settings().seed)
-        return parse_sizes(STANDARD_SUITE)
+            return random_suite(self.seed)
+        return parse_sizes(*self.sizes or [STANDARD_SUITE])
 
 
-@dataclass(frozen=True, kw_only=True)
-class BatchOptions(WorkingSetOptions):
-    batch: tuple[int | None, ...] = CASES.values(
-        values.batch, (None,), "auto|N,...", "default: auto"
-    )
-    family: tuple[str, ...] | None = CASES.values(
+class ProblemOptions(WorkingSetOptions):
+    """Of a command that gives problems to FFT libraries."""
+
+    batch: tuple[int | None, ...] = CASES.values(values.count(auto=True), (None,), "auto|N,...", "")
+    family: tuple[str, ...] = CASES.values(
         values.choice(("gpu", "cpu")),
-        None,
+        (),
         "gpu,cpu",
         "the built-in FFT's kind of kernels; default: the device's",
     )
 
-    def cases(self, shapes: Sequence[Shape]) -> FftCases:
+    def problems(self, shapes: Sequence[Shape]) -> list[Choices]:
+        """The lists that multiply into all of a case but its backend.
+
+        The shapes come first and the precisions next, so cases that share a reference are adjacent.
+        """
         raise NotImplementedError
 
 
-@dataclass(frozen=True, kw_only=True)
-class TransformOptions(BatchOptions):
-    """What is transformed and how, apart from the sizes and the library."""
-
+class TransformOptions(ProblemOptions):
     layout: tuple[str, ...] = CASES.choices(values.LAYOUTS)
     precision: tuple[str, ...] = CASES.choices(values.PRECISIONS)
     transform: tuple[str, ...] = CASES.values(
-        values.choice(values.TRANSFORMS),
+        values.transforms,
         ("c2c",),
         "NAME,...",
         "c2c, r2c, c2r, the cosine and sine transforms dct1 to dct4 and dst1 to dst4, "
-        "or a range like dct1..dct4; default: {default}",
-        values.transform_range,
+        "or a range like dct1..dct4",
     )
-    direction: tuple[str, ...] = CASES.choices(("forward", "inverse"))
+    direction: tuple[str, ...] = CASES.choices(DIRECTIONS)
     placement: tuple[str, ...] = CASES.choices(("out", "in"))
-    axes: tuple[int, ...] | None = CASES.values(
-        _axis, None, "N,...", "the axes to transform, from 0, or from -1 for the last; default: all"
+    axes: tuple[int, ...] = CASES.values(
+        values.whole(-16, 15),
+        (),
+        "N,...",
+        "the axes to transform, from 0, or from -1 for the last; default: all",
     )
 
-    def cases(self, shapes: Sequence[Shape]) -> FftCases:
-        from clbench.sweep.fft_cases import FftCases
+    def axes_of(self, shape: Shape) -> tuple[int, ...]:
+        """Ascending, and counted from 0."""
+        rank = len(shape)
+        for axis in self.axes:
+            if not -rank <= axis < rank:
+                raise InputError(
+                    f"--axes {axis}: size {shape_text(shape)} has no such axis: "
+                    f"choose from {', '.join(map(str, range(rank)))}"
+                )
+        return tuple(sorted({axis % rank for axis in self.axes or range(rank)}))
 
-        return FftCases(
-            shapes=shapes,
-            layouts=self.layout,
-            precisions=self.precision,
-            transforms=self.transform,
-            directions=self.direction,
-            placements=self.placement,
-            batches=self.batch,
-            axes=self.axes,
-            families=self.family or ("",),
-        )
+    def problems(self, shapes: Sequence[Shape]) -> list[Choices]:
+        def with_axes(shape: Shape) -> dict[str, Any]:
+            axes = self.axes_of(shape)
+            some = [("axes", ",".join(map(str, axes)))] if len(axes) < len(shape) else []
+            return {"shape": shape, "params": some}
+
+        kinds: list[dict[str, Any]] = []
+        for name in self.transform:
+            kinds += multiplied(
+                [{"benchmark": "fft", "operation": "fft", "transform": name}],
+                each(
+                    "direction", dict.fromkeys(REAL_DIRECTIONS.get(name, d) for d in self.direction)
+                ),
+                each("batch", self.batch),
+                each("placement", self.placement),
+                # A DCT or DST has no complex array, and its rows name the default.
+                each("layout", values.LAYOUTS[:1] if name in TRIGONOMETRIC else self.layout),
+            )
+        return [list(map(with_axes, shapes)), each("precision", self.precision), kinds]
 
 
-@dataclass(frozen=True, kw_only=True)
-class BackendOptions(BatchOptions):
-    backend: tuple[str, ...] | None = CASES.values(
-        str,
-        None,
+def _settings(value: Any) -> list[Setting]:
+    """From a name and its values, or from text, where another name may follow a comma."""
+    from clbench.backends import registry
+
+    known, found, name = registry.options(), [], ""
+    if isinstance(value, str):
+        pairs = [word.rpartition("=")[::2] for word in value.split(",")]
+    else:
+        pairs = [(value[0], one) for one in values.listed(value[1])]
+    for given, one in pairs:
+        name = given.strip().casefold() or name
+        if not name:
+            raise InputError("write it like fftw.effort=patient")
+        if name not in known:
+            raise InputError(f"no option {shortened(name)!r}: choose from {', '.join(known)}")
+        found.append((name, checked(values.choice(known[name]), one)))
+    return found
+
+
+class BackendOptions(ProblemOptions):
+    backend: tuple[str, ...] = CASES.values(
+        values.text,
+        (),
         "NAME,...",
         "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, a plug-in or a .py file; "
         "default: all that are installed and run on the device",
     )
-    threads: tuple[int | None, ...] | None = CASES.values(
-        values.threads,
-        None,
+    threads: tuple[int | None, ...] = CASES.values(
+        values.count(4096, auto=True),
+        (None,),
         "auto|N,...",
-        "for the libraries on the host; default: auto, one for each core that this process may use",
+        "for the libraries on the host; auto is one for each core that this process may use",
     )
-    option: tuple[str, ...] | None = CASES.repeated(
-        str,
-        None,
+    option: tuple[Setting, ...] = CASES.repeated(
+        _settings,
+        (),
         "BACKEND.NAME=VALUE,...",
         "fftw.effort=estimate|measure|patient|exhaustive or vkfft.tune=off|on; may be repeated",
     )
     convert: bool = CASES.switch(
         "run a layout that a library lacks, by converting on the device before and after"
     )
-    end_to_end: tuple[str, ...] | None = CASES.values(
+    end_to_end: tuple[str, ...] = CASES.values(
         values.choice(("pageable", "pinned", "streamed")),
-        None,
+        (),
         "pageable|pinned|streamed",
         "also time upload, one execution and download together; streamed overlaps them",
     )
     no_tuned: bool = CASES.switch("ignore what `clbench tune` found")
     plan_time_limit: float = CASES.value(
-        values.seconds,
-        Settings.plan_time_limit,
-        "S",
-        "for a library's search for one plan; default: {default}",
+        values.seconds, Settings.plan_time_limit, "S", "for a library's search for one plan"
     )
 
     def job_of(self, shapes: Sequence[Shape]) -> Job:
-        wanted = replace(
-            self.cases(shapes), end_to_end=self.end_to_end or ("",), convert=self.convert
-        )
-
-        from clbench.api.options.backend_options import backend_options
         from clbench.backends import registry
 
-        named, plugins = registry.resolve(self.backend or ())
+        problems = self.problems(shapes)
+        named, plugins = registry.resolve(self.backend)
         absent = {} if named else registry.missing()
-        for name, hint in absent.items():
-            if registry.is_plugin(name):
-                say(f"warning: {name} is left out: {hint}")
+        for name in filter(registry.is_plugin, absent):
+            say(f"warning: {name} is left out: {absent[name]}")
         timed = named or [registry.get(name) for name in registry.names() if name not in absent]
+        for name in {key.partition(".")[0] for key, _ in self.option} - {b.name for b in timed}:
+            hint = registry.get(name).missing() or "add it to --backend"
+            raise self.usage_error(f"argument --option: {name} is not in this run: {hint}")
+
+        def cases(info: DeviceInfo) -> Iterator[Case]:
+            backends = {backend.name: backend for backend in named or registry.available(info)}
+            rivals = [one for backend in backends.values() for one in self._variants(backend)]
+            memories = each_param("end_to_end", self.end_to_end or [None])
+            for case in cases_of(*problems, memories, rivals):
+                backend = backends[case.backend]
+                lacks = backend.memory == "opencl" and case.layout not in backend.layouts
+                yield case.with_params(convert="interleaved") if self.convert and lacks else case
+
         on_host = frozenset(backend.name for backend in named if backend.memory == "host")
-        try:
-            options = backend_options(self.option or (), timed)
-        except InputError as error:
-            raise self.usage_error(f"argument --option: {error}") from None
-        wanted = replace(wanted, threads=self.threads or (None,), options=options)
         return Job(
-            cases=lambda info: wanted.on(named or registry.available(info)),
-            settings=self.settings(
-                plugins=plugins, tuned=not self.no_tuned, plan_time_limit=self.plan_time_limit
-            ),
+            cases,
+            self.settings(plugins=plugins, tuned=not self.no_tuned),
             host_backends=on_host,
             device_backends=frozenset(backend.name for backend in named) - on_host,
             builds_kernels=any(backend.memory == "opencl" for backend in timed),
@@ -189,8 +210,20 @@ class BackendOptions(BatchOptions):
             code={b.name: _code_of(b.name, plugins) for b in timed if b.is_plugin},
         )
 
+    def _variants(self, backend: Backend) -> Iterator[dict[str, Any]]:
+        """Each way to run a backend. A default is left out, so naming it gives the same case."""
+        lists = [each("backend", [backend.name])]
+        if backend.name == "builtin":
+            lists.append(each_param("family", self.family or [None]))
+        if backend.memory == "host":
+            lists.append(each_param("host.threads", self.threads))
+        for name, (default, *_) in backend.options.items():
+            key = f"{backend.name}.{name}"
+            chosen = [None if one == default else one for at, one in self.option if at == key]
+            lists.append(each_param(key, chosen or [None]))
+        return multiplied(*lists)
 
-@dataclass(frozen=True, kw_only=True)
+
 class ContestOptions(MpiOptions, BackendOptions, SuiteOptions):
     """Of a command that sets the libraries side by side over many sizes."""
 
@@ -198,24 +231,32 @@ class ContestOptions(MpiOptions, BackendOptions, SuiteOptions):
         values.byte_counts,
         None,
         "BYTES,...",
-        f"the input of an automatic batch, or one batch for each of several; {WORKING_SET_DEFAULT}",
-        joined=True,
+        f"the input of an automatic batch, or one batch for each of several; {WORKING_SETS}",
     )
 
     def job(self) -> Job:
         if not isinstance(several := self.working_set, tuple):
             return self.job_of(self.shapes())
-        whole = replace(self, working_set=None).job()
 
         from clbench.benchmarks.fft.benchmark import filling
 
+        whole = replace(self, working_set=None).job()
         return replace(
-            whole, cases=lambda info: filling(whole.cases(info), several, info, whole.settings)
+            whole, cases=lambda info: filling(whole.cases(info), several, whole.settings)
         )
 
 
-@dataclass(frozen=True, kw_only=True)
 class FftOptions(ContestOptions, TransformOptions):
     command = "fft"
 
     precision: tuple[str, ...] = CASES.choices((*values.PRECISIONS, "half"))
+
+
+def _code_of(plugin: str, files: dict[str, str]) -> Path:
+    """A plug-in's file, or the module or package that it was installed as."""
+    from clbench.backends.plugins import entry_points
+
+    if plugin in files:
+        return Path(files[plugin])
+    top = sys.modules[entry_points()[plugin].module.partition(".")[0]]
+    return Path(next(iter(getattr(top, "__path__", [top.__file__]))))

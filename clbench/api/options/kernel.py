@@ -3,34 +3,28 @@
 from __future__ import annotations
 
 import hashlib
-import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clbench.api.options import values as values_module
+from clbench.api.options import values
 from clbench.api.options.option import Section
-from clbench.api.options.shared import CASES, MethodOptions, MpiOptions, SizeOptions, sizes_option
+from clbench.api.options.shared import CASES, MpiOptions, SizeOptions
+from clbench.api.options.values import Setting
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
 from clbench.base.user_source import define_lines, read_sources
-from clbench.results.case import Case
-from clbench.sweep.job import Job
-from clbench.sweep.limits import check_case_count
-from clbench.sweep.sizes import parse_sizes
+from clbench.sweep.job import Job, cases_of, each, each_param
+from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:
-    from clbench.benchmarks.kernel.argument import Argument
     from clbench.benchmarks.kernel.spec import KernelSpec
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _KERNEL = re.compile(r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(\w+)\s*\(")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
-_PRECISE = re.compile(r"real|cplx|CPLX_|CLBENCH_(SINGLE|DOUBLE)|complex|interleaved|planar|blocked")
-_EXAMPLE_ARGUMENTS = ("out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n")
+_PRECISE = re.compile(r"(?i)real|cplx|CLBENCH_(SINGLE|DOUBLE)|complex|interleaved|planar|blocked")
 _SECTION = Section(
     0,
     "the kernel",
@@ -39,167 +33,159 @@ _SECTION = Section(
 )
 
 
-def _local_size(text: str) -> tuple[str, ...]:
-    if text.lower() == "auto":
-        return ("",)
-    return tuple("x".join(map(str, shape)) for shape in parse_sizes(text))
+def _local_sizes(value: Any) -> list[Shape | None]:
+    return [None] if values.is_auto(value) else [*parse_sizes(values.size(value))]
 
 
-@dataclass(frozen=True, kw_only=True)
-class KernelOptions(MpiOptions, MethodOptions, SizeOptions):
+def _defines(value: Any) -> list[Setting]:
+    """From a name and its values, or from text, where a comma inside brackets splits nothing."""
+    if isinstance(value, str):
+        name, equals, listed = (part.strip() for part in value.partition("="))
+        choices, depth = [""], 0
+        for character in listed if equals else "1":
+            depth += (character in "([{") - (character in ")]}")
+            if character == "," and depth == 0:
+                choices.append("")
+            else:
+                choices[-1] += character
+        if depth:
+            raise InputError("its brackets do not match")
+    else:
+        name, choices = value[0], values.listed(value[1])
+    if name == "local":
+        raise InputError("local is a keyword of OpenCL C; for the size, use --local")
+    found = [(name, str(int(one) if isinstance(one, bool) else one).strip()) for one in choices]
+    for pair in found:
+        define_lines(dict([pair]))
+    return found
+
+
+class KernelOptions(MpiOptions, SizeOptions):
     command = "kernel"
-    default_sizes = "2^22"
 
     files: tuple[Path, ...] = _SECTION.repeated(
         Path, (), "FILE.cl", "none: an example", nargs="*", positional=True
     )
-    name: str | None = _SECTION.value(str, None, "NAME", "the kernel to run, if there are several")
-    arg: tuple[str, ...] | None = _SECTION.repeated(
-        str,
-        None,
+    name: str = _SECTION.value(values.text, "", "NAME", "the kernel to run, if there are several")
+    arg: tuple[str, ...] = _SECTION.repeated(
+        values.text,
+        (),
         "ARG",
         "one for each argument, in order: a scalar like uint=n or real=0.5, or a buffer "
         "in|out|inout|local:TYPE[:SHAPE][=FILE.npy|zeros] like in:complex or local:float:l; "
         "types are OpenCL's, real, complex, or the name of a layout",
     )
-    global_size: str | None = _SECTION.value(
-        str, None, "ARITHMETIC,...", "default: n", flags=("--global",)
-    )
-    flops: str | None = _SECTION.value(str, None, "ARITHMETIC", "of one launch, like 8*n")
-    bytes: str | None = _SECTION.value(str, None, "ARITHMETIC", "default: the sum of the buffers")
-    check: tuple[str, ...] | None = _SECTION.repeated(
-        str,
-        None,
+    global_size: str = _SECTION.value(values.text, "n", "ARITHMETIC,...", "", flags=("--global",))
+    flops: str = _SECTION.value(values.text, "", "ARITHMETIC", "of one launch, like 8*n")
+    bytes: str = _SECTION.value(values.text, "", "ARITHMETIC", "default: the sum of the buffers")
+    check: tuple[str, ...] = _SECTION.repeated(
+        values.text,
+        (),
         "FILE.npy|FILE.py:FUNCTION|numpy.FUNCTION",
         "the right output: a function, or a file for each output",
     )
     no_prelude: bool = _SECTION.switch("define no real, cplx or CPLX_")
-    sizes: tuple[str, ...] | None = sizes_option(default_sizes)
-    local: tuple[tuple[str, ...], ...] | None = CASES.values(
-        _local_size,
-        None,
+    sizes: tuple[Size, ...] = ("2^22",)
+    local: tuple[Shape | None, ...] = CASES.values(
+        _local_sizes,
+        (None,),
         "auto|SIZE,...",
-        "like 64,256 or 32..512 or 16x16,32x8; default: auto, the driver's choice",
+        "like 64,256 or 32..512 or 16x16,32x8; auto is the driver's choice",
     )
-    define: tuple[str, ...] | None = CASES.repeated(
-        str, None, "NAME[=VALUE,...]", "values are swept", flags=("-D",)
+    define: tuple[Setting, ...] = CASES.repeated(
+        _defines, (), "NAME[=VALUE,...]", "values are swept", flags=("-D",)
     )
-    precision: tuple[str, ...] = CASES.choices(values_module.PRECISIONS)
-    layout: tuple[str, ...] = CASES.choices(values_module.LAYOUTS)
+    precision: tuple[str, ...] = CASES.choices(values.PRECISIONS)
+    layout: tuple[str, ...] = CASES.choices(values.LAYOUTS)
 
     def job(self) -> Job:
-        return _job(self if self.files else _example(self))
+        from clbench.benchmarks.kernel.spec import LOCAL, resolve
 
+        if not self.files:
+            return self._example().job()
+        spec = self._spec()
+        self._check_used(spec)
+        follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
+        lists = [
+            [{"operation": self.name or _only_kernel(spec.source), "backend": "user", "batch": 1}],
+            each("shape", self._shapes(spec)),
+            each("precision", self.precision),
+            each("layout", self.layout if follows_layout else [""]),
+            each_param(LOCAL, [size and shape_text(size) for size in self.local]),
+        ]
+        for name in dict(self.define):
+            lists.append(each_param(name, [value for at, value in self.define if at == name]))
+        cases = list(cases_of(*lists, benchmark="kernel"))
+        for case in cases:
+            resolve(spec, case)
+        settings = self.settings(extra={"kernel": spec, "kernel_digest": _digest(spec)})
+        check = {"user": Path(spec.function.home)} if spec.function else {}
+        return Job(lambda info: cases, settings, code=check)
 
-def _job(options: KernelOptions) -> Job:
-    from clbench.benchmarks.kernel.spec import LOCAL, resolve
+    def _example(self) -> KernelOptions:
+        from clbench.opencl.devices.templates import kernel_dir
 
-    spec = _spec(options)
-    name = options.name or _only_kernel(spec.source)
-    follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
-    local_sizes = dict.fromkeys(size for sizes in options.local or [("",)] for size in sizes)
-    params = [[(LOCAL, size) for size in local_sizes], *_defines(options.define or ())]
-    _check_used(options, spec, [choices[0][0] for choices in params[1:]])
-    layouts = options.layout if follows_layout else ("",)
-    axes: list[Sequence[Any]] = [_shapes(options, spec), options.precision, layouts, *params]
-    check_case_count(math.prod(map(len, axes)), "the options")
-    cases = [
-        Case(
-            "kernel",
-            name,
-            "user",
-            shape,
-            batch=1,
-            precision=precision,
-            layout=layout,
-            params=tuple(pair for pair in chosen if pair != (LOCAL, "")),
+        if {"arg", "name", "check", "global_size"}.intersection(self.given):
+            raise InputError("no kernel was given: add its .cl file")
+        source = kernel_dir() / "user" / "cross_spectrum.cl"
+        say(f"No file was given, so this runs the example {source}")
+        return replace(
+            self,
+            files=(source,),
+            arg=("out:complex", "in:complex", "in:complex", "real=0.5", "ulong=n"),
+            global_size="roundup(ceil(n/STEPS),l)",
+            flops=self.flops or "8*n",
+            check=(str(source.with_suffix(".py")),),
+            local=self.local if "local" in self.given else ((64,), (256,)),
+            define=self.define or (("STEPS", "1"), ("STEPS", "4")),
         )
-        for shape, precision, layout, *chosen in product(*axes)
-    ]
-    for case in cases:
-        resolve(spec, case)
-    extra = {"kernel": spec, "kernel_digest": _digest(spec)}
-    check = {"user": Path(spec.function.home)} if spec.function else {}
-    return Job(lambda info: cases, options.settings(extra=extra), code=check)
 
+    def _spec(self) -> KernelSpec:
+        from clbench.benchmarks.kernel.argument import parse_argument, read_npy
+        from clbench.benchmarks.kernel.reference import parse_function
+        from clbench.benchmarks.kernel.spec import KernelSpec
 
-def _check_used(options: KernelOptions, spec: KernelSpec, defines: Sequence[str]) -> None:
-    """A sweep over something that the kernel never mentions would time one kernel many times."""
-    texts = [spec.source, spec.global_size, spec.flops, spec.bytes]
-    texts += [f"{argument.type} {argument.arithmetic}" for argument in spec.arguments]
-    texts += [text.partition("=")[2] for text in options.define or ()]
-    words = " ".join(texts)
-    for name in defines:
-        if name not in words and "##" not in words:  # which could paste the name together
-            raise InputError(f"-D {name} would have no effect: the kernel never uses that name")
-    if "precision" in options.given and not _PRECISE.search(words):
-        raise InputError("--precision would have no effect: the kernel has no real or cplx")
-
-
-def _example(options: KernelOptions) -> KernelOptions:
-    from clbench.opencl.devices.templates import kernel_dir
-
-    if options.arg or options.name or options.check or options.global_size:
-        raise InputError("no kernel was given: add its .cl file")
-    source = kernel_dir() / "user" / "cross_spectrum.cl"
-    say(f"No file was given, so this runs the example {source}")
-    return replace(
-        options,
-        files=(source,),
-        arg=_EXAMPLE_ARGUMENTS,
-        global_size="roundup(ceil(n/STEPS),l)",
-        flops=options.flops or "8*n",
-        check=(str(source.with_suffix(".py")),),
-        local=options.local or (("64",), ("256",)),
-        define=options.define or ("STEPS=1,4",),
-    )
-
-
-def _spec(options: KernelOptions) -> KernelSpec:
-    from clbench.benchmarks.kernel.argument import read_npy
-    from clbench.benchmarks.kernel.reference import parse_function
-    from clbench.benchmarks.kernel.spec import KernelSpec
-
-    source = read_sources(options.files)
-    arguments = tuple(map(_argument, options.arg or ()))
-    checks, outputs = options.check or (), sum(argument.is_output for argument in arguments)
-    files = [Path(check) for check in checks if check.lower().endswith(".npy")]
-    if checks and not outputs:
-        raise InputError("--check has nothing to check: add an out or inout buffer")
-    if checks and (len(files), len(checks)) not in ((0, 1), (outputs, outputs)):
-        raise InputError(
-            f"--check takes one function, or one .npy file for each of the {outputs} outputs"
+        source, arguments = read_sources(self.files), []
+        for text in self.arg:
+            try:
+                arguments.append(parse_argument(text))
+            except InputError as error:
+                raise InputError(f"--arg {text[:200]}: {error}") from None
+        outputs = sum(argument.is_output for argument in arguments)
+        files = [Path(check) for check in self.check if check.lower().endswith(".npy")]
+        if self.check and not outputs:
+            raise InputError("--check has nothing to check: add an out or inout buffer")
+        if self.check and (len(files), len(self.check)) not in ((0, 1), (outputs, outputs)):
+            raise InputError(
+                f"--check takes one function, or one .npy file for each of the {outputs} outputs"
+            )
+        return KernelSpec(
+            source,
+            tuple(arguments),
+            global_size=self.global_size,
+            flops=self.flops,
+            bytes=self.bytes,
+            prelude=not self.no_prelude,
+            function=parse_function(self.check[0]) if self.check and not files else None,
+            expected=tuple(map(read_npy, files)),
         )
-    return KernelSpec(
-        source,
-        arguments,
-        global_size=options.global_size or "n",
-        flops=options.flops or "",
-        bytes=options.bytes or "",
-        prelude=not options.no_prelude,
-        function=parse_function(checks[0]) if checks and not files else None,
-        expected=tuple(map(read_npy, files)),
-    )
 
+    def _check_used(self, spec: KernelSpec) -> None:
+        """A sweep over what the kernel never mentions would time one kernel many times."""
+        texts = [spec.source, spec.global_size, spec.flops, spec.bytes, *self.arg]
+        words = " ".join([*texts, *(value for _, value in self.define)])
+        for name, _ in self.define:
+            if name not in words and "##" not in words:  # which could paste the name together
+                raise InputError(f"-D {name} would have no effect: the kernel never uses that name")
+        if "precision" in self.given and not _PRECISE.search(words):
+            raise InputError("--precision would have no effect: the kernel has no real or cplx")
 
-def _argument(text: str) -> Argument:
-    from clbench.benchmarks.kernel.argument import parse_argument
-
-    try:
-        return parse_argument(text)
-    except InputError as error:
-        raise InputError(f"--arg {text[:200]}: {error}") from None
-
-
-def _shapes(options: KernelOptions, spec: KernelSpec) -> list[tuple[int, ...]]:
-    """Without `--sizes`, the first file that has no shape of its own gives the size."""
-    if not options.has_sizes:
-        for argument in spec.arguments:
-            if argument.data is not None and not argument.arithmetic:
-                return [
-                    argument.data.shape if 0 < argument.data.ndim < 4 else (argument.data.size,)
-                ]
-    return options.shapes()
+    def _shapes(self, spec: KernelSpec) -> list[Shape]:
+        """Without `--sizes`, the first file that has no shape of its own gives the size."""
+        for argument in () if self.has_sizes else spec.arguments:
+            if (data := argument.data) is not None and not argument.arithmetic:
+                return [data.shape if 0 < data.ndim < 4 else (data.size,)]
+        return self.shapes()
 
 
 def _only_kernel(source: str) -> str:
@@ -208,26 +194,6 @@ def _only_kernel(source: str) -> str:
         found = f"the kernels {', '.join(names)}" if names else "no `__kernel void` function"
         raise InputError(f"the source has {found}: choose one with --name")
     return str(names[0])
-
-
-def _defines(texts: Sequence[str]) -> list[list[tuple[str, str]]]:
-    """For each name, its `(name, value)` choices. A comma inside brackets splits nothing."""
-    values: dict[str, dict[str, None]] = {}
-    for text in texts:
-        name, equals, listed = (part.strip() for part in text.partition("="))
-        if name == "local":
-            raise InputError("-D local: that is a keyword of OpenCL C; for the size, use --local")
-        depth, start = 0, 0
-        for at, character in enumerate(listed := (listed if equals else "1") + ","):
-            depth += (character in "([{") - (character in ")]}")
-            if character == "," and depth == 0:
-                values.setdefault(name, {})[listed[start:at].strip()] = None
-                start = at + 1
-        if start != len(listed):
-            raise InputError(f"-D {text}: its brackets do not match")
-        for value in values[name]:
-            define_lines({name: value})
-    return [[(name, value) for value in choices] for name, choices in values.items()]
 
 
 def _digest(spec: KernelSpec) -> str:

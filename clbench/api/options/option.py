@@ -1,32 +1,30 @@
-"""An option is declared once, as a dataclass field, and is both a keyword and a flag."""
+"""An option is declared once, as a dataclass field, and is both a keyword and a flag.
 
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+Its check takes a Python value or the text that stands for it, and returns the field's value.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Self, TypeVar, cast
+from functools import partial
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
-from clbench.api.options.values import choice
+from clbench.api.options.values import choice, listed, words
 from clbench.base.errors import InputError
 from clbench.sweep.sizes import shortened
 
 T = TypeVar("T")
-D = TypeVar("D")
-
-# An option's name -> its values, as they are written. A switch has none.
-Given = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Option:
     section: "Section"
-    read: Callable[[list[str]], object] | None  # None for a switch
+    read: Callable[[list[Any]], object] | None  # of each time that it is given; None for a switch
     metavar: str | None
-    help: str  # `{default}` stands for the field's default
+    help: str  # a default that is not empty is added to it
     flags: tuple[str, ...] = ()  # the spellings besides its name
     excludes: tuple[str, ...] = ()
     nargs: int | str | None = None  # the words that it takes on the command line, if not one
     positional: bool = False
-    joined: bool = False  # a keyword's list is one value with commas, and not the flag repeated
 
 
 @dataclass(frozen=True)
@@ -37,52 +35,39 @@ class Section:
     title: str
     description: str | None = None
 
-    def switch(self, help: str, **more: Any) -> bool:
-        return cast(bool, _field(False, Option(self, None, None, help, **more)))
+    def switch(self, help: str, **more: Any) -> Any:
+        return self._field(None, False, None, help, **more)
 
-    def value(
-        self, parse: Callable[[str], T], default: D, metavar: str, help: str, **more: Any
-    ) -> T | D:
-        """One value. Of several, the last counts."""
+    def value(self, check: Callable[[Any], Any], *declared: Any, **more: Any) -> Any:
+        """One value, of which the last counts. `declared` is the default, metavar and help."""
+        return self._field(lambda given: [checked(check, v) for v in given][-1], *declared, **more)
 
-        def read(texts: list[str]) -> T:
-            return [parsed(parse, text) for text in texts][-1]
+    def values(self, check: Callable[[Any], Any], *declared: Any) -> Any:
+        """A list that commas split, with each value once."""
+        return self._field(partial(_distinct, check), *declared)
 
-        return cast("T | D", _field(default, Option(self, read, metavar, help, **more)))
-
-    def values(
-        self,
-        parse: Callable[[str], T],
-        default: D,
-        metavar: str,
-        help: str,
-        expand: Callable[[str], Sequence[str]] = lambda word: [word],
-    ) -> tuple[T, ...] | D:
-        """A list, which commas and then `expand` split further. Each value is kept once."""
-
-        def read(texts: list[str]) -> tuple[T, ...]:
-            words = [word for text in texts for word in _split(text)]
-            words = [one for word in words for one in parsed(expand, word)]
-            return tuple(dict.fromkeys(parsed(parse, word) for word in words))
-
-        return cast("tuple[T, ...] | D", _field(default, Option(self, read, metavar, help)))
-
-    def choices(self, names: Sequence[str], *, every: bool = False) -> tuple[str, ...]:
+    def choices(self, names: Sequence[str], *, every: bool = False) -> Any:
         """A list out of `names`. The default is the first, or `every` one."""
-        default = tuple(names if every else names[:1])
-        return self.values(choice(names), default, ",".join(names), "default: {default}")
+        return self.values(choice(names), tuple(names if every else names[:1]), ",".join(names), "")
 
-    def repeated(
-        self, parse: Callable[[str], T], default: D, metavar: str, help: str, **more: Any
-    ) -> tuple[T, ...] | D:
-        """A list of values that may hold commas themselves."""
-        option = Option(self, lambda texts: tuple(map(parse, texts)), metavar, help, **more)
-        return cast("tuple[T, ...] | D", _field(default, option))
+    def repeated(self, check: Callable[[Any], Any], *declared: Any, **more: Any) -> Any:
+        """A list of values that may hold commas themselves. A mapping gives its pairs."""
+        return self._field(partial(_all_checked, check), *declared, **more)
+
+    def _field(self, read: Any, default: Any, metavar: str | None, help: str, **more: Any) -> Any:
+        return field(
+            default=default, metadata={"option": Option(self, read, metavar, help, **more)}
+        )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The checked options of one command. Its fields are made by a `Section`."""
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class _Declared:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+class Options(_Declared):
+    """The checked options of one command. A subclass is a dataclass of what a `Section` makes."""
 
     command: ClassVar[str]
     given: tuple[str, ...] = ()  # the names of those that the user set
@@ -90,51 +75,28 @@ class Options:
     @classmethod
     def declared(cls) -> dict[str, Option]:
         """A subclass may give a field a new default without declaring the option again."""
-        return {
-            one.name: one.metadata["option"]
-            for base in reversed(cls.__mro__)
-            if issubclass(base, Options)
-            for one in fields(base)
-            if one.metadata
-        }
+        every = (
+            one for base in cls.__mro__[::-1] if issubclass(base, Options) for one in fields(base)
+        )
+        return {one.name: one.metadata["option"] for one in every if one.metadata}
 
     @classmethod
-    def read(cls, given: Given) -> Self:
-        declared = cls.declared()
-        values: dict[str, Any] = {}
-        for name, texts in given.items():
+    def from_keywords(cls, keywords: Mapping[str, object]) -> Self:
+        """None and False leave an option at its default."""
+        return cls.read({k: [v] for k, v in keywords.items() if v is not None and v is not False})
+
+    @classmethod
+    def read(cls, given: Mapping[str, list[Any]]) -> Self:
+        """From the values of each option by its name: one for each time that it was given."""
+        declared, values = cls.declared(), {}
+        for name in given:
+            if name not in declared:
+                raise cls.usage_error(f"{cls.command} has no option {name!r}")
             try:
-                values[name] = _read(declared[name], texts, given)
+                values[name] = _read(declared[name], name, given)
             except InputError as error:
                 raise cls.usage_error(f"argument {flag_of(name)}: {error}") from None
-        return cls(given=tuple(values), **values)
-
-    @classmethod
-    def from_keywords(cls, keywords: Mapping[str, object], given: Given) -> Self:
-        """The options of a call, added to those already `given`. None and False give nothing."""
-        names = {
-            flag: name
-            for name, option in cls.declared().items()
-            if not option.positional
-            for flag in (flag_of(name), *option.flags)
-        }
-        given = dict(given)
-        for keyword, value in keywords.items():
-            if value is None or value is False:
-                continue
-            name = names.get(flag_of(keyword.lower()))
-            if name is None:
-                raise cls.usage_error(f"{cls.command} has no option {keyword!r}")
-            texts = [] if value is True else _texts(value) or [""]
-            if keyword in ("sizes", "filter") and isinstance(value, tuple) and len(texts) > 1:
-                raise InputError(
-                    f"{keyword}={value!r} could be one shape or several: "
-                    f"write [{value!r}] or {list(value)!r}"
-                )
-            if texts and cls.declared()[name].joined:
-                texts = [",".join(texts)]
-            given[name] = given.get(name, []) + texts
-        return cls.read(given)
+        return cls(given=tuple(given), **values)
 
     @classmethod
     def usage_error(cls, message: str) -> InputError:
@@ -145,49 +107,40 @@ def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def parsed(parse: Callable[[str], T], text: str) -> T:
+def checked(check: Callable[[Any], T], value: object) -> T:
     try:
-        return parse(text)
-    except InputError as error:
-        raise InputError(f"bad value {shortened(text)!r}: {error}") from None
+        return check(value)
+    except (InputError, TypeError) as error:
+        raise InputError(f"bad value {shortened(str(value))!r}: {error}") from None
 
 
-def text_of(value: Any) -> str:
-    """Numbers and text share one grammar and one set of checks. A sequence is a shape."""
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    return "x".join(map(str, value)) if _is_list(value) else str(value)
-
-
-def _texts(value: Any) -> list[str]:
-    if isinstance(value, Mapping):  # as in define={"A": [1, 2]}
-        return [f"{key}={','.join(_texts(item))}" for key, item in value.items()]
-    return [text_of(one) for one in value] if _is_list(value) else [text_of(value)]
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | os.PathLike)
-
-
-def _field(default: object, option: Option) -> object:
-    return field(default=default, metadata={"option": option})
-
-
-def _split(text: str) -> list[str]:
-    words = [word.strip() for word in text.split(",") if word.strip()]
-    if not words:
-        raise InputError("the list is empty: give at least one value")
-    return words
-
-
-def _read(option: Option, texts: list[str], given: Given) -> object:
+def _read(option: Option, name: str, given: Mapping[str, list[Any]]) -> Any:
+    last = given[name][-1]
     for other in option.excludes:
         if other in given:
             raise InputError(f"not allowed with argument {flag_of(other)}")
-    if option.read is None:
-        if texts:
-            raise InputError(f"it is a switch: give True or False, not {texts[0]!r}")
-        return True
-    if not texts:
+    if option.read is None and last is not True:
+        raise InputError(f"it is a switch: give True or False, not {last!r}")
+    if option.read and last is True:
         raise InputError("it needs a value")
-    return option.read(texts)
+    if name in ("sizes", "filter") and isinstance(last, tuple) and len(last) > 1:
+        raise InputError(f"{last} could be one shape or several: write [{last}] or {list(last)}")
+    return option.read(given[name]) if option.read else True
+
+
+def _items(given: list[Any]) -> list[Any]:
+    lists = (one.items() if isinstance(one, Mapping) else one for one in given)
+    return [item for one in lists for item in listed(one)]
+
+
+def _all_checked(check: Callable[[Any], Any], given: list[Any]) -> tuple[Any, ...]:
+    """A check that returns a `list` gives several values, as for a range."""
+    found = (checked(check, item) for item in _items(given))
+    return tuple(value for one in found for value in (one if isinstance(one, list) else [one]))
+
+
+def _distinct(check: Callable[[Any], Any], given: list[Any]) -> tuple[Any, ...]:
+    split = [words(item) if isinstance(item, str) else [item] for item in _items(given)]
+    if not (split and all(split)):
+        raise InputError("the list is empty: give at least one value")
+    return tuple(dict.fromkeys(_all_checked(check, split)))

@@ -1,68 +1,53 @@
 """The options that several commands share: the sizes, the method and the run."""
 
-from dataclasses import dataclass
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from clbench.api.options import values
 from clbench.api.options.option import Options, Section
 from clbench.measure.settings import TOLERANCES, Settings
-from clbench.sweep import sizes as sizes_module
-from clbench.sweep.job import DEFAULT_TIMEOUT_S, Job
-from clbench.sweep.limits import MAX_ROUNDS
-from clbench.sweep.size_file import read_sizes
+from clbench.sweep.job import Job, SweepOptions
+from clbench.sweep.sizes import FILTERS, Shape, Size, only, parse_sizes, read_sizes
 
 SIZES = Section(1, "the sizes")
 CASES = Section(2, "the cases (lists multiply)")
 METHOD = Section(3, "the method")
 RUN = Section(4, "the run")
 
-WORKING_SET_DEFAULT = (
-    "default: 512MiB on a discrete GPU, 128MiB on an integrated one, 64MiB on a CPU"
-)
-_SAMPLING = ("working_set", "tolerance", "time_budget", "seed", "sustain", "cold_cache")
+WORKING_SETS = "default: 512MiB on a discrete GPU, 128MiB on an integrated one, 64MiB on a CPU"
 
 
-def sizes_option(default: str = "") -> tuple[str, ...] | None:
-    forms = "like 1024, 2^20, 4k, 1080x1920, 64..4096 (doubling) or 1000..1100+10 (stepping)"
-    text = f"{forms}; default: {default}" if default else forms
-    return SIZES.repeated(str, None, "SIZES", text, nargs="+")
-
-
-@dataclass(frozen=True, kw_only=True)
 class SizeOptions(Options):
-    default_sizes: ClassVar[str] = ""
-
-    sizes: tuple[str, ...] | None = sizes_option()
+    sizes: tuple[Size, ...] = SIZES.repeated(
+        values.size,
+        (),
+        "SIZES",
+        "like 1024, 2^20, 4k, 1080x1920, 64..4096 (doubling) or 1000..1100+10 (stepping)",
+        nargs="+",
+    )
     sizes_from: Path | None = SIZES.value(
         Path, None, "FILE", "one shape a line", excludes=("sizes",)
     )
     only: str | None = SIZES.value(
-        values.choice(sizes_module.FILTERS),
-        None,
-        "|".join(sizes_module.FILTERS),
-        "keep only the sizes of this kind",
+        values.choice(FILTERS), None, "|".join(FILTERS), "keep only the sizes of this kind"
     )
 
     @property
     def has_sizes(self) -> bool:
-        return bool(self.sizes or self.sizes_from)
+        return bool("sizes" in self.given or self.sizes_from)
 
-    def shapes(self) -> list[sizes_module.Shape]:
-        if self.sizes_from is not None:
-            found = read_sizes(self.sizes_from)
-        elif self.sizes is not None:
-            found = sizes_module.parse_sizes(" ".join(self.sizes))
-        else:
-            found = self._default_shapes()
-        return sizes_module.only(found, self.only) if self.only else found
+    def shapes(self) -> list[Shape]:
+        found = read_sizes(self.sizes_from) if self.sizes_from else self._listed_shapes()
+        return only(found, self.only) if self.only else found
 
-    def _default_shapes(self) -> list[sizes_module.Shape]:
-        return sizes_module.parse_sizes(self.default_sizes)
+    def _listed_shapes(self) -> list[Shape]:
+        return parse_sizes(*self.sizes)
 
 
-@dataclass(frozen=True, kw_only=True)
 class MethodOptions(Options):
+    """Of every command that measures."""
+
     tolerance: float | None = METHOD.value(
         values.positive,
         None,
@@ -70,44 +55,35 @@ class MethodOptions(Options):
         "the largest relative L2 error that is right; default: "
         + ", ".join(f"{value:g} in {name}" for name, value in TOLERANCES.items()),
     )
-    time_budget: float | None = METHOD.value(
-        values.seconds,
-        None,
-        "S",
-        f"for the samples of one case; default: {Settings.time_budget:g}",
+    time_budget: float = METHOD.value(
+        values.seconds, Settings.time_budget, "S", "for the samples of one case"
     )
-    seed: int | None = METHOD.value(
-        values.seed, None, "N", f"of the input; default: {Settings.seed}"
-    )
-
-    def settings(self, **more: Any) -> Settings:
-        given = {name: getattr(self, name, None) for name in _SAMPLING} | more
-        return Settings(**{name: value for name, value in given.items() if value is not None})
-
-
-@dataclass(frozen=True, kw_only=True)
-class WorkingSetOptions(MethodOptions):
-    working_set: int | tuple[int, ...] | None = METHOD.value(
-        values.byte_count, None, "BYTES", f"the input of an automatic batch; {WORKING_SET_DEFAULT}"
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class DeviceOptions(Options):
-    device: tuple[str, ...] | None = RUN.values(
-        str,
-        None,
+    seed: int = METHOD.value(values.whole(0, 10**9 - 1), 0, "N", "of the input; default: 0")
+    device: tuple[str, ...] = RUN.values(
+        values.text,
+        (),
         "SELECTOR,...",
         "an index from `clbench devices`, a part of a name, gpu, cpu or all",
     )
+    timeout: float = RUN.value(values.seconds, 300.0, "S", "for one case")
 
     @property
     def selector(self) -> str | None:
-        return ",".join(self.device) if self.device else None
+        return ",".join(self.device) or None
+
+    def settings(self, **more: Any) -> Settings:
+        """An option that is named like a setting sets it."""
+        given = {one.name: getattr(self, one.name, None) for one in fields(Settings)} | more
+        return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunOptions(DeviceOptions):
+class WorkingSetOptions(MethodOptions):
+    working_set: int | tuple[int, ...] | None = METHOD.value(
+        values.byte_count, None, "BYTES", f"the input of an automatic batch; {WORKING_SETS}"
+    )
+
+
+class RunOptions(MethodOptions, SweepOptions):
     """Of a command that writes a result file."""
 
     sustain: float | None = METHOD.value(
@@ -125,28 +101,22 @@ class RunOptions(DeviceOptions):
     )
     resume: bool = RUN.switch("measure only what FILE lacks")
     overwrite: bool = RUN.switch("replace FILE", excludes=("resume",))
-    label: str = RUN.value(str, "", "TEXT", "the run's name in tables")
+    label: str = RUN.value(values.text, "", "TEXT", "the run's name in tables")
     rounds: int = RUN.value(
-        values.count(MAX_ROUNDS),
-        1,
-        "N",
-        "repeat the sweep in fresh workers and a new order; default: {default}",
-    )
-    timeout: float = RUN.value(
-        values.seconds, DEFAULT_TIMEOUT_S, "S", "for one case; default: {default}"
+        values.count(1000), 1, "N", "repeat the sweep in fresh workers and a new order"
     )
     plot: Path | None = RUN.value(Path, None, "FILE", "also draw the results")
     dry_run: bool = RUN.switch("list the cases and their memory, and measure nothing")
     allow_failures: bool = RUN.switch("exit with 0 even if some cases failed")
     no_peaks: bool = RUN.switch("do not measure the device's copy bandwidth first")
     verbose: bool = RUN.switch("pass on what libraries print, and their tracebacks")
+    mpi_split: bool = False
 
     def job(self) -> Job:
         """The cases that these options ask for."""
         raise NotImplementedError
 
 
-@dataclass(frozen=True, kw_only=True)
 class MpiOptions(RunOptions):
     mpi: bool = RUN.switch("under mpiexec: every rank runs the sweep on its own device")
     mpi_split: bool = RUN.switch(

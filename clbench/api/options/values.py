@@ -1,17 +1,22 @@
-"""What an option's value may be. Each parser takes text, and raises `InputError` with the fix."""
+"""What an option's value may be. Each check takes a Python value or its text."""
 
+import contextlib
 import math
+import operator
+import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from numbers import Real
+from typing import Any
 
 from clbench.base.errors import InputError
+from clbench.fft.model.kinds import TRANSFORMS, TRIGONOMETRIC
 from clbench.sweep import sizes
-from clbench.sweep.limits import MAX_SECONDS
+
+Setting = tuple[str, str]  # a name and one of its values, like ("fftw.effort", "patient")
 
 LAYOUTS = ("interleaved", "planar", "blocked")
 PRECISIONS = ("single", "double")
-_TRIGONOMETRIC = ("dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4")
-TRANSFORMS = ("c2c", "r2c", "c2r", *_TRIGONOMETRIC)
 
 # What people type -> what it means. One applies only where its meaning is among the choices.
 _ALIASES = {
@@ -26,101 +31,118 @@ _ALIASES = {
     "true": "on",
     "false": "off",
 }
-_MOST_THREADS = 4096
+_MOST_SECONDS = 7 * 24 * 3600
 _BYTES = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?(?:([kmgt])(i?)(b?)|b?)", re.ASCII)
 
 
-def choice(choices: Iterable[str]) -> Callable[[str], str]:
+def is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def listed(value: Any) -> list[Any]:
+    return list(value) if is_list(value) else [value]
+
+
+def words(commas: str) -> list[str]:
+    return [word.strip() for word in commas.split(",") if word.strip()]
+
+
+def text(value: object) -> str:
+    """A name, a file or a piece of arithmetic, which may be a bare number."""
+    if is_list(value):
+        raise InputError("give one value")
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def choice(choices: Iterable[str]) -> Callable[[object], str]:
     """One of `choices`, in any letter case."""
     names = tuple(choices)
 
-    def parse(text: str) -> str:
-        word = text.strip().lower()
+    def check(value: object) -> str:
+        word = str(value).strip().lower()
         word = word if word in names else _ALIASES.get(word, word)
         if word not in names:
             raise InputError(f"choose from {', '.join(names)}")
         return word
 
-    return parse
+    return check
 
 
-def transform_range(text: str) -> Sequence[str]:
-    """The names that a range like `dct1..dct4` stands for. Any other word stands for itself."""
-    if ".." not in text:
-        return [text]
-    first, _, last = (part.strip() for part in text.lower().partition(".."))
-    if first not in _TRIGONOMETRIC or last not in _TRIGONOMETRIC or first > last:
+def transforms(value: object) -> list[str]:
+    """One transform, or those of a range like `dct1..dct4`."""
+    first, is_range, last = (part.strip() for part in str(value).lower().partition(".."))
+    if not is_range:
+        return [choice(TRANSFORMS)(value)]
+    if first not in TRIGONOMETRIC or last not in TRIGONOMETRIC or first > last:
         raise InputError("a range goes upwards among dct1..dct4 and dst1..dst4")
-    return [name for name in _TRIGONOMETRIC if first <= name <= last]
+    return [name for name in TRIGONOMETRIC if first <= name <= last]
 
 
-def count(most: int | None = None) -> Callable[[str], int]:
-    """A whole number from 1 up."""
-
-    def parse(text: str) -> int:
-        try:
-            value = sizes.parse_count(text)
-        except InputError:
-            value = 0
-        if not 1 <= value <= (most or value):
-            raise InputError(f"give a whole number from 1 to {most or '2^40'}")
-        return value
-
-    return parse
+def size(value: Any) -> sizes.Size:
+    """Text stays as it was typed, since a short range may stand for a million shapes."""
+    return value if isinstance(value, str) else sizes.shape_of(listed(value))
 
 
-def batch(text: str) -> int | None:
-    """A count, or None for `auto`."""
-    return None if text.lower() == "auto" else count()(text)
+def is_auto(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.lower() == "auto")
 
 
-def threads(text: str) -> int | None:
-    """A count, or None for `auto`."""
-    try:
-        return None if text.lower() == "auto" else count(_MOST_THREADS)(text)
-    except InputError as error:
-        raise InputError(f"{error}, or auto") from None
+def count(most: int | None = None, *, auto: bool = False) -> Callable[[Any], int | None]:
+    """A whole number from 1 up, spelled like a size. With `auto`, that word gives None."""
+
+    def check(value: Any) -> int | None:
+        if auto and is_auto(value):
+            return None
+        with contextlib.suppress(InputError):
+            if (number := sizes.length_of(value)) <= (most or number):
+                return number
+        raise InputError(f"give a whole number from 1 to {most or '2^40'}" + ", or auto" * auto)
+
+    return check
 
 
-def seed(text: str) -> int:
-    if not re.fullmatch(r"\d{1,9}", text.strip(), re.ASCII):
-        raise InputError("give a whole number from 0 to 999999999")
-    return int(text)
+def whole(least: int, most: int) -> Callable[[Any], int]:
+    def check(value: Any) -> int:
+        with contextlib.suppress(TypeError, ValueError):
+            number = int(value) if isinstance(value, str) else operator.index(value)
+            if least <= number <= most:
+                return number
+        raise InputError(f"give a whole number from {least} to {most}")
+
+    return check
 
 
-def positive(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value < math.inf:
-        raise InputError("give a number above 0")
-    return value
+def positive(value: Any) -> float:
+    with contextlib.suppress(TypeError, ValueError):
+        if 0 < float(value) < math.inf:
+            return float(value)
+    raise InputError("give a number above 0")
 
 
-def seconds(text: str) -> float:
-    value = positive(text.strip().lower().removesuffix("s"))
-    if value > MAX_SECONDS:
-        raise InputError(f"give at most {MAX_SECONDS} seconds")
-    return value
+def seconds(value: object) -> float:
+    number = positive(value.strip().lower().removesuffix("s") if isinstance(value, str) else value)
+    if number > _MOST_SECONDS:
+        raise InputError(f"give at most {_MOST_SECONDS} seconds")
+    return number
 
 
-def byte_count(text: str) -> int:
+def byte_count(value: Any) -> int:
     """`64MiB` and `64M` are binary, and `64MB` is decimal."""
-    match = _BYTES.fullmatch(text.strip().lower())
-    if match:
+    if isinstance(value, str) and (match := _BYTES.fullmatch(value.strip().lower())):
         number, prefix, binary, byte = match.groups()
-        base = 1000 if byte and not binary else 1024
-        value = int(float(number) * base ** " kmgt".index(prefix or " "))
-        if value >= 1:
-            return value
-    raise InputError("give a number of bytes above 0, like 64MiB or 2GiB")
+        value = float(number) * (1000 if byte and not binary else 1024) ** " kmgt".index(
+            prefix or " "
+        )
+    if not (isinstance(value, Real) and 1 <= float(value) < math.inf):
+        raise InputError("give a number of bytes above 0, like 64MiB or 2GiB")
+    return int(float(value))
 
 
-def byte_counts(text: str) -> int | tuple[int, ...]:
-    """One count, or several that commas separate."""
-    if re.match(r"\s*\d{1,3},\d{3}(?!\d)", text):
-        raise InputError("commas separate the values of a list: write a number with no commas")
-    words = [word for word in text.split(",") if word.strip()] or [text]
-    counts = tuple(dict.fromkeys(map(byte_count, words)))
+def byte_counts(value: Any) -> int | tuple[int, ...]:
+    """One count, or several."""
+    if isinstance(value, str):
+        if re.match(r"\s*\d{1,3},\d{3}(?!\d)", value):
+            raise InputError("commas separate the values of a list: write a number with no commas")
+        value = words(value)
+    counts = tuple(dict.fromkeys(map(byte_count, listed(value) or [0])))
     return counts if len(counts) > 1 else counts[0]

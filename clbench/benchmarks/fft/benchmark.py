@@ -37,7 +37,7 @@ def _kind(case: Case) -> tuple[str, str]:
     return name, REAL_DIRECTIONS.get(name, case.direction or "forward")
 
 
-def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Problem:
+def problem_of(case: Case, batch: int, settings: Settings) -> Problem:
     chosen = case.param("axes")
     axes = map(int, chosen.split(",")) if chosen else range(len(case.shape))
     transform, direction = _kind(case)
@@ -56,8 +56,8 @@ def problem_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> 
     )
 
 
-def work_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Work:
-    problem = problem_of(case, batch, info, settings)
+def work_of(case: Case, batch: int, settings: Settings) -> Work:
+    problem = problem_of(case, batch, settings)
     if case.benchmark == "convolve":
         lengths = case.param("filter", case.shape_text).split("x")
         return Convolve(problem, tuple(map(int, lengths)), case.param("mode"))
@@ -67,13 +67,13 @@ def work_of(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Wor
 
 
 def filling(
-    cases: Iterable[Case], working_sets: Sequence[int], info: DeviceInfo, settings: Settings
+    cases: Iterable[Case], working_sets: Sequence[int], settings: Settings
 ) -> Iterator[Case]:
     """Each automatic batch as a fixed one for each working set, so that they are distinct cases."""
     # Rivals stay side by side, and a shape's cases share its reference.
     for _, alike in itertools.groupby(cases, lambda case: case.shape):
         for working_set, case in itertools.product(working_sets, alike):
-            one = work_of(case, 1, info, settings).moved[0].nbytes
+            one = work_of(case, 1, settings).moved[0].nbytes
             yield replace(case, batch=case.batch or max(1, working_set // one))
 
 
@@ -101,7 +101,7 @@ def _check(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
     backend = backends.get(case.backend, settings.plugins)
-    work = work_of(case, batch, info, settings)
+    work = work_of(case, batch, settings)
     _check(backend, work, case, info)
     problem, (source, target) = work.problem, work.operands
     arrays = (source,) if problem.in_place else (source, target)
@@ -125,7 +125,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 def workload(case: Case, batch: int, session: Session) -> FftWorkload:
     backend = backends.get(case.backend, session.settings.plugins)
-    work = work_of(case, batch, session.info, session.settings)
+    work = work_of(case, batch, session.settings)
     if thread_limits():  # or a reference or a table would start SciPy's threads under them
         backends.get("scipy").load()
     backend.load()

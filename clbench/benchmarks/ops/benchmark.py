@@ -20,7 +20,7 @@ from clbench.results.case import Case
 
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
-    if reason := why_not(case.backend, case.operation, case.layout):
+    if reason := why_not(case):
         raise UnsupportedError(reason)
     operation = OPERATIONS[case.operation]
     size, dtype = batch * math.prod(case.shape), COMPLEX_DTYPES[case.precision]

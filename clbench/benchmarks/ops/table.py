@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from clbench.results.case import Case
+
 
 @dataclass(frozen=True)
 class Operation:
@@ -30,8 +32,9 @@ OPERATIONS = {
 BACKENDS = ("builtin", "pyopencl", "numpy")
 
 
-def why_not(backend: str, operation: str, layout: str) -> str:
+def why_not(case: Case) -> str:
     """Empty if the backend can do it."""
+    backend, operation, layout = case.backend, case.operation, case.layout
     if backend == "builtin":
         return ""
     if layout != "interleaved":

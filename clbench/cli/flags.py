@@ -1,11 +1,11 @@
-"""Options written as flags: on the command line, or among the arguments of `clbench.run`."""
+"""Options as flags. The parser only collects their words, and `Options.read` checks them."""
 
 import argparse
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NoReturn, TypeVar
 
-from clbench.api.options.option import Given, Options, flag_of, text_of
+from clbench.api.options.option import Options, flag_of
 from clbench.base.errors import InputError
 
 T = TypeVar("T", bound=Options)
@@ -38,51 +38,28 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_flags(parser: argparse.ArgumentParser, kind: type[Options]) -> None:
-    """The parser only collects each option's words. `Options.read` checks them."""
     declared = sorted(kind.declared().items(), key=lambda item: item[1].section.place)
     sections = dict.fromkeys(option.section for _, option in declared)
     groups = {s: parser.add_argument_group(s.title, s.description) for s in sections}
     for name, option in declared:
-        how: dict[str, Any] = {"action": "store_const", "const": []}
+        how: dict[str, Any] = {"action": "store_const", "const": [True]}
+        text = option.help
         if option.read:
             action = "extend" if option.nargs else "append"
             how = {"action": action, "nargs": option.nargs, "metavar": option.metavar}
-        flags = [*option.flags, flag_of(name)]
-        if option.positional:
-            flags = [name]
-        else:
-            how["dest"] = name
-        text = option.help.format(default=_shown(getattr(kind, name)))
+            if default := getattr(kind, name):
+                text = f"{text}; default: {_shown(default)}".removeprefix("; ")
+        flags = [name] if option.positional else [*option.flags, flag_of(name)]
+        how |= {} if option.positional else {"dest": name}
         groups[option.section].add_argument(*flags, default=argparse.SUPPRESS, help=text, **how)
 
 
 def read_flags(kind: type[T], args: argparse.Namespace) -> T:
-    return kind.read(_given(kind, args))
-
-
-def read_call(kind: type[T], arguments: Iterable[object], keywords: Mapping[str, object]) -> T:
-    """The options of a Python call. Only a caller who writes flags meets the parser."""
-    words = list(map(text_of, arguments))
-    if keywords.get("help") is True:
-        words.append("--help")
-    positional = [name for name, option in kind.declared().items() if option.positional]
-    if not words:
-        given = {}
-    elif positional and not any(word.startswith("-") for word in words):
-        given = {positional[0]: words}
-    else:
-        parser = Parser(kind.command)
-        add_flags(parser, kind)
-        given = _given(kind, parser.parse(words))
-    return kind.from_keywords(keywords, given)
-
-
-def _given(kind: type[Options], args: argparse.Namespace) -> Given:
     declared = kind.declared()
-    return {name: texts for name, texts in vars(args).items() if name in declared}
+    return kind.read({name: v for name, v in vars(args).items() if name in declared and v})
 
 
 def _shown(default: object) -> str:
     if isinstance(default, tuple):
-        return ",".join(map(str, default))
-    return f"{default:g}" if isinstance(default, float) else str(default)
+        return ",".join(map(_shown, default))
+    return f"{default:g}" if isinstance(default, float) else str(default or "auto")
