@@ -14,7 +14,7 @@ import numpy as np
 import clbench
 from clbench.backends import registry
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.registry import Bench
 from clbench.fft.model.problem import Problem
 from clbench.measure.settings import Settings
 from clbench.results.case import Case

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from clbench.benchmarks.bench import Bench
+from clbench.benchmarks.registry import Bench
 from clbench.measure.settings import Settings
 from clbench.results.case import Case
 

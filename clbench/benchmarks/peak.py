@@ -1,21 +1,18 @@
 """The `peak` benchmark: a device's copy bandwidth, arithmetic rate and launch latency."""
 
 import statistics
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
-from clbench.benchmarks.bench import Bench
 from clbench.benchmarks.ops import pattern
-from clbench.benchmarks.registry import Footprint, default_working_set
+from clbench.benchmarks.registry import Bench, CaseWorkload, Footprint, default_working_set
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.spaces.tiles import errors_of
 from clbench.measure.workload import Errors, Workload
-from clbench.opencl.arrays.array import DeviceArray, empty, to_device
 from clbench.opencl.arrays.layout import REAL_DTYPES
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.devices.launch import Launch, fitted_kernel
@@ -26,7 +23,7 @@ from clbench.results.record import Peaks, Record
 
 _COPY_UNIT = 2**17  # complex numbers in single precision: the batch counts MiB
 _CHAIN_LENGTH = 4096  # dependent multiply-adds; the batch counts these chains
-_STEP = 0.25  # with whole starting values, every sum is exact in single precision
+_INCREMENT = 0.25  # with whole starting values, every sum is exact in single precision
 _PERIOD = 251
 
 COPY = Case("peak", "copy", "builtin", (_COPY_UNIT,), precision="single")
@@ -68,15 +65,11 @@ def _rate(record: Record, amount: float | None) -> float | None:
     return amount / statistics.median(record.samples) / 1e9
 
 
-class _Peak(Workload):
-    _launch: Launch
+class _Peak(CaseWorkload):
+    """Its first array is the output."""
 
-    def __init__(self, case: Case, batch: int, session: Session) -> None:
-        super().__init__()
-        self.case, self.batch, self.session = case, batch, session
-        self.device = session.device
-        self.arrays: list[DeviceArray] = []  # the output comes first
-        self.tolerance = 0.0
+    tolerance = 0.0
+    _launch: Launch
 
     def poison(self) -> None:
         pattern.poison(self.arrays[0])
@@ -84,32 +77,32 @@ class _Peak(Workload):
     def execute(self) -> object:
         return self._launch()
 
-    def release(self) -> None:
-        for array in self.arrays:
-            array.release()
-
 
 class _Copy(_Peak):
     def allocate(self) -> None:
         for _ in range(2):
-            self.arrays.append(empty(self.device, self.batch * _COPY_UNIT, np.complex64))
+            self.new_array([self.batch * _COPY_UNIT], np.complex64)
         self.bytes = self.resident_bytes = 2 * self.arrays[0].nbytes
 
     def plan(self) -> None:
-        info, floats = self.device.info, 2 * self.arrays[0].size
+        info, floats = self.session.info, 2 * self.arrays[0].size
         lanes, group, steps = 4, 256, 1  # one 16-byte access for each work-item
         if info.kind == "cpu":
             lanes, group, steps = 16, 1, 2048  # whole cache lines, in runs of 128 KiB
         values = {"lanes": lanes, "steps": steps, "stream": streams(info, 8 * floats)}
         kernel, group = fitted_kernel(
-            self.device, "copy", lambda size: render("peak/copy.cl", group=size, **values), group
+            self.session.device,
+            "copy",
+            lambda size: render("peak/copy.cl", group=size, **values),
+            group,
         )
         buffers = [array.buffers[0] for array in self.arrays]
-        self._launch = Launch(self.device, kernel, buffers, (floats // lanes // steps,), (group,))
+        self._launch = Launch(
+            self.session.device, kernel, buffers, (floats // lanes // steps,), (group,)
+        )
 
     def upload(self) -> None:
-        rng = np.random.default_rng(self.session.settings.seed)
-        self._pattern = pattern.random_values(rng, [pattern.period_for(())], "c8")
+        self._pattern = pattern.random_values(self.rng, [pattern.period_for(())], "c8")
         pattern.fill(self.arrays[1], self._pattern)
         self.phases["upload"] = None  # the input is made on the device
 
@@ -129,7 +122,7 @@ def _fma_geometry(info: DeviceInfo, precision: str) -> tuple[int, int, int]:
 class _MultiplyAdd(_Peak):
     def plan(self) -> None:
         real = REAL_DTYPES[self.case.precision]
-        chains, lanes, group = _fma_geometry(self.device.info, self.case.precision)
+        chains, lanes, group = _fma_geometry(self.session.info, self.case.precision)
         source = render(
             "peak/fma.cl",
             precision=self.case.precision,
@@ -138,14 +131,19 @@ class _MultiplyAdd(_Peak):
             length=_CHAIN_LENGTH,
             period=_PERIOD,
         )
-        kernel, group = fitted_kernel(self.device, "multiply_add", lambda _: source, group)
+        kernel, group = fitted_kernel(self.session.device, "multiply_add", lambda _: source, group)
         items = max(1, self.batch // (chains * lanes * group)) * group
         starts = np.arange(1, 1 + chains * lanes, dtype=real).reshape(chains, lanes)
-        self.arrays += [empty(self.device, (items, lanes), real), to_device(self.device, starts)]
-        arguments = [*(array.buffers[0] for array in self.arrays), real.type(1), real.type(_STEP)]
-        self._launch = Launch(self.device, kernel, arguments, (items,), (group,))
+        self.new_array((items, lanes), real)
+        self.new_array(starts.shape, real).set(starts)
+        arguments = [
+            *(array.buffers[0] for array in self.arrays),
+            real.type(1),
+            real.type(_INCREMENT),
+        ]
+        self._launch = Launch(self.session.device, kernel, arguments, (items,), (group,))
         self.flops = 2.0 * _CHAIN_LENGTH * items * chains * lanes
-        ends = np.arange(items)[:, None] % _PERIOD + _CHAIN_LENGTH * _STEP
+        ends = np.arange(items)[:, None] % _PERIOD + _CHAIN_LENGTH * _INCREMENT
         self._right = starts.sum(axis=0) + chains * ends
 
     def error(self) -> Errors:
@@ -160,10 +158,9 @@ class _Launch(_Peak):
     _MARK: Any = np.float32(1.5)
 
     def plan(self) -> None:
-        self.arrays.append(empty(self.device, 1, np.float32))
-        kernel = cl.Kernel(self.device.build(render("peak/launch.cl")), "mark")
-        arguments = [self.arrays[0].buffers[0], self._MARK]
-        self._launch = Launch(self.device, kernel, arguments, (1,), (1,))
+        out = self.new_array([1], np.float32)
+        kernel = cl.Kernel(self.session.device.build(render("peak/launch.cl")), "mark")
+        self._launch = Launch(self.session.device, kernel, [out.buffers[0], self._MARK], (1,), (1,))
 
     def execute(self) -> None:
         self._launch().wait()
@@ -172,7 +169,7 @@ class _Launch(_Peak):
         return errors_of(self.arrays[0].get(), np.array([self._MARK]))
 
 
-_WORKLOADS: dict[str, Callable[[Case, int, Session], Workload]] = {
+_WORKLOADS: dict[str, type[_Peak]] = {
     "copy": _Copy,
     "fma": _MultiplyAdd,
     "launch": _Launch,

@@ -1,24 +1,31 @@
-"""The benchmarks by name, and what a case needs. Nothing here opens a device."""
+"""The benchmarks by name, what a case needs, and a worker's whole job: a case into a record."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
+
+import numpy as np
 
 from clbench.base.errors import UnsupportedError
 from clbench.base.units import format_bytes
 from clbench.measure.flush import flush_bytes
 from clbench.measure.host import free_memory
+from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.workload import Workload
+from clbench.opencl.arrays.array import DeviceArray, empty
+from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
+from clbench.results.record import Record
 
 _MODULES = {
     **dict.fromkeys(("fft", "convolve", "spectrum"), "clbench.benchmarks.fft.benchmark"),
     "ops": "clbench.benchmarks.ops.benchmark",
-    "transfer": "clbench.benchmarks.transfer.benchmark",
+    "transfer": "clbench.benchmarks.transfer",
     "peak": "clbench.benchmarks.peak",
     "kernel": "clbench.benchmarks.kernel.benchmark",
 }
@@ -36,6 +43,26 @@ class Footprint:
     largest: int = 0  # the largest OpenCL buffer
     host: int = 0
     automatic_batch: int | None = None  # where bytes are not what decides it
+
+
+class CaseWorkload(Workload):
+    """The base of a workload that makes its own device arrays."""
+
+    def __init__(self, case: Case, batch: int, session: Session) -> None:
+        super().__init__()
+        self.case, self.batch, self.session = case, batch, session
+        self.rng = np.random.default_rng(session.settings.seed)
+        self.arrays: list[DeviceArray] = []  # released with the case
+
+    def new_array(
+        self, shape: Sequence[int], dtype: Any, layout: str = "interleaved"
+    ) -> DeviceArray:
+        self.arrays.append(empty(self.session.device, shape, dtype, layout))
+        return self.arrays[-1]
+
+    def release(self) -> None:
+        for array in self.arrays:
+            array.release()
 
 
 class Benchmark(Protocol):
@@ -109,3 +136,27 @@ def _shortage(needed: Footprint, info: DeviceInfo, free: int, share: float = 1.0
                 f"{format_bytes(available)} is available ({int(available):,} bytes)"
             )
     return ""
+
+
+class Bench:
+    """Measures cases on one device, which is opened when a case first needs it."""
+
+    def __init__(self, info: DeviceInfo, settings: Settings, device: Device | None = None) -> None:
+        self.session = Session(info, settings, device)
+
+    def run(self, case: Case, batch: int | None = None) -> Record:
+        """A record that is `ok`, `wrong` or `unsupported`. Every other failure is raised."""
+        session = self.session
+        sizing = size_up(case, session.info, session.settings, batch)
+        try:
+            if sizing.unsupported:
+                raise UnsupportedError(sizing.unsupported)
+            workload = benchmark(case.benchmark).workload(case, sizing.batch, session)
+            return measure(workload, case, sizing.batch, session)
+        except UnsupportedError as reason:
+            return Record(case, "unsupported", message=str(reason))
+
+    def check(self) -> None:
+        """Raises if a case has left a context unusable."""
+        for check in self.session.checks.values():
+            check()

@@ -8,10 +8,9 @@ from dataclasses import replace
 from clbench.base.units import format_bytes
 from clbench.measure.driver_cache import CacheWatch
 from clbench.measure.monitors.monitor import clock_mhz, throttle_notes
-from clbench.measure.sampling import Sampler, Timing
+from clbench.measure.sampling import Sampler, Samples
 from clbench.measure.session import Session
 from clbench.measure.settings import ELEMENT_TOLERANCES
-from clbench.measure.timers import HostTimer
 from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.results.case import Case
 from clbench.results.record import Record
@@ -64,9 +63,9 @@ class _Measurement:
         self._verify("")
         self._phase("download", "download")
 
-        timing = sampler.time()
-        on_events = timing.timer == "opencl"
-        kernels = sampler.kernels(statistics.median(timing.samples)) if on_events else ()
+        taken = sampler.time()
+        on_events = taken.timer == "opencl"
+        kernels = sampler.kernels(statistics.median(taken.seconds)) if on_events else ()
 
         sampler.restore()
         workload.poison()
@@ -77,19 +76,19 @@ class _Measurement:
         if round_trip := workload.round_trip():
             totals = sampler.time_on_host(round_trip)
             self._verify(" end to end")
-        clock = clock_mhz(timing.polls)
+        clock = clock_mhz(taken.polls)
         return Record(
             self._case,
             "ok",
-            notes=self._notes(timing),
-            timer=timing.timer,
-            samples=timing.samples,
-            repeats=timing.repeats,
+            notes=self._notes(taken),
+            timer=taken.timer,
+            samples=taken.seconds,
+            repeats=taken.repeats,
             total_samples=totals,
             flops=workload.flops,
             bytes=workload.bytes,
             kernels=kernels,
-            readings=timing.readings | ({"clock_mhz": clock} if clock else {}),
+            readings=taken.readings | ({"clock_mhz": clock} if clock else {}),
         )
 
     def _set_up(self) -> None:
@@ -103,16 +102,16 @@ class _Measurement:
         self._phase("upload", "upload")
         workload.poison()
         with cache:  # drivers compile lazily
-            first = HostTimer(self._sampler.finish).bracket(workload.execute)
+            first = self._sampler.host.bracket(workload.execute)
         if "plan" in self._phases:
             self._phases["plan"] += first
             if cache.cold is not None:
                 workload.details.setdefault("cold_plan", cache.cold)
 
     def _phase(self, name: str, method: str) -> None:
+        """Time a method of the workload, if it has its own."""
         if getattr(type(self._workload), method) is not getattr(Workload, method):
-            step = getattr(self._workload, method)
-            self._phases[name] = HostTimer(self._sampler.finish).bracket(step)
+            self._phases[name] = self._sampler.host.bracket(getattr(self._workload, method))
 
     def _verify(self, when: str) -> None:
         self._sampler.finish()
@@ -133,16 +132,16 @@ class _Measurement:
                 f"an element is off by {errors.element:.2g} of the RMS, above {limit:.2g}{when}"
             )
 
-    def _notes(self, timing: Timing) -> tuple[str, ...]:
+    def _notes(self, taken: Samples) -> tuple[str, ...]:
         workload, cache = self._workload, self._session.info.cache_memory
-        notes = [*timing.notes, *throttle_notes(timing.polls)]
+        notes = [*taken.notes, *throttle_notes(taken.polls)]
         if not self._errors:
             notes.append("unverified")
         resident = None if self._session.settings.cold_cache else workload.resident_bytes
         if resident is not None and resident <= cache:
             notes.append(f"fits in cache: {format_bytes(resident)} of data")
-        if timing.launch_bound and workload.notes_launch_cost:
+        if taken.launch_bound and workload.notes_launch_cost:
             notes.append("launch-bound: this mostly times Python and the driver")
-        if timing.timer != workload.timer:
+        if taken.timer != workload.timer:
             notes.append("host clock: the device's timer disagreed with it")
         return tuple(notes)

@@ -3,17 +3,17 @@
 import math
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from clbench.measure import stopping
 from clbench.measure.flush import flush_of
-from clbench.measure.monitors.monitor import Poll
+from clbench.measure.monitors.monitor import Poll, polling, power_w
 from clbench.measure.session import Session
-from clbench.measure.sustained import sustain
 from clbench.measure.timers import HostTimer, Timer, Work, agrees_with_host, repeated
 from clbench.measure.workload import Workload
 from clbench.results.record import KernelTime
+from clbench.results.statistics import SAME_WITHIN
 
 # Work this long warms caches and clocks, and makes the wait for its first launch negligible.
 _LONG_S = 5e-3
@@ -29,9 +29,9 @@ class _NotPositiveError(Exception):
 
 
 @dataclass(frozen=True)
-class Timing:
+class Samples:
     timer: str
-    samples: tuple[float, ...]
+    seconds: tuple[float, ...]
     repeats: int
     launch_bound: bool = False
     notes: Sequence[str] = ()
@@ -43,7 +43,7 @@ class Sampler:
     def __init__(self, workload: Workload, session: Session) -> None:
         self._workload = workload
         self._session = session
-        self._host = HostTimer(self.finish)
+        self.host = HostTimer(self.finish)
         self._enqueue_s = float("inf")  # the least that the host took to start one execution
         self._flush = flush_of(session, workload.timer) if session.settings.cold_cache else None
 
@@ -60,7 +60,7 @@ class Sampler:
         if self._flush:
             self._flush()
 
-    def time(self) -> Timing:
+    def time(self) -> Samples:
         """On the workload's own timer while that can be trusted, else on the host clock."""
         if self._workload.timer != "host":
             timer = self._session.timer(self._workload.timer)
@@ -72,27 +72,27 @@ class Sampler:
                     return self._time(timer)
                 except _NotPositiveError:
                     timer.trusted = False
-        return self._time(self._host)
+        return self._time(self.host)
 
     def _restore_and_execute(self) -> None:
         self.restore()
         self._workload.execute()
 
-    def _time(self, timer: Timer) -> Timing:
+    def _time(self, timer: Timer) -> Samples:
         monitor = self._session.monitor
         repeats, first = self._calibrate(timer)
         if self._session.settings.sustain:
-            timing = self._sustained(timer, repeats)
+            taken = self._sustained(timer, repeats)
         elif self._flush:
-            timing = self._cold(timer, self._flush)
+            taken = self._cold(timer, self._flush)
         else:
-            timing = self._burst(timer, repeats, first)
-        polls = timing.polls or ([monitor.poll()] if monitor else [])
-        median = statistics.median(timing.samples)
-        waits_for_host = timer is not self._host and not self._flush
+            taken = self._burst(timer, repeats, first)
+        polls = taken.polls or ([monitor.poll()] if monitor else [])
+        median = statistics.median(taken.seconds)
+        waits_for_host = timer is not self.host and not self._flush
         host_is_behind = waits_for_host and median < min(2 * self._enqueue_s, 1e-3)
         launch_bound = host_is_behind or median < max(3 * timer.cost, _CALL_S)
-        return replace(timing, launch_bound=launch_bound, polls=polls)
+        return replace(taken, launch_bound=launch_bound, polls=polls)
 
     def _collect(self, sample: Callable[[], float], *taken: float) -> tuple[float, ...]:
         samples, start = list(taken), time.perf_counter()
@@ -101,25 +101,36 @@ class Sampler:
             samples.append(sample())
         return tuple(samples)
 
-    def _burst(self, timer: Timer, repeats: int, first: float) -> Timing:
-        lead_in = first < _LONG_S and timer is not self._host
-        taken = [first] * (first >= _LONG_S)
-        samples = self._collect(lambda: self._sample(timer, repeats, lead_in), *taken)
-        return Timing(timer.name, samples, repeats)
+    def _burst(self, timer: Timer, repeats: int, first: float) -> Samples:
+        lead_in = first < _LONG_S and timer is not self.host
+        kept = [first] if first >= _LONG_S else []
+        samples = self._collect(lambda: self._sample(timer, repeats, lead_in), *kept)
+        return Samples(timer.name, samples, repeats)
 
-    def _sustained(self, timer: Timer, repeats: int) -> Timing:
+    def _sustained(self, timer: Timer, repeats: int) -> Samples:
+        """Under steady load. The first third of the time is left for the clock to settle."""
         seconds = self._session.settings.sustain
         laps = timer.laps(self.restore, repeated(self._workload.execute, repeats))
         samples = (self._positive(timer, lap) / repeats for lap in laps)
-        found = sustain(samples, seconds, self._session.monitor)
+        _draw(samples, seconds / 3, 1)
+        with polling(self._session.monitor) as polls:
+            times = _draw(samples, seconds * 2 / 3, stopping.MIN_SAMPLES)
         self.finish()
-        notes = [f"sustained: {seconds:g} s", *found.notes]
-        return Timing(timer.name, found.samples, repeats, False, notes, found.readings, found.polls)
+        readings = {"time_p99_s": sorted(times)[math.ceil(0.99 * len(times)) - 1]}
+        if watts := power_w(polls):
+            # Not joules over executions, which would charge them for restoring their input.
+            readings |= {"power_w": watts, "energy_j": watts * statistics.fmean(times)}
+        notes, half = [f"sustained: {seconds:g} s"], len(times) // 2
+        drift = statistics.median(times[half:]) / statistics.median(times[:half]) - 1
+        if abs(drift) > SAME_WITHIN:
+            notes.append(f"not settled: the time moved by {drift:+.0%}")
+        kept = tuple(times[:: math.ceil(len(times) / stopping.MAX_SAMPLES)])
+        return Samples(timer.name, kept, repeats, notes=notes, readings=readings, polls=polls)
 
-    def _cold(self, timer: Timer, flush: Work) -> Timing:
+    def _cold(self, timer: Timer, flush: Work) -> Samples:
         """One execution a sample. The bracket's cost is then not small, and is taken off."""
         flushes = 1
-        if timer is not self._host:
+        if timer is not self.host:
             # They keep the device busy until the whole bracket is queued behind them.
             flush_s = min(self._positive(timer, timer.bracket(flush)) for _ in range(2))
             flushes = min(math.ceil(4 * (self._enqueue_s + _CALL_S) / flush_s), _MOST_FLUSHES)
@@ -135,7 +146,7 @@ class Sampler:
             seconds = self._positive(timer, behind_flushes(self._workload.execute))
             return seconds - min(empty_s, seconds / 2)
 
-        return Timing(timer.name, self._collect(sample), 1, notes=["cold cache"])
+        return Samples(timer.name, self._collect(sample), 1, notes=["cold cache"])
 
     def _calibrate(self, timer: Timer) -> tuple[int, float]:
         """Warm up, and find the executions in a sample. Returns them with one such sample."""
@@ -164,7 +175,7 @@ class Sampler:
         return self._positive(timer, timer.bracket(work)) / repeats
 
     def _positive(self, timer: Timer, seconds: float) -> float:
-        if seconds <= 0 and timer is not self._host:
+        if seconds <= 0 and timer is not self.host:
             raise _NotPositiveError
         return seconds
 
@@ -173,7 +184,7 @@ class Sampler:
 
         def sample() -> float:
             self._prepare()
-            return self._host.bracket(work)
+            return self.host.bracket(work)
 
         sample()
         return self._collect(sample)
@@ -193,3 +204,11 @@ class Sampler:
             name, _, flops, moved = launches[0]
             kernels.append(KernelTime(name, 1e-9 * ns, flops, moved))
         return tuple(kernels)
+
+
+def _draw(samples: Iterator[float], seconds: float, least: int) -> list[float]:
+    end = time.perf_counter() + seconds
+    drawn: list[float] = []
+    while len(drawn) < least or time.perf_counter() < end:
+        drawn.append(next(samples))
+    return drawn

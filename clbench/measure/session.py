@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from clbench.base.errors import UnsupportedError
 from clbench.measure.host import is_host
@@ -42,8 +42,7 @@ class Session:
         """What `make` returned the first time that this key was asked for."""
         if key not in self._kept:
             self._kept[key] = make()
-        kept: T = self._kept[key]
-        return kept
+        return cast(T, self._kept[key])
 
     def finish(self) -> None:
         """Wait for the OpenCL queue, if there is one."""

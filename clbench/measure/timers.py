@@ -116,15 +116,15 @@ class CudaTimer(Timer):
         return 1e-3 * float(self._cuda.get_elapsed_time(before, after))
 
 
-def agrees_with_host(timer: Timer, step: Work) -> bool:
-    """Whether the timer reads what the host clock does, on many steps. The device must be idle."""
-    steps, tries = 1, 0
+def agrees_with_host(timer: Timer, once: Work) -> bool:
+    """Whether the timer reads what the host clock does, on long work. The device must be idle."""
+    count, tries = 1, 0
     while tries < _TRIES:
         start = time.perf_counter()
-        reading = timer.bracket(repeated(step, steps))
+        reading = timer.bracket(repeated(once, count))
         host = time.perf_counter() - start
         if host < _LONG_WORK_S:
-            steps *= 2
+            count *= 2
         elif abs(reading / host - 1) <= _AGREEMENT:
             return True
         else:
@@ -132,9 +132,9 @@ def agrees_with_host(timer: Timer, step: Work) -> bool:
     return False
 
 
-def repeated(step: Work, count: int) -> Work:
+def repeated(once: Work, count: int) -> Work:
     def work() -> None:
         for _ in range(count):
-            step()
+            once()
 
     return work

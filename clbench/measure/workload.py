@@ -1,6 +1,6 @@
 """What a benchmark gives the measuring loop."""
 
-# ruff: noqa: B027 (most steps are optional)
+# ruff: noqa: B027 (most methods are optional)
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ class Errors(NamedTuple):
     crest: float = 0.0  # the largest right value over that RMS, if the result is unlike noise
 
 
-class Launch(NamedTuple):
-    """One kernel of an execution."""
+class KernelEvent(NamedTuple):
+    """One kernel of an execution, with its event."""
 
     name: str
     event: cl.Event
@@ -100,7 +100,7 @@ class Workload(ABC):
     def finish(self) -> None:
         """Wait for work that is not on the device's OpenCL queue."""
 
-    def launches(self) -> Sequence[Launch]:
+    def launches(self) -> Sequence[KernelEvent]:
         """Execute once and return each kernel's event, or do nothing if there are none."""
         return ()
 

@@ -10,8 +10,7 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.bench import Bench
-from clbench.benchmarks.registry import size_up
+from clbench.benchmarks.registry import Bench, size_up
 from clbench.measure.session import Session
 from clbench.mpi.channel import Channel, PeerError
 from clbench.mpi.library import mpi

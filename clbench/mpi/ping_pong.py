@@ -11,7 +11,7 @@ from time import perf_counter
 
 import numpy as np
 
-from clbench.benchmarks.transfer.region import face_of
+from clbench.benchmarks.transfer import face_of
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.workload import Errors, Workload, WrongResultError

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from clbench.benchmarks.bench import Bench
 from clbench.benchmarks.peak import measure_peaks
+from clbench.benchmarks.registry import Bench
 from clbench.measure.settings import Settings
 from clbench.results.record import FAILURES, Peaks, Record, Status
 from clbench.sweep.devices import DeviceRequest, RunDevice, local_devices

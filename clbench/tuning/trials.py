@@ -6,10 +6,10 @@ from functools import partial
 
 from clbench.backends import builtin
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.bench import Bench
 from clbench.benchmarks.fft.benchmark import problem_of
 from clbench.benchmarks.fft.work import Work
 from clbench.benchmarks.fft.workload import FftWorkload
+from clbench.benchmarks.registry import Bench
 from clbench.fft.codegen.blueprint import default_knobs, design
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target

@@ -1,14 +1,14 @@
-{# Needs: precision and steps. #}
+{# Needs: precision and stretch. #}
 {% include "prelude.cl" %}
 {% include "layout.cl" %}
 // For benchmarks: fill an array with a repeating pattern, and compare one with a pattern.
 // Neither is timed, so the layout is an argument, which saves compiling them for each.
 enum { INTERLEAVED, PLANAR, BLOCKED, REAL };
 
-#define STEPS {{ steps }}
-#define FIRST (get_group_id(0) * get_local_size(0) * STEPS + get_local_id(0))
+#define STRETCH {{ stretch }}
+#define FIRST (get_group_id(0) * get_local_size(0) * STRETCH + get_local_id(0))
 #define EACH(i) \
-    for (ulong i = FIRST, end = min(i + get_local_size(0) * STEPS, count); i < end; i += get_local_size(0))
+    for (ulong i = FIRST, end = min(i + get_local_size(0) * STRETCH, count); i < end; i += get_local_size(0))
 
 __kernel void fill(
     __global real *a, __global real *b, int layout, ulong count,

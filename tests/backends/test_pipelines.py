@@ -18,8 +18,8 @@ from clbench.benchmarks.pipelines.device_steps import launch_of
 from clbench.benchmarks.pipelines.steps import Link, names_of
 from clbench.fft import Step
 from clbench.fft.planning.blocks import extent_of
-from clbench.measure import streamed
 from clbench.measure.host import host_info
+from clbench.measure.spaces import transfers
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
 ON_DEVICE = [*(pytest.param(n, marks=slow) for n in ("builtin", "vkfft", "clfft"))]
@@ -282,7 +282,7 @@ def test_overflow_in_half_is_reported_and_not_timed(bench_for, monkeypatch):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streamed, "_LEAST_BYTES", 1)
+    monkeypatch.setattr(transfers, "_LEAST_BYTES", 1)
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -308,13 +308,13 @@ def test_a_streamed_batch_arrives_whole(bench_for, case, blocks):
 
 @pytest.mark.usefixtures("small_blocks")
 def test_a_block_that_is_lost_on_the_way_is_wrong(bench_for, monkeypatch):
-    cut = streamed.Stream._cut
+    cut = transfers.Stream._cut
 
     def astray(*arguments):
         *blocks, (last,) = cut(*arguments)
         return [*blocks, [np.zeros_like(last)]]
 
-    monkeypatch.setattr(streamed.Stream, "_cut", astray)
+    monkeypatch.setattr(transfers.Stream, "_cut", astray)
     record = bench_for("builtin").run(fft_case("builtin", end_to_end="streamed"))
     assert (record.status, "end to end" in record.message) == ("wrong", True)
 

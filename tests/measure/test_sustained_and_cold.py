@@ -7,7 +7,7 @@ import pytest
 from fft_cases import fft_case, quick_bench
 from ticking import Ticking, run
 
-from clbench.measure import sampling, sustained
+from clbench.measure import sampling
 from clbench.measure.flush import flush_bytes
 from clbench.measure.host import host_info
 from clbench.measure.monitors.monitor import Poll
@@ -43,7 +43,7 @@ def polls_on_the_made_up_clock(monkeypatch):
         if card:
             card.polls = []
 
-    monkeypatch.setattr(sustained, "polling", polling)
+    monkeypatch.setattr(sampling, "polling", polling)
 
 
 def test_a_burst_misses_the_slowdown_that_a_sustained_run_reports():

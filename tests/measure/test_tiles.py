@@ -8,10 +8,9 @@ import pytest
 
 import clbench
 from clbench.measure.host import host_info
-from clbench.measure.planar_space import PlanarHostSpace
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.spaces.arrays import HostSpace, matching_card
+from clbench.measure.spaces.arrays import HostSpace, PlanarHostSpace, matching_card
 from clbench.measure.spaces.opencl import OpenCLSpace
 from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for
 from clbench.measure.workload import Errors

@@ -14,26 +14,22 @@ from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.benchmarks.pipelines.convolve import Convolve
 from clbench.benchmarks.pipelines.spectrum import Spectrum
 from clbench.benchmarks.registry import Footprint
-from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import is_host, usable_cores
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.spaces.transfers import STAGING_BYTES
-from clbench.measure.streamed import block_size, held_entries
+from clbench.measure.spaces.transfers import STAGING_BYTES, block_size, held_entries
 from clbench.opencl.arrays.layout import buffer_sizes
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
-
-# Unscaled, types II and III are each other's inverse, and types I and IV their own.
-_INVERSES = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}
 
 
 def _kind(case: Case) -> tuple[str, str]:
     """The transform and direction that a backend gets. It never sees an inverse DCT or DST."""
     name = case.transform
     if name in TRIGONOMETRIC and case.direction == "inverse":
-        return _INVERSES.get(name, name), "forward"
+        return KINDS[name].inverse, "forward"
     return name, REAL_DIRECTIONS.get(name, case.direction or "forward")
 
 
@@ -103,8 +99,8 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     backend = backends.get(case.backend, settings.plugins)
     work = work_of(case, batch, settings)
     _check(backend, work, case, info)
-    problem, (source, target) = work.problem, work.operands
-    arrays = (source,) if problem.in_place else (source, target)
+    problem, (src, dst) = work.problem, work.operands
+    arrays = (src,) if problem.in_place else (src, dst)
     buffers = [size for a in arrays for size in buffer_sizes(a.size, a.dtype, case.layout)]
     staged = [a.nbytes for a in arrays if a.dtype.kind == "c" and problem.layout != case.layout]
     held = sum(buffers) + sum(staged) + work.scratch(backend)
@@ -115,9 +111,9 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
         return Footprint(given, host=host + held)
     host += min(max(buffers), STAGING_BYTES)
     if case.param("end_to_end"):
-        host += source.nbytes + target.nbytes
+        host += src.nbytes + dst.nbytes
     if case.param("end_to_end") == "streamed":
-        held += held * held_entries(batch, block_size(batch, source.nbytes, case.layout)) // batch
+        held += held * held_entries(batch, block_size(batch, src.nbytes, case.layout)) // batch
     sizes = *buffers, *staged, work.row_bytes, *work.buffers(backend)
     largest = max(sizes) if backend.memory == "opencl" else 0
     return Footprint(given, held + (0 if info.kind == "cpu" else tiles), largest, host)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.benchmarks.fft import reference
-from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
+from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for, scalars
 
@@ -107,7 +107,7 @@ def make_data(problem: Problem, seed: int) -> Data:
 
 def random_input(problem: Problem, rows: int, seed: int) -> NDArray[Any]:
     """Uniform in (-1, 1), with full mantissas, so that no early butterfly is exact."""
-    if problem.transform in ("r2c", *TRIGONOMETRIC):
+    if KINDS[problem.transform].real_input:
         data = np.empty((rows, *problem.shape[1:]), problem.real_dtype)
     else:
         data = np.empty((rows, *problem.complex_shape[1:]), problem.complex_dtype)

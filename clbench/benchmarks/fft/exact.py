@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import is_smooth
-from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
 
@@ -50,7 +50,7 @@ def own_scipy() -> AbstractContextManager[object]:
 
 
 def empty_result(problem: Problem, rows: int, *, spectrum: bool = False) -> Split:
-    if problem.transform in ("c2r", *TRIGONOMETRIC) and not spectrum:
+    if KINDS[problem.transform].real_output and not spectrum:
         shape = (rows, *problem.shape[1:])
         return Split(np.empty(shape, problem.real_dtype), np.empty(shape, "f4"))
     shape = (rows, *problem.complex_shape[1:])
@@ -79,12 +79,12 @@ def transform(problem: Problem, given: _Array) -> Split:
 
 def workspace(problem: Problem) -> int:
     """The most memory that `transform` takes besides its input and its result."""
-    size, most = math.prod(problem.shape), 0
+    kind, size, most = KINDS[problem.transform], math.prod(problem.shape), 0
     for axis in problem.axes:
         height = _matrix_height(problem, axis)
         for points in {height, problem.shape[axis] // height}:
             # SciPy does type I on the line and its mirror image, and a rough length by Bluestein.
-            mirrored = {"dct1": 2 * points - 2, "dst1": 2 * points + 2}.get(problem.transform)
+            mirrored = kind.period(points) if kind.type == 1 else 0
             copies = (6 if mirrored else 4) * (1 if is_smooth(mirrored or points) else 4)
             most = max(most, copies * min(size, usable_cores() * max(points, _PIECE)))
     apart = (
@@ -114,9 +114,9 @@ def _function(problem: Problem, axis: int) -> Callable[..., _Array]:
     """SciPy's unscaled transform for this axis. It works along the last one of what it gets."""
     from scipy import fft
 
-    name = problem.transform
-    if name in TRIGONOMETRIC:
-        return partial(getattr(fft, name[:3]), type=int(name[3]))
+    name, kind = problem.transform, KINDS[problem.transform]
+    if kind.type:
+        return partial(getattr(fft, kind.function), type=kind.type)
     if name == "c2c" or axis != problem.axes[-1]:
         return partial(fft.ifft, norm="forward") if problem.inverse else fft.fft
     return fft.rfft if name == "r2c" else partial(fft.irfft, n=problem.shape[axis], norm="forward")

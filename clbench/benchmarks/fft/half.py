@@ -8,8 +8,7 @@ import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.fft import data as data_module
-from clbench.benchmarks.fft import exact, reference
+from clbench.benchmarks.fft import data, exact, reference
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.measure.spaces.space import Space
@@ -24,11 +23,11 @@ class HalfWork(Work):
 
     @property
     def operands(self) -> tuple[Operand, Operand]:
-        source, target = (
+        src, dst = (
             Operand(shape + (2,) * (dtype.kind == "c"), np.dtype(np.float16))
             for shape, dtype in super().operands
         )
-        return source, target
+        return src, dst
 
     @property
     def data_key(self) -> Hashable:
@@ -43,14 +42,14 @@ class HalfWork(Work):
         return self.row_bytes + exact.workspace(self.with_batch(self._rows).problem)
 
     def data(self, seed: int) -> Data:
-        given = data_module.random_input(self.problem, self._rows, seed)
+        given = data.random_input(self.problem, self._rows, seed)
         scalars(given)[...] = scalars(given).astype(np.float16)
         values, _ = reference.reference(self.problem, given, seed)
         if (largest := float(abs(scalars(values)).max())) > _LARGEST:
             raise UnsupportedError(
                 f"overflow: the result reaches {largest:.0f}, and half ends at {_LARGEST:.0f}"
             )
-        return data_module.distinct(scalars(given), scalars(values))
+        return data.distinct(scalars(given), scalars(values))
 
     def unsupported(self, backend: Backend) -> str | None:
         if not backend.half:
@@ -59,10 +58,10 @@ class HalfWork(Work):
             return "half precision is interleaved and out of place"
         return None
 
-    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
+    def plan(self, backend: Backend, space: Space, src: Any, dst: Any) -> Planned:
         assert backend.half
-        return backend.half(self.problem, source, target)
+        return backend.half(self.problem, src, dst)
 
     @property
     def _rows(self) -> int:
-        return data_module.distinct_rows(self.problem)
+        return data.distinct_rows(self.problem)

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data as data_module
-from clbench.benchmarks.fft import exact
+from clbench.benchmarks.fft import data, exact
 from clbench.benchmarks.fft.data import Data
 from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.model.problem import Problem
@@ -45,7 +44,7 @@ class Work:
 
     @property
     def operands(self) -> tuple[Operand, Operand]:
-        """The source and the target. In place, real samples are packed into the complex array."""
+        """The input and the output. In place, real samples are packed into the complex array."""
         return Operand(*self.problem.array("src")), Operand(*self.problem.array("dst"))
 
     @property
@@ -60,22 +59,22 @@ class Work:
     @property
     def data_key(self) -> Hashable:
         """Equal where the data is."""
-        return data_module.key_of(self.problem)
+        return data.key_of(self.problem)
 
     @property
     def row_bytes(self) -> int:
         """The most that one array of the tiles takes. There are three."""
-        return data_module.row_bytes(self.problem)
+        return data.row_bytes(self.problem)
 
     @property
     def reference_bytes(self) -> int:
         """What making the tiles takes, besides themselves."""
-        problem, (rows, _) = self.problem, data_module.rows_and_factors(self.problem)
+        problem, (rows, _) = self.problem, data.rows_and_factors(self.problem)
         packed = problem.in_place and problem.transform in REAL_DIRECTIONS  # in a copy
         return packed * self.row_bytes + exact.workspace(self.with_batch(rows).problem)
 
     def data(self, seed: int) -> Data:
-        return data_module.make_data(self.problem, seed)
+        return data.make_data(self.problem, seed)
 
     def with_batch(self, batch: int) -> Self:
         return replace(self, problem=replace(self.problem, shape=(batch, *self.problem.shape[1:])))
@@ -89,7 +88,7 @@ class Work:
         return None
 
     def buffers(self, backend: Backend) -> list[int]:
-        """The bytes of each array between the source and the target."""
+        """The bytes of each array between the input and the output."""
         return []
 
     def scratch(self, backend: Backend) -> int:
@@ -98,5 +97,5 @@ class Work:
         own = map(backend.scratch or spectrum_bytes, self.transforms(backend))
         return sum(own) + sum(self.buffers(backend))
 
-    def plan(self, backend: Backend, space: Space, source: Any, target: Any) -> Planned:
-        return backend.planned(self.problem, source, target)
+    def plan(self, backend: Backend, space: Space, src: Any, dst: Any) -> Planned:
+        return backend.planned(self.problem, src, dst)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,20 +11,19 @@ import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
-from clbench.benchmarks.fft.convert import with_conversions
 from clbench.benchmarks.fft.data import DataCache
 from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.measure.planar_space import PlanarHostSpace
 from clbench.measure.session import Session
-from clbench.measure.spaces.arrays import CudaSpace, HostSpace
+from clbench.measure.spaces.arrays import CudaSpace, HostSpace, PlanarHostSpace
 from clbench.measure.spaces.opencl import OpenCLSpace
 from clbench.measure.spaces.space import DeviceSpace, Space
-from clbench.measure.spaces.transfers import HostCopy, transfer_seconds
+from clbench.measure.spaces.transfers import HostCopy, Slot, Stream, block_size, transfer_seconds
 from clbench.measure.stopping import finite_repeats
-from clbench.measure.streamed import Slot, Stream, block_size
-from clbench.measure.workload import Errors, Launch, Workload, WrongResultError
+from clbench.measure.workload import Errors, KernelEvent, Workload, WrongResultError
+from clbench.opencl.arrays.array import DeviceArray
+from clbench.ops.prepare import elementwise
 from clbench.results.case import Case
 
 
@@ -31,6 +31,37 @@ def _space(backend: Backend, layout: str, session: Session) -> Space:
     if backend.memory == "host":
         return PlanarHostSpace() if layout == "planar" else HostSpace()
     return CudaSpace(session) if backend.memory == "cuda" else OpenCLSpace(session)
+
+
+def _with_conversions(
+    make: Callable[[Any, Any], Planned], space: Space, src: DeviceArray, dst: DeviceArray
+) -> Planned:
+    """The interleaved plan that `make` gives, between conversions of any complex array."""
+
+    def interleaved(array: DeviceArray) -> DeviceArray:
+        is_real = array.dtype.kind != "c"
+        return array if is_real else space.empty(array.shape, array.dtype, "interleaved")
+
+    given = interleaved(src)
+    made = given if dst is src else interleaved(dst)
+    plan = make(given, made)
+    stages = [plan.execute]
+    if given is not src:
+        stages.insert(0, elementwise("convert", given, (src,)))
+    if made is not dst:
+        stages.append(elementwise("convert", dst, (made,)))
+
+    def execute() -> None:
+        for stage in stages:
+            stage()
+
+    return replace(
+        plan,
+        execute=execute,
+        notes=(*plan.notes, "converted: the time includes conversion to and from interleaved"),
+        destroys_input=plan.destroys_input and given is src,
+        kernels=(),
+    )
 
 
 class FftWorkload(Workload):
@@ -47,8 +78,8 @@ class FftWorkload(Workload):
             self._data = cache.get(work.data_key, 3 * work.row_bytes, make)
         self._plans = ExitStack()
         self._plan = Planned(lambda: None)
-        self._source: Any = None
-        self._target: Any = None
+        self._src: Any = None
+        self._dst: Any = None
         self._returned: Any = None  # by the last execution
         self._input_checked = False
         self._downloaded: HostCopy | None = None
@@ -59,11 +90,11 @@ class FftWorkload(Workload):
         self.phases.update(upload=None, download=None)
 
     def allocate(self) -> None:
-        self._source, self._target = self._arrays(self._work)
+        self._src, self._dst = self._arrays(self._work)
 
     def _arrays(self, work: Work) -> tuple[Any, Any]:
-        source = self._touched(work.operands[0])
-        return source, source if work.problem.in_place else self._touched(work.operands[1])
+        src = self._touched(work.operands[0])
+        return src, src if work.problem.in_place else self._touched(work.operands[1])
 
     def _touched(self, operand: Operand) -> Any:
         """Allocation is lazy, so it has only happened once the memory is written."""
@@ -71,17 +102,17 @@ class FftWorkload(Workload):
         self._space.poison(array)
         return array
 
-    def _planned(self, work: Work, source: Any, target: Any) -> Planned:
+    def _planned(self, work: Work, src: Any, dst: Any) -> Planned:
         make = partial(work.plan, self._backend, self._space)
         if work.problem.layout == self._case.layout:
-            plan = make(source, target)
+            plan = make(src, dst)
         else:
-            plan = with_conversions(make, self._space, source, target)
+            plan = _with_conversions(make, self._space, src, dst)
         self._plans.callback(plan.release)
         return plan
 
     def plan(self) -> None:
-        self._plan = self._planned(self._work, self._source, self._target)
+        self._plan = self._planned(self._work, self._src, self._dst)
         self.details.update(self._plan.details)
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:
@@ -102,11 +133,11 @@ class FftWorkload(Workload):
         return np.dtype(np.float16) if self._case.precision == "half" else self._problem.real_dtype
 
     def upload(self) -> None:
-        self._time_transfer("upload", self._source)
+        self._time_transfer("upload", self._src)
         self.restore()
 
     def download(self) -> None:
-        self._time_transfer("download", self._target)
+        self._time_transfer("download", self._dst)
 
     def _time_transfer(self, phase: str, array: Any) -> None:
         if isinstance(self._space, DeviceSpace):
@@ -114,11 +145,11 @@ class FftWorkload(Workload):
             self.phases[phase] = seconds
 
     def restore(self) -> None:
-        self._space.fill(self._source, self._data.input)
+        self._space.fill(self._src, self._data.input)
 
     def poison(self) -> None:
         output = self._output()
-        if not (self._problem.in_place and output is self._target):
+        if not (self._problem.in_place and output is self._dst):
             self._space.poison(output)
         self._returned = None
 
@@ -127,30 +158,30 @@ class FftWorkload(Workload):
         self._returned = self._plan.execute()
 
     def _output(self) -> Any:
-        """The target, or the array that a host library made for itself."""
-        made, target = self._returned, self._target
-        if not (isinstance(made, np.ndarray) and isinstance(target, np.ndarray)):
-            return target
-        if np.may_share_memory(made, target):
-            return target
-        if (made.shape, made.dtype) != (target.shape, target.dtype):
+        """`dst`, or the array that a host library made for itself."""
+        made, dst = self._returned, self._dst
+        if not (isinstance(made, np.ndarray) and isinstance(dst, np.ndarray)):
+            return dst
+        if np.may_share_memory(made, dst):
+            return dst
+        if (made.shape, made.dtype) != (dst.shape, dst.dtype):
             raise WrongResultError(
-                f"the output is {made.shape} {made.dtype}, not {target.shape} {target.dtype}"
+                f"the output is {made.shape} {made.dtype}, not {dst.shape} {dst.dtype}"
             )
         return np.ascontiguousarray(made)
 
     def error(self) -> Errors:
         if self._downloaded:  # check the bytes that reached the host
-            self._space.poison(self._target)
+            self._space.poison(self._dst)
             self._downloaded.upload()
         output = self._output()
         if not self._input_checked:
             # Damage that comes later shows in the output of the second verification.
             self._input_checked = True
             self._complete_details()
-            if output is not self._target:
+            if output is not self._dst:
                 self.notes.append("allocates its output")
-            if self.max_repeats is None and self._space.errors(self._source, self._data.input).l2:
+            if self.max_repeats is None and self._space.errors(self._src, self._data.input).l2:
                 raise WrongResultError("the out-of-place transform changed its input")
         errors = self._space.errors(output, self._data.output)
         if self._case.precision == "half" and not math.isfinite(errors.l2):
@@ -163,12 +194,12 @@ class FftWorkload(Workload):
             estimate = self._work.scratch(self._backend)
             self.details.update(scratch_bytes=estimate, scratch_estimated=True)
 
-    def launches(self) -> Sequence[Launch]:
+    def launches(self) -> Sequence[KernelEvent]:
         if not self._plan.kernels:
             return ()
         execute = self._plan.with_events or self._plan.execute
         pairs = zip(self._plan.kernels, execute(), strict=True)
-        return [Launch(name, event, flops, moved) for (name, flops, moved), event in pairs]
+        return [KernelEvent(name, event, flops, moved) for (name, flops, moved), event in pairs]
 
     def round_trip(self) -> Callable[[], None] | None:
         memory = self._case.param("end_to_end")
@@ -179,10 +210,10 @@ class FftWorkload(Workload):
         is_streamed = memory == "streamed"
         memory = "pinned" if is_streamed else memory
         self.restore()
-        given = HostCopy(self._space, self._source, memory)
+        given = HostCopy(self._space, self._src, memory)
         given.download()
-        result = self._downloaded = HostCopy(self._space, self._target, memory)
-        self._space.poison(self._target)
+        result = self._downloaded = HostCopy(self._space, self._dst, memory)
+        self._space.poison(self._dst)
         if is_streamed:
             return self._stream(given, result)
 
@@ -196,8 +227,8 @@ class FftWorkload(Workload):
     def _stream(self, given: HostCopy, result: HostCopy) -> Stream:
         def slot(entries: int) -> Slot:
             work = self._work.with_batch(entries)
-            source, target = self._arrays(work)
-            return Slot(source, target, self._planned(work, source, target).execute)
+            src, dst = self._arrays(work)
+            return Slot(src, dst, self._planned(work, src, dst).execute)
 
         batch = self._problem.shape[0]
         block = block_size(batch, self._work.operands[0].nbytes, self._case.layout)
@@ -212,5 +243,5 @@ class FftWorkload(Workload):
         self._space.finish()
         self._plans.close()
         self._plan = Planned(lambda: None)
-        self._source = self._target = self._returned = self._downloaded = None
+        self._src = self._dst = self._returned = self._downloaded = None
         self._space.release()

@@ -12,10 +12,10 @@ from clbench.benchmarks.kernel import reference
 from clbench.benchmarks.kernel.argument import Argument
 from clbench.benchmarks.kernel.spec import KernelSpec, resolve
 from clbench.benchmarks.ops.pattern import poison, random_values
-from clbench.benchmarks.registry import Footprint
+from clbench.benchmarks.registry import CaseWorkload, Footprint
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, Launch, Workload
+from clbench.measure.workload import Errors, KernelEvent, Workload
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import buffer_sizes, precision_of
 from clbench.opencl.devices.device import Device
@@ -43,7 +43,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 
 def workload(case: Case, batch: int, session: Session) -> Workload:
-    return _UserKernel(session.settings.extra["kernel"], case, session)
+    return _UserKernel(case, batch, session)
 
 
 def _inout_bytes(spec: KernelSpec, nbytes: tuple[int, ...]) -> int:
@@ -56,7 +56,7 @@ def _copies(changed: int) -> int:
 
 def _new_array(
     device: Device, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str
-) -> "DeviceArray | _IntegerArray":
+) -> DeviceArray:
     buffers = [device.allocate(n) for n in buffer_sizes(math.prod(shape), dtype, layout)]
     kind = _IntegerArray if dtype.kind in "iu" else DeviceArray
     return kind(device, shape, dtype, layout, buffers)
@@ -74,10 +74,11 @@ class _IntegerArray(DeviceArray):
         return data
 
 
-class _UserKernel(Workload):
-    def __init__(self, spec: KernelSpec, case: Case, session: Session) -> None:
-        super().__init__()
-        self._spec, self._case, self._session = spec, case, session
+class _UserKernel(CaseWorkload):
+    def __init__(self, case: Case, batch: int, session: Session) -> None:
+        super().__init__(case, batch, session)
+        spec: KernelSpec = session.settings.extra["kernel"]
+        self._spec = spec
         self._sizes = resolve(spec, case)
         self.flops, self.bytes = self._sizes.flops, self._sizes.bytes
         self.resident_bytes = sum(self._sizes.nbytes)
@@ -88,37 +89,35 @@ class _UserKernel(Workload):
         self._arrays: dict[int, list[DeviceArray]] = {}
         self._runs = 0  # since the copies were restored
         self._right: list[NDArray[Any]] | None = None
-        rng = np.random.default_rng(session.settings.seed)
-        self._inputs = {
-            at: self._input(at, rng) for at, a in enumerate(spec.arguments) if a.is_input
-        }
+        self._inputs = {at: self._input(at) for at, a in enumerate(spec.arguments) if a.is_input}
 
-    def _input(self, at: int, rng: np.random.Generator) -> NDArray[Any]:
+    def _input(self, at: int) -> NDArray[Any]:
         argument, shape = self._spec.arguments[at], self._sizes.values[at]
-        dtype = argument.dtype(self._case.precision)
+        dtype = argument.dtype(self.case.precision)
         if argument.data is not None:
             return argument.data.astype(dtype).reshape(shape)
         if argument.zeros:
             return np.zeros(shape, dtype)
         if dtype.kind in "iu":  # safe to use as indices
             highest = min(self._sizes.names["n"] - 1, np.iinfo(dtype).max)
-            return np.asarray(rng.integers(0, highest, shape, dtype, endpoint=True))
-        return random_values(rng, shape, dtype)
+            return np.asarray(self.rng.integers(0, highest, shape, dtype, endpoint=True))
+        return random_values(self.rng, shape, dtype)
 
     def allocate(self) -> None:
         for at, argument in enumerate(self._spec.arguments):
             if argument.is_input or argument.is_output:
-                form = (argument.dtype(self._case.precision), argument.layout(self._case.layout))
+                form = (argument.dtype(self.case.precision), argument.layout(self.case.layout))
                 count = 1 + (self.max_repeats or 0) if argument.role == "inout" else 1
                 self._arrays[at] = [
-                    _new_array(self._session.device, self._sizes.values[at], *form)
+                    _new_array(self.session.device, self._sizes.values[at], *form)
                     for _ in range(count)
                 ]
+                self.arrays += self._arrays[at]
 
     def plan(self) -> None:
-        case, sizes = self._case, self._sizes
+        case, sizes = self.case, self._sizes
         program = Program(
-            self._session.device,
+            self.session.device,
             self._spec.source,
             precision=case.precision,
             layout=case.layout or "interleaved",
@@ -127,15 +126,13 @@ class _UserKernel(Workload):
         )
         self._launches = []
         for copy in range(self.max_repeats or 1):
-            program._kernels.clear()  # so that each launch has a kernel object of its own
             values = [self._value(at, a, copy) for at, a in enumerate(self._spec.arguments)]
-            self._launches.append(
-                program._prepare(case.operation, values, sizes.global_size, sizes.local_size)
-            )
-        self._parameter_names = [p.name for p in program._kernel(case.operation)[1]]
+            launch = program.prepare(case.operation, values, sizes.global_size, sizes.local_size)
+            self._launches.append(launch)
+        self._parameter_names = [p.name for p in program.parameters(case.operation)]
 
     def _value(self, at: int, argument: Argument, copy: int) -> Any:
-        value, dtype = self._sizes.values[at], argument.dtype(self._case.precision)
+        value, dtype = self._sizes.values[at], argument.dtype(self.case.precision)
         if argument.role == "local":
             return Typed(cl.LocalMemory(math.prod(value) * dtype.itemsize), dtype)
         return value if argument.role == "scalar" else self._working(at, copy)
@@ -171,15 +168,15 @@ class _UserKernel(Workload):
         self._runs += 1
         return self._launches[(self._runs - 1) % len(self._launches)]()
 
-    def launches(self) -> list[Launch]:
-        return [Launch(self._case.operation, self.execute(), self.flops or 0, self.bytes or 0)]
+    def launches(self) -> list[KernelEvent]:
+        return [KernelEvent(self.case.operation, self.execute(), self.flops or 0, self.bytes or 0)]
 
     def error(self) -> Errors | None:
         if not (self._spec.function or self._spec.expected):
             return None
         if self._right is None:
             self._right = self._expected()
-        errors, settings = [], self._session.settings
+        errors, settings = [], self.session.settings
         for at, right in zip(self._outputs, self._right, strict=True):
             got = self._working(at, 0).get()
             errors.append(reference.error_of(got, right, self._spec.arguments[at].text))
@@ -218,8 +215,3 @@ class _UserKernel(Workload):
                 named[name] = inputs[at]
         named.pop("", None)
         return named
-
-    def release(self) -> None:
-        for arrays in self._arrays.values():
-            for array in arrays:
-                array.release()

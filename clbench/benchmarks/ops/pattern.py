@@ -1,6 +1,6 @@
 """Large inputs that repeat a short random pattern, so the right answer is short too.
 
-An error is the relative L2 error of the worst stretch of `_STEPS` elements, so that one bad
+An error is the relative L2 error of the worst stretch of `_STRETCH` elements, so that one bad
 element shows in an array of any length.
 """
 
@@ -20,7 +20,7 @@ from clbench.opencl.devices.templates import render
 from clbench.opencl.drivers.quirks import fill_buffer
 
 _PRIMES = (16381, 16369, 16363, 16361)
-_STEPS = 1024
+_STRETCH = 1024
 _GPU_GROUP = 64
 
 
@@ -57,7 +57,7 @@ def device_error(
     device, dtype = array.device, COMPLEX_DTYPES[array.precision]
     high = right.astype(dtype)
     tables = [to_device(device, part) for part in (high, (right - high).astype(dtype))]
-    sums = np.zeros((ceil_div(array.size, _STEPS) + _GPU_GROUP, 2), REAL_DTYPES[array.precision])
+    sums = np.zeros((ceil_div(array.size, _STRETCH) + _GPU_GROUP, 2), REAL_DTYPES[array.precision])
     errors = to_device(device, sums)
     arguments = [*(table.buffers[0] for table in tables), np.uint32(right.size)]
     _launch("compare", array, [*arguments, *map(np.uint64, transposed), errors.buffers[0]])
@@ -72,7 +72,7 @@ def host_error(array: NDArray[Any], right: NDArray[Any]) -> Errors:
     for start in range(0, flat.size, right.size):
         part = flat[start : start + right.size]
         squares = np.abs(part - high[: part.size] - low[: part.size]) ** 2
-        sums = np.add.reduceat(squares, np.arange(0, part.size, _STEPS))
+        sums = np.add.reduceat(squares, np.arange(0, part.size, _STRETCH))
         worst.append((sums.max(), squares.max()))
     return _relative(np.array(worst), right, flat.size)
 
@@ -80,15 +80,15 @@ def host_error(array: NDArray[Any], right: NDArray[Any]) -> Errors:
 def _relative(squared_errors: NDArray[Any], right: NDArray[Any], size: int) -> Errors:
     """Each row of `squared_errors` is a stretch's sum, and its largest term."""
     stretch, element = squared_errors.max(axis=0) / np.mean(np.abs(right[:size]) ** 2)
-    return Errors(float(np.sqrt(stretch / min(size, _STEPS))), float(np.sqrt(element)))
+    return Errors(float(np.sqrt(stretch / min(size, _STRETCH))), float(np.sqrt(element)))
 
 
 def _launch(name: str, array: DeviceArray, arguments: Sequence[Any]) -> cl.Event:
     device = array.device
-    source = render("ops/pattern.cl", precision=array.precision, steps=_STEPS)
+    source = render("ops/pattern.cl", precision=array.precision, stretch=_STRETCH)
     wanted = 1 if device.info.kind == "cpu" else _GPU_GROUP
     kernel, group = fitted_kernel(device, name, lambda _: source, wanted)
     layout = LAYOUTS.index(array.layout) if array.dtype.kind == "c" else len(LAYOUTS)
     first = [*array.pointers, np.int32(layout), np.uint64(array.size)]
-    items = ceil_div(array.size, group * _STEPS) * group
+    items = ceil_div(array.size, group * _STRETCH) * group
     return Launch(device, kernel, [*first, *arguments], (items,), (group,))()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from clbench.base.cache_dir import is_writable
 from clbench.base.errors import UnsupportedError
+from clbench.base.integers import ceil_div
 from clbench.measure.session import Session
 from clbench.measure.spaces.space import Bytes, DeviceSpace, Space
 from clbench.measure.spaces.tiles import Tiles, scalars
@@ -19,6 +20,9 @@ from clbench.opencl.arrays.host_memory import pageable_bytes
 from clbench.opencl.devices.discover import discover
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.drivers.nvidia import cuda_cards
+
+_PAGE = 4096
+_SKEW = 17 * 64  # between two planes, or an element's parts would compete for one set of the cache
 
 
 def _parts(array: Any) -> list[Any]:
@@ -102,6 +106,34 @@ class HostSpace(_ArraySpace):
 
     def finish(self) -> None:
         pass
+
+
+class PlanarHostSpace(HostSpace):
+    """A complex array is the pair `(real, imag)`, and a real one is plain."""
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> Any:
+        if dtype.kind != "c":
+            return super().empty(shape, dtype, layout)
+        # One block, as FFTW's wisdom holds only for the same distance between the planes.
+        nbytes = math.prod(shape) * dtype.itemsize // 2
+        distance = ceil_div(nbytes, _PAGE) * _PAGE + _SKEW
+        block = pageable_bytes(distance + nbytes)
+        parts = block[:nbytes], block[distance:]
+        return tuple(part.view(np.finfo(dtype).dtype).reshape(shape) for part in parts)
+
+    def poison(self, array: Any) -> None:
+        for plane in array if isinstance(array, tuple) else [array]:
+            super().poison(plane)
+
+    def fill(self, array: Any, tiles: Tiles) -> None:
+        if not isinstance(array, tuple):
+            super().fill(array, tiles)
+            return
+        period = len(tiles.factors)
+        for plane, values in zip(array, (tiles.values.real, tiles.values.imag), strict=True):
+            for phase, factor in enumerate(tiles.factors[: len(plane)]):
+                entries = plane.reshape(len(plane), -1)[phase::period]
+                np.multiply(values[phase % len(values)], factor, out=entries)
 
 
 class CudaSpace(_ArraySpace, DeviceSpace):

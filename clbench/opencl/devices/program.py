@@ -85,6 +85,18 @@ class Program:
             except cl.Error as error:
                 raise DeviceError(f"{name} could not be launched: {error}") from error
 
+    def prepare(
+        self, name: str, arguments: Sequence[Any], global_size: Size, local_size: Size | None
+    ) -> Launch:
+        """A launch that keeps its arguments, as it has a kernel object of its own."""
+        with self._launching:
+            launch = self._prepare(name, arguments, global_size, local_size)
+            del self._kernels[name]
+        return launch
+
+    def parameters(self, name: str) -> list[Parameter]:
+        return self._kernel(name)[1]
+
     def _kernel(self, name: str) -> tuple[cl.Kernel, list[Parameter]]:
         if name not in self._kernels:
             if name not in self.names:

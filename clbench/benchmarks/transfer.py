@@ -1,27 +1,28 @@
-"""The `transfer` benchmark: whole arrays between host and device, and within the device.
+"""The `transfer` benchmark: arrays and their faces between host and device, and within the device.
 
 A transfer to or from the host blocks and is timed on the host clock, since a driver may do part
 of it outside any event. Its bytes are counted once.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
+from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.ops import pattern
-from clbench.benchmarks.registry import Footprint
-from clbench.benchmarks.transfer import region
-from clbench.benchmarks.transfer.base import Transfer, check_arrived
+from clbench.benchmarks.registry import CaseWorkload, Footprint
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, Workload
+from clbench.measure.workload import Errors, TimerName, Workload, WrongResultError
+from clbench.opencl.arrays import region_copy
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.host_memory import mapped_buffers
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES, buffer_sizes
+from clbench.opencl.arrays.region import region_of
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
 
@@ -30,21 +31,44 @@ ZERO_COPY = "zero-copy: the host shares the device's memory, so no bytes move"
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
     if case.operation.startswith("region"):
-        region.face_of(case)
+        face_of(case)
     sizes = buffer_sizes(math.prod(case.shape), COMPLEX_DTYPES[case.precision], case.layout)
     arrays = 1 if case.operation in ("upload", "download", "unmap") else 2
     return Footprint(sum(sizes), arrays * sum(sizes), max(sizes), host=4 * sum(sizes))
 
 
 def workload(case: Case, batch: int, session: Session) -> Workload:
-    return _WORKLOADS[case.operation](case, session)
+    return _WORKLOADS[case.operation](case, batch, session)
 
 
-class _Whole(Transfer):
+class _Transfer(CaseWorkload):
+    timer: TimerName = "host"
+    notes_launch_cost = False  # the latency of a small transfer is what is being measured
+
+    def allocate(self) -> None:
+        self.phases.update(alloc=None, plan=None, upload=None)  # they would time making the data
+        self.array = self.like_case(self.case.shape)
+
+    def like_case(self, shape: Sequence[int]) -> DeviceArray:
+        return self.new_array(shape, COMPLEX_DTYPES[self.case.precision], self.case.layout)
+
+
+def check_arrived(arrived: Sequence[NDArray[Any]], sent: Sequence[NDArray[Any]]) -> Errors:
+    """An error of 0 if every bit is the same. Anything else is wrong, whatever the tolerance."""
+    for got, wanted in zip(arrived, sent, strict=True):
+        differing = np.count_nonzero(got.view(np.uint32) != wanted.view(np.uint32))
+        if differing:
+            raise WrongResultError(
+                f"{differing:,} of {wanted.nbytes // 4:,} 32-bit words differ from what was sent"
+            )
+    return Errors()
+
+
+class _Whole(_Transfer):
     """`sent` is what each buffer of the array holds, the blocked layout's padding included."""
 
     def allocate(self) -> None:
-        self.array = self.new_array(self.case.shape)
+        super().allocate()
         self.bytes = self.array.nbytes
         if self.session.info.kind == "cpu":
             self.resident_bytes = 2 * self.array.nbytes
@@ -102,7 +126,7 @@ class _Map(_Mapping):
     """Map for reading, which brings the data to the host, and unmap."""
 
     def upload(self) -> None:
-        self._source = self.new_array(self.case.shape)
+        self._source = self.like_case(self.case.shape)
         self.send(self._source)
         # A driver may keep the host's copy while the array is unchanged, and then moves nothing.
         # So the device changes the array before each mapping.
@@ -151,7 +175,7 @@ class _Copy(_Whole):
     timer = "opencl"
 
     def upload(self) -> None:
-        self._source = self.new_array(self.case.shape)
+        self._source = self.like_case(self.case.shape)
         self.send(self._source)
         self.bytes = self.resident_bytes = 2 * self.array.nbytes
 
@@ -159,12 +183,93 @@ class _Copy(_Whole):
         self.array.copy_from(self._source)
 
 
-_WORKLOADS: dict[str, Callable[[Case, Session], Workload]] = {
+def face_of(case: Case) -> tuple[slice, ...]:
+    """The `halo` layers along the axis `face` that lie just inside a halo of that depth."""
+    axis, depth = int(case.param("face")), int(case.param("halo", "1"))
+    if len(case.shape) < 2:
+        raise UnsupportedError("a face needs a shape of several axes")
+    if axis >= len(case.shape) or depth > case.shape[axis]:
+        raise UnsupportedError(f"{case.shape_text} has no {depth} layers along axis {axis}")
+    start = min(depth, case.shape[axis] - depth)
+    index = (*[slice(None)] * axis, slice(start, start + depth))
+    reason = region_copy.why_no_rectangle(case.layout, region_of(case.shape, index))
+    if reason and case.param("method") == "rect":
+        raise UnsupportedError(reason)
+    return index
+
+
+class _RegionTransfer(_Transfer):
+    """A face, to or from pinned memory: by a rectangular copy, or packed first."""
+
+    def allocate(self) -> None:
+        self.index = face_of(self.case)
+        self.region = region_of(self.case.shape, self.index)
+        super().allocate()
+        self.packed = self.like_case(self.region.shape)
+        self.host = self.packed.staging()
+        self.bytes = self.packed.nbytes
+        self.data = pattern.random_values(self.rng, self.case.shape, self.array.dtype)
+        self.packs = self.case.param("method") == "pack"
+
+    def copy_rectangle(self, *, upload: bool) -> None:
+        host = self.host.buffers
+        cl.wait_for_events(region_copy.copy_rectangle(self.array, self.region, host, upload=upload))
+
+    def nothing(self) -> np.ndarray:
+        return np.full(self.region.shape, complex(np.nan, np.nan), self.array.dtype)
+
+
+class _RegionDownload(_RegionTransfer):
+    def plan(self) -> None:
+        self.array.set(self.data)
+        if self.packs:
+            self._pack = region_copy.pack(self.array, self.region, self.packed)
+
+    def poison(self) -> None:
+        self.host.set(self.nothing())
+        self.host.upload()
+
+    def execute(self) -> None:
+        if self.packs:
+            self._pack()
+            self.host.download()
+        else:
+            self.copy_rectangle(upload=False)
+
+    def error(self) -> Errors:
+        return check_arrived([self.host.get()], [np.ascontiguousarray(self.data[self.index])])
+
+
+class _RegionUpload(_RegionTransfer):
+    def plan(self) -> None:
+        self.host.set(self.data[self.index])
+        if self.packs:
+            self._unpack = region_copy.unpack(self.array, self.region, self.packed)
+
+    def poison(self) -> None:
+        spoiled = self.data.copy()
+        spoiled[self.index] = self.nothing()
+        self.array.set(spoiled)
+        self.packed.set(self.nothing())
+
+    def execute(self) -> None:
+        if self.packs:
+            self.host.upload(blocking=False)
+            self._unpack().wait()
+        else:
+            self.copy_rectangle(upload=True)
+
+    def error(self) -> Errors:
+        """The rest of the array must be untouched, too."""
+        return check_arrived([self.array.get()], [self.data])
+
+
+_WORKLOADS: dict[str, type[CaseWorkload]] = {
     "upload": _Upload,
     "download": _Download,
     "map": _Map,
     "unmap": _Unmap,
     "copy": _Copy,
-    "region-upload": region.RegionUpload,
-    "region-download": region.RegionDownload,
+    "region-upload": _RegionUpload,
+    "region-download": _RegionDownload,
 }

@@ -1,1 +1,0 @@
-"""The benchmark of copies between the host and a device."""
