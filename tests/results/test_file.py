@@ -12,7 +12,7 @@ import clbench
 from clbench.results import file
 from clbench.results.case import Case
 
-FORMATS = Path(__file__).with_name("formats")
+FORMATS = Path(__file__).parents[1] / "sweep" / "formats"
 FIRST = (FORMATS / "1.jsonl").read_bytes()
 
 

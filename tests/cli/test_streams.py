@@ -10,7 +10,7 @@ from sweeping import CLBENCH, finish, start
 
 from clbench.cli import show
 
-RESULTS = str(Path(__file__).with_name("formats") / "1.jsonl")
+RESULTS = str(Path(__file__).parents[1] / "sweep" / "formats" / "1.jsonl")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")

@@ -7,9 +7,9 @@ import pytest
 
 import clbench
 from clbench.benchmarks import peak
+from clbench.benchmarks import transfer as transfer_benchmark
 from clbench.benchmarks.ops import benchmark as ops_benchmark
 from clbench.benchmarks.registry import Bench
-from clbench.benchmarks.transfer import benchmark as transfer_benchmark
 from clbench.measure.loop import measure
 from clbench.measure.settings import Settings
 from clbench.results.case import Case
