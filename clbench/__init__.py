@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from clbench.mpi.arrays import mpi_recv, mpi_send
     from clbench.opencl.arrays.array import DeviceArray, empty, to_device
     from clbench.opencl.devices.device import Device
-    from clbench.opencl.devices.program import Program
     from clbench.opencl.devices.select import open_device
+    from clbench.opencl.program import Program
     from clbench.report.compare import Comparison, compare
     from clbench.report.export import export
     from clbench.report.plots.plot import plot
@@ -66,7 +66,7 @@ __getattr__ = lazy_names(
         "Comparison": "clbench.report.compare",
         "Device": "clbench.opencl.devices.device",
         "DeviceArray": "clbench.opencl.arrays.array",
-        "Program": "clbench.opencl.devices.program",
+        "Program": "clbench.opencl.program",
         "advise": "clbench.api.commands.advise",
         "compare": "clbench.report.compare",
         "devices": "clbench.api.commands.devices",
