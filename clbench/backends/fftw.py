@@ -119,7 +119,8 @@ def _plan(problem: Problem, src: Any, dst: Any) -> Planned:
         )
 
     effort = BACKEND.option("effort", problem)
-    build = _build(pyfftw, problem.precision)
+    # Such as `fftw-3.3.10-sse2-avx`. pyFFTW's public version leaves out the instruction sets.
+    build = getattr(pyfftw, "_fftw_version_dict", {}).get(str(8 * problem.real_dtype.itemsize), "")
     pyfftw.forget_wisdom()
     if effort == "estimate":
         plan, cold, cut_at = make(effort), True, -1.0
@@ -161,12 +162,6 @@ def _search(
     cut_at = -1.0 if stored(effort) else limit
     _export_wisdom(pyfftw, path, cut_at)
     return plan, True, cut_at
-
-
-def _build(pyfftw: Any, precision: str) -> str:
-    """Such as `fftw-3.3.10-sse2-avx`. pyFFTW's public version leaves out the instruction sets."""
-    builds = getattr(pyfftw, "_fftw_version_dict", {})
-    return str(builds.get({"single": "32", "double": "64"}[precision], ""))
 
 
 def _wisdom_file(problem: Problem, effort: str, versions: tuple[str, str]) -> Path:

@@ -16,7 +16,7 @@ Memory = Literal["opencl", "cuda", "host"]
 
 @dataclass
 class Planned:
-    """A plan, bound to its arrays. A backend may return a bare `execute` function instead."""
+    """A plan, bound to its arrays."""
 
     # Starts one transform. A host library that allocates its output returns that array.
     execute: Callable[[], Any]
@@ -44,7 +44,7 @@ class Backend:
     # (problem, src, dst). The arrays are `DeviceArray`s, CuPy arrays or NumPy arrays, as
     # `memory` says, and one and the same in place. Planning may overwrite them. A planar complex
     # array on the host is the pair `(real, imag)`.
-    plan: Callable[[Problem, Any, Any], Planned | Callable[[], Any]]
+    plan: Callable[[Problem, Any, Any], Planned]
     memory: Memory = "opencl"
     layouts: Sequence[str] = ("interleaved",)
     transforms: Sequence[str] = TRANSFORMS  # it is never asked about another, nor given one
@@ -65,10 +65,6 @@ class Backend:
     half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
     # Like `plan`, with a `load` or a `store` callback, or both.
     with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
-
-    def planned(self, problem: Problem, src: Any, dst: Any) -> Planned:
-        plan = self.plan(problem, src, dst)
-        return plan if isinstance(plan, Planned) else Planned(plan)
 
     def option(self, name: str, problem: Problem) -> str:
         return problem.params.get(f"{self.name}.{name}", self.options[name][0])

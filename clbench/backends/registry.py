@@ -95,19 +95,19 @@ def runs_on(backend: Backend, info: DeviceInfo) -> bool:
 
 def missing() -> dict[str, str]:
     """Why each backend that is not available is not, and what to install."""
-    return {name: hint for name in names() if (hint := _hint(name))}
-
-
-def _hint(name: str) -> str:
-    try:
-        return _get_safely(name, {}).missing()
-    except InputError as broken:  # one broken plug-in must not stop runs that do not name it
-        return str(broken)
+    hints = {}
+    for name in names():
+        try:
+            hints[name] = _get_safely(name, {}).missing()
+        except InputError as broken:  # one broken plug-in must not stop runs that do not name it
+            hints[name] = str(broken)
+    return {name: hint for name, hint in hints.items() if hint}
 
 
 def available(info: DeviceInfo) -> list[Backend]:
     """The installed backends that run on a device: the default for `--backend`."""
-    return [get(name) for name in names() if not _hint(name) and runs_on(get(name), info)]
+    absent = missing()
+    return [get(name) for name in names() if name not in absent and runs_on(get(name), info)]
 
 
 def options() -> dict[str, Sequence[str]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from clbench.base.units import format_bytes
 from clbench.measure.driver_cache import CacheWatch
-from clbench.measure.monitors.monitor import clock_mhz, throttle_notes
+from clbench.measure.monitors import clock_mhz, throttle_notes
 from clbench.measure.sampling import Sampler, Samples
 from clbench.measure.session import Session
 from clbench.measure.settings import ELEMENT_TOLERANCES

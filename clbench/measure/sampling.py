@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from clbench.measure import stopping
 from clbench.measure.flush import flush_of
-from clbench.measure.monitors.monitor import Poll, polling, power_w
+from clbench.measure.monitors import Poll, polling, power_w
 from clbench.measure.session import Session
 from clbench.measure.timers import HostTimer, Timer, Work, agrees_with_host, repeated
 from clbench.measure.workload import Workload

@@ -6,8 +6,7 @@ from typing import Any, TypeVar, cast
 
 from clbench.base.errors import UnsupportedError
 from clbench.measure.host import is_host
-from clbench.measure.monitors import monitor_of
-from clbench.measure.monitors.monitor import Monitor
+from clbench.measure.monitors import Monitor, monitor_of
 from clbench.measure.settings import Settings
 from clbench.measure.timers import CudaTimer, OpenCLTimer, Timer
 from clbench.opencl.devices.device import Device

@@ -1,1 +1,4 @@
-"""Devices, programs, and complex arrays in three layouts."""
+"""Devices, programs, and complex arrays in three layouts.
+
+Each of `drivers`, `devices`, `arrays` and `program` uses only those before it.
+"""

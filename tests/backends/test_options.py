@@ -219,7 +219,7 @@ def test_the_fastest_setting_that_builds_is_kept(monkeypatch, limit, best):
             raise RuntimeError("refused")
         return Planned(lambda: seconds)
 
-    monkeypatch.setattr(trials, "_seconds", lambda plan, timer: plan.execute())
+    monkeypatch.setattr(trials, "trial_seconds", lambda execute, finish: execute())
     plan = trials.fastest_plan(build, [2, 0, 1, 3], lambda: None, limit)
     assert plan.execute() == best
     assert any("cut short" in note for note in plan.notes) == (limit < 0)

@@ -14,8 +14,7 @@ from clbench.backends import builtin
 from clbench.backends.protocol import Planned
 from clbench.benchmarks.fft import half
 from clbench.benchmarks.pipelines import callbacks, padding, steps
-from clbench.benchmarks.pipelines.device_steps import launch_of
-from clbench.benchmarks.pipelines.steps import Link, names_of
+from clbench.benchmarks.pipelines.steps import Link, launch_of, names_of
 from clbench.fft import Step
 from clbench.fft.planning.blocks import extent_of
 from clbench.measure.host import host_info
@@ -128,7 +127,7 @@ def test_padding_in_one_statement_is_that_of_the_copies(device, shape, taps, mod
 
 
 def prefer(monkeypatch, steps):
-    monkeypatch.setattr(callbacks, "_milliseconds", lambda links: names_of(links) != steps)
+    monkeypatch.setattr(callbacks, "_seconds", lambda links: names_of(links) != steps)
 
 
 FILTER = {"shape": (3000,), "mode": "same", "filter": "20", "transform": "r2c"}

@@ -10,7 +10,7 @@ from ticking import Ticking, run
 from clbench.measure import sampling
 from clbench.measure.flush import flush_bytes
 from clbench.measure.host import host_info
-from clbench.measure.monitors.monitor import Poll
+from clbench.measure.monitors import Poll
 
 
 class Card(Ticking):

@@ -98,4 +98,4 @@ class Work:
         return sum(own) + sum(self.buffers(backend))
 
     def plan(self, backend: Backend, space: Space, src: Any, dst: Any) -> Planned:
-        return backend.planned(self.problem, src, dst)
+        return backend.plan(self.problem, src, dst)

@@ -20,9 +20,8 @@ from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import buffer_sizes, precision_of
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.info import DeviceInfo
-from clbench.opencl.devices.signature import Typed
 from clbench.opencl.drivers.quirks import fill_buffer
-from clbench.opencl.program import Program, check_sizes
+from clbench.opencl.program import Program, Typed, check_sizes
 from clbench.results.case import Case
 
 # A kernel may change its inout buffers in any way, so each execution of a sample gets a fresh

@@ -4,18 +4,17 @@ import itertools
 import math
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Callback
+from clbench.backends.trials import trial_seconds
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.pipelines.steps import Link, Step, names_of, run
 from clbench.opencl.devices.templates import render
-
-_TRIALS = 5
 
 
 def fastest(
@@ -61,7 +60,7 @@ def fastest(
         # On a large batch of small images, cuFFT 12.0 accepts a callback and never calls it.
         if not abs(_result(way) - expected).max() <= allowed:
             notes.append(f"callbacks not used: `{names_of(way)}` gives a wrong result")
-        elif (taken := _milliseconds(way)) < least:
+        elif (taken := _seconds(way)) < least:
             best, least = way, taken
     return best, notes
 
@@ -96,14 +95,7 @@ def _result(links: Sequence[Link]) -> NDArray[Any]:
     return np.asarray(run(links, None)[-1].get())
 
 
-def _milliseconds(links: Sequence[Link]) -> float:
+def _seconds(links: Sequence[Link]) -> float:
     import cupy
 
-    run(links, None)
-    events = [cupy.cuda.Event() for _ in range(_TRIALS + 1)]
-    events[0].record()
-    for event in events[1:]:
-        run(links, None)
-        event.record()
-    events[-1].synchronize()
-    return float(min(itertools.starmap(cupy.cuda.get_elapsed_time, itertools.pairwise(events))))
+    return trial_seconds(partial(run, links, None), cupy.cuda.runtime.deviceSynchronize)

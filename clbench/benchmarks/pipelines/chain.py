@@ -8,9 +8,8 @@ from typing import Any
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.pipelines import callbacks
-from clbench.benchmarks.pipelines.device_steps import launch_of
 from clbench.benchmarks.pipelines.host_steps import HostSteps, Stage
-from clbench.benchmarks.pipelines.steps import Link, Step, names_of, run
+from clbench.benchmarks.pipelines.steps import Link, Step, launch_of, names_of, run
 from clbench.fft.model.problem import Problem
 
 _OF_ONE_TRANSFORM = "scratch_bytes", "passes"  # details that would not be the whole pipeline's
@@ -36,7 +35,7 @@ class Chain:
 
     def transform(self, name: str, problem: Problem, src: Any, dst: Any) -> Link:
         """Planned now, as that may overwrite the arrays. The caller puts it among the links."""
-        self.plans.append(plan := self._backend.planned(problem, src, dst))
+        self.plans.append(plan := self._backend.plan(problem, src, dst))
         self._owned.callback(plan.release)
         return Link(name, [lambda _: plan.execute()], dst, transform=(problem, src))
 

@@ -6,19 +6,26 @@ a call of NumPy for the host. It makes one pass through memory.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench.base.integers import ceil_div
 from clbench.benchmarks.pipelines.host_steps import HostSteps, Stage
 from clbench.benchmarks.pipelines.padding import Piece, Place
 from clbench.fft.model.problem import Problem
+from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.layout import precision_of
+from clbench.opencl.devices.launch import Launch, fitted_kernel
+from clbench.opencl.devices.templates import render
 
 # The type of a real element and of a complex one. Half is read through a pointer to its bits.
 _NARROW = {"b": ("signed char", "char2"), "h": ("short", "short2"), "e": ("ushort", "ushort2")}
+_GROUP = 256
+_TURNS = 4  # elements for each work-item, so that enough loads are in flight
 
 
 class Step(NamedTuple):
@@ -67,6 +74,22 @@ def run(links: Sequence[Link], given: Any) -> Any:
 
 def names_of(links: Sequence[Link]) -> str:
     return " ".join(link.name for link in links)
+
+
+def launch_of(step: Step) -> Callable[[], object]:
+    """The step as a kernel of its own, which both OpenCL and CUDA compile."""
+    src, dst, table, count = step.src, step.dst, step.table, step.items or step.dst.size
+    text = partial(render, "measure/step.cl", step=step, count=count, turns=_TURNS, **step.types)
+    if not isinstance(dst, DeviceArray):
+        import cupy
+
+        each = cupy.RawKernel(text(group=_GROUP, cuda=True), "each")
+        arrays = src, dst, src if table is None else cupy.asarray(table)
+        return partial(each, (ceil_div(count, _GROUP * _TURNS),), (_GROUP,), arrays)
+    kernel, group = fitted_kernel(dst.device, "each", lambda n: text(group=n, cuda=False), _GROUP)
+    arrays = src, dst, src if table is None else upload(dst.device, table)
+    items = ceil_div(count, group * _TURNS) * group
+    return Launch(dst.device, kernel, [array.buffers[0] for array in arrays], (items,), (group,))
 
 
 def zeros(dst: Any) -> Step:

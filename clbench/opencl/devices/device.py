@@ -15,7 +15,7 @@ from clbench.base.units import format_bytes
 from clbench.opencl.devices.discover import cl_devices, describe
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.drivers.bundled_pocl import correct_target
-from clbench.opencl.drivers.huge_pages import WORTHWHILE_BYTES, request_huge_pages
+from clbench.opencl.drivers.quirks import request_huge_pages
 
 # Programs hold device and host memory, so a long sweep must not keep them all.
 _CACHED_PROGRAMS = 64
@@ -73,7 +73,7 @@ class Device:
                 f"{format_bytes(self.info.max_allocation)}"
             )
         buffer = cl.Buffer(self.context, flags, nbytes, host)
-        if nbytes >= WORTHWHILE_BYTES and self.info.kind == "cpu" and host is None:
+        if self.info.kind == "cpu" and host is None:
             request_huge_pages(buffer, self.queue.device)
         return buffer
 

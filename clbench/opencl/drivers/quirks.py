@@ -1,9 +1,13 @@
 """Where drivers depart from the standard, and what to do about each."""
 
+import ctypes
+import mmap
 import re
 import shutil
+import sys
 from typing import Any
 
+import numpy as np
 import pyopencl as cl
 
 from clbench.opencl.drivers import bundled_pocl, intel_runtime, nvidia
@@ -20,6 +24,7 @@ _TESTED = {
     _LLVMPIPE: ("22.3.",),
 }
 _LONGEST_FILL = 2**30
+_HUGE_BYTES = 4 * 2**20  # the least that is worth huge pages
 
 
 def _driver(device: cl.Device) -> tuple[str, Any]:
@@ -76,3 +81,21 @@ def fill_buffer(queue: cl.CommandQueue, buffer: cl.Buffer, pattern: Any, nbytes:
     """In pieces, as some of NVIDIA's drivers get a fill of 2 GiB or more wrong (pyopencl#395)."""
     for offset in range(0, nbytes, _LONGEST_FILL):
         cl.enqueue_fill_buffer(queue, buffer, pattern, offset, min(_LONGEST_FILL, nbytes - offset))
+
+
+def request_huge_pages(buffer: cl.Buffer, device: cl.Device) -> None:
+    """For a CPU's large buffer, as NumPy does for the host libraries' arrays.
+
+    Many Linux systems grant them only on request, and with them first use is several times quicker.
+    """
+    if sys.platform != "linux" or not hasattr(mmap, "MADV_HUGEPAGE") or buffer.size < _HUGE_BYTES:
+        return
+    queue = cl.CommandQueue(buffer.context, device)  # so that no queued work is waited for
+    mapping: Any = cl.enqueue_map_buffer(
+        queue, buffer, cl.map_flags.READ, 0, (buffer.size,), np.dtype(np.uint8)
+    )
+    memory = mapping[0]
+    skipped = -memory.ctypes.data % mmap.PAGESIZE
+    start, length = memory.ctypes.data + skipped, buffer.size - skipped
+    ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_HUGEPAGE)
+    memory.base.release(queue).wait()

@@ -20,7 +20,7 @@ def python(code, **environment):
     inherited = {name: value for name, value in os.environ.items() if "OCL_ICD" not in name}
     return subprocess.run(
         [sys.executable, "-c", code],
-        cwd=Path(__file__).parents[2],
+        cwd=Path(__file__).parents[3],
         env=inherited | environment,
         capture_output=True,
         text=True,

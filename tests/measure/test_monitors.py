@@ -11,8 +11,7 @@ from fft_cases import fft_case, quick_bench
 
 from clbench.measure import host
 from clbench.measure.host import cache_bytes, cpu_state, host_info
-from clbench.measure.monitors import monitor_of, nvml
-from clbench.measure.monitors.monitor import Poll, polling, power_w, throttle_notes
+from clbench.measure.monitors import Monitor, Poll, monitor_of, polling, power_w, throttle_notes
 from clbench.opencl.devices.discover import discover
 
 
@@ -78,7 +77,7 @@ def test_nvml_s_units_and_reasons_and_the_queries_that_it_refuses(pynvml, monkey
         for name, value in values.items():
             monkeypatch.setattr(pynvml, f"nvmlDeviceGet{name}", lambda *_, value=value: value)
 
-    monitor = nvml.Nvml(pynvml, None)
+    monitor = Monitor(pynvml, None)
     assert monitor.poll()[1:] == (None, None, ())
     assert set(monitor.state().values()) == {None}
 
@@ -95,7 +94,7 @@ def test_nvml_s_units_and_reasons_and_the_queries_that_it_refuses(pynvml, monkey
 def test_every_reason_but_rest_and_a_set_clock_is_throttling(pynvml, monkeypatch):
     def is_throttling(mask):
         monkeypatch.setattr(pynvml, "nvmlDeviceGetCurrentClocksEventReasons", lambda _: mask)
-        return bool(nvml.Nvml(pynvml, None).poll().throttles)
+        return bool(Monitor(pynvml, None).poll().throttles)
 
     known = pynvml.nvmlClocksThrottleReasonAll | 0x7FF
     masks = [1 << bit for bit in range(known.bit_length())]
@@ -104,8 +103,8 @@ def test_every_reason_but_rest_and_a_set_clock_is_throttling(pynvml, monkeypatch
 
 def test_no_call_is_one_that_nvml_marks_for_removal(pynvml, monkeypatch):
     asked = []
-    monkeypatch.setattr(nvml.Nvml, "_get", lambda _, name, *more: asked.append(name))
-    monitor = nvml.Nvml(pynvml, None)
+    monkeypatch.setattr(Monitor, "_get", lambda _, name, *more: asked.append(name))
+    monitor = Monitor(pynvml, None)
     monitor.poll(), monitor.state()
     for name in asked:
         function = getattr(pynvml, f"nvmlDeviceGet{name}")
