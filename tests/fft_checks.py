@@ -1,26 +1,46 @@
 """Run the built-in FFT on random data, and compare it with SciPy in higher precision."""
 
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from unittest import mock
 
 import numpy as np
 import scipy.fft
 
 import clbench
-from clbench.fft.codegen.blueprint import default_knobs
-from clbench.fft.functions import convolver, plan
+from clbench.fft.codegen import blueprint
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.fft.model.problem import Problem
-from clbench.fft.runtime import on_device
-from clbench.fft.runtime.program import Program, target_of
-from clbench.fft.runtime.self_check import packed_samples
-from clbench.fft.runtime.tuned import UNTUNED
+from clbench.fft.model.problem import Geometry
+from clbench.fft.model.transforms import transform_of
+from clbench.fft.runtime import prepare
+from clbench.fft.runtime.opencl import Runtime
+from clbench.fft.runtime.program import Program
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
 # Knobs that make small arrays take the passes of large ones.
 SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0}
+
+
+@dataclass(frozen=True)
+class Problem(Geometry):
+    scaled: bool = False
+
+    @property
+    def typed(self):
+        return transform_of(self, 1 / self.round_trip_gain if self.scaled and self.inverse else 1)
+
+
+def design(problem, target, knobs=None):
+    return blueprint.design(problem.typed, target, knobs)
+
+
+def default_knobs(problem, target):
+    return blueprint.default_knobs(problem.typed, target)
+
+
+def target_of(device, family=None):
+    return Runtime(device).target(family)
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):
@@ -34,24 +54,35 @@ def whole(shape, batch=1, **options):
     return problem_of((batch, *shape), range(1, len(shape) + 1), **options)
 
 
-def program_of(device, problem, family=None, limits=None, knobs=None):
-    target = replace(target_of(device, family), **limits or {})
-    return Program(device, problem, target, replace(default_knobs(problem, target), **knobs or {}))
-
-
 @contextmanager
-def planned_with(**how):
-    """The functions and the plans of the library make their programs by `program_of`."""
+def planned_with(family=None, limits=None, knobs=None):
+    """The library's functions and plans build for another target, or with other knobs."""
 
-    def prepare(device, problem, *_, **__):
-        return program_of(device, problem, **how), UNTUNED
+    def program(runtime, problem, *_):
+        target = replace(runtime.target(family), **limits or {})
+        changed = replace(blueprint.default_knobs(problem, target), **knobs or {})
+        return Program(runtime, problem, target, changed)
 
-    with ExitStack() as stack:
-        for module in (on_device, plan, convolver):
-            stack.enter_context(mock.patch.object(module, "prepare", prepare))
-        stack.callback(on_device._programs.clear)
-        on_device._programs.clear()
-        yield
+    # Another target has other size classes, so its programs must not be found in the cache.
+    with mock.patch.multiple(prepare, Program=program, designed_for=lambda problem, _: problem):
+        clbench.fft.clear_cache()
+        try:
+            yield
+        finally:
+            clbench.fft.clear_cache()
+
+
+def program_of(device, problem, family=None, limits=None, knobs=None):
+    with planned_with(family, limits, knobs):
+        return prepare.prepare(device, problem.typed)[0]
+
+
+def packed_samples(samples, problem):
+    """Real samples as they lie in the complex array of an in-place transform, padded with NaN."""
+    rows = np.moveaxis(samples, problem.axes[-1], -1)
+    padding = [(0, 0)] * (rows.ndim - 1) + [(0, 2 - rows.shape[-1] % 2)]
+    rows = np.ascontiguousarray(np.pad(rows, padding, constant_values=np.nan))
+    return np.moveaxis(rows.view(COMPLEX_DTYPES[problem.precision]), -1, problem.axes[-1])
 
 
 def _unpacked(array, problem):

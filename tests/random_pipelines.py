@@ -7,12 +7,11 @@ from random import Random
 import numpy as np
 import scipy.fft
 import scipy.signal
-from fft_checks import BOUNDS, reference
+from fft_checks import BOUNDS, Problem, reference
 
 import clbench
 from clbench.fft import Convolution, Plan, Step
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 
 # Three transforms' errors add up as squares.
@@ -189,7 +188,12 @@ def _as_numbers(data, stored):
 
 
 def _check(device, plan, fused, first, reference, bound, taps=None):
-    data = noise(plan._src.shape, plan._src.dtype)
+    src, dst, in_place = (
+        plan.problem.src,
+        plan.problem.dst,
+        getattr(plan.problem, "in_place", False),
+    )
+    data = noise(src.shape + src.dtype.shape, src.dtype.base)
     values = _as_numbers(data, fused.input)
     values = _stepped(values, first) if fused.load else values
     expected = reference(values)
@@ -199,15 +203,15 @@ def _check(device, plan, fused, first, reference, bound, taps=None):
     if expected.size <= 64:
         terms = np.linalg.norm(values) * (1 if taps is None else np.linalg.norm(taps))
         size = max(size, terms * math.sqrt(expected.size / values.size))
-    expected = expected if plan._dst.dtype.kind == "c" or _is_pair(fused) else expected.real
+    expected = expected if dst.dtype.kind == "c" or _is_pair(fused) else expected.real
 
-    src = clbench.to_device(device, data, plan._src.layout)
-    poison = np.full(plan._dst.shape, np.nan, plan._dst.dtype)
-    dst = src if plan._in_place else clbench.to_device(device, poison, plan._dst.layout)
+    poison = np.full(dst.shape + dst.dtype.shape, np.nan, dst.dtype.base)
+    src = clbench.to_device(device, data, plan.problem.layout)
+    dst = src if in_place else clbench.to_device(device, poison, plan.problem.layout)
     for _ in range(2):
-        dst.set(data if plan._in_place else poison)
+        dst.set(data if in_place else poison)
         plan.execute(src, dst)
-    assert plan._in_place or np.array_equal(src.get(), data)
+    assert in_place or np.array_equal(src.get(), data)
     found = dst.get()
     if found.dtype == np.float16:
         wanted = np.stack([expected.real, expected.imag], -1) if _is_pair(fused) else expected

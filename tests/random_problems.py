@@ -16,7 +16,7 @@ from dataclasses import replace
 from random import Random
 from unittest import mock
 
-from fft_checks import SHORT, check, planned_with, problem_of, whole
+from fft_checks import SHORT, Problem, check, planned_with, problem_of, target_of, whole
 from random_calls import Case, check_call, draw_call
 from random_pipelines import (
     Convolved,
@@ -29,13 +29,10 @@ from random_pipelines import (
 )
 
 import clbench
-from clbench.fft.codegen import blueprint
 from clbench.fft.codegen.cpu import moves
 from clbench.fft.codegen.gpu import pipeline
 from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
-from clbench.fft.model.problem import Problem
 from clbench.fft.runtime import on_host
-from clbench.fft.runtime.program import target_of
 from clbench.opencl.arrays.layout import LAYOUTS
 from clbench.opencl.devices.discover import discover
 from clbench.sweep.suites import random_shapes
@@ -130,7 +127,6 @@ def run(device, problem, how, cached_bytes):
     hands_over = not cached_bytes and how["family"] == "gpu" and target_of(device).shared_cache
     if hands_over:
         how = how | {part: TINY_CACHE[part] | how.get(part, {}) for part in TINY_CACHE}
-    blueprint._designs.clear()
     with (
         mock.patch.object(pipeline, "SLICE_BYTES", 2**14 if hands_over else pipeline.SLICE_BYTES),
         mock.patch.object(moves, "CACHED_BYTES", cached_bytes),

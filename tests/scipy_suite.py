@@ -7,7 +7,7 @@ import pytest
 import scipy.fft
 
 import clbench
-from clbench.fft.runtime.program import Program
+from clbench.fft.runtime.program import Launcher
 
 _AXIS_ORDER = "Fortran's order takes the axes in another order, and it allows under one ulp"
 _ONE_PASS = "a small image takes one pass and a view of it several, and it allows under one ulp"
@@ -24,13 +24,13 @@ _calls = collections.Counter()
 
 @pytest.fixture(autouse=True)
 def on_the_device(monkeypatch, record_property):
-    enqueue = Program.enqueue
+    enqueue = Launcher.enqueue
 
     def counted(*arguments, **options):
         _calls["ran on the device"] += 1
         return enqueue(*arguments, **options)
 
-    monkeypatch.setattr(Program, "enqueue", counted)
+    monkeypatch.setattr(Launcher, "enqueue", counted)
     _calls.clear()
     # Unlike `set_backend`, it reaches the tests' threads.
     scipy.fft.set_global_backend(clbench.fft.scipy_backend)

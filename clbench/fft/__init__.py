@@ -32,11 +32,13 @@ if TYPE_CHECKING:
     from clbench.fft.functions.plan import Plan
     from clbench.fft.functions.scipy_backend import scipy_backend
     from clbench.fft.functions.steps import Step
+    from clbench.fft.runtime.cache import clear_cache
 
 __all__ = [
     "Convolution",
     "Plan",
     "Step",
+    "clear_cache",
     "dct",
     "dctn",
     "dst",
@@ -89,6 +91,7 @@ __getattr__ = lazy_names(
         "Convolution": "clbench.fft.functions.convolution",
         "Plan": "clbench.fft.functions.plan",
         "Step": "clbench.fft.functions.steps",
+        "clear_cache": "clbench.fft.runtime.cache",
         "fftconvolve": "clbench.fft.functions.fftconvolve",
         "next_fast_len": "clbench.fft.functions.helpers",
         "scipy_backend": "clbench.fft.functions.scipy_backend",

@@ -1,6 +1,5 @@
 """What the tuner asks of a worker process. Each plan goes through the usual measuring loop."""
 
-import hashlib
 from dataclasses import replace
 from functools import partial
 
@@ -11,19 +10,20 @@ from clbench.benchmarks.fft.work import Work
 from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.benchmarks.registry import Bench
 from clbench.fft.codegen.blueprint import default_knobs, design
-from clbench.fft.model.problem import Problem
+from clbench.fft.model.convolution import AnyProblem
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.model.transforms import transform_of
 from clbench.fft.runtime import tuned
-from clbench.fft.runtime.program import target_of
+from clbench.fft.runtime.opencl import Runtime
 from clbench.measure.loop import measure
 from clbench.results.case import Case
 from clbench.results.record import Record
 
 
-def _setting(bench: Bench, case: Case, batch: int) -> tuple[Problem, Target]:
+def _setting(bench: Bench, case: Case, batch: int) -> tuple[AnyProblem, Target]:
     session = bench.session
     problem = problem_of(case, batch, session.settings)
-    return problem, target_of(session.device, case.param("family") or None)
+    return transform_of(problem), Runtime(session.device).target(case.param("family") or None)
 
 
 def defaults(bench: Bench, case: Case, batch: int) -> tuple[Knobs, str]:
@@ -34,10 +34,9 @@ def defaults(bench: Bench, case: Case, batch: int) -> tuple[Knobs, str]:
 def fingerprint(bench: Bench, case: Case, batch: int, knobs: Knobs) -> str | None:
     """Equal for knobs that give the same kernels. None if they give none."""
     try:
-        kernels = design(*_setting(bench, case, batch), knobs).kernels
+        return design(*_setting(bench, case, batch), knobs).digest
     except UnsupportedError:
         return None
-    return hashlib.sha256(repr([(k.source, k.register_caps) for k in kernels]).encode()).hexdigest()
 
 
 def trial(bench: Bench, case: Case, batch: int, knobs: Knobs) -> Record:

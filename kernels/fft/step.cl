@@ -5,5 +5,5 @@
 
 __kernel void alone(__global cplx *z{% for type, name in step.in_kernel %}, {{ type }} {{ name }}{% endfor %})
 {
-    *z = {{ step.call("*z", "get_global_id(0), get_global_id(1)") }};
+    *z = {{ step.call("*z", "1, get_global_id(0), get_global_id(1)") }};
 }

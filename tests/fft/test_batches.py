@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from fft_checks import SHORT, check, problem_of
+from fft_checks import SHORT, check, design, problem_of
 
 import clbench
-from clbench.fft.codegen.blueprint import design
+from clbench.fft.codegen.blueprint import designed_for
 from clbench.fft.model.target import Target
 from clbench.fft.planning.solvers.gridding import AcrossSignals
 
@@ -22,14 +22,14 @@ TARGETS = [
 def test_all_batches_share_a_few_designs(target, shape, transform):
     most, axes = 2**26 // np.prod(shape), range(1, len(shape) + 1)
     batches = np.unique(np.geomspace(1, most, 200).astype(int)).tolist()
-    designs = [design(problem_of((b, *shape), axes, transform=transform), target) for b in batches]
-    assert len({id(found.tables) for found in designs}) <= 6
+    problems = [problem_of((batch, *shape), axes, transform=transform).typed for batch in batches]
+    assert len({designed_for(problem, target) for problem in problems}) <= 6
 
 
 @pytest.mark.parametrize(("length", "batch"), [(2**16, 101), (3**10, 112), (20011, 164)])
 def test_passes_are_fused_as_soon_as_they_outgrow_the_cache(length, batch):
     (kernel,) = design(problem_of((batch, length)), TARGETS[0]).kernels
-    assert kernel.progress_bytes
+    assert kernel.launch(batch).progress_bytes
 
 
 def test_a_new_batch_builds_nothing(device):

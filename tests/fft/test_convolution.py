@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -14,8 +15,8 @@ from random_pipelines import CONVOLUTION_BOUNDS, Convolved, Fused, check_convolu
 import clbench
 from clbench import InputError
 from clbench.fft import Convolution, fftconvolve
-from clbench.fft.planning.blocks import extent_of
-from clbench.fft.planning.cyclic import task_of
+from clbench.fft.model.convolution import convolution_of
+from clbench.fft.planning.cyclic import cyclic
 
 MODES = "full", "same", "valid", "circular"
 
@@ -70,22 +71,22 @@ def test_a_plan_agrees_with_scipy(device, family, case, knobs):
 )
 def test_a_small_image_is_convolved_in_one_pass(device, family, case, passes):
     with planned_with(family=family):
-        kernels = check_convolution(device, case)._program.blueprint.kernels
+        kernels = check_convolution(device, case).launcher.blueprint.kernels
     assert [str(step) for kernel in kernels for step in kernel.fused.passes] == passes
 
 
-def by_windows(window, signal, taps, correlates, sign):
+def by_blocks(blocks, signal, taps, correlates, sign):
     """What the kernels do, with direct sums. What wraps round is multiplied by `sign`."""
-    positions, result = np.arange(window.length), np.full(window.count, np.nan)
+    positions, result = np.arange(blocks.length), np.full(blocks.count, np.nan)
     lags = (positions[:, None] - positions) * (-1 if correlates else 1)
-    matrix = np.pad(taps, (0, window.length - len(taps)))[lags] * np.where(lags < 0, sign, 1)
-    for start in np.arange(window.blocks) * window.hop:
-        at = positions + start + window.shift
+    matrix = np.pad(taps, (0, blocks.length - len(taps)))[lags] * np.where(lags < 0, sign, 1)
+    for start in np.arange(blocks.blocks) * blocks.hop:
+        at = positions + start + blocks.shift
         block = sum(
             np.where((i >= 0) & (i < len(signal)), signal.take(i, mode="clip"), 0)
-            for i in [at, at + window.period][: 1 + bool(window.period)]
+            for i in [at, at + blocks.period][: 1 + bool(blocks.period)]
         )
-        kept = (matrix @ block)[window.skip :][: window.hop or None][: window.count - start]
+        kept = (matrix @ block)[blocks.skip :][: blocks.hop or None][: blocks.count - start]
         result[start : start + len(kept)] = kept
     return result
 
@@ -93,23 +94,22 @@ def by_windows(window, signal, taps, correlates, sign):
 @pytest.mark.parametrize(
     ("mode", "correlates", "is_real"), [*itertools.product(MODES, *[[False, True]] * 2)]
 )
-def test_the_windows_cover_every_result_exactly(mode, correlates, is_real):
+def test_the_blocks_cover_every_result_exactly(mode, correlates, is_real):
     rng = Random(mode)
     for _ in range(25):
         size = rng.choice([rng.randint(1, 40), rng.randint(600, 900)])
         count = rng.randint(1, min(size, 40) if mode in ("valid", "circular") else 40)
         signal, taps = noise((size,), "i2").astype(float), noise((count,), "i2", 1).astype(float)
-        extents = {0: extent_of(size, count, mode, correlates)}
-        task = task_of(
-            (size,), (count,), extents, mode == "circular", correlates, is_real, "single"
-        )
+        dtype = np.dtype("f4" if is_real else "c8")
+        problem = convolution_of((size,), (count,), (0,), mode, dtype, "interleaved")
+        (blocks,) = cyclic(replace(problem, correlates=correlates))[0].blocks
         if mode == "circular":
             shifted = (np.roll(signal, -lag if correlates else lag) for lag in range(count))
             expected = sum(map(np.multiply, taps, shifted))
         else:
             flipped = taps[::-1] if correlates else taps
             expected = scipy.signal.convolve(signal, flipped, mode, "direct")
-        found = by_windows(task.windows[1], signal, taps, correlates, -1 if is_real else 1)
+        found = by_blocks(blocks, signal, taps, correlates, -1 if is_real else 1)
         np.testing.assert_array_equal(found, expected)
 
 

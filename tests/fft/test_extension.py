@@ -35,6 +35,7 @@ def negated_and_reversed(step, passes, planner):
 def test_a_solver_can_hand_back_a_problem_with_its_own_operations(device, family, monkeypatch):
     # It comes first, and so wins the tie with the plain transform.
     monkeypatch.setitem(SOLVERS, Pass, [negated_and_reversed, *SOLVERS[Pass]])
+    monkeypatch.setenv("CLBENCH_VERIFY", "0")  # it gives no Fourier transform
     problem = whole((256,), 5)
     data = random_input(problem)
     result = transformed(device, problem, data, family=family, knobs=SHORT)

@@ -47,7 +47,7 @@ def test_real_transforms_halve_the_last_named_axis(device, data):
 
 
 def test_the_names_and_lengths_that_scipy_lacks(device, data):
-    spectrum = rfftn(array=clbench.to_device(device, data.real[..., :5]), ndim=2)
+    spectrum = rfftn(clbench.to_device(device, data.real[..., :5]), ndim=2)
     assert_close(irfftn(spectrum, [5], ndim=2), data.real[..., :5])
     assert_close(
         irfftn(spectrum, ndim=2, out=clbench.empty(device, (3, 5, 5), "f4")), data.real[..., :5]
@@ -96,14 +96,14 @@ def test_a_plan_refuses_arrays_that_it_was_not_made_for(device, data, plan):
     for target, cause in [
         (None, "give an output"),
         (array, "share memory"),
-        (data, "is a ndarray"),
+        (data, "not ndarray"),
         (clbench.empty(device, (3, 30), "c8"), r"\(3, 30\)"),
         (clbench.empty(device, SHAPE, "c16"), "complex128"),
         (clbench.empty(device, SHAPE, "c8", "blocked"), "blocked"),
-        (clbench.empty(elsewhere, SHAPE, "c8"), "another context"),
+        (clbench.empty(elsewhere, SHAPE, "c8"), "different queues"),
         (
             clbench.empty(clbench.Device(cl.CommandQueue(device.context)), SHAPE, "c8"),
-            "another queue",
+            "different queues",
         ),
     ]:
         with pytest.raises(InputError, match=cause):
@@ -122,11 +122,11 @@ def test_a_released_plan_says_so(device, data):
     [
         ({"ndim": 4}, "has 3"),
         ({"ndim": 0}, "0 axes"),
-        ({"axes": []}, "at least one"),
-        ({"axes": [3]}, "at least one"),
+        ({"axes": []}, "cannot be empty"),
+        ({"axes": [3]}, "exceeds"),
         ({"axes": [2, -1]}, "twice"),
         ({"axes": [1], "ndim": 1}, "not both"),
-        ({"axes": 1}, "sequence"),
+        ({"axes": 1.5}, "integers"),
         ({"layout": "tiled"}, "interleaved, planar, blocked"),
         ({"transform": "dct"}, "c2c, r2c, c2r"),
         ({"transform": "r2c", "direction": "inverse"}, "always forward"),

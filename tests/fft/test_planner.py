@@ -6,27 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fft_checks import problem_of
+from fft_checks import default_knobs, design, problem_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clbench import UnsupportedError
-from clbench.fft.codegen.blueprint import default_knobs, design
+from clbench.fft.codegen import blueprint
 from clbench.fft.codegen.cpu.stages import transposition
-from clbench.fft.model.problem import plain
+from clbench.fft.model.convolution import convolution_of
 from clbench.fft.model.tables import precise_roots
 from clbench.fft.model.target import Target
-from clbench.fft.planning.blocks import extent_of
 from clbench.fft.planning.butterfly import butterfly
-from clbench.fft.planning.cyclic import task_of
 
 LARGE_GPU = Target("gpu", 132, 1024, 226 * 1024, 1, 32, 65536, 50 * 2**20, ptx=True)
 SMALL_GPU = Target("gpu", 8, 256, 32 * 1024, 1)
 CPU = Target("cpu", 2, 4096, 512 * 1024, 8)
 
 
-def lengths_of(blueprint):
-    return [[step.length for step in kernel.fused.passes] for kernel in blueprint.kernels]
+def lengths_of(found):
+    return [[step.length for step in kernel.fused.passes] for kernel in found.kernels]
 
 
 def work_of(problem, target):
@@ -78,12 +76,12 @@ def test_passes_share_a_kernel_where_the_cache_is_outgrown_or_the_launch_is_the_
 
 def test_one_long_line_is_spread_over_the_card():
     (kernel,) = design(problem_of((1, 16384)), LARGE_GPU).kernels
-    assert kernel.groups >= 16
+    assert kernel.launch(1).groups >= 16
 
 
 @pytest.mark.parametrize("target", [LARGE_GPU, SMALL_GPU, CPU])
 def test_a_long_transform_out_of_place_needs_no_scratch(target):
-    assert "work" not in design(problem_of((2, 2**24)), target).scratch
+    assert "work" not in design(problem_of((2, 2**24)), target).scratch(2)
 
 
 @pytest.mark.parametrize("n", [1009, 65537, 1000003, 2**31 - 1])
@@ -106,7 +104,7 @@ def test_an_odd_real_transform_does_about_half_the_work(target, transform, shape
 @pytest.mark.parametrize("target", [LARGE_GPU, SMALL_GPU, CPU])
 def test_the_inverse_of_an_image_needs_no_scratch(target):
     problem = problem_of((8, 1080, 1920), [1, 2], transform="c2r")
-    assert "hold" not in design(problem, target).scratch
+    assert "hold" not in design(problem, target).scratch(8)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +113,7 @@ def test_the_inverse_of_an_image_needs_no_scratch(target):
 )
 def test_a_gpu_starts_a_narrow_image_with_its_rows_only_where_that_is_quick(image, layout, copies):
     problem = problem_of((8, *image), [1, 2], transform="c2r", layout=layout)
-    assert ("hold" in design(problem, LARGE_GPU).scratch) == copies
+    assert ("hold" in design(problem, LARGE_GPU).scratch(8)) == copies
 
 
 @pytest.mark.parametrize("transform", ["r2c", "c2r"])
@@ -166,18 +164,18 @@ def test_too_little_local_memory_is_unsupported():
 def test_plans_keep_to_the_limits(shape, transform, precision, in_place, group, local):
     axes = range(1, len(shape) + 1)
     problem = problem_of((4, *shape), axes, precision, transform, in_place=in_place)
-    blueprint = design(problem, Target("gpu", 8, group, local, 1))
-    for kernel in blueprint.kernels:
+    found = design(problem, Target("gpu", 8, group, local, 1))
+    for kernel in found.kernels:
         points = int(re.search(r"__local cplx shared\[(\d+)\]", kernel.source)[1])
         assert kernel.group_size <= group
         assert points * problem.element_bytes <= local
     array_bytes = math.prod(problem.complex_shape) * problem.element_bytes
-    assert sum(blueprint.scratch.values()) <= 2 * array_bytes
+    assert sum(found.scratch(4).values()) <= 2 * array_bytes
 
 
 def test_the_passes_of_an_images_convolution_share_a_kernel():
-    shape, extent = (256, 512, 512), extent_of(512, 512, "circular")
-    task = task_of(shape, (1, 512, 512), {1: extent, 2: extent}, True, False, False, "single")
-    ends = plain(task.shape, task.out_dtype, "interleaved")
-    blueprint = design(task.problem(ends, ends, "interleaved"), LARGE_GPU)
-    assert lengths_of(blueprint) == [[512, 512, 512]]
+    image = 512, 512
+    problem = convolution_of(
+        (256, *image), (1, *image), (1, 2), "circular", np.dtype("c8"), "interleaved"
+    )
+    assert lengths_of(blueprint.design(problem, LARGE_GPU)) == [[512, 512, 512]]

@@ -1,6 +1,8 @@
 """The functions take SciPy's arguments, and give its results and errors."""
 
 import inspect
+import types
+import weakref
 from random import Random
 
 import numpy as np
@@ -15,19 +17,19 @@ from random_calls import FUNCTIONS, check_call, draw_call
 import clbench
 from clbench import InputError, UnsupportedError
 from clbench.fft.planning.factors import prime_factors
-from clbench.fft.runtime import on_device, on_host
-from clbench.fft.runtime.program import Program
-from clbench.fft.runtime.recent import Recent
+from clbench.fft.runtime import cache, on_host
+from clbench.fft.runtime.program import Launcher
 
 DATA = np.random.default_rng(0).standard_normal((3, 5, 12), np.float32).view("c8")
 
 
 @pytest.fixture
 def runs(monkeypatch):
-    """The program of each transform that reaches the device."""
-    found, enqueue = [], Program.enqueue
+    """The launcher of each transform that reaches the device."""
+    monkeypatch.setenv("CLBENCH_VERIFY", "0")
+    found, enqueue = [], Launcher.enqueue
     monkeypatch.setattr(
-        Program, "enqueue", lambda *given: found.append(given[0]) or enqueue(*given)
+        Launcher, "enqueue", lambda *given: found.append(given[0]) or enqueue(*given)
     )
     return found
 
@@ -104,7 +106,6 @@ def test_a_bad_array_names_its_fault(device, runs):
         (DATA, DATA.astype(complex), "complex128"),
         (DATA, frozen, "read-only"),
         (["one"], None, "no array of numbers"),
-        (None, None, "give the input"),
     ]:
         with pytest.raises(InputError, match=cause):
             clbench.fft.fftn(given, out=out)
@@ -138,7 +139,7 @@ def test_a_repeated_call_follows_its_arrays_and_arguments(device, runs):
         assert_close(clbench.fft.ifft(z, out=z).get(), 2 * DATA)
         assert_close(clbench.fft.fft(x[::-1], out=z).get(), scipy.fft.fft(DATA[::-1]))
         assert_close(clbench.fft.fft(x, 8).get(), scipy.fft.fft(DATA, 8))
-        on_device._programs.clear()
+        clbench.fft.clear_cache()
         assert_close(clbench.fft.fft(x, 8).get(), scipy.fft.fft(DATA, 8))
     with pytest.raises(TypeError, match="whole number"):
         clbench.fft.fft(x, 8.0)
@@ -164,7 +165,7 @@ def test_an_output_may_overlap_the_input(device):
 def test_fortran_order_is_a_plain_problem_and_stays(device, runs):
     assert_close(result := clbench.fft.fft(DATA.T, axis=0), scipy.fft.fft(DATA.T, axis=0))
     assert result.flags.f_contiguous
-    assert runs[0].blueprint.problem._ends.source is None
+    assert runs[0].blueprint.problem.is_plain
 
 
 def test_a_cpu_reads_a_numpy_array_where_it_lies(device):
@@ -237,17 +238,22 @@ def test_scipy_code_runs_on_the_backend_and_the_rest_goes_back(runs):
         assert scipy.fft.fht(np.ones(4, np.longdouble), 0.1, 0).shape == (4,)
         assert len(runs) == 2
         assert scipy.fft.irfftn(DATA, 7).shape == (3, 5, 7)
-        assert runs[-1].blueprint.problem.axes == (2,)
+        assert runs[-1].blueprint.problem.lengths == (7,)
     assert_close(found, scipy.signal.hilbert(DATA.real))
     with pytest.raises(UnsupportedError, match="float128"):
         clbench.fft.fft(np.ones(4, np.longdouble))
 
 
-def test_the_functions_keep_only_so_many_bytes(device, monkeypatch):
-    monkeypatch.setattr(on_device, "_programs", kept := Recent(64, 1))
-    for batch in (1, 2, 3):
+def test_the_functions_keep_their_plans_until_they_are_too_large_or_cleared(runs):
+    for batch in (2, 3, 2):
         clbench.fft.fft(DATA[:batch])
-    assert len(kept) == 1
+    assert runs[0] is runs[2] is not runs[1]
+    kept = weakref.ref(runs[0])
+    runs.clear()
+    cache.keep("huge", types.SimpleNamespace(nbytes=2**40))
+    assert kept() is None
+    clbench.fft.clear_cache()
+    assert cache.find("huge") is None
 
 
 @pytest.mark.parametrize("real", [False, True])

@@ -9,17 +9,17 @@ from fft_checks import (
     BOUNDS,
     SHORT,
     check,
+    design,
     program_of,
     random_input,
     reference,
+    target_of,
     transformed,
     whole,
 )
 from random_problems import draw, run
 
 import clbench
-from clbench.fft.codegen.blueprint import design
-from clbench.fft.runtime.program import target_of
 from clbench.opencl.arrays.layout import LAYOUTS
 from clbench.sweep.sizes import STANDARD_SUITE, parse_sizes
 
@@ -56,7 +56,7 @@ def test_cpu_workers_reuse_their_scratch(device):
     problem, limits = whole((256,), 1500, transform="r2c"), {"compute_units": 1}
     blueprint = program_of(device, problem, "cpu", limits, SHORT).blueprint
     assert len(blueprint.kernels) == 1
-    assert 0 < sum(blueprint.scratch.values()) < 1500 * 128 * 8 / 2
+    assert 0 < sum(blueprint.scratch(1500).values()) < 1500 * 128 * 8 / 2
     check(device, problem, family="cpu", limits=limits, knobs=SHORT)
 
 

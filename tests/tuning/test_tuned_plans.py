@@ -3,15 +3,16 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from fft_checks import problem_of
+from fft_checks import default_knobs, problem_of, target_of
 
 import clbench
 from clbench.cli import main
-from clbench.fft import Plan
-from clbench.fft.codegen.blueprint import default_knobs
+from clbench.fft import Convolution, Plan
+from clbench.fft.codegen import family
 from clbench.fft.runtime import tuned
-from clbench.fft.runtime.program import target_of
+from clbench.opencl.devices.templates import render
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def entry(device, cache):
     problem, target = problem_of((1000, 8)), target_of(device)
-    tuned.store(device, problem, target, replace(default_knobs(problem, target), radix=2))
+    tuned.store(device, problem.typed, target, replace(default_knobs(problem, target), radix=2))
     (path,) = cache.iterdir()
     return path
 
@@ -52,7 +53,7 @@ def test_rows_say_so(entry, tmp_path):
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"radix": 2', '"radix": 0'), "damaged"),
         (lambda text: text.replace('"driver": "', '"driver": "old '), "another driver"),
-        (lambda text: text.replace('"generator": "', '"generator": "0'), "another driver"),
+        (lambda text: text.replace('"kernels": "', '"kernels": "0'), "another driver"),
     ],
 )
 def test_a_bad_entry_is_ignored_with_a_note(device, entry, spoil, cause):
@@ -60,6 +61,24 @@ def test_a_bad_entry_is_ignored_with_a_note(device, entry, spoil, cause):
     description = Plan(device, (5, 8), ndim=1).describe()
     assert cause in description
     assert "default parameters" in description
+
+
+def test_an_entry_lasts_until_its_own_kernels_change(device, entry, monkeypatch):
+    def edited(old, new):
+        monkeypatch.setattr(family, "render", lambda *a, **k: render(*a, **k).replace(old, new))
+        return Plan(device, (5, 8), ndim=1).describe()
+
+    assert "tuned parameters" in edited("// Pass 0", "// The first pass")
+    assert "other kernels" in edited("#define ZERO POINT(0, 0)", "#define ZERO POINT(0.0f, 0)")
+
+
+def test_a_convolution_takes_its_entry(device, cache):
+    plan = Convolution(device, (2, 5, 8), "c8", np.ones(8), mode="circular")
+    knobs = replace(plan.launcher.blueprint.knobs, radix=2)
+    tuned.store(device, plan.problem, target_of(device), knobs)
+    assert (
+        "radices 2x2x2" in Convolution(device, (3, 8), "c8", np.ones(8), mode="circular").describe()
+    )
 
 
 def test_a_cache_that_cannot_be_written_is_refused_at_once(cache, capsys):

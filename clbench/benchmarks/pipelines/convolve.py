@@ -17,8 +17,9 @@ from clbench.benchmarks.fft.exact import WIDER, own_scipy
 from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import padding, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
+from clbench.fft.model.convolution import extent_of
 from clbench.fft.model.problem import Problem
-from clbench.fft.planning.blocks import Blocks, extent_of
+from clbench.fft.planning.blocks import Blocks
 from clbench.measure.host import usable_cores
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import Tiles, energies

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clbench.base.integers import next_length
-from clbench.fft.planning.blocks import Blocks, Extent, least_block, overlap_save
+from clbench.fft.model.convolution import Extent
+from clbench.fft.planning.blocks import Blocks, least_block, overlap_save
 from clbench.opencl.arrays.strides import c_strides
 
 _PRIMES = 2, 3, 5, 7  # every library has kernels of its own for these

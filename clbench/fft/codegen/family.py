@@ -3,14 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
 from clbench.fft.model.operations.real_pairs import Normalize
-from clbench.fft.model.passes import Pass
-from clbench.fft.model.problem import Problem
-from clbench.fft.model.tables import Tables
+from clbench.fft.model.passes import SCRATCH, Pass
+from clbench.fft.model.tables import Arrangement, Tables
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.butterfly import butterfly
 from clbench.fft.planning.factors import prime_factors
 from clbench.fft.planning.fusion import Fused
@@ -20,40 +21,60 @@ _INT_LIMIT = 2**29  # leaves room for twice the batch, and for a last tile's lin
 _MANY_POINTS = 2**27  # from here on every doubling is a size class, so that this room is enough
 
 
+class Launch(NamedTuple):
+    groups: int
+    scratch: dict[str, int]  # bytes, by buffer
+    progress_bytes: int = 0  # of the counters through which work-groups hand over
+
+
 @dataclass(frozen=True)
 class Kernel:
-    """One launch. Every kernel takes the same arguments: see `kernels/fft/common/points.cl`."""
-
     fused: Fused
     source: str
-    groups: int
     group_size: int
     summary: tuple[str, ...]  # of how each pass is done
+    launch: Callable[[int], Launch]  # for a batch
+    spectrum: Arrangement | None  # how a filter's must lie, if the kernel multiplies by one
     register_caps: tuple[int, ...] = ()  # the first at which little spills is used
-    scratch: dict[str, int] = field(default_factory=dict)  # bytes, by buffer
-    progress_bytes: int = 0  # of the counters through which its work-groups hand over
 
     @property
     def name(self) -> str:
         return str(self.fused)
 
 
+def arguments_of(problem: Transform) -> list[tuple[str, str]]:
+    """The type and the name of each argument, which all of a problem's kernels take."""
+    # Only a kernel says `restrict`. Where a function that has it is inlined, Oclgrind fails.
+    return [
+        *(("__global real *", name) for name in ("src_a", "src_b", "dst_a", "dst_b", *SCRATCH)),
+        ("__global const char *restrict", "tables"),
+        ("volatile __global uint *", "progress"),
+        *(("long", name) for name in ("given_batch", "src_start", "dst_start")),
+        *((kind.replace("*", "*restrict"), name) for kind, name in _parameters(problem)),
+    ]
+
+
+def _parameters(problem: Transform) -> list[tuple[str, str]]:
+    """The self-check has no reference for a user's step, so an argument turns steps off."""
+    return problem.parameters + [("int", "with_steps")] * bool(problem.steps)
+
+
 class Family(ABC):
-    def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
+    def __init__(self, problem: Transform, target: Target, knobs: Knobs) -> None:
         self.problem = problem
         self.target = target
         self.knobs = knobs
-        self.batch = problem._batch
+        self.batch = problem.batch
         self.tables = Tables(problem.precision)
 
     @staticmethod
     @abstractmethod
-    def default_knobs(problem: Problem, target: Target) -> Knobs: ...
+    def default_knobs(problem: Transform, target: Target) -> Knobs: ...
 
     @classmethod
-    def size_class(cls, problem: Problem, target: Target) -> int:
+    def size_class(cls, problem: Transform, target: Target) -> int:
         """The batch to design for: 1, or a power of two. Its kernels take the whole class."""
-        batch, points = problem._batch, math.prod(problem.shape)
+        batch, points = problem.batch, math.prod(problem.shape)
         if points >= _MANY_POINTS:
             return 1 << batch.bit_length() - 1
         nbytes = points // batch * problem.element_bytes // (1 if problem.transform == "c2c" else 2)
@@ -62,7 +83,7 @@ class Family(ABC):
 
     @staticmethod
     @abstractmethod
-    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Transform, target: Target, nbytes: int) -> Iterable[int]:
         """The bytes of data from which other kernels do better. A transform has `nbytes`."""
 
     @abstractmethod
@@ -74,8 +95,7 @@ class Family(ABC):
         """These passes as they would share a kernel, or None if that does not pay."""
 
     @abstractmethod
-    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
-        """The launch for each batch. All have the same source."""
+    def kernel(self, fused: Fused) -> Kernel: ...
 
     def _too_long(self, pass_: Pass) -> bool:
         limit = min(self.knobs.longest, self.knobs.longest_column if pass_.is_columns else 2**62)
@@ -85,16 +105,18 @@ class Family(ABC):
     def _render(self, fused: Fused, radices: Iterable[int], schedule: object) -> str:
         sides = [side for pass_ in fused.passes for side in (pass_.src, pass_.dst)]
         counts = [pass_.lines for pass_ in fused.passes] + [2 * side.memory.rows for side in sides]
+        views = self.problem.src, self.problem.dst
         return render(
             f"fft/{self.target.family}/kernel.cl",
             kernel=schedule,
             fused=fused,
             target=self.target,
             precision=self.problem.precision,
-            shifted=self.problem._ends.shifted,
-            steps=self.problem._ends.steps,
-            has_half=self.problem._ends.has_half,
-            parameters=self.problem._ends.parameters,
+            shifted=any(view.shifted for view in views),
+            steps=self.problem.steps,
+            has_half=any(view.dtype.base == "f2" for view in views),
+            arguments=arguments_of(self.problem),
+            parameters=_parameters(self.problem),
             wide=max(counts) >= _INT_LIMIT,
             normalizes=any(side.has(Normalize) for side in sides),
             butterflies=[butterfly(radix) for radix in sorted(set(radices))],

@@ -10,23 +10,21 @@ import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError
-from clbench.fft.codegen.blueprint import FAMILIES
-from clbench.fft.functions.convolver import program_for, spectrum_of
-from clbench.fft.functions.execution import Executable, form_of
+from clbench.fft.functions.checks import check_choice, chosen_axes
+from clbench.fft.functions.execution import Executable
 from clbench.fft.functions.fftconvolve import as_operand, on_device
-from clbench.fft.functions.steps import BoundSteps, Step
-from clbench.fft.model.problem import check_choice, chosen_axes, plain
-from clbench.fft.model.storage_types import storage_type
-from clbench.fft.planning.blocks import extent_of
-from clbench.fft.planning.cyclic import task_of
-from clbench.opencl.arrays.array import as_shape
+from clbench.fft.functions.steps import Step
+from clbench.fft.model.convolution import MODES, ConvolutionProblem, convolution_of
+from clbench.fft.model.target import Knobs
+from clbench.fft.model.views import plain
+from clbench.fft.planning.cyclic import cyclic
+from clbench.fft.runtime.prepare import spectrum_of
+from clbench.opencl.arrays.array import DeviceArray, as_shape
 from clbench.opencl.arrays.layout import check_layout, precision_of
 from clbench.opencl.devices.device import Device, as_device
 
-MODES = "full", "same", "valid", "circular"
 
-
-class Convolution(Executable):
+class Convolution(Executable[ConvolutionProblem]):
     """The convolution of arrays of one shape with a filter, built once and run often.
 
     `dtype` is that of the result, real or complex. `filter` is an array on the host or the device.
@@ -52,86 +50,54 @@ class Convolution(Executable):
         input_dtype: DTypeLike | None = None,
         output_dtype: DTypeLike | None = None,
         family: str | None = None,
+        tuned: bool | Knobs = True,
         verify: bool | None = None,
     ) -> None:
         device, lengths, taps = as_device(device), as_shape(shape), as_operand(filter, "the filter")
         check_layout(layout)
         check_choice("mode", mode, MODES)
-        if family is not None:
-            check_choice("family", family, tuple(FAMILIES))
-        precision, is_real = precision_of(dtype), np.dtype(dtype).kind == "f"
         if not (1 <= len(taps.shape) <= len(lengths) and taps.size):
             raise InputError(f"a filter of shape {taps.shape} does not suit signals of {lengths}")
         ndim = len(taps.shape) if ndim is None and axes is None else ndim
         named = chosen_axes(len(lengths), ndim, axes)
         sizes = (1,) * (len(lengths) - len(taps.shape)) + taps.shape
         _check_fit(lengths, sizes, named, mode)
-        extents = {axis: extent_of(lengths[axis], sizes[axis], mode, correlate) for axis in named}
-        kind = mode == "circular", bool(correlate), is_real, precision
-        self._task = task = task_of(lengths, sizes, extents, *kind)
-        self._mode, self._filter_shape = mode, taps.shape
-        self._check_filter(taps)
-
-        steps, rank, ends, forms = BoundSteps(device, precision), len(lengths) - min(named), [], []
-        for name, step, role, given, whole in (
-            ("load", load, "input", input_dtype, task.shape),
-            ("store", store, "output", output_dtype, task.out_shape),
-        ):
-            stored = storage_type(f"{role}_dtype", given, precision, is_real)
-            keeps_parts = name == "load" or stored.kind in "cV"
-            code = steps.add(name, step, whole[-len(lengths) :], min(named), is_real, keeps_parts)
-            code = code and replace(code, rank=rank + task.has_blocks)
-            ends.append(replace(plain(whole, stored, layout), step=code))
-            forms.append(form_of(role, whole[-len(lengths) :], stored, layout))
-        problem = task.problem(ends[0], ends[1], layout)
-        with steps.blamed():
-            program = program_for(device, task, problem, family, verify)
-        super().__init__(program, forms[0], forms[1], steps)
-        self.set_filter(taps)
+        problem = convolution_of(lengths, sizes, named, mode, np.dtype(dtype), layout)
+        problem = replace(problem, correlates=bool(correlate))
+        self._filter_shape, self._verify = taps.shape, verify
+        with on_device(device, taps, precision_of(dtype), is_filter=True) as array:
+            ends = (load, input_dtype), (store, output_dtype)
+            super().__init__(device, _with_filter(problem, array), *ends, family, tuned, verify)
+            self._take(array)
 
     @property
     def output_shape(self) -> tuple[int, ...]:
         """Of the array that `execute` writes."""
-        return self._dst.shape
+        return self.problem.dst.shape + self.problem.dst.dtype.shape
 
     def set_filter(self, filter: Any) -> None:
         """Take another filter of the same shape, for later executions."""
         taps = as_operand(filter, "the filter")
-        self._check_filter(taps)
-        with on_device(self._program.device, taps, self._task.precision) as array:
-            self._given = spectrum_of(array, self._task, self._program).pointers[:1]
-
-    def describe(self) -> str:
-        """The problem, the lengths of the transforms, the kernels, and the memory that they use."""
-        windows = self._task.windows.values()
-        lengths = "x".join(str(window.length) for window in windows)
-        blocks = math.prod(window.blocks for window in windows)
-        method = f"overlap-save in {blocks} blocks" if self._task.has_blocks else "one block"
-        family = self._program.blueprint.target.family
-        lines = [self._title, f"{family} family, {method} of {lengths}"]
-        return "\n".join([*lines, *self._kernel_lines()])
-
-    def release(self) -> None:
-        """Free the plan's device memory now, without waiting for the garbage collector."""
-        super().release()
-        self._given = ()
-
-    def __repr__(self) -> str:
-        return f"<clbench.fft.Convolution {self._title}>"
-
-    @property
-    def _title(self) -> str:
-        task = self._task
-        what = "correlation" if task.correlates else "convolution"
-        return (
-            f"{self._mode} {what} of {self._src.shape} with {self._filter_shape}, {task.out_dtype}"
-        )
-
-    def _check_filter(self, taps: Any) -> None:
         if taps.shape != self._filter_shape:
             raise InputError(f"the filter is {taps.shape}, and the plan needs {self._filter_shape}")
-        if taps.dtype.kind == "c" and self._task.is_real:
-            raise InputError("the filter is complex, so the plan needs a complex dtype")
+        with on_device(self.launcher.device, taps, self.problem.precision, is_filter=True) as array:
+            self._take(array)
+
+    def _take(self, taps: DeviceArray) -> None:
+        problem = _with_filter(self.problem, taps)
+        self._given = [spectrum_of(self.launcher, problem, taps.pointers, self._verify)]
+
+    def _heading(self) -> list[str]:
+        by_axis = cyclic(self.problem)[0].blocks
+        count = math.prod(blocks.blocks for blocks in by_axis)
+        method = f"overlap-save in {count} blocks" if by_axis[0].hop else "one block"
+        return [str(self.problem), f"{method} of {'x'.join(str(each.length) for each in by_axis)}"]
+
+
+def _with_filter(problem: ConvolutionProblem, taps: DeviceArray) -> ConvolutionProblem:
+    if taps.dtype.kind == "c" and problem.dtype.kind != "c":
+        raise InputError("the filter is complex, so the plan needs a complex dtype")
+    return replace(problem, filter=plain(problem.filter.shape, taps.dtype, taps.layout))
 
 
 def _check_fit(

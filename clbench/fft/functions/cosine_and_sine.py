@@ -1,7 +1,7 @@
 """SciPy's cosine and sine transforms, of types 1 to 4. Arrays are as for the Fourier ones."""
 
+from clbench.fft.functions.call import Call, Norm, Numbers
 from clbench.fft.functions.dispatch import X, transform
-from clbench.fft.functions.request import Call, Norm, Numbers
 
 
 def dct(

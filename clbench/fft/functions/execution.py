@@ -1,51 +1,92 @@
-"""What every plan does with its program: check the arrays, enqueue, describe and release."""
+"""What `Plan` and `Convolution` share: their views and steps, and how they are executed."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
 
-import numpy as np
 import pyopencl as cl
-import pyopencl.array
+from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
-from clbench.fft.functions.steps import BoundSteps
-from clbench.fft.runtime.program import Program
+from clbench.fft.codegen.blueprint import FAMILIES
+from clbench.fft.functions.checks import check_choice, storage_type
+from clbench.fft.functions.steps import BoundSteps, Step
+from clbench.fft.model.convolution import ConvolutionProblem
+from clbench.fft.model.target import Knobs
+from clbench.fft.model.transforms import Transform
+from clbench.fft.model.views import View, plain
+from clbench.fft.runtime.prepare import prepare
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.interop import Array, as_device_array
-from clbench.opencl.arrays.strides import is_contiguous
+from clbench.opencl.devices.device import Device
+
+P = TypeVar("P", bound=Transform | ConvolutionProblem)
 
 
-class Form(NamedTuple):
-    """Of an array that a plan takes."""
+class Executable(Generic[P]):
+    """`problem`, `launcher` and `tuning` are for the package's own use."""
 
-    role: str
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    layout: str
+    def __init__(
+        self,
+        device: Device,
+        problem: P,
+        load: tuple[Step | None, DTypeLike | None],
+        store: tuple[Step | None, DTypeLike | None],
+        family: str | None,
+        tuned: bool | Knobs,
+        verify: bool | None,
+    ) -> None:
+        """The problem is between plain arrays. `load` and `store` each have a step and a dtype."""
+        if family is not None:
+            check_choice("family", family, FAMILIES)
+        self._steps = steps = BoundSteps(device, problem.precision)
 
+        def stored(own: View, name: str, role: str, step: Step | None, given: Any) -> View:
+            is_real = own.dtype.kind == "f"
+            dtype = storage_type(f"{role}_dtype", given, problem.precision, is_real)
+            view = plain(own.shape, dtype, problem.layout)
+            return view._replace(step=steps.add(name, step, view, min(problem.axes), is_real))
 
-def form_of(role: str, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> Form:
-    """The parts of a narrow complex number make one more axis."""
-    return Form(role, (*shape, *dtype.shape), dtype.base, layout)
-
-
-class Executable:
-    _overlap_message = "the input and the output share memory"
-
-    def __init__(self, program: Program, src: Form, dst: Form, steps: BoundSteps) -> None:
-        self._program, self._src, self._dst, self._steps = program, src, dst, steps
-        self._in_place = program.blueprint.problem.in_place
+        src = stored(problem.src, "load", "input", *load)
+        dst = stored(problem.dst, "store", "output", *store)
+        self.problem: P = replace(problem, src=src, dst=dst)
+        self._check_views()
         self._given: Sequence[Any] = ()  # the kernels' arguments before those of the steps
+        values = [argument.value for argument in steps.arguments(None)]
+        with steps.blamed():
+            self.launcher, self.tuning = prepare(
+                device, self.problem, family, tuned, verify, values
+            )
+        self._in_place = self.launcher.blueprint.problem.in_place
 
     @property
     def source(self) -> str:
         """The generated OpenCL C, one program for each kernel."""
-        return "\n".join(kernel.source for kernel in self._program.blueprint.kernels)
+        return "\n".join(kernel.source for kernel in self.launcher.blueprint.kernels)
+
+    def describe(self) -> str:
+        """The problem, the kernels and their passes, and the memory that the plan holds."""
+        blueprint, how = self.launcher.blueprint, "tuned" if self.tuning.knobs else "default"
+        if self.tuning.ignored:
+            how = f"tuning ignored ({self.tuning.ignored}), so default"
+        lines = [*self._heading(), f"{blueprint.target.family} family, {how} parameters"]
+        for kernel in blueprint.kernels:
+            groups = kernel.launch(self.launcher.batch).groups
+            lines.append(f"kernel {kernel.name}: {groups} work-groups of {kernel.group_size}")
+            lines += map("  {}: {}".format, kernel.fused.passes, kernel.summary)
+        scratch, tables = sum(self.launcher.scratch.values()), blueprint.tables.nbytes
+        return "\n".join(
+            [*lines, f"scratch {format_bytes(scratch)}, tables {format_bytes(tables)}"]
+        )
 
     def release(self) -> None:
         """Free the plan's device memory now, without waiting for the garbage collector."""
-        self._program.release()
+        self.launcher.release()
+        self._given = ()
+
+    def __repr__(self) -> str:
+        return f"<clbench.fft.{type(self).__name__} {self._heading()[0]}>"
 
     def execute(
         self,
@@ -64,69 +105,52 @@ class Executable:
         if dst is None and not self._in_place:
             raise InputError("the plan is out of place: give an output array too")
         dst = src if dst is None else dst
-        source, target = self._pointers(src, self._src), self._pointers(dst, self._dst)
-        if self._in_place and source != target:
+        read = self._checked(src, self.problem.src, "input")
+        written = self._checked(dst, self.problem.dst, "output")
+        pointers = read.base_pointers, written.base_pointers
+        if self._in_place and pointers[0] != pointers[1]:
             raise InputError("the plan is in place: give one array")
-        written = as_device_array(dst, self._program.device)
-        if not self._in_place and written.may_overlap(as_device_array(src, written.device)):
-            raise InputError(self._overlap_message)
+        if not self._in_place and read.may_overlap(written):
+            fix = ": plan with in_place=True" * isinstance(self.problem, Transform)
+            raise InputError(f"the input and the output share memory{fix}")
         arrays, given = [src, dst], self._given
         for name, _, _, value, array in self._steps.arguments(arguments):
-            if array is not None and written.may_overlap(as_device_array(array, written.device)):
-                raise InputError(f"`{name}` and the output share memory")
-            arrays, given = [*arrays, array], [*given, value]
-        foreign = [array for array in arrays if isinstance(array, pyopencl.array.Array)]
+            if array is not None:
+                if written.may_overlap(as_device_array(array, written.device)):
+                    raise InputError(f"`{name}` and the output share memory")
+                arrays.append(array)
+            given = [*given, value]
+        foreign = [array for array in arrays if not isinstance(array, DeviceArray)]
         if not foreign:
-            return self._program.enqueue(source, target, wait_for, None, events, given)
+            return self.launcher.enqueue(*pointers, None, given, wait_for, events)
+        # A pyopencl array carries events from queue to queue. Ours rely on the queue's order.
         before = [*(wait_for or ()), *(event for array in foreign for event in array.events)]
-        made = self._program.enqueue(source, target, before, None, True, given)
+        made = self.launcher.enqueue(*pointers, None, given, before, True)
         for array in foreign:
             array.add_event(made[-1])
         return made if events else []
 
-    def _kernel_lines(self) -> list[str]:
-        blueprint, lines = self._program.blueprint, []
-        for kernel in blueprint.kernels:
-            lines.append(
-                f"kernel {kernel.name}: {kernel.groups} work-groups of {kernel.group_size}"
-            )
-            steps = zip(kernel.fused.passes, kernel.summary, strict=True)
-            lines += [f"  {step}: {summary}" for step, summary in steps]
-        scratch, tables = sum(blueprint.scratch.values()), blueprint.tables.nbytes
-        return [*lines, f"scratch {format_bytes(scratch)}, tables {format_bytes(tables)}"]
-
-    def _pointers(self, array: Array, form: Form) -> tuple[Any, Any]:
-        role, shape, dtype, wanted_layout = form
-        device = self._program.device
-        if not isinstance(array, DeviceArray | pyopencl.array.Array):
-            raise InputError(
-                f"the {role} is a {type(array).__name__}: use clbench.to_device or a pyopencl array"
-            )
+    def _checked(self, given: Array, view: View, role: str) -> DeviceArray:
+        device = self.launcher.device
+        is_own = type(given) is DeviceArray and given.device is device
+        array: Any = given if is_own else as_device_array(given, device)
+        # The parts of a narrow complex number make one more axis.
+        shape, dtype = view.shape + view.dtype.shape, view.dtype.base
         if array.shape != shape or array.dtype != dtype:
             raise InputError(
                 f"the {role} is {array.shape} {array.dtype}, and the plan needs {shape} {dtype}"
             )
-        if isinstance(array, DeviceArray):
-            is_plain, layout, pointers = array.is_plain, array.layout, array.base_pointers
-            if array.device is not device:
-                self._check_context(array.device.context, role)
-                # A pyopencl array carries events from queue to queue. Ours rely on the order.
-                if array.device.queue != device.queue:
-                    raise InputError(f"the {role} belongs to another queue than the plan")
-        else:
-            strides = tuple(stride // dtype.itemsize for stride in array.strides)
-            is_plain = not array.offset and is_contiguous(shape, strides)
-            layout, pointers = "interleaved", (array.base_data,) * 2  # type: ignore[assignment]
-            self._check_context(array.context, role)
-        if not is_plain:
+        if not array.is_plain:
             raise InputError(
                 f"the {role} is a strided view, or one at an offset: "
                 "copy it first, or use a function such as `fftn`"
             )
-        if layout != wanted_layout and dtype.kind == "c":
-            raise InputError(f"the {role} is {layout}, and the plan is {wanted_layout}")
-        return pointers
+        if view.layout not in (array.layout, "real"):
+            raise InputError(f"the {role} is {array.layout}, and the plan is {view.layout}")
+        return array  # type: ignore[no-any-return]
 
-    def _check_context(self, context: cl.Context | None, role: str) -> None:
-        if context != self._program.device.context:
-            raise InputError(f"the {role} belongs to another context than the plan")
+    def _check_views(self) -> None:
+        """Refuses steps and storage types that this kind of plan cannot have."""
+
+    def _heading(self) -> list[str]:
+        return [str(self.problem)]

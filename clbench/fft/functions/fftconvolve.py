@@ -3,26 +3,25 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clbench.base.errors import InputError
-from clbench.fft.functions.convolver import kept_program, spectrum_of, with_shape
+from clbench.fft.functions.call import Numbers
+from clbench.fft.functions.checks import as_numbers, chosen_axes, precision_for
 from clbench.fft.functions.dispatch import ON_DEVICE
-from clbench.fft.functions.request import Numbers, Shape, precision_for, whole_numbers
-from clbench.fft.model.problem import chosen_axes, plain
-from clbench.fft.model.storage_types import as_numbers
-from clbench.fft.planning.blocks import extent_of
-from clbench.fft.planning.cyclic import Task, task_of
+from clbench.fft.model.convolution import ConvolutionProblem, convolution_of
+from clbench.fft.model.views import plain
 from clbench.fft.runtime import on_host
-from clbench.fft.runtime.on_device import source_of, start_of
+from clbench.fft.runtime.on_device import convolve
 from clbench.opencl.arrays.array import DeviceArray, upload
-from clbench.opencl.arrays.host_memory import aligned_bytes
 from clbench.opencl.arrays.interop import Array, as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+from clbench.opencl.arrays.strides import Shape
 from clbench.opencl.devices.device import Device
 
 Mode = Literal["full", "same", "valid"]
@@ -46,25 +45,27 @@ def fftconvolve(
         if placed:
             raise InputError(f"the shapes are {shapes}, and an array on a device cannot be empty")
         return np.array([])
-    named = whole_numbers("axes", axes)
-    if named == []:
-        raise InputError("when provided, axes cannot be empty")
-    is_real = all(x.dtype.kind != "c" for x in operands)
-    kind = mode, tuple(named) if named else None, is_real, _precision(operands, placed)
-    task, picked, swaps = _task(*shapes, *kind)
-    shape = task.out_shape[len(task.shape) - len(shapes[0]) :]
+    named = chosen_axes(len(shapes[0]), None, axes, may_be_empty=axes is None)
+    dtypes = COMPLEX_DTYPES if any(x.dtype.kind == "c" for x in operands) else REAL_DTYPES
+    precision = _precision(operands, placed)
+    layout = getattr(placed[0], "layout", "interleaved") if placed else "interleaved"
+    problem, picked, swaps = _problem(*shapes, mode, named, dtypes[precision], layout)
+    shape = problem.dst.shape[: len(shapes[0])]
     second = operands[1][picked] if picked else operands[1]
     signals, taps = (second, operands[0]) if swaps else (operands[0], second)
 
+    def run(src: DeviceArray, dst: DeviceArray) -> None:
+        with on_device(dst.device, taps, precision, is_filter=True) as array:
+            convolve(problem, src, array, dst)
+
     if placed:
-        device = as_device_array(placed[0]).device
-        out, target = output_for(placed[0], None, shape, task.out_dtype)
-        with honouring_events(device, out), on_device(device, signals, task.precision) as source:
-            _convolve(task, taps, source, target)
+        out, dst = output_for(placed[0], None, shape, problem.dtype)
+        with honouring_events(dst.device, out), on_device(dst.device, signals, precision) as src:
+            run(src, dst)
         return out
-    result = aligned_bytes(math.prod(shape) * task.out_dtype.itemsize).view(task.out_dtype)
-    on_host.run(partial(_convolve, task, taps), _readable(signals, task.precision), result)
-    return result.reshape(shape)[()]
+    result = on_host.aligned_array(shape, problem.dtype)
+    on_host.run(run, _readable(signals, precision), result)
+    return result[()]
 
 
 def as_operand(x: Any, name: str) -> Any:
@@ -72,7 +73,9 @@ def as_operand(x: Any, name: str) -> Any:
 
 
 @contextmanager
-def on_device(device: Device, x: Any, precision: str) -> Iterator[DeviceArray]:
+def on_device(
+    device: Device, x: Any, precision: str, is_filter: bool = False
+) -> Iterator[DeviceArray]:
     """An operand as kernels of this precision can read it. One from the host is converted."""
     if not isinstance(x, ON_DEVICE):
         yield upload(device, _readable(x, precision))
@@ -81,7 +84,7 @@ def on_device(device: Device, x: Any, precision: str) -> Iterator[DeviceArray]:
     if not _is_readable(array.dtype, precision):
         raise InputError(f"an array on the device is {x.dtype}, and the work is in {precision}")
     with honouring_events(device, x):
-        yield array
+        yield array.copy() if is_filter and not array.is_plain else array
 
 
 def _is_readable(dtype: np.dtype[Any], precision: str) -> bool:
@@ -103,12 +106,11 @@ def _precision(operands: tuple[Any, Any], placed: list[Any]) -> str:
 
 
 @lru_cache(maxsize=256)
-def _task(
-    first: Shape, second: Shape, mode: str, axes: Shape | None, is_real: bool, precision: str
-) -> tuple[Task, tuple[slice, ...], bool]:
-    """The task, the part of `in2` that counts, and whether `in1` is its filter."""
-    named = chosen_axes(len(first), None, axes) if first or axes else (0,)
-    first, second = first or (1,), second or (1,)
+def _problem(
+    first: Shape, second: Shape, mode: str, named: Shape, dtype: np.dtype[Any], layout: str
+) -> tuple[ConvolutionProblem, tuple[slice, ...], bool]:
+    """The problem, the part of `in2` that counts, and whether `in1` is the filter."""
+    first, second, named = first or (1,), second or (1,), named or (0,)
     others = [axis for axis in range(len(first)) if axis not in named]
     if any(first[a] != second[a] and 1 not in (first[a], second[a]) for a in others):
         raise InputError(f"incompatible shapes for in1 and in2: {first} and {second}")
@@ -129,22 +131,9 @@ def _task(
         for a in range(len(first) * bool(middles))
     )
     second = tuple(1 if axis in middles else n for axis, n in enumerate(second))
-    extents = {axis: extent_of(first[axis], second[axis], mode) for axis in named}
+    same = plain(first, dtype, layout)
     if swaps := math.prod(second[a] for a in named) > math.prod(first[a] for a in named):
         first, second = second, first
-        extents = {axis: e._replace(size=e.taps, taps=e.size) for axis, e in extents.items()}
     shape = tuple(max(n, second[axis]) if axis in others else n for axis, n in enumerate(first))
-    return task_of(shape, second, extents, False, False, is_real, precision), picked, swaps
-
-
-def _convolve(task: Task, taps: Any, signals: DeviceArray, target: DeviceArray) -> None:
-    device, signals = target.device, with_shape(signals, task.shape)
-    start, result = (
-        start_of(signals, task.precision),
-        plain(task.out_shape, target.dtype, target.layout),
-    )
-    problem = task.problem(source_of(signals, task.precision), result, target.layout, bool(start))
-    program = kept_program(device, task, problem)
-    with on_device(device, taps, task.precision) as array:
-        spectrum = spectrum_of(array, task, program).pointers[:1]
-    program.enqueue(signals.base_pointers, target.pointers, starts=(start, 0), given=spectrum)
+    problem = convolution_of(shape, second, named, mode, dtype, layout)
+    return replace(problem, dst=same) if mode == "same" else problem, picked, swaps

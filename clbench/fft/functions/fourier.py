@@ -3,8 +3,8 @@
 The result is a new array of the input's kind, or `out`. `overwrite_x` and `workers` change nothing.
 """
 
-from clbench.fft.functions.dispatch import X, either, transform
-from clbench.fft.functions.request import Call, Norm, Numbers
+from clbench.fft.functions.call import Call, Norm, Numbers
+from clbench.fft.functions.dispatch import X, transform
 
 
 def fft(
@@ -188,7 +188,7 @@ def ihfft2(
 
 
 def fftn(
-    x: X | None = None,
+    x: X,
     s: Numbers = None,
     axes: Numbers = None,
     norm: Norm = None,
@@ -198,17 +198,16 @@ def fftn(
     plan: None = None,
     ndim: int | None = None,
     out: X | None = None,
-    array: X | None = None,
 ) -> X:
     """The Fourier transform over `axes`, the last `ndim` or `len(s)` axes, or all of them.
 
     They are first padded with zeros or cropped to `s`. With `out=x` it is done in place.
     """
-    return transform(Call("c2c", False, s, axes, norm, workers, ndim), either(x, array), out, plan)
+    return transform(Call("c2c", False, s, axes, norm, workers, ndim), x, out, plan)
 
 
 def ifftn(
-    x: X | None = None,
+    x: X,
     s: Numbers = None,
     axes: Numbers = None,
     norm: Norm = None,
@@ -218,14 +217,13 @@ def ifftn(
     plan: None = None,
     ndim: int | None = None,
     out: X | None = None,
-    array: X | None = None,
 ) -> X:
     """The inverse of `fftn`."""
-    return transform(Call("c2c", True, s, axes, norm, workers, ndim), either(x, array), out, plan)
+    return transform(Call("c2c", True, s, axes, norm, workers, ndim), x, out, plan)
 
 
 def rfftn(
-    x: X | None = None,
+    x: X,
     s: Numbers = None,
     axes: Numbers = None,
     norm: Norm = None,
@@ -235,14 +233,13 @@ def rfftn(
     plan: None = None,
     ndim: int | None = None,
     out: X | None = None,
-    array: X | None = None,
 ) -> X:
     """The transform of a real array. The last transformed axis becomes n // 2 + 1 long."""
-    return transform(Call("r2c", False, s, axes, norm, workers, ndim), either(x, array), out, plan)
+    return transform(Call("r2c", False, s, axes, norm, workers, ndim), x, out, plan)
 
 
 def irfftn(
-    x: X | None = None,
+    x: X,
     s: Numbers = None,
     axes: Numbers = None,
     norm: Norm = None,
@@ -252,13 +249,12 @@ def irfftn(
     plan: None = None,
     ndim: int | None = None,
     out: X | None = None,
-    array: X | None = None,
 ) -> X:
-    """The inverse of `rfftn`. `s` is the real lengths of the transformed axes, or just the last.
+    """The inverse of `rfftn`. `s` is the real lengths of the transformed axes.
 
-    Without `s` or `out`, the last length is taken to be even.
+    With `axes` or `ndim` it may be just the last. Without `s` or `out`, that is taken to be even.
     """
-    return transform(Call("c2r", True, s, axes, norm, workers, ndim), either(x, array), out, plan)
+    return transform(Call("c2r", True, s, axes, norm, workers, ndim), x, out, plan)
 
 
 def hfftn(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from clbench.base.errors import InputError
 from clbench.base.integers import ceil_div
-from clbench.fft.functions.request import AxisError, whole_number
+from clbench.fft.functions.checks import AxisError, whole_number
 from clbench.fft.planning.fast_lengths import fast_length
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.interop import A, as_device_array, honouring_events, output_for

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.fft
@@ -10,8 +10,8 @@ import scipy.fft
 from clbench.base.errors import UnsupportedError
 from clbench.base.fork import is_forked
 from clbench.fft.functions import cosine_and_sine, fourier
+from clbench.fft.functions.checks import NoPlanError
 from clbench.fft.functions.dispatch import ON_DEVICE
-from clbench.fft.functions.request import NoPlanError
 
 
 class _ScipyBackend:
@@ -34,7 +34,7 @@ class _ScipyBackend:
                     result = function(*args, **kwargs)
                     return result if result is x else np.ascontiguousarray(result)
         # Where this is the global backend, it has replaced SciPy's, so it cannot just decline.
-        with suppress(NotImplementedError), scipy.fft.skip_backend(self):
+        with suppress(NotImplementedError), scipy.fft.skip_backend(cast("Any", self)):
             return method(*args, **kwargs)
         with scipy.fft.set_backend("scipy", only=True):
             return method(*args, **kwargs)

@@ -10,9 +10,10 @@ import numpy as np
 import pyopencl.array
 
 from clbench.base.errors import DeviceError, InputError
+from clbench.fft.functions.checks import as_numbers
 from clbench.fft.model.operations.formats import INTEGERS
 from clbench.fft.model.operations.step import StepCode
-from clbench.fft.model.storage_types import as_numbers
+from clbench.fft.model.views import View
 from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.interop import as_device_array
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
@@ -61,15 +62,16 @@ class BoundSteps:
         self._arguments: list[Argument] = []
         self._checks: list[tuple[slice, Callable[[list[Argument]], None]]] = []
 
-    def add(
-        self, name: str, step: Any, shape: Shape, first: int, is_real: bool, keeps_parts: bool
-    ) -> StepCode | None:
+    def add(self, name: str, step: Any, view: View, first: int, is_real: bool) -> StepCode | None:
         """For an array whose axes before `first` are the batch. The load comes before the store."""
         if step is None:
             return None
         if not isinstance(step, Step):
             raise InputError(f"`{name}` must be a clbench.fft.Step, not {type(step).__name__}")
         from clbench.fft.functions.step_check import Number, Table, check_step  # slow to import
+
+        shape = view.shape
+        keeps_parts = name == "load" or view.dtype.kind == "c" or bool(view.dtype.shape)
 
         def known(argument: Argument) -> Any:
             number = Number.COMPLEX if _element_type(argument).endswith("2") else Number.REAL

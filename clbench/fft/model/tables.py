@@ -31,7 +31,7 @@ def precise_spectrum(sequence: NDArray[Any]) -> Any:
 
 
 class Arrangement(NamedTuple):
-    """Where kernels look for the entries of tables that they are given, in elements."""
+    """Where a kernel looks for the entries of a filter's spectrum, in elements."""
 
     digits: tuple[tuple[int, int], ...]  # the count and the stride of each, of a column's number
     rows: int
@@ -46,7 +46,6 @@ class Tables:
         self.precision = precision
         self.dtype = COMPLEX_DTYPES[precision]
         self.nbytes = 0
-        self.given: Arrangement | None = None
         # Tables are worked out in more precision than they are stored in.
         self.wider: type[Any] = np.float64 if precision == "single" else np.longdouble
         self._entries: dict[Hashable, tuple[int, np.dtype[Any], Callable[[], NDArray[Any]]]] = {}

@@ -1,35 +1,15 @@
-"""Which cyclic convolutions give a part of a linear or circular one. Nothing here has an array."""
+"""Which cyclic convolutions give a part of a linear or circular one."""
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
+from clbench.fft.model.convolution import Extent
 
 _ALIGNED = 16  # blocks keep whole vectors and cache lines
 _ONE_PASS = 4096  # points that any device convolves on the chip
 # In binary stages of a transform: a point's load and store, and the same for two more passes.
 _MEMORY_COST, _PASSES_COST = 6, 12
-
-
-class Extent(NamedTuple):
-    """Along one axis: so many results, from `start` on in the full linear convolution."""
-
-    size: int
-    taps: int
-    start: int
-    results: int
-
-
-def extent_of(size: int, taps: int, mode: str, correlates: bool = False) -> Extent:
-    """SciPy's modes, and `circular`."""
-    start, count = {
-        "full": (0, size + taps - 1),
-        "same": ((taps - 1) // 2, size),
-        "valid": (min(size, taps) - 1, abs(size - taps) + 1),
-        "circular": ((taps - 1) * correlates, size),
-    }[mode]
-    return Extent(size, taps, start, count)
 
 
 @dataclass(frozen=True)
@@ -44,13 +24,6 @@ class Blocks:
     period: int = 0  # a sample that is not there may be so much further on
     blocks: int = 1
     hop: int = 0  # 0 if there is one block
-
-
-@dataclass(frozen=True)
-class Filtering:
-    windows: tuple[Blocks, ...]  # one for each of the problem's axes
-    shared: tuple[bool, ...]  # for each axis of its shape, whether one filter serves all of it
-    correlates: bool  # the spectrum is conjugated
 
 
 def least_block(extent: Extent, circular: bool, correlates: bool) -> Blocks:
@@ -81,10 +54,10 @@ def overlap_save(whole: Blocks, extent: Extent, correlates: bool, per_point: int
         blocks = ceil_div(whole.count, hop)
         return replace(whole, length=length, shift=shift, skip=skip, blocks=blocks, hop=hop)
 
-    def work(window: Blocks) -> float:
-        points = ceil_div(window.length, per_point)
+    def work(cut: Blocks) -> float:
+        points = ceil_div(cut.length, per_point)
         stages = math.log2(points) + _MEMORY_COST + _PASSES_COST * (points > _ONE_PASS)
-        return window.blocks * points * stages
+        return cut.blocks * points * stages
 
     shortest = ceil_power_of_two(max(2 * overlap, 16 * _ALIGNED))
     lengths = (shortest << i for i in range((whole.count // shortest).bit_length()))

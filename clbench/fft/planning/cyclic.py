@@ -1,168 +1,122 @@
-"""From a convolution of two shapes to the problems that do it. Nothing here has an array."""
+"""From a convolution to the cyclic one that gives it, and to the transform of its filter."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
-
-import numpy as np
+from functools import lru_cache
 
 from clbench.base.errors import UnsupportedError
 from clbench.base.integers import ceil_div
-from clbench.fft.model.problem import Ends, Problem, Source, plain
-from clbench.fft.planning.blocks import Blocks, Extent, Filtering, least_block, overlap_save
+from clbench.fft.model.convolution import ConvolutionProblem, Extent
+from clbench.fft.model.problem import Geometry
+from clbench.fft.model.transforms import FourierProblem, Transform, transform_of
+from clbench.fft.model.views import View
+from clbench.fft.planning.blocks import Blocks, least_block, overlap_save
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.fast_lengths import fast_length
-from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
-from clbench.opencl.arrays.strides import Shape
 
 _LONGEST = 2**40
+_MOST_POINTS = 2**31  # of one spectrum, whose entries are found with 32-bit numbers
 
 
-@dataclass(frozen=True)
-class Task:
-    """The first axis is not convolved, so that it can be the kernels' batch."""
+@dataclass(frozen=True, kw_only=True)
+class CyclicConvolution(FourierProblem):
+    """The transform, a product with a filter's spectrum, and the inverse.
 
-    shape: Shape  # of the signals
-    filter_shape: Shape  # along an axis that is not convolved, theirs or 1
-    extents: tuple[tuple[int, Extent], ...]  # by axis, ascending
-    circular: bool
-    correlates: bool
-    is_real: bool
-    precision: str
+    With overlap-save, an axis of blocks comes before the convolved one.
+    """
 
-    @property
-    def out_shape(self) -> Shape:
-        return self._with({axis: extent.results for axis, extent in self.extents})
+    blocks: tuple[Blocks, ...]  # for each of `axes`
+    shared: tuple[bool, ...]  # for each axis of `shape`, whether one filter serves all of it
+    correlates: bool  # the spectrum is conjugated
 
-    @property
-    def out_dtype(self) -> np.dtype[Any]:
-        return (REAL_DTYPES if self.is_real else COMPLEX_DTYPES)[self.precision]
+    def is_real(self, buffer: str) -> bool:
+        return self.transform == "r2c"
 
-    @property
-    def has_blocks(self) -> bool:
-        """Whether it runs by overlap-save. The problem then has an axis of blocks."""
-        return any(window.hop for window in self.windows.values())
-
-    @cached_property
-    def windows(self) -> dict[int, Blocks]:
-        # Along an axis with one tap and all its results, the product alone does the work.
-        needed = [(axis, e) for axis, e in self.extents if e.taps > 1 or e.results != e.size]
-        extents = needed or self.extents[-1:]
-        if len(extents) == 1:
-            ((axis, extent),) = extents
-            per_point = 1 + self.is_real
-            if (
-                self.circular
-                and not self.is_real
-                and extent.size > 1
-                and has_butterflies(extent.size)
-            ):
-                whole = _exact(extent)
-                blocks = overlap_save(whole, extent, self.correlates, per_point)
-                period = self._padded(extent).period
-                return {axis: replace(blocks, period=period) if blocks.hop else whole}
-            whole = self._padded(extent, even=self.is_real)
-            return {axis: overlap_save(whole, extent, self.correlates, per_point)}
-        (first, _), (last, _) = extents[0], extents[-1]
-        found: dict[int, Blocks] = {}
-        for axis, extent in extents:
-            even = self.is_real and axis == last
-            if axis == first:  # it is convolved on the chip, where there is no Bluestein
-                exact = has_butterflies(extent.size)
-            else:  # a real axis can skip rows only where each is transformed by itself
-                skips = any(window.period for window in found.values())
-                exact = not (even and skips) or (
-                    extent.size % 2 == 0 and has_butterflies(extent.size)
-                )
-            found[axis] = _exact(extent) if self.circular and exact else self._padded(extent, even)
-        return found
-
-    def problem(
-        self, source: Source, target: Source, layout: str, shifted: bool = False
-    ) -> Problem:
-        """Of arrays of the signals' and the result's shape."""
-        windows, shape = self.windows, self._transformed(self.shape)
-        axes, shared = tuple(windows), [n == 1 for n in self.filter_shape]
-        is_exact = not self._folds and all(w.size == w.count == w.length for w in windows.values())
-        layout = "interleaved" if self.is_real else layout
-        own = plain(self.shape, self.out_dtype, layout)
-        ends: list[Source | None] = [
-            None if is_exact and _is_same(end, own, self.shape) else self._seen(end, lengths)
-            for end, lengths in ((source, self.shape), (target, self.out_shape))
-        ]
-        if self.has_blocks:
-            (axis,) = axes
-            shape = (*shape[:axis], windows[axis].blocks, *shape[axis:])
-            shared.insert(axis, True)
-            axes = (axis + 1,)
-        filtering = Filtering(tuple(windows.values()), tuple(shared), self.correlates)
-        seen = Ends(
-            source=ends[0], target=ends[1], shifted=shifted, folded=self._folds, filtering=filtering
-        )
-        return self._problem(shape, axes, layout, seen)
-
-    def filter_problem(self, source: Source, shifted: bool) -> Problem:
-        """Its spectrum, scaled for the way back."""
-        shape, axes = self._transformed(self.filter_shape), tuple(self.windows)
-        stored = tuple(n if axis in axes else None for axis, n in enumerate(self.filter_shape))
-        gain = 1 / np.prod([shape[axis] for axis in axes], dtype=float)
-        seen = replace(source, stored=stored)
-        ends = Ends(float(gain), source=seen, shifted=shifted, folded=self._folds)
-        return self._problem(shape, axes, "interleaved", ends)
-
-    def _problem(self, shape: Shape, axes: Shape, layout: str, ends: Ends) -> Problem:
-        transform = "r2c" if self.is_real and not self._folds else "c2c"
-        return Problem(shape, axes, transform, "forward", self.precision, layout, _ends=ends)
+    def view(self, buffer: str) -> View | None:
+        if all(each.size == each.count == each.length for each in self.blocks):
+            return super().view(buffer)
+        return self.src if buffer == "src" else self.dst
 
     @property
-    def _folds(self) -> bool:
-        return self.is_real and len(self.windows) == 1
+    def parameters(self) -> list[tuple[str, str]]:
+        return [("__global const real *", "filter"), *super().parameters]
 
-    def _padded(self, extent: Extent, even: bool = False) -> Blocks:
-        window = least_block(extent, self.circular, self.correlates)
-        points = fast_length(max(2, ceil_div(window.length, 1 + even)))
-        return replace(window, length=points * (1 + even))
-
-    def _transformed(self, shape: Shape) -> Shape:
-        lengths = {axis: w.length // (1 + self._folds) for axis, w in self.windows.items()}
-        return tuple(lengths.get(axis, n) for axis, n in enumerate(shape))
-
-    def _seen(self, end: Source, shape: Shape) -> Source:
-        strides = list(end.strides)
-        stored = [n if axis in self.windows else None for axis, n in enumerate(shape)]
-        for axis, window in self.windows.items():
-            if window.hop:
-                strides.insert(axis, window.hop * strides[axis])
-                stored.insert(axis, None)
-        return replace(end, strides=tuple(strides), stored=tuple(stored))
-
-    def _with(self, lengths: dict[int, int]) -> Shape:
-        return tuple(lengths.get(axis, n) for axis, n in enumerate(self.shape))
+    @property
+    def batch_axes(self) -> int:
+        return 1  # the filter may be shared along one of the leading axes and not along another
 
 
-def task_of(
-    shape: Shape,
-    filter_shape: Shape,
-    extents: dict[int, Extent],
-    circular: bool,
-    correlates: bool,
-    is_real: bool,
-    precision: str,
-) -> Task:
-    """With a first axis of length 1, if that of the arrays is convolved."""
-    if max(extent.size + extent.taps for extent in extents.values()) > _LONGEST:
-        raise UnsupportedError(f"a convolution of {shape} with {filter_shape} is over 2^40 long")
-    lead = (1,) * (0 in extents)
-    moved = tuple((axis + len(lead), extents[axis]) for axis in sorted(extents))
-    kind = circular, correlates, is_real, precision
-    return Task((*lead, *shape), (*lead, *filter_shape), moved, *kind)
+@lru_cache(maxsize=256)
+def cyclic(asked: ConvolutionProblem) -> tuple[CyclicConvolution, Transform]:
+    """The second makes the filter's spectrum, scaled for the way back."""
+    if any(asked.src.shape[axis] + asked.filter.shape[axis] > _LONGEST for axis in asked.axes):
+        raise UnsupportedError(f"the {asked} is over 2^40 long")
+    problem = asked.with_batch(asked.batch)
+    by_axis, is_real = _blocks(problem), problem.dtype.kind == "f"
+    axes, folded = tuple(by_axis), is_real and len(by_axis) == 1
+    kind = "r2c" if is_real and not folded else "c2c", "forward", problem.precision
+    src, taps, dst = (v._replace(folded=folded) for v in (problem.src, problem.filter, problem.dst))
+    lengths = {axis: blocks.length // (1 + folded) for axis, blocks in by_axis.items()}
+    shape, padded = (tuple(lengths.get(a, n) for a, n in enumerate(v.shape)) for v in (src, taps))
+    spectrum = transform_of(Geometry(padded, axes, *kind), 1 / math.prod(lengths.values()))
+    if math.prod(spectrum.dst.shape[axes[0] :]) >= _MOST_POINTS:
+        raise UnsupportedError(f"the {asked} has over 2^31 points in one transform")
+
+    shared = tuple(n == 1 for n in taps.shape)
+    if (blocks := by_axis[axis := axes[0]]).hop:
+        src, dst = (_in_blocks(view, axis, blocks) for view in (src, dst))
+        shape, axes = (*shape[:axis], blocks.blocks, *shape[axis:]), (axis + 1,)
+        shared = (*shared[:axis], True, *shared[axis:])
+    whole = CyclicConvolution(
+        *(shape, axes, *kind, problem.layout),
+        src=src,
+        dst=dst,
+        blocks=tuple(by_axis.values()),
+        shared=shared,
+        correlates=problem.correlates,
+    )
+    return whole, replace(spectrum, src=taps)
+
+
+def _blocks(problem: ConvolutionProblem) -> dict[int, Blocks]:
+    """How each axis that needs a transform is padded, or cut into blocks."""
+    is_real, circular = problem.dtype.kind == "f", problem.mode == "circular"
+    extents = [(axis, problem.extent(axis)) for axis in problem.axes]
+    # Along an axis with one tap and all its results, the product alone does the work.
+    extents = [(a, e) for a, e in extents if e.taps > 1 or e.results != e.size] or extents[-1:]
+
+    def padded(extent: Extent, even: bool) -> Blocks:
+        least = least_block(extent, circular, problem.correlates)
+        points = fast_length(max(2, ceil_div(least.length, 1 + even)))
+        return replace(least, length=points * (1 + even))
+
+    if len(extents) == 1:
+        ((axis, extent),) = extents
+        whole = padded(extent, even=is_real)
+        if circular and not is_real and extent.size > 1 and has_butterflies(extent.size):
+            cut = overlap_save(_exact(extent), extent, problem.correlates, 1)
+            return {axis: replace(cut, period=whole.period) if cut.hop else cut}
+        return {axis: overlap_save(whole, extent, problem.correlates, 1 + is_real)}
+    (first, _), (last, _) = extents[0], extents[-1]
+    found: dict[int, Blocks] = {}
+    for axis, extent in extents:
+        even = is_real and axis == last
+        if axis == first:  # it is convolved on the chip, where there is no Bluestein
+            exact = has_butterflies(extent.size)
+        else:  # a real axis can skip rows only where each is transformed by itself
+            skips = any(blocks.period for blocks in found.values())
+            exact = not (even and skips) or (extent.size % 2 == 0 and has_butterflies(extent.size))
+        found[axis] = _exact(extent) if circular and exact else padded(extent, even)
+    return found
 
 
 def _exact(extent: Extent) -> Blocks:
     return Blocks(extent.size, extent.size, extent.size)
 
 
-def _is_same(end: Source, own: Source, shape: Shape) -> bool:
-    """The stride of an axis of length 1 does not matter."""
-    pairs = zip(shape, end.strides, own.strides, strict=True)
-    return replace(end, strides=own.strides) == own and all(n == 1 or a == b for n, a, b in pairs)
+def _in_blocks(view: View, axis: int, blocks: Blocks) -> View:
+    return view._replace(
+        shape=(*view.shape[:axis], blocks.blocks, *view.shape[axis:]),
+        strides=(*view.strides[:axis], blocks.hop * view.strides[axis], *view.strides[axis:]),
+        step=view.step and replace(view.step, rank=view.step.rank + 1),
+    )

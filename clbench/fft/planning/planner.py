@@ -6,10 +6,10 @@ from functools import cache
 from typing import Any
 
 from clbench.fft.model.passes import SCRATCH, ConvolvedAxis, Pass, RealAxis
-from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs
+from clbench.fft.model.transforms import Transform
 
-Part = Problem | RealAxis | ConvolvedAxis | Pass
+Part = Transform | RealAxis | ConvolvedAxis | Pass
 Offers = Iterable[list[Pass]]
 # A solver gets a problem, the number of passes to split it into, and the planner.
 Solver = Callable[[Any, int, "Planner"], Offers]

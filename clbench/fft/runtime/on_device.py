@@ -1,134 +1,99 @@
-"""Carry out a request on device arrays, which may be views."""
+"""Run a problem on device arrays, which may be views."""
 
-from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from clbench.fft.functions.plan import prepare
-from clbench.fft.functions.request import Request
-from clbench.fft.model.kinds import FOURIER
-from clbench.fft.model.problem import Ends, Problem, Source
-from clbench.fft.runtime.program import Program
-from clbench.fft.runtime.recent import Recent
+from clbench.fft.model.convolution import ConvolutionProblem
+from clbench.fft.model.transforms import Transform, TrigonometricProblem
+from clbench.fft.model.views import View, plain
+from clbench.fft.runtime.prepare import kept, spectrum_of
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import BLOCK, REAL_DTYPES
-from clbench.opencl.arrays.strides import is_contiguous
-
-_programs: Recent[Program] = Recent(64, 2**28)
+from clbench.opencl.arrays.strides import runs_backwards
 
 
-def runs_backwards(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
-    """Whether the axes lie in Fortran's order. The transposed problem is then much the quicker."""
-    steps = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
-    return len(steps) > 1 and steps[0] > 0 and steps == sorted(set(steps))
-
-
-def execute(request: Request, source: DeviceArray, target: DeviceArray) -> Hashable:
-    """Returns the key for `repeat`, if one program did all the work. Otherwise None."""
-    if request.transform not in FOURIER and source.dtype.kind == "c":
-        _by_parts(request, source, target)
-    elif not target.is_plain and runs_backwards(target.shape, target.element_strides):
-        execute(request.transposed(), source.T, target.T)
+def execute(problem: Transform, src: DeviceArray, dst: DeviceArray) -> None:
+    """The problem's views are those of arrays in C order. Others get theirs here."""
+    view = problem.src
+    if (
+        src.is_plain
+        and dst.is_plain
+        and (src.element_strides, src.dtype) == (view.strides, view.dtype)
+    ):
+        found = problem.overwriting if src is dst else None if src.may_overlap(dst) else problem
+        if found:
+            kept(src.device, found).enqueue(src.base_pointers, dst.base_pointers)
+            return
+    if isinstance(problem, TrigonometricProblem) and src.dtype.kind == "c":
+        _by_parts(problem, src, dst)
+    elif not dst.is_plain and runs_backwards(dst.shape, dst.element_strides):
+        execute(transposed(problem), src.T, dst.T)
     else:
-        if source.shape != request.read:
-            source = source.strided_view(
-                tuple(map(min, source.shape, request.read)), *_place(source)
-            )
-        overlap = source.may_overlap(target)
-        if _is_dense(request, target) and (not overlap or _are_one(request, source, target)):
-            return _enqueue(request, source, target, overlap)
-        result = target.empty_like()
-        _enqueue(request, source, result, in_place=False)
-        target.assign(result)
-    return None
+        read = src if src.shape == view.shape else src[tuple(map(slice, view.shape))]
+        (view, first), (written, second) = (_view_of(x, problem.precision) for x in (read, dst))
+        found = _between(problem, view, written)
+        if found and read.may_overlap(dst):
+            found = found.overwriting if read.coincides(dst) else None
+        if found:
+            starts = (first, second) if view.shifted or written.shifted else None
+            kept(src.device, found).enqueue(src.base_pointers, dst.base_pointers, starts)
+        else:
+            execute(problem, src, result := dst.empty_like())
+            dst.assign(result)
 
 
-def repeat(key: Hashable, source: DeviceArray, target: DeviceArray) -> bool:
-    """For plain arrays like those that gave the key. False if its program is no longer kept."""
-    if program := _programs.get(key):
-        program.enqueue(source.base_pointers, target.base_pointers)
-    return program is not None
-
-
-def _enqueue(
-    request: Request, source: DeviceArray, target: DeviceArray, in_place: bool
-) -> Hashable:
-    starts = None
-    if source.element_offset or target.element_offset:
-        starts = start_of(source, request.precision), start_of(target, request.precision)
-    layout = (target if target.dtype.kind == "c" else source).layout
-    is_own = _is_dense(request, source) and source.shape == request.read
-    is_own = is_own and _is_native(request, source, layout)
-    seen = None if is_own else source_of(source, request.precision, request.read)
-    key = source.device, request, layout, in_place, seen, starts is None
-    if not (program := _programs.get(key)):
-        ends = Ends(request.gain, request.conjugated, request.orthogonal, seen, bool(starts))
-        kind = request.transform, request.direction, request.precision
-        problem = Problem(request.shape, request.axes, *kind, layout, in_place, _ends=ends)
-        program, _ = prepare(source.device, problem)
-        _programs.keep(key, program, program.blueprint.extra_bytes)
-    program.enqueue(source.base_pointers, target.base_pointers, None, starts)
-    return key
-
-
-def _place(array: DeviceArray) -> tuple[tuple[int, ...], int]:
-    return array.element_strides, array.element_offset
-
-
-def _are_one(request: Request, source: DeviceArray, target: DeviceArray) -> bool:
-    alike = source.coincides(target) and request.read == request.out_shape
-    return alike and request.transform not in ("r2c", "c2r")
-
-
-def _unit(array: DeviceArray, precision: str) -> int:
-    """The elements by which a kernel's pointer can move, and still point at a whole complex one."""
-    if array.dtype.kind == "c":
-        return BLOCK if array.layout == "blocked" else 1
-    return 2 * REAL_DTYPES[precision].itemsize // array.dtype.itemsize
-
-
-def _is_dense(request: Request, array: DeviceArray) -> bool:
-    if array.is_plain:
-        return True
-    return array.element_offset % _unit(array, request.precision) == 0 and is_contiguous(
-        array.shape, array.element_strides
+def convolve(
+    problem: ConvolutionProblem, src: DeviceArray, taps: DeviceArray, dst: DeviceArray
+) -> None:
+    """`src` is broadcast to the problem's shape. `taps` and `dst` are plain."""
+    shape, lengths = problem.src.shape, zip(src.shape, src.element_strides, strict=True)
+    strides = tuple(stride * (n > 1) for n, stride in lengths) or (0,)
+    view, start = _view_of(src.strided_view(shape, strides, src.element_offset), problem.precision)
+    problem = replace(
+        problem, src=view, filter=plain(problem.filter.shape, taps.dtype, taps.layout)
     )
+    launcher = kept(dst.device, problem)
+    spectrum = spectrum_of(launcher, problem, taps.pointers, None)
+    launcher.enqueue(src.base_pointers, dst.pointers, (start, 0), [spectrum])
 
 
-def _is_native(request: Request, source: DeviceArray, layout: str) -> bool:
-    if request.transform in ("c2c", "c2r"):
-        return source.dtype.kind == "c" and source.layout == layout
-    return source.dtype == REAL_DTYPES[request.precision]
+def transposed(problem: Transform) -> Transform:
+    """For arrays in Fortran's order, on which the problem itself would be much slower."""
+    src, dst = (plain(view.shape[::-1], *view[1:3]) for view in (problem.src, problem.dst))
+    axes = tuple(len(problem.shape) - 1 - axis for axis in problem.axes)
+    return replace(problem, shape=problem.shape[::-1], axes=axes, src=src, dst=dst)
 
 
-def start_of(array: DeviceArray, precision: str) -> int:
-    elements = array.element_offset - array.element_offset % _unit(array, precision)
-    reals = elements * array.dtype.itemsize // REAL_DTYPES[precision].itemsize
-    return reals // len(array._buffers)
+@lru_cache(maxsize=256)
+def _between(problem: Transform, src: View, dst: View) -> Transform | None:
+    """None unless the output is in C order, as kernels need it."""
+    return replace(problem, src=src, dst=dst) if dst.is_like(problem.dst) else None
 
 
-def source_of(array: DeviceArray, precision: str, read: tuple[int, ...] = ()) -> Source:
-    """With zeros up to the shape that is `read`."""
-    axes = list(zip(array.shape, read or array.shape, array.element_strides, strict=True))
-    return Source(
-        array.dtype,
-        array.layout if array.dtype.kind == "c" else "real",
-        tuple(stride if length > 1 else 0 for length, _, stride in axes),
-        tuple(length if length < wanted else None for length, wanted, _ in axes),
-        array.element_offset % _unit(array, precision),
-    )
+def _view_of(array: DeviceArray, precision: str) -> tuple[View, int]:
+    """With the real numbers by which a kernel's pointer moves."""
+    real, size, offset = REAL_DTYPES[precision].itemsize, array.dtype.itemsize, array.element_offset
+    view = plain(array.shape, array.dtype, array.layout)
+    unit = {"blocked": BLOCK, "real": 2 * real // size}.get(view.layout, 1)
+    axes = zip(array.shape, array.element_strides, view.strides, strict=True)
+    strides = tuple(stride if n > 1 else dense for n, stride, dense in axes)
+    start = (offset - offset % unit) * size // real // len(array.shared_buffers)
+    return View(*view[:3], strides, offset % unit, bool(offset)), start
 
 
-def _by_parts(request: Request, source: DeviceArray, target: DeviceArray) -> None:
+def _by_parts(problem: Transform, src: DeviceArray, dst: DeviceArray) -> None:
     """A cosine or sine transform of complex numbers is one of each part."""
-    given, result = (_unblocked(array) for array in (source, target))
-    if given is not source:
-        given.assign(source)
-    real = request._replace(out_dtype=REAL_DTYPES[request.precision])
+    given, result = (_unblocked(array) for array in (src, dst))
+    if given is not src:
+        given.assign(src)
+    elif src.may_overlap(dst) and not src.coincides(dst):
+        given = src.copy()  # the first part's result could fall on the second part
     for part in (0, 1):
-        execute(real, _part(given, part, real.out_dtype), _part(result, part, real.out_dtype))
-    if result is not target:
-        target.assign(result)
+        execute(problem, *(_part(array, part, problem.real_dtype) for array in (given, result)))
+    if result is not dst:
+        dst.assign(result)
 
 
 def _unblocked(array: DeviceArray) -> DeviceArray:
@@ -137,8 +102,10 @@ def _unblocked(array: DeviceArray) -> DeviceArray:
 
 
 def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> DeviceArray:
-    step = 1 if array.layout == "planar" else 2
+    apart = 1 if array.layout == "planar" else 2
     memory = [array.base_pointers[part]]
-    flat = DeviceArray(array.device, (step * array.capacity,), dtype, "interleaved", memory)
-    strides = tuple(step * stride for stride in array.element_strides)
-    return flat.strided_view(array.shape, strides, step * array.element_offset + part * (step - 1))
+    flat = DeviceArray(array.device, (apart * array.capacity,), dtype, "interleaved", memory)
+    flat.home, strides = array.home, tuple(apart * stride for stride in array.element_strides)
+    return flat.strided_view(
+        array.shape, strides, apart * array.element_offset + part * (apart - 1)
+    )

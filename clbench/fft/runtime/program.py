@@ -1,164 +1,145 @@
-"""A blueprint made real on a device: built kernels, tables and scratch."""
+"""A blueprint made real on a device: its built kernels, and then what launches them for a batch."""
 
+import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyopencl as cl
 
 from clbench.base.errors import DeviceError, InputError, UnsupportedError
+from clbench.base.fork import check_not_forked
 from clbench.base.units import format_bytes
 from clbench.fft.codegen.blueprint import Blueprint, design
-from clbench.fft.codegen.family import Kernel
+from clbench.fft.codegen.family import arguments_of
+from clbench.fft.model.convolution import AnyProblem
 from clbench.fft.model.passes import SCRATCH
-from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.runtime.opencl import NULL, Buffer, Event, Runtime
 from clbench.opencl.arrays.layout import buffer_sizes
-from clbench.opencl.devices import probes
-from clbench.opencl.devices.device import Device
-from clbench.opencl.drivers import quirks
-from clbench.opencl.drivers.icd import eventless_launch
-
-_SPILL_BYTES = 48  # for a work-item; more costs more than another resident work-group gains
-_CAPS_TRIED = 3
-
-
-def target_of(device: Device, family: str | None = None) -> Target:
-    info = device.info
-    family = family or ("cpu" if info.kind == "cpu" else "gpu")
-    found = probes.abilities(device)
-    return Target(
-        family,
-        info.compute_units,
-        min(info.max_work_group, device.queue.device.max_work_item_sizes[0]),
-        found.local_memory,
-        info.vector_width,
-        probes.simd_width(device) if family == "gpu" else 1,
-        registers=found.registers,
-        shared_cache=found.shared_cache,
-        ptx=found.ptx,
-        clang_builtins=found.clang_builtins,
-        discards=found.discards,
-        volatile_barriers=quirks.loses_values_at_barriers(device.queue.device),
-        short_loops=quirks.cuts_loops_short(device.queue.device),
-    )
 
 
 class Program:
+    """The built kernels of a size class. It holds no device memory."""
+
     def __init__(
-        self, device: Device, problem: Problem, target: Target, knobs: Knobs | None = None
+        self, runtime: Runtime, problem: AnyProblem, target: Target, knobs: Knobs | None = None
     ) -> None:
-        device.require(problem.precision)
-        self.device = device
+        self.runtime = runtime
+        self.passed: set[str] = set()  # the self-checks that it has
         while True:
             self.blueprint = design(problem, target, knobs)
-            _check_memory(device, self.blueprint)
-            self._kernels = [self._build(kernel) for kernel in self.blueprint.kernels]
-            # What a kernel really allows shows only once it is built.
+            _check_memory(runtime, self.blueprint, problem.batch)
+            self.built = [*map(runtime.build, self.blueprint.kernels)]
             if (tighter := self._real_limits(target)) == target:
                 break
             target = tighter
-        self._lock = threading.Lock()
-        self._buffers: list[cl.Buffer] = []
-        self._launches: list[tuple[cl.Kernel, int, int, Callable[[], int]]] = []
-        scratch = {name: self._allocate(n) for name, n in self.blueprint.scratch.items()}
-        tables = self._upload(self.blueprint.tables.contents)
-        numbers = np.array([problem._batch, 0, 0], np.int64)
-        for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
-            nbytes = kernel.progress_bytes
-            progress = self._upload(np.zeros(nbytes, np.uint8)) if nbytes else None
-            fixed = [*map(scratch.get, SCRATCH), tables, progress, *numbers]
-            for position, argument in enumerate([None] * 4 + fixed):
-                built.set_arg(position, argument)
-            launch = built, kernel.groups * kernel.group_size, kernel.group_size
-            self._launches.append((*launch, eventless_launch(device.queue, *launch)))
-
-    def enqueue(
-        self,
-        src: Sequence[cl.Buffer],
-        dst: Sequence[cl.Buffer],
-        wait_for: Sequence[cl.Event] | None = None,
-        starts: tuple[int, int] | None = None,
-        events: bool = False,
-        given: Sequence[Any] = (),
-    ) -> list[cl.Event]:
-        """`src` and `dst` are each the two pointers of an array.
-
-        For a shifted problem, `starts` has the real numbers that lie before each. `given` has the
-        values of the problem's own parameters. The result is each kernel's event, if `events` asks.
-        """
-        queue = self.device.queue
-        made: list[cl.Event] = []
-        # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
-        with self._lock:
-            if not self._buffers:
-                raise InputError("the plan was released")
-            for built, items, group, launch in self._launches:
-                set_arg = built.set_arg
-                set_arg(0, src[0])
-                set_arg(2, dst[0])
-                # Only a planar array has a second buffer, and a driver takes time over each.
-                if src[1] is not src[0]:
-                    set_arg(1, src[1])
-                if dst[1] is not dst[0]:
-                    set_arg(3, dst[1])
-                if starts:
-                    set_arg(9, np.int64(starts[0]))
-                    set_arg(10, np.int64(starts[1]))
-                for position, value in enumerate(given, 11) if given else ():
-                    set_arg(position, value)
-                if events or wait_for or launch():  # if that fails, pyopencl names the error
-                    sizes = (items,), (group,)
-                    made.append(cl.enqueue_nd_range_kernel(queue, built, *sizes, None, wait_for))
-                    wait_for = None
-        return made if events else []
-
-    def release(self) -> None:
-        with self._lock:
-            while self._buffers:
-                self._buffers.pop().release()
-
-    def _allocate(self, nbytes: int) -> cl.Buffer:
-        self._buffers.append(self.device.allocate(nbytes))
-        return self._buffers[-1]
-
-    def _upload(self, data: np.ndarray) -> cl.Buffer:
-        buffer = self._allocate(data.nbytes)
-        cl.enqueue_copy(self.device.queue, buffer, data)
-        return buffer
-
-    def _build(self, kernel: Kernel) -> cl.Kernel:
-        for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
-            program = self.device.build(kernel.source, probes.register_options(cap))
-            built = cl.Kernel(program, kernel.name)
-            if not cap or probes.spilled_bytes(built, self.device.queue.device) <= _SPILL_BYTES:
-                break
-        return built
+        self.nbytes = self.blueprint.tables.nbytes
 
     def _real_limits(self, target: Target) -> Target:
-        for built, kernel in zip(self._kernels, self.blueprint.kernels, strict=True):
-            group, local = probes.kernel_limits(built, self.device.queue.device)
+        limit = self.runtime.target(target.family).local_memory
+        for (_, group, local), kernel in zip(self.built, self.blueprint.kernels, strict=True):
+            if group < 1:
+                raise DeviceError(
+                    f"{self.runtime.device.name} cannot run {kernel.name} at any size"
+                )
             if group < kernel.group_size:
-                if group < 1:
-                    raise DeviceError(f"{self.device.name} cannot run {kernel.name} at any size")
                 return replace(target, max_work_group=group)
-            # Some drivers add a few bytes, and rusticl counts an array up to four times.
-            if local > (limit := probes.abilities(self.device).local_memory):
+            if local > limit:  # some drivers add a few bytes, and rusticl counts up to four times
                 return replace(
                     target, local_memory=min(target.local_memory, local) * limit // local
                 )
         return target
 
 
-def _check_memory(device: Device, blueprint: Blueprint) -> None:
-    problem, info = blueprint.problem, device.info
-    sizes = [*blueprint.scratch.values(), blueprint.tables.nbytes]
-    ends = {"src": problem._ends.source or problem.in_place, "dst": problem._ends.target}
-    for buffer in (name for name, is_other in ends.items() if not is_other):
-        shape, dtype = problem.array(buffer)
-        sizes += buffer_sizes(int(np.prod(shape, dtype=object)), dtype, problem.layout)
+class Launcher:
+    """A program for one batch, with its tables and its scratch on the device."""
+
+    def __init__(self, program: Program, batch: int, with_steps: bool = True) -> None:
+        runtime, blueprint = program.runtime, program.blueprint
+        self.device, self.blueprint, self.batch = runtime.device, blueprint, batch
+        _check_memory(runtime, blueprint, batch)
+        self.scratch = blueprint.scratch(batch)
+        self.nbytes = sum(self.scratch.values()) + program.nbytes
+        contents = blueprint.tables.contents
+        self._lock = threading.Lock()
+        self._buffers = {name: runtime.allocate(n) for name, n in self.scratch.items()}
+        self._buffers["tables"] = runtime.allocate(contents.nbytes)
+        runtime.write(self._buffers["tables"], 0, contents)
+
+        at = {name: i for i, (_, name) in enumerate(arguments_of(blueprint.problem))}
+        self._arrays = at["src_a"], at["src_b"], at["dst_a"], at["dst_b"]
+        self._starts = at["src_start"], at["dst_start"]
+        self._given = [at[name] for _, name in blueprint.problem.parameters]
+        fixed: dict[str, Any] = dict.fromkeys(("src_b", "dst_b", *SCRATCH, "progress"), NULL)
+        fixed |= self._buffers | {
+            "given_batch": np.int64(batch),
+            "with_steps": np.int32(with_steps),
+        }
+        fixed |= dict.fromkeys(("src_start", "dst_start"), np.int64(0))
+        self._kernels = []
+        for i, (kernel, built) in enumerate(zip(blueprint.kernels, program.built, strict=True)):
+            launch, own = kernel.launch(batch), dict(fixed)
+            if launch.progress_bytes:
+                own["progress"] = self._buffers[str(i)] = runtime.allocate(launch.progress_bytes)
+                runtime.clear(own["progress"])
+            self._kernels.append(runtime.launchable(kernel, built, launch.groups))
+            for name in own.keys() & at.keys():
+                self._kernels[-1].set_argument(at[name], own[name])
+
+    def enqueue(
+        self,
+        src: Sequence[Buffer],
+        dst: Sequence[Buffer],
+        starts: tuple[int, int] | None = None,
+        given: Sequence[Any] = (),
+        wait_for: Sequence[Event] | None = None,
+        events: bool = False,
+    ) -> list[Event]:
+        """`src` and `dst` are each the two pointers of an array.
+
+        For shifted views, `starts` has the real numbers that lie before each. `given` has the
+        values of the problem's own parameters. The result is each kernel's event, if `events` asks.
+        """
+        check_not_forked()
+        src_a, src_b, dst_a, dst_b = self._arrays
+        made: list[Event] = []
+        # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
+        with self._lock:
+            if not self._buffers:
+                raise InputError("the plan was released")
+            for set_argument, launch, launch_after in self._kernels:
+                set_argument(src_a, src[0])
+                set_argument(dst_a, dst[0])
+                # Only a planar array has a second buffer, and a driver takes time over each.
+                if src[1] is not src[0]:
+                    set_argument(src_b, src[1])
+                if dst[1] is not dst[0]:
+                    set_argument(dst_b, dst[1])
+                if starts:
+                    set_argument(self._starts[0], np.int64(starts[0]))
+                    set_argument(self._starts[1], np.int64(starts[1]))
+                for position, value in zip(self._given, given, strict=True) if given else ():
+                    set_argument(position, value)
+                if events or wait_for or launch():
+                    made.append(launch_after(wait_for))
+                    wait_for = None
+        return made if events else []
+
+    def release(self) -> None:
+        with self._lock:
+            while self._buffers:
+                self._buffers.popitem()[1].release()
+
+
+def _check_memory(runtime: Runtime, blueprint: Blueprint, batch: int) -> None:
+    problem, info = blueprint.problem.with_batch(batch), runtime.device.info
+    sizes = [*blueprint.scratch(batch).values(), blueprint.tables.nbytes]
+    for buffer in ("src", "dst")[problem.in_place :]:
+        if not problem.view(buffer):  # a view may be far smaller than its problem
+            shape, dtype = problem.array(buffer)
+            sizes += buffer_sizes(math.prod(shape), dtype, problem.layout)
     for needed, what, available in (
         (sum(sizes), "in all", info.global_memory),
         (max(sizes), "in one buffer", info.max_allocation),
@@ -166,5 +147,5 @@ def _check_memory(device: Device, blueprint: Blueprint) -> None:
         if needed > available:
             raise UnsupportedError(
                 f"the transform needs {format_bytes(needed)} {what}, "
-                f"and {device.name} has {format_bytes(available)}"
+                f"and {info.name} has {format_bytes(available)}"
             )

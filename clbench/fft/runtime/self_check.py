@@ -1,174 +1,130 @@
-"""One execution of a new plan against SciPy, for drivers whose compilers nobody has vouched for.
+"""One execution of a new program against the definition of its problem.
 
-A compiler's fault can depend on any constant, so the check runs the very kernels of the plan. Each
-transform of the batch gets its own multiple of one signal, so the host computes just one.
+A fault can depend on any constant, so the check runs the very kernels that the caller gets. It is
+quick because the batch is an argument, and a few signals serve. Where even those are large, the
+input is noise on a sparse grid, and the result is read on another.
 """
 
-import os
+import hashlib
+import math
 import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
-import pyopencl as cl
-from numpy.typing import NDArray
+from numpy.random import Generator
 
+from clbench._version import __version__
+from clbench.base.cache_dir import cache_dir
 from clbench.base.errors import DeviceError
-from clbench.fft.model.kinds import REAL_DIRECTIONS, TRIGONOMETRIC
-from clbench.fft.model.problem import Problem, Source
-from clbench.fft.runtime.program import Program
-from clbench.opencl.arrays.array import DeviceArray, empty, to_device, upload
-from clbench.opencl.arrays.layout import BLOCK, COMPLEX_DTYPES, REAL_DTYPES
-from clbench.opencl.arrays.strides import span
-from clbench.opencl.devices.device import Device
-from clbench.opencl.drivers.quirks import is_tested
+from clbench.fft.model.convolution import AnyProblem, ConvolutionProblem
+from clbench.fft.model.kinds import REAL_DIRECTIONS
+from clbench.fft.runtime.definitions import MOST_SUMMED, Grid, convolved, lag, transformed
+from clbench.fft.runtime.opencl import OUT_OF_MEMORY, Buffer
+from clbench.fft.runtime.program import Launcher, Program
+from clbench.fft.runtime.sampled_array import SampledArray
+from clbench.opencl.arrays.strides import Shape, overlaps_itself
 
-# Of any one value, against the mean size of all. Rounding stays ten times below.
+# Of any one value, against the RMS of all. Rounding stays thirty times below.
 _TOLERANCES = {"single": 1e-4, "double": 1e-12}
-_passed: WeakKeyDictionary[Device, set[int]] = WeakKeyDictionary()
+_ENOUGH, _WHOLE, _SPARSE = 2**15, 2**18, 2**11  # elements: of a batch, a full grid, a sparse one
+_TAPS = 8  # of a filter are not zero
+
+Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], Buffer]
 
 
-def is_wanted(program: Program, verify: bool | None) -> bool:
-    if verify is not None:
-        return verify
-    device, setting = program.device, os.environ.get("CLBENCH_VERIFY")
-    wanted = setting != "0" if setting else not is_tested(device.queue.device)
-    return wanted and _sources(program) not in _passed.get(device, ())
-
-
-def _sources(program: Program) -> int:
-    return hash(tuple(kernel.source for kernel in program.blueprint.kernels))
-
-
-def check(program: Program) -> None:
-    """Raise `DeviceError` if the program is wrong."""
-    problem = program.blueprint.problem
+def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum) -> None:
+    """Raise `DeviceError` if the program is wrong. A pass is remembered, on disk too."""
+    blueprint, info = program.blueprint, program.runtime.device.info
+    kernels = __version__, info.platform, info.driver, info.name, blueprint.digest
+    what = repr((kernels, problem.with_batch(blueprint.problem.batch)))
+    digest = hashlib.sha256(what.encode()).hexdigest()[:32]
+    note = cache_dir() / "checked" / digest
+    with suppress(OSError):
+        if digest in program.passed or note.exists():
+            return
+    # A pointwise pass takes as many signals at once as its lines have points.
+    passes = [pass_ for kernel in blueprint.kernels for pass_ in kernel.fused.passes]
+    least = max([2, *(pass_.length for pass_ in passes if not pass_.transforms)])
+    signals = _ENOUGH * problem.batch // math.prod(problem.dst.shape) | 1
+    few = problem.with_batch(min(problem.batch, max(least, signals)))
+    rng = np.random.default_rng(int(digest, 16))
     try:
-        checked = without_steps(program)
-        is_right = gives(checked, *_example(checked))
-    except (MemoryError, cl.MemoryError):
-        warnings.warn(f"there is no memory to verify the {problem}", stacklevel=3)
+        is_right = _is_right(program, few, given, spectrum, rng)
+    except OUT_OF_MEMORY:
+        warnings.warn(f"there is no memory to verify the {problem}", stacklevel=4)
         return
-    conclude(program, is_right, str(problem))
-
-
-def conclude(program: Program, is_right: bool, what: str) -> None:
-    info = program.device.info
     if not is_right:
         raise DeviceError(
-            f"the built-in FFT gives wrong results on {info.name} with the driver {info.platform} "
-            f"{info.driver}, for the {what}: try another driver, or CLBENCH_PORTABLE=1"
+            f"the built-in FFT's own check found wrong results for the {problem}, on {info.name} "
+            f"with {info.platform} {info.driver}. The fault is in clbench or in that driver, so "
+            "please report it. CLBENCH_PORTABLE=1 or another driver may avoid it"
         )
-    _passed.setdefault(program.device, set()).add(_sources(program))
+    program.passed.add(digest)
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
 
 
-def without_steps(program: Program) -> Program:
-    """A user's step has no reference, so the same kernels are checked with empty ones."""
-    blueprint, ends = program.blueprint, program.blueprint.problem._ends
-    if not ends.steps:
-        return program
-    source, target = (
-        replace(end, step=replace(end.step, code="", parameters=())) if end and end.step else end
-        for end in (ends.source, ends.target)
-    )
-    problem = replace(blueprint.problem, _ends=replace(ends, source=source, target=target))
-    return Program(program.device, problem, blueprint.target, blueprint.knobs)
-
-
-def _example(program: Program) -> tuple[DeviceArray, NDArray[Any]]:
-    """An input and its output, as they are stored."""
-    problem, rng = program.blueprint.problem, np.random.default_rng(0)
-    is_real = problem.transform not in ("c2c", "c2r")
-    shape = problem.shape if is_real else problem.complex_shape
-    if source := problem._ends.source:  # its signals may overlap, so the host transforms them all
-        lengths = tuple(m or n for n, m in zip(shape, source.stored, strict=True))
-        array, values = random_input(program.device, source, lengths)
-        padded = np.pad(values, [(0, n - m) for n, m in zip(shape, lengths, strict=True)])
-        return array, _reference(problem, padded)
-    one = [n if axis in problem.axes else 1 for axis, n in enumerate(shape)]
-    batch = [1 if axis in problem.axes else n for axis, n in enumerate(shape)]
-    given = noise(one, problem.real_dtype if is_real else problem.complex_dtype)
-    ends = [given, _reference(problem, given)]
-    if problem.in_place and problem.transform in REAL_DIRECTIONS:
-        ends[problem.inverse] = packed_samples(ends[problem.inverse], problem)
-    factors = 1 + rng.random(batch, problem.real_dtype)
-    given, expected = (_times(end, factors, problem.precision) for end in ends)
-    return to_device(program.device, given, problem.layout), expected
-
-
-def random_input(
-    device: Device, source: Source, shape: tuple[int, ...]
-) -> tuple[DeviceArray, NDArray[Any]]:
-    """Memory for such an input, and the values in it."""
-    start, end = span(shape, source.strides, source.offset)
-    before = -(start // BLOCK) * BLOCK
-    flat = noise([before + end, *source.dtype.shape], source.dtype.base)
-    values = flat[:, 0] + 1j * flat[:, 1].astype(np.float32) if source.dtype.shape else flat
-    strides = [stride * values.itemsize for stride in source.strides]
-    view = np.lib.stride_tricks.as_strided(values[before + source.offset :], shape, strides)
-    is_real = source.layout == "real"
-    array = upload(device, flat) if is_real else to_device(device, flat, source.layout)
-    return array[before:], view
-
-
-def noise(shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
-    rng = np.random.default_rng(0)
-    if dtype.kind in "biu":
-        return rng.integers(0, 2 if dtype.kind == "b" else 100, shape).astype(dtype)
-    real, imag = rng.standard_normal((2, *shape), np.float32)
-    return np.asarray(real + 1j * imag if dtype.kind == "c" else real, dtype)
-
-
-def _reference(problem: Problem, given: NDArray[Any]) -> NDArray[Any]:
-    import scipy.fft  # slow to import
-
-    kind, ends, options = problem.transform, problem._ends, {}
-    inverse = problem.inverse != ends.conjugated
-    name = {"c2c": "fft", "r2c": "rfft", "c2r": "rfft"}.get(kind, kind[:3])
-    if kind in TRIGONOMETRIC:
-        options = {"type": int(kind[3]), "orthogonalize": ends.orthogonal}
-    function = getattr(scipy.fft, "i" * inverse + ("hfft" if ends.conjugated else name) + "n")
-    given = given.astype(problem.complex_dtype if given.dtype.kind == "c" else problem.real_dtype)
-    unscaled = "forward" if inverse else "backward"
-    with scipy.fft.set_backend("scipy", only=True):
-        result = function(given, s=problem.lengths, axes=problem.axes, norm=unscaled, **options)
-    return np.ascontiguousarray(result * problem._gain)
-
-
-def packed_samples(samples: NDArray[Any], problem: Problem) -> NDArray[Any]:
-    """Real samples as they lie in the complex array of an in-place transform, padded with NaN."""
-    rows = np.moveaxis(samples, problem.axes[-1], -1)
-    padding = [(0, 0)] * (rows.ndim - 1) + [(0, 2 - rows.shape[-1] % 2)]
-    rows = np.ascontiguousarray(np.pad(rows, padding, constant_values=np.nan))
-    return np.moveaxis(rows.view(COMPLEX_DTYPES[problem.precision]), -1, problem.axes[-1])
-
-
-def _times(values: NDArray[Any], factors: NDArray[Any], precision: str) -> NDArray[Any]:
-    """Part by part, so that the NaN of padding spares the sample beside it."""
-    parts = np.ascontiguousarray(values)[..., None].view(REAL_DTYPES[precision])
-    return np.ascontiguousarray(parts * factors[..., None]).view(values.dtype)[..., 0]
-
-
-def gives(
-    program: Program, src: DeviceArray, expected: NDArray[Any], given: Sequence[Any] = ()
+def _is_right(
+    program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum, rng: Generator
 ) -> bool:
-    """Whether the result is as expected, to within the rounding of the output's type."""
-    problem, device = program.blueprint.problem, program.device
-    dtype = problem._ends.target.dtype if problem._ends.target else expected.dtype
-    if dtype.kind != "c" and not dtype.shape:
-        expected = np.ascontiguousarray(expected.real)
-    shape = (*expected.shape, *dtype.shape)
-    dst = src if problem.in_place else empty(device, shape, dtype.base, problem.layout)
-    before = (
-        src.element_offset * src.dtype.itemsize // problem.real_dtype.itemsize // len(src._buffers)
-    )
-    program.enqueue(src.base_pointers, dst.base_pointers, starts=(before, 0), given=given)
-    result, wanted = dst.get().reshape(-1), expected.reshape(-1).view(problem.real_dtype)
-    found, ignored = result.view(result.real.dtype), np.isnan(wanted)
-    limit = _TOLERANCES[problem.precision] * abs(wanted).mean(where=~ignored, dtype=np.float64)
+    runtime, solved = program.runtime, program.blueprint.problem
+    launcher = Launcher(program, problem.batch, with_steps=False)
+    src = SampledArray(runtime, problem.src, problem.precision)
+    dst = SampledArray(runtime, problem.dst, problem.precision, src if solved.in_place else None)
+    if solved.in_place and solved.transform in REAL_DIRECTIONS:
+        (dst if solved.inverse else src).hold_samples(solved.axes[-1], solved.lengths[-1])
+    inputs, outputs = _grids(rng, problem, src.shape, dst.shape)
+    x = src.fill(rng, inputs)
+    if isinstance(problem, ConvolutionProblem):
+        filter_ = SampledArray(runtime, problem.filter, problem.precision)
+        h = filter_.fill(rng, taps := _taps(rng, problem, inputs, outputs))
+        expected, term = convolved(problem, x, inputs, h, taps, outputs), abs(h).max()
+        given = [spectrum(launcher, problem, filter_.pointers, True), *given]
+    else:
+        expected, term = transformed(problem, x, inputs, outputs), problem.gain
+    launcher.enqueue(src.pointers, dst.pointers, (src.start, dst.start), given)
+    found = dst.read(outputs)
+    wanted = np.stack([expected.real, expected.imag][: len(found)])
+    # A few results can be near zero by chance, and a large one shares its rounding with others.
+    size = max(np.sqrt(np.mean(wanted**2)), abs(x).max() * term, abs(wanted).max() / 30)
+    limit = _TOLERANCES[problem.precision] * size
     if found.dtype == np.float16:
         half = np.finfo(np.float16)
-        ignored, limit = abs(wanted) > half.max / 2, limit + half.eps * (abs(wanted) + half.tiny)
-    return bool(np.all(ignored | (abs(found - wanted) <= limit)))
+        found = np.where(abs(wanted) > half.max / 2, wanted, found)
+        limit += half.eps * (abs(wanted) + half.tiny)
+    return bool(np.all(abs(found - wanted) <= limit)) and dst.guard_is_intact()
+
+
+def _grids(rng: Generator, problem: AnyProblem, src: Shape, dst: Shape) -> tuple[Grid, Grid]:
+    longest = [*map(max, src, dst)]
+    most, limit = max(longest), _WHOLE
+    while math.prod(min(n, most) for n in longest) > limit and most > 2:
+        most, limit = min(MOST_SUMMED, most * 3 // 4), _SPARSE
+    # Where an element stands at several positions, no position off the grid is sure to be zero.
+    aliased = overlaps_itself(problem.src.shape, problem.src.strides, problem.axes)
+    inputs = [_positions(rng, n, n if aliased else most) for n in src]
+    outputs = {axis: _positions(rng, dst[axis], most) for axis in problem.axes}
+    return inputs, [outputs.get(axis, same) for axis, same in enumerate(inputs)]
+
+
+def _positions(rng: Generator, length: int, count: int) -> Any:
+    """About so many, ascending. The ends and the middle are among them, as faults gather there."""
+    if count >= length:
+        return np.arange(length)
+    edges = [0, length - 1, length // 2, 1][: max(2, count // 2)]
+    return np.unique([*edges, *rng.integers(length, size=max(0, count - len(edges)))])
+
+
+def _taps(rng: Generator, problem: ConvolutionProblem, inputs: Grid, outputs: Grid) -> Grid:
+    """The filter's grid. Results that it reaches join `outputs`, as most others are zeros."""
+    shape, count = problem.filter.shape, round(_TAPS ** (1 / len(problem.axes)))
+    taps = [inputs[axis] if n > 1 else np.arange(1) for axis, n in enumerate(shape)]
+    for axis in problem.axes:
+        taps[axis], length = _positions(rng, shape[axis], count), problem.dst.shape[axis]
+        if outputs[axis].size < length:
+            reached = np.add.outer(inputs[axis], lag(problem, axis, taps[axis])).ravel() % length
+            outputs[axis] = np.union1d(outputs[axis], rng.choice(reached, outputs[axis].size))
+    return taps

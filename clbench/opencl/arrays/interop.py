@@ -88,10 +88,11 @@ def output_for(
             out = empty(device, shape, dtype, x.layout)
             return out, out
         out = pyopencl.array.empty(device.queue, shape, dtype, allocator=x.allocator)
-    target = as_device_array(out, device)
+    is_own = isinstance(out, DeviceArray) and out.device is device
+    target: Any = out if is_own else as_device_array(out, device)
     if (target.shape, target.dtype) != (shape, dtype):
         raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
-    if any(
+    if not target.is_plain and any(
         length > 1 and not step for length, step in zip(shape, target.element_strides, strict=True)
     ):
         raise InputError("`out` has a stride of 0, so several results would share an element")

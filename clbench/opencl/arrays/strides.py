@@ -128,3 +128,19 @@ def _chosen(part: SupportsIndex | slice, extent: int) -> range:
     if not chosen:
         raise InputError(f"{part} selects nothing from an axis of length {extent}")
     return chosen
+
+
+def overlaps_itself(shape: Shape, strides: Shape, axes: Sequence[int]) -> bool:
+    """Whether two indices may name one element. Broadcasting counts only along `axes`."""
+    reach, pairs = 0, enumerate(zip(shape, strides, strict=True))
+    for stride, n in sorted((abs(s), n) for axis, (n, s) in pairs if n > 1 and (s or axis in axes)):
+        if stride <= reach:
+            return True
+        reach += (n - 1) * stride
+    return False
+
+
+def runs_backwards(shape: Shape, strides: Shape) -> bool:
+    """Whether the axes lie in Fortran's order."""
+    sizes = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
+    return len(sizes) > 1 and sizes[0] > 0 and sizes == sorted(set(sizes))

@@ -10,30 +10,18 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from clbench.opencl.drivers import bundled_pocl, intel_runtime, nvidia
+from clbench.opencl.drivers import bundled_pocl, intel_runtime
 
 POCL = "Portable Computing Language"
 _POCL_CPU = POCL, cl.device_type.CPU
 _INTEL_CPU = intel_runtime.PLATFORM_NAME, cl.device_type.CPU
 _LLVMPIPE = "rusticl", cl.device_type.CPU
-# How the versions start that `make test-driver` has passed, for each platform and kind of device.
-_TESTED = {
-    (nvidia.PLATFORM_NAME, cl.device_type.GPU): ("580.",),
-    _POCL_CPU: ("3.0", "7.1"),
-    _INTEL_CPU: ("2026.",),
-    _LLVMPIPE: ("22.3.",),
-}
 _LONGEST_FILL = 2**30
 _HUGE_BYTES = 4 * 2**20  # the least that is worth huge pages
 
 
 def _driver(device: cl.Device) -> tuple[str, Any]:
     return device.platform.name.strip(), device.type & ~cl.device_type.DEFAULT
-
-
-def is_tested(device: cl.Device) -> bool:
-    """Whether the built-in FFT is known to be right on this driver."""
-    return device.driver_version.startswith(_TESTED.get(_driver(device), ()))
 
 
 def survives_clang_builtins(device: cl.Device) -> bool:

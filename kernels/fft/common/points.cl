@@ -20,16 +20,12 @@ INLINE point either(mask first, point a, point b) { return POINT(first ? a.x : b
 
 {% set declared %}{% for type, name in parameters %}, {{ type }} {{ name }}{% endfor %}{% endset %}
 {% set named %}{% for _, name in parameters %}, {{ name }}{% endfor %}{% endset %}
-// Every kernel and every pass takes all the buffers of its plan. Only a kernel says `restrict`:
-// on a function that is inlined, it becomes an intrinsic that Oclgrind does not have.
-#define ARRAYS                                                                              \
+// Every kernel and every pass takes all the buffers of its plan.
+#define KERNEL_ARGUMENTS {{ arguments | map("join", " ") | join(", ") }}
+#define BUFFERS                                                                             \
     __global real *src_a, __global real *src_b, __global real *dst_a, __global real *dst_b, \
-    __global real *work, __global real *hold
-#define BUFFERS ARRAYS, __global const char *tables, count batch{{ declared }}
+    __global real *work, __global real *hold, __global const char *tables, count batch{{ declared }}
 #define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables, batch{{ named }}
-#define KERNEL_ARGUMENTS                                                           \
-    ARRAYS, __global const char *restrict tables, volatile __global uint *progress, \
-    long given_batch, long src_start, long dst_start{{ declared | replace("*", "*restrict") }}
 #define TAKE_ARGUMENTS()                                                               \
     const count batch = {{ fused.batch > 1 }} ? given_batch : 1;                                        \
     if ({{ shifted }})                                                                         \

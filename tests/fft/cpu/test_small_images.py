@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from fft_checks import check, problem_of, whole
+from fft_checks import check, design, problem_of, whole
 
-from clbench.fft.codegen.blueprint import design
 from clbench.fft.model.target import Target
 
 

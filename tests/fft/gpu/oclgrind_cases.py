@@ -160,14 +160,15 @@ if __name__ == "__main__":
             how = {"family": "gpu", "limits": {"shared_cache": 2**10}}
             how["knobs"] = {"fused_block": 2**20, "lead": 2**12} | knobs
             assert any(
-                k.progress_bytes for k in program_of(device, problem, **how).blueprint.kernels
+                k.launch(1).progress_bytes
+                for k in program_of(device, problem, **how).blueprint.kernels
             )
             check(device, problem, **how)
         for case, own in FUSED_CONVOLUTIONS:
             knobs = {"fused_block": 2**20, "lead": 2**12} | own
             with planned_with(family="gpu", limits={"shared_cache": 2**10}, knobs=knobs):
-                kernels = check_convolution(device, case)._program.blueprint.kernels
-                assert any(kernel.progress_bytes for kernel in kernels)
+                kernels = check_convolution(device, case).launcher.blueprint.kernels
+                assert any(kernel.launch(1).progress_bytes for kernel in kernels)
         edit_sources(device, spoil_what_is_discarded)
         for problem, knobs in DISCARDS:
             how = {"family": "gpu", "limits": {"shared_cache": 2**10, "discards": True}}

@@ -8,11 +8,10 @@ import sys
 from dataclasses import replace
 
 import pytest
-from fft_checks import check, program_of, whole
+from fft_checks import check, program_of, target_of, whole
 from random_pipelines import Convolved, check_convolution
 
 import clbench
-from clbench.fft.runtime.program import target_of
 
 pytestmark = pytest.mark.gpu
 
@@ -66,7 +65,9 @@ def scale_of(gpu):
 def test_fused_passes_over_arrays_larger_than_the_cache(gpu, problem):
     batch, *shape = problem.shape
     problem = replace(problem, shape=(batch * scale_of(gpu), *shape))
-    assert any(kernel.progress_bytes for kernel in program_of(gpu, problem).blueprint.kernels)
+    assert any(
+        kernel.launch(1).progress_bytes for kernel in program_of(gpu, problem).blueprint.kernels
+    )
     check(gpu, problem)
 
 
@@ -81,8 +82,8 @@ def test_fused_passes_over_arrays_larger_than_the_cache(gpu, problem):
 def test_fused_passes_of_a_convolution(gpu, shape, taps, mode, real):
     axes = tuple(range(1, len(shape) + 1))
     case = Convolved((131 * scale_of(gpu), *shape), (1, *taps), axes, mode, real=real)
-    kernels = check_convolution(gpu, case)._program.blueprint.kernels
-    assert any(kernel.progress_bytes for kernel in kernels)
+    kernels = check_convolution(gpu, case).launcher.blueprint.kernels
+    assert any(kernel.launch(1).progress_bytes for kernel in kernels)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_fused_passes_of_a_convolution(gpu, shape, taps, mode, real):
 )
 def test_little_data_takes_one_launch(gpu, problem):
     (kernel,) = program_of(gpu, problem).blueprint.kernels
-    assert kernel.progress_bytes
+    assert kernel.launch(1).progress_bytes
     check(gpu, problem)
 
 

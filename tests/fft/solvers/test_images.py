@@ -1,9 +1,8 @@
 """Small images and volumes, whose last axes share one pass."""
 
 import pytest
-from fft_checks import check, problem_of, program_of, whole
+from fft_checks import check, design, problem_of, program_of, whole
 
-from clbench.fft.codegen.blueprint import design
 from clbench.fft.model.target import Target
 
 slow = pytest.mark.slow

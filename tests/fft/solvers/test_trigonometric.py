@@ -33,7 +33,7 @@ def test_a_short_length_takes_one_pass_and_no_scratch(device, transform):
     problem = problem_of((19, 96), transform=transform)
     blueprint = program_of(device, problem).blueprint
     assert [len(kernel.fused.passes) for kernel in blueprint.kernels] == [1]
-    assert not blueprint.scratch
+    assert not blueprint.scratch(8)
     check(device, problem)
 
 

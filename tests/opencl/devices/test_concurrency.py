@@ -8,13 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyopencl as cl
 import pytest
+from cachetools import LRUCache
 from sweeping import finish, start
 
 import clbench
 from clbench import ops
-from clbench.fft.codegen.blueprint import Blueprint
-from clbench.fft.runtime import on_device
-from clbench.fft.runtime.recent import Recent
+from clbench.fft.runtime import cache
 from clbench.opencl.devices import device as device_module
 
 FORKED = """
@@ -77,13 +76,12 @@ def test_threads_run_operations(device, in_threads, own_queues):
 def test_threads_mix_transforms_and_operations(device, in_threads, monkeypatch):
     """Their 20 plans overflow the cache of `fftn`, so it evicts while others look up."""
 
-    class Slow(int):
-        def __radd__(self, total):
-            time.sleep(0.001)  # lets another thread in while the cache is walked
-            return total
+    class Slow(LRUCache):
+        def popitem(self):
+            time.sleep(0.001)  # lets another thread in while the cache is changed
+            return super().popitem()
 
-    monkeypatch.setattr(Blueprint, "extra_bytes", Slow())
-    monkeypatch.setattr(on_device, "_programs", Recent(16, 2**28))
+    monkeypatch.setattr(cache, "_entries", Slow(16))
 
     def work(number):
         mine = clbench.Device(cl.CommandQueue(device.context))
@@ -97,8 +95,6 @@ def test_threads_mix_transforms_and_operations(device, in_threads, monkeypatch):
 
 def test_threads_share_one_plan_and_its_scratch(device, in_threads, monkeypatch):
     shape = (2, 2**17)
-    plan = clbench.fft.Plan(device, shape, ndim=1, in_place=True)
-    assert plan._program.blueprint.scratch
     enqueue = cl.enqueue_nd_range_kernel
 
     def enqueue_late(*arguments):
@@ -106,6 +102,8 @@ def test_threads_share_one_plan_and_its_scratch(device, in_threads, monkeypatch)
         return enqueue(*arguments)
 
     monkeypatch.setattr(cl, "enqueue_nd_range_kernel", enqueue_late)
+    plan = clbench.fft.Plan(device, shape, ndim=1, in_place=True)
+    assert plan.launcher.scratch
 
     def work(number):
         data = noise(shape, number)

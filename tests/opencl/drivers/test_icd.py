@@ -10,7 +10,7 @@ import pytest
 
 import clbench
 from clbench.fft import Plan
-from clbench.fft.runtime import program
+from clbench.fft.runtime import opencl
 from clbench.opencl.drivers.icd import device_uuid, eventless_launch
 
 COUNT = "__kernel void count(__global float *x) { x[get_global_id(0)] += get_local_size(0); }"
@@ -28,7 +28,7 @@ def test_a_launch_without_an_event_runs_or_gives_the_error(device):
 
 def test_a_plan_gives_events_unless_told_and_needs_no_table(device, monkeypatch):
     plans = [Plan(device, 8)]
-    monkeypatch.setattr(program, "eventless_launch", lambda *_: lambda: -1)
+    monkeypatch.setattr(opencl, "eventless_launch", lambda *_: lambda: -1)
     for plan in [*plans, Plan(device, 8)]:
         x, y, z = (clbench.to_device(device, np.ones(8, "c8")) for _ in range(3))
         (event,) = plan.execute(x, y)

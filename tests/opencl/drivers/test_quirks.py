@@ -17,11 +17,9 @@ def card(platform, version):
     )
 
 
-def test_an_nvidia_card_under_pocl_is_neither_nvidias_driver_nor_tested():
+def test_an_nvidia_card_under_pocl_is_not_on_nvidias_driver():
     own, pocl = card("NVIDIA CUDA", "580.95.05"), card("Portable Computing Language", "7.1")
-    assert (nvidia.is_nvidia(own), quirks.is_tested(own)) == (True, True)
-    assert (nvidia.is_nvidia(pocl), quirks.is_tested(pocl)) == (False, False)
-    assert not quirks.is_tested(card("NVIDIA CUDA", "470.1"))
+    assert nvidia.is_nvidia(own) and not nvidia.is_nvidia(pocl)
 
 
 @pytest.mark.gpu

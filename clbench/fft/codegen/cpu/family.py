@@ -1,7 +1,7 @@
 """The CPU family's answers to the planner, and its kernels."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from clbench.base.integers import ceil_div
@@ -9,11 +9,11 @@ from clbench.fft.codegen.cpu.moves import CACHED_BYTES, LINE_BYTES, Move, as_sto
 from clbench.fft.codegen.cpu.stages import Shuffles, shuffles
 from clbench.fft.codegen.cpu.sweeps import Sweeper
 from clbench.fft.codegen.cpu.tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
-from clbench.fft.codegen.family import Family, Kernel
+from clbench.fft.codegen.family import Family, Kernel, Launch
 from clbench.fft.codegen.ports import Port
 from clbench.fft.model.passes import ENDS, Pass
-from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.fusion import Fused
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
@@ -48,7 +48,7 @@ class KernelSchedule:
 
 class CpuFamily(Family):
     @staticmethod
-    def default_knobs(problem: Problem, target: Target) -> Knobs:
+    def default_knobs(problem: Transform, target: Target) -> Knobs:
         lanes = _lanes(problem, target)
         # PoCL offers as much local memory as the second-level cache holds. A tile that fills it
         # still beats a second pass, unless it is too short of lines to fill its lanes.
@@ -70,13 +70,13 @@ class CpuFamily(Family):
         )
 
     @staticmethod
-    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Transform, target: Target, nbytes: int) -> Iterable[int]:
         cores = target.compute_units
         yield _lanes(problem, target) * nbytes  # each lane can have an image
         yield 2 * cores * max(nbytes, _CHUNK_BYTES)  # every core has chunks
         yield max(CACHED_BYTES + 1, cores * _IMAGE_CHUNK_BYTES)
 
-    def __init__(self, problem: Problem, target: Target, knobs: Knobs) -> None:
+    def __init__(self, problem: Transform, target: Target, knobs: Knobs) -> None:
         super().__init__(problem, target, knobs)
         self._lanes = _lanes(problem, target)
         self._slot_bytes = self._lanes * problem.element_bytes
@@ -89,7 +89,7 @@ class CpuFamily(Family):
         enough = fused.chunks(self._chunk(fused), self.batch) >= 2 * self.target.compute_units
         return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
-    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+    def kernel(self, fused: Fused) -> Kernel:
         blocks = self._chunk(fused)
         passes = [self._pass(fused, number, blocks) for number in range(len(fused.passes))]
         first, real_bytes = passes[0], self.problem.element_bytes // 2
@@ -114,7 +114,7 @@ class CpuFamily(Family):
         )
         source = self._render(fused, (s.radix for p in passes for s in p.tile.stages), schedule)
 
-        def launch(batch: int) -> Kernel:
+        def launch(batch: int) -> Launch:
             if len(passes) > 1:
                 chunks = fused.chunks(blocks, batch)
                 share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
@@ -124,9 +124,10 @@ class CpuFamily(Family):
                 groups = ceil_div(vectors, schedule.share)
             # Idle lanes load up to a vector past a chunk.
             parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
-            return Kernel(fused, source, groups, 1, summary, scratch=fused.scratch(batch) | parts)
+            return Launch(groups, fused.scratch(batch) | parts)
 
-        return launch
+        spectrum = next(filter(None, (p.sweeps.spectrum for p in passes)), None)
+        return Kernel(fused, source, 1, summary, launch, spectrum)
 
     def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
         pass_, tables = fused.passes[number], self.tables
@@ -151,6 +152,6 @@ class CpuFamily(Family):
         return tile_of(pass_, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)
 
 
-def _lanes(problem: Problem, target: Target) -> int:
+def _lanes(problem: Transform, target: Target) -> int:
     lanes = target.vector_width * 8 // problem.element_bytes
     return min(16, max(2, 1 << max(lanes, 1).bit_length() - 1))

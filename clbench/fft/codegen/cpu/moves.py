@@ -53,7 +53,7 @@ class Move:
     ) -> None:
         """With `out`, the output is streamed."""
         side, loads = pass_.side(end), end == "src"
-        self._number, self._pass_, self._side, self._tile = number, pass_, side, tile
+        self._number, self._pass, self._side, self._tile = number, pass_, side, tile
         self.name, self.end = f"{'load' if loads else 'store'}{number}", end
         self.mode, self.streams = _mode(pass_, end, tile), out and not loads
         # The vectors that move, and the lines from one lane to the next.
@@ -74,7 +74,7 @@ class Move:
     @property
     def is_whole(self) -> str:
         """Whether the `lanes` port can be used. If not, each lane goes through `one`."""
-        pass_, lanes = self._pass_, self._tile.lanes
+        pass_, lanes = self._pass, self._tile.lanes
         if self._side.has(Access):
             straddles = pass_.inner > 1 and pass_.inner % lanes
             one_position = [f"line.inner <= {pass_.inner - lanes}"] if straddles else []
@@ -86,7 +86,7 @@ class Move:
 
     def prefetches(self, tables: Tables) -> list[tuple[Port, str, int]]:
         """Each is a port, a line of it, and a pitch. A sweep takes a vector for each point."""
-        pass_, side, tile = self._pass_, self._side, self._tile
+        pass_, side, tile = self._pass, self._side, self._tile
         parts = (0,) if side.memory.layout in ("real", "interleaved") else (0, 1)
         point = ", ".join(f"PREFETCH(part_{{layout}}({{element}}, {i}))" for i in parts)
         sample, loads = "PREFETCH(SAMPLE(signal, at))", self.end == "src"
@@ -146,7 +146,7 @@ class Move:
         return Run(width, piece, pieces, len(planes), bool(access) or len(rows) > 1)
 
     def _verbs(self) -> Verbs:
-        pass_, layout, loads = self._pass_, self._side.memory.layout, self.end == "src"
+        pass_, layout, loads = self._pass, self._side.memory.layout, self.end == "src"
         # Lanes take neighbouring positions on the last axis, and share one position on any other.
         span = self._tile.lanes - 1 if pass_.inner == 1 else 0
         entry = _LANE_ENTRIES if span else SHARED_ENTRY

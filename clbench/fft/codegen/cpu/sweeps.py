@@ -39,7 +39,7 @@ class LaneTable:
 
 class Sweeper:
     def __init__(self, pass_: Pass, tile: Tile, tables: Tables) -> None:
-        self._pass_, self._tile, self._tables = pass_, tile, tables
+        self._pass, self._tile, self._tables = pass_, tile, tables
         self._slots = slots(tile.stages)
         # The frequency that each point has become, in the order of the slots.
         self._frequencies = np.arange(pass_.length).reshape(self._slots.T.shape).T.ravel()
@@ -50,31 +50,42 @@ class Sweeper:
 
     def slots(self, end: End) -> NDArray[np.int64]:
         """The slot of each point of a line, before or after the stages."""
-        goes_in, comes_back = directions(self._pass_)
+        goes_in, comes_back = directions(self._pass)
         if end == "dst" and comes_back:
-            return self._slots.reshape(self._pass_.height, -1).T.ravel()
-        if end == "dst" and self._pass_.shape:
+            return self._slots.reshape(self._pass.height, -1).T.ravel()
+        if end == "dst" and self._pass.shape:
             return self._slots.transpose(self._digits).ravel()
         return (self._slots if end == "src" and goes_in else self._slots.T).ravel()
 
     @property
+    def spectrum(self) -> Arrangement | None:
+        """How a filter's must lie, if the pass multiplies by one."""
+        stages, length = self._tile.stages, self._pass.length
+        for operation in self._pass.between:
+            if isinstance(factors := operation.factors(1, length), GivenFactors):
+                width = length + -length % self._tile.lanes
+                digits = tuple((stages[i].radix, stages[i].count) for i in self._digits)
+                return Arrangement(digits, factors.rows, width, factors.rows * width)
+        return None
+
+    @property
     def _digits(self) -> list[int]:
         """The stages, as the digits of a frequency. They are reversed within each axis."""
-        axes = [self._pass_.axis_at(stage.done) for stage in self._tile.stages]
+        axes = [self._pass.axis_at(stage.done) for stage in self._tile.stages]
         return sorted(range(len(axes)), key=lambda i: (axes[i], -i))
 
     def _loops(self) -> list[tuple[int, list[Sweep]]]:
         """Sweeps, and the pieces that take them in turn to stay in the first-level cache."""
-        stages, (goes_in, comes_back) = self._tile.stages, directions(self._pass_)
+        stages, (goes_in, comes_back) = self._tile.stages, directions(self._pass)
         inward = range(len(stages) * goes_in)
-        back = range(len(stages) - 1 - goes_in, (self._pass_.height > 1) - 1, -1)
+        back = range(len(stages) - 1 - goes_in, (self._pass.height > 1) - 1, -1)
         numbers = [*inward, *back[: None if comes_back else 0]]
         sweeps = [self._sweep(numbers, turn, turn < len(inward)) for turn in range(len(numbers))]
         groups = groupby(sweeps, lambda sweep: min(sweep.stage.done, stages[0].radix))
         return [(pieces, list(group)) for pieces, group in groups]
 
     def _sweep(self, numbers: list[int], turn: int, inward: bool) -> Sweep:
-        pass_, stages, tables = self._pass_, self._tile.stages, self._tables
+        pass_, stages, tables = self._pass, self._tile.stages, self._tables
         number, stage = numbers[turn], stages[numbers[turn]]
         before, between, after = (operations for operations, _ in arithmetic_stages(pass_, stages))
         code, twiddle, innermost = [f"dft{stage.radix}(z);"], "", stage is stages[-1]
@@ -100,7 +111,7 @@ class Sweeper:
         return [op.code(self._site(op, stage, end)) for op in operations]
 
     def _site(self, operation: Arithmetic, stage: Stage, end: End | None) -> ButterflySite:
-        count, entry = self._pass_.length // stage.radix, ""
+        count, entry = self._pass.length // stage.radix, ""
         if factors := operation.factors(stage.radix, count):
             width = factors.width + -factors.width % self._tile.lanes
             pointer, row = self._table(factors, width, end)
@@ -122,8 +133,6 @@ class Sweeper:
         """Its pointer, and a line's row. Between transforms, a spectrum is digit-reversed."""
         tables, stages, rows = self._tables, self._tile.stages, factors.rows
         if isinstance(factors, GivenFactors):
-            digits = tuple((stages[i].radix, stages[i].count) for i in self._digits)
-            tables.given = Arrangement(digits, rows, width, rows * width)
             return "filter", f"({factors.number}) * {rows} + {factors.row}"
         columns = self._frequencies if factors.by_point and not end else slice(None)
         padding = (0, 0), (0, width - factors.width)

@@ -1,14 +1,14 @@
 """The GPU family's answers to the planner, and its kernels."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from clbench.base.integers import ceil_div
-from clbench.fft.codegen.family import Family, Kernel
+from clbench.fft.codegen.family import Family, Kernel, Launch
 from clbench.fft.codegen.gpu.knobs import FULL_TILE_BYTES, LAUNCH_BOUND_BYTES, default_knobs
 from clbench.fft.codegen.gpu.pipeline import Pipeline, discarded_run, pipeline
-from clbench.fft.codegen.gpu.schedule import Action, Scheduler
+from clbench.fft.codegen.gpu.schedule import Action, Radix, Scheduler
 from clbench.fft.codegen.gpu.stages import stages
 from clbench.fft.codegen.gpu.tiling import Tiler, Tiling
 from clbench.fft.codegen.ports import Port, Verbs
@@ -16,8 +16,8 @@ from clbench.fft.model.operations.filter import Filter
 from clbench.fft.model.operations.operation import Reorder
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import Pass, Side
-from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Target
+from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.fusion import Fused
 
@@ -53,7 +53,7 @@ class GpuFamily(Family):
     default_knobs = staticmethod(default_knobs)
 
     @staticmethod
-    def _class_starts(problem: Problem, target: Target, nbytes: int) -> Iterable[int]:
+    def _class_starts(problem: Transform, target: Target, nbytes: int) -> Iterable[int]:
         yield FULL_TILE_BYTES
         if target.shared_cache:
             yield from (LAUNCH_BOUND_BYTES + 1, target.shared_cache + 1)
@@ -94,7 +94,7 @@ class GpuFamily(Family):
         alone = self._tiler.resident(tilings) == 1
         return None if alone and any(pass_.src.has(Reorder) for pass_ in fused.passes) else fused
 
-    def kernel(self, fused: Fused) -> Callable[[int], Kernel]:
+    def kernel(self, fused: Fused) -> Kernel:
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
         order = pipeline(fused, self.knobs)
@@ -109,9 +109,8 @@ class GpuFamily(Family):
             f"{t.points} points a work-item"
             for t in tilings
         )
-        caps = self._tiler.register_caps(tilings)
 
-        def launch(batch: int) -> Kernel:
+        def launch(batch: int) -> Launch:
             chunks, progress = fused.chunks(order.blocks, batch), 0
             groups = ceil_div(fused.lines(fused.passes[0], batch), tilings[0].lines)
             if order.counters:
@@ -119,10 +118,12 @@ class GpuFamily(Family):
                 groups = turns * sum(p.slice_tiles for p in passes)
                 progress = 4 * (order.ticket_words + 2 * order.counters * chunks)
             kept = {name: n * min(order.ring, chunks) for name, n in rings.items()}
-            scratch = fused.scratch(batch) | kept
-            return Kernel(fused, source, groups, schedule.group, summary, caps, scratch, progress)
+            return Launch(groups, fused.scratch(batch) | kept, progress)
 
-        return launch
+        spectra = (a.spectrum for p in passes for a in p.actions if isinstance(a, Radix))
+        spectrum = next(filter(None, spectra), None)
+        caps = self._tiler.register_caps(tilings)
+        return Kernel(fused, source, schedule.group, summary, launch, spectrum, caps)
 
     def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
         pass_ = fused.passes[number]

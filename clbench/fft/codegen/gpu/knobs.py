@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from clbench.fft.model.problem import Problem
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.model.transforms import Transform
+from clbench.fft.planning.cyclic import CyclicConvolution
 from clbench.fft.planning.factors import has_butterflies
 
 FULL_TILE_BYTES = 2**18  # so much data fills any tile
@@ -16,7 +17,7 @@ _SHORT_LINE = 1024
 _WIDE_IMAGE = 128  # shorter rows are staged, with a row and a mirror to find for every point
 
 
-def default_knobs(problem: Problem, target: Target) -> Knobs:
+def default_knobs(problem: Transform, target: Target) -> Knobs:
     size = problem.element_bytes
     points = 256 // size
     planes = 1 if problem.layout == "interleaved" else 2
@@ -44,7 +45,7 @@ def default_knobs(problem: Problem, target: Target) -> Knobs:
     skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
     # Long code runs better in fewer work-groups, which are then in fewer places of it.
     long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
-    long_code |= size == 8 and bool(problem._ends.filtering)
+    long_code |= size == 8 and isinstance(problem, CyclicConvolution)
     # Finding norms takes barriers, which smaller tiles hide better.
     normalized = real_rows and odd
     # Narrow rows are quick to find only by shifts, and in one plane.

@@ -21,6 +21,7 @@ from clbench.fft.model.operations import real_pairs
 from clbench.fft.model.operations.operation import (
     Arithmetic,
     ButterflySite,
+    Factors,
     GivenFactors,
     Mirror,
     Reorder,
@@ -69,6 +70,7 @@ class Pack(Action):
 class Radix(Action):
     code: list[str]
     turns: bool  # the next stage has the same points, as in the middle of a convolution
+    spectrum: Arrangement | None  # how a filter's must lie, if this stage multiplies by one
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,16 @@ class Scheduler:
         code.append(f"dft{radix}(z);")
         code += self._arithmetic(pass_.between * turns, stage, "src")
         code += self._arithmetic(pass_.dst.arithmetic[::-1] * last, stage, "dst")
-        return Radix(stage, code, turns)
+        tables = (op.factors(radix, stage.count) for op in pass_.between * turns)
+        given = next((table for table in tables if isinstance(table, GivenFactors)), None)
+        return Radix(stage, code, turns, self._arrangement(given, stage) if given else None)
+
+    def _arrangement(self, factors: Factors | GivenFactors, stage: Stage) -> Arrangement:
+        # Neighbouring items should load neighbouring entries.
+        pitch, stride = (1, factors.rows) if stage.across else (factors.width, 1)
+        axes = self.pass_.shape or (factors.width,)  # an image has its first axis fastest
+        digits = tuple((n, stride * math.prod(axes[:i])) for i, n in enumerate(axes))
+        return Arrangement(digits, factors.rows, pitch, factors.rows * factors.width)
 
     def _arithmetic(self, operations: Sequence[Arithmetic], stage: Stage, end: End) -> list[str]:
         return [op.code(self._site(op, stage, end)) for op in operations]
@@ -182,13 +193,8 @@ class Scheduler:
     def _site(self, operation: Arithmetic, stage: Stage, end: End) -> ButterflySite:
         start, stride = "", 0
         if factors := operation.factors(stage.radix, stage.count):
-            # Neighbouring items should load neighbouring entries.
-            pitch, stride = (1, factors.rows) if stage.across else (factors.width, 1)
+            ((_, stride), *_), _, pitch, size = self._arrangement(factors, stage)
         if isinstance(factors, GivenFactors):
-            size = factors.rows * factors.width
-            axes = self.pass_.shape or (factors.width,)  # an image has its first axis fastest
-            digits = tuple((n, stride * math.prod(axes[:i])) for i, n in enumerate(axes))
-            self.tables.given = Arrangement(digits, factors.rows, pitch, size)
             place = f"(long)({factors.number}) * {size} + ({factors.row}) * {pitch}"
             start = f"(__global const cplx *)filter + {place.format(line='line')}"
         elif factors:

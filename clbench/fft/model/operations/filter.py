@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, GivenFactors
 from clbench.fft.model.operations.stored import Axis, digits_of
-from clbench.fft.model.problem import Problem
-from clbench.opencl.arrays.strides import c_strides
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,6 @@ class Filter(Arithmetic):
     def code(self, site: ButterflySite) -> str:
         factor = f"conjugate({site.own_factor})" if self.conjugated else site.own_factor
         return f"FOR(k, {site.radix}) z[k] = times(z[k], {factor});"
-
-
-def filter_along(problem: Problem, first: int, last: int) -> Filter:
-    """For a pass whose lines cover the axes from `first` to `last`."""
-    filtering = problem._ends.filtering
-    assert filtering
-
-    def axes(part: slice) -> tuple[Axis, ...]:
-        pairs = list(zip(problem.complex_shape[part], filtering.shared[part], strict=True))
-        strides = c_strides(tuple(1 if shared else n for n, shared in pairs))
-        return tuple(
-            Axis(n, 0 if shared else stride, n)
-            for (n, shared), stride in zip(pairs, strides, strict=True)
-        )
-
-    return Filter(axes(slice(first)), axes(slice(last + 1, None)), filtering.correlates)
 
 
 def _index(number: str, axes: tuple[Axis, ...]) -> str:

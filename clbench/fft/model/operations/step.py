@@ -21,7 +21,7 @@ class StepCode:
         return [(kind, f"for_{self.name}{i}") for i, (kind, _) in enumerate(self.parameters)]
 
     def call(self, z: str, place: str) -> str:
-        """From `cplx` to `cplx`. The place is the signal and the position."""
+        """From `cplx` to `cplx`. `place` is whether steps are on, the signal and the position."""
         rest = ", ".join([place, *(name for _, name in self.in_kernel)])
         if self.type == "real":
             return f"(cplx)({self.name}_step(({z}).x, {rest}), 0)"
@@ -34,7 +34,7 @@ class StepCall:
     signals: int  # of a pass, in one of the user's
 
     def of(self, z: str, element: str) -> str:
-        return self.step.call(z, self._place(element))
+        return self.step.call(z, f"with_steps, {self._place(element)}")
 
     def of_vector(self, z: str, first: str) -> str:
         return f"{self.step.name}_steps(ALL_BUFFERS, {z}, {self._place(first)})"

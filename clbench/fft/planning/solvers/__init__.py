@@ -1,7 +1,8 @@
 """The algorithms, one a file, by the kind of problem that each takes."""
 
 from clbench.fft.model.passes import ConvolvedAxis, Pass, RealAxis
-from clbench.fft.model.problem import Problem
+from clbench.fft.model.transforms import FourierProblem, TrigonometricProblem
+from clbench.fft.planning.cyclic import CyclicConvolution
 from clbench.fft.planning.planner import Solver
 from clbench.fft.planning.solvers.axes import axis_by_axis
 from clbench.fft.planning.solvers.bluestein import bluestein
@@ -17,7 +18,9 @@ from clbench.fft.planning.solvers.real_split import real_split
 from clbench.fft.planning.solvers.trigonometric import trigonometric
 
 SOLVERS: dict[type, list[Solver]] = {
-    Problem: [rows_first, axis_by_axis, trigonometric, convolution, convolved_image],
+    FourierProblem: [rows_first, axis_by_axis],
+    TrigonometricProblem: [trigonometric],
+    CyclicConvolution: [convolution, convolved_image],
     ConvolvedAxis: [convolved_axis],
     RealAxis: [packed_neighbours, paired_signals, real_split, gridding],
     Pass: [direct, cooley_tukey, bluestein, rader],

@@ -3,18 +3,15 @@
 import math
 from dataclasses import replace
 
-from clbench.fft.model.kinds import FOURIER
 from clbench.fft.model.operations.arithmetic import Conjugate, Conjugated, scaling
 from clbench.fft.model.passes import Pass, RealAxis
-from clbench.fft.model.problem import Problem
+from clbench.fft.model.transforms import FourierProblem
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers import arrays
 
 
-def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
-    if problem.transform not in FOURIER or problem._ends.filtering:
-        return
+def axis_by_axis(problem: FourierProblem, passes: int, planner: Planner) -> Offers:
     shape = problem.complex_shape
     axes = problem.axes if problem.transform == "c2c" else problem.axes[:-1]
     # The last axes come next to the real one, so that their passes can share a kernel.
@@ -49,9 +46,9 @@ def axis_by_axis(problem: Problem, passes: int, planner: Planner) -> Offers:
     yield found
 
 
-def image_axes(problem: Problem, todo: list[int], planner: Planner) -> tuple[int, ...]:
+def image_axes(problem: FourierProblem, todo: list[int], planner: Planner) -> tuple[int, ...]:
     """The lengths of as many of the last axes as one pass can take together, if two or more."""
-    if problem.transform != "c2c" or problem._ends.source or problem._ends.target:
+    if problem.transform != "c2c" or not problem.is_plain:
         return ()
     for count in range(len(todo), 1, -1):
         shape = tuple(problem.shape[axis] for axis in reversed(todo[:count]))
@@ -75,9 +72,9 @@ def _goes_there_and_back(last: list[Pass]) -> bool:
     return bool(last) and last[-1].src.memory.buffer == "work" and not last[0].between
 
 
-def complex_axis(problem: Problem, axis: int, source: str, target: str, last: bool) -> Pass:
-    flip = (Conjugate(),) * (problem.inverse != problem._ends.conjugated)
-    scale = scaling(problem._gain) if last and problem.transform == "c2c" else ()
+def complex_axis(problem: FourierProblem, axis: int, source: str, target: str, last: bool) -> Pass:
+    flip = (Conjugate(),) * (problem.inverse != problem.conjugated)
+    scale = scaling(problem.gain) if last and problem.transform == "c2c" else ()
     src, dst = (arrays.points(problem, buffer, axis) for buffer in (source, target))
     inner = math.prod(problem.complex_shape[axis + 1 :])
     return Pass(
@@ -85,7 +82,7 @@ def complex_axis(problem: Problem, axis: int, source: str, target: str, last: bo
     )
 
 
-def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:
+def real_axis(problem: FourierProblem, spectrum_buffer: str) -> RealAxis:
     axis = problem.axes[-1]
     spectrum = arrays.points(problem, spectrum_buffer, axis)
     real = arrays.samples(problem, "result" if problem.inverse else "src", axis)
@@ -93,7 +90,7 @@ def real_axis(problem: Problem, spectrum_buffer: str) -> RealAxis:
         problem.shape[axis],
         math.prod(problem.shape[axis + 1 :]),
         problem.inverse,
-        (spectrum if problem.in_place else real).then(*scaling(problem._gain)),
-        spectrum.then(*[Conjugated()] * problem._ends.conjugated),
+        (spectrum if problem.in_place else real).then(*scaling(problem.gain)),
+        spectrum.then(*[Conjugated()] * problem.conjugated),
         arrays.rows_of(problem, axis),
     )

@@ -8,33 +8,32 @@ import math
 from dataclasses import dataclass, replace
 
 from clbench.fft.model.operations.arithmetic import Conjugate
-from clbench.fft.model.operations.filter import filter_along
+from clbench.fft.model.operations.filter import Filter
 from clbench.fft.model.operations.operation import Access, AccessSite
-from clbench.fft.model.operations.stored import Stored
+from clbench.fft.model.operations.stored import Axis, Stored
 from clbench.fft.model.passes import ConvolvedAxis, Digit, Pass, RealAxis, Side
-from clbench.fft.model.problem import Problem, plain
+from clbench.fft.model.views import plain
 from clbench.fft.planning.blocks import Blocks
+from clbench.fft.planning.cyclic import CyclicConvolution
 from clbench.fft.planning.planner import Offers, Part, Planner
 from clbench.fft.planning.solvers import arrays
 from clbench.fft.planning.solvers.axes import as_image, complex_axis, image_axes
 from clbench.opencl.arrays.strides import c_strides
 
 
-def convolution(problem: Problem, passes: int, planner: Planner) -> Offers:
-    if not (filtering := problem._ends.filtering):
-        return
-    windows = dict(zip(problem.axes, filtering.windows, strict=True))
-    axes, (first, *later) = _Axes(problem, windows), problem.axes
+def convolution(problem: CyclicConvolution, passes: int, planner: Planner) -> Offers:
+    by_axis = dict(zip(problem.axes, problem.blocks, strict=True))
+    axes, (first, *later) = _Axes(problem, by_axis), problem.axes
 
     def solved(axis: int, inverse: bool) -> list[Pass]:
-        used = {a: w.count if inverse else w.size for a, w in windows.items() if a < axis}
+        used = {a: b.count if inverse else b.size for a, b in by_axis.items() if a < axis}
         plan = planner.solve(axes.transform(axis, inverse))
         return [_only(pass_, problem.shape[:axis], used) for pass_ in plan]
 
     middle = axes.whole(first, axes.side(first, False), axes.side(first, True))
     plans = [
         *(solved(axis, False) for axis in reversed(later)),
-        planner.solve(ConvolvedAxis(middle, filter_along(problem, first, first))),
+        planner.solve(ConvolvedAxis(middle, _filter_along(problem, first, first))),
         *(solved(axis, True) for axis in later),
     ]
     if all(plans):
@@ -43,8 +42,8 @@ def convolution(problem: Problem, passes: int, planner: Planner) -> Offers:
 
 @dataclass(frozen=True)
 class _Axes:
-    problem: Problem
-    windows: dict[int, Blocks]
+    problem: CyclicConvolution
+    by_axis: dict[int, Blocks]
 
     def transform(self, axis: int, inverse: bool) -> Part:
         problem, signal = self.problem, self.side(axis, inverse)
@@ -62,24 +61,24 @@ class _Axes:
 
     def side(self, axis: int, stores: bool) -> Side:
         """Where the axis is loaded before its transform, or stored after its inverse."""
-        window, side = self.windows[axis], self._unshifted(axis, stores)
-        moves = window.skip or window.hop if stores else window.shift or window.period
+        blocks, side = self.by_axis[axis], self._unshifted(axis, stores)
+        moves = blocks.skip or blocks.hop if stores else blocks.shift or blocks.period
         if not (stored := side.find(Stored)):
             return side
-        stored = replace(stored, blocks=window.blocks, hop=window.hop)
-        shift = [Shift(window, stored.samples)] * bool(moves)
+        stored = replace(stored, blocks=blocks.blocks, hop=blocks.hop)
+        shift = [Shift(blocks, stored.samples)] * bool(moves)
         return replace(side, operations=(stored, *shift, *side.operations[1:]))
 
     def _unshifted(self, axis: int, stores: bool) -> Side:
-        problem, window = self.problem, self.windows[axis]
+        problem, blocks = self.problem, self.by_axis[axis]
         if axis == problem.axes[-1]:
             seen = arrays.samples if self._is_real(axis) else arrays.points
             return seen(problem, "result" if stores else "src", axis)
-        shape, used = problem.complex_shape, window.count if stores else window.size
-        if used == window.length:
+        shape, used = problem.complex_shape, blocks.count if stores else blocks.size
+        if used == blocks.length:
             return arrays.points(problem, self._home, axis)
-        there = tuple(used if a == axis else None for a in range(len(shape)))
-        held = replace(plain(shape, problem.complex_dtype, "interleaved"), stored=there)
+        held = plain(shape, problem.complex_dtype)
+        held = held._replace(shape=(*shape[:axis], used, *shape[axis + 1 :]))
         return arrays.stored("hold", shape, axis, held, samples=False)
 
     def _is_real(self, axis: int) -> bool:
@@ -87,9 +86,21 @@ class _Axes:
 
     @property
     def _home(self) -> str:
-        return (
-            "dst" if self.problem.transform == "c2c" and not self.problem._ends.target else "hold"
+        return "dst" if self.problem.transform == "c2c" and not self.problem.view("dst") else "hold"
+
+
+def _filter_along(problem: CyclicConvolution, first: int, last: int) -> Filter:
+    """For a pass whose lines cover the axes from `first` to `last`."""
+
+    def axes(part: slice) -> tuple[Axis, ...]:
+        pairs = list(zip(problem.complex_shape[part], problem.shared[part], strict=True))
+        strides = c_strides(tuple(1 if shared else n for n, shared in pairs))
+        return tuple(
+            Axis(n, 0 if shared else stride, n)
+            for (n, shared), stride in zip(pairs, strides, strict=True)
         )
+
+    return Filter(axes(slice(first)), axes(slice(last + 1, None)), problem.correlates)
 
 
 def _only(pass_: Pass, shape: tuple[int, ...], used: dict[int, int]) -> Pass:
@@ -103,17 +114,17 @@ def _only(pass_: Pass, shape: tuple[int, ...], used: dict[int, int]) -> Pass:
     return replace(pass_, outer=math.prod(shape[:start]), digits=(*digits, *pass_.digits))
 
 
-def convolved_image(problem: Problem, passes: int, planner: Planner) -> Offers:
+def convolved_image(problem: CyclicConvolution, passes: int, planner: Planner) -> Offers:
     """A complex convolution with no padding, whose last axes go there and back in one pass."""
     axes = problem.axes
-    if not (problem._ends.filtering and (image := image_axes(problem, [*axes[::-1]], planner))):
+    if not (image := image_axes(problem, [*axes[::-1]], planner)):
         return
     outside, inside = axes[: -len(image)], axes[-len(image)]
     *there, whole = (
         complex_axis(problem, axis, "src" if axis == axes[0] else "dst", "dst", last=False)
         for axis in (*outside, inside)
     )
-    whole, product = as_image(whole, image), filter_along(problem, inside, axes[-1])
+    whole, product = as_image(whole, image), _filter_along(problem, inside, axes[-1])
     middle = replace(whole, between=(product, Conjugate()), dst=whole.dst.then(Conjugate()))
     inverse = replace(problem, direction="inverse")
     back = (complex_axis(inverse, axis, "dst", "dst", last=False) for axis in reversed(outside))
@@ -129,7 +140,7 @@ class Shift(Access):
     It wraps a `Stored`, which has zeros all around and drops what is stored there.
     """
 
-    window: Blocks
+    blocks: Blocks
     samples: bool
     mirrors = True
 
@@ -138,7 +149,7 @@ class Shift(Access):
         return self.samples
 
     def load(self, site: AccessSite) -> str:
-        shift, period = self.window.shift, self.window.period
+        shift, period = self.blocks.shift, self.blocks.period
         found = f"LOAD{self._moved(shift)})"
         if not period:
             return f"return {found};"
@@ -148,7 +159,7 @@ class Shift(Access):
         )
 
     def store(self, site: AccessSite) -> str:
-        skip, hop = self.window.skip, self.window.hop
+        skip, hop = self.blocks.skip, self.blocks.hop
         store = f"STORE{self._moved(-skip)}, z);"
         # Both bounds are multiples of any number of lanes, so no vector lies across one.
         return f"if ((ucount)(at - {skip}) < {hop})\n    {store}" if hop else store

@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.passes import Digit, Memory, Pass, Side
-from clbench.fft.model.problem import Problem
+from clbench.fft.model.transforms import FourierProblem
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.axes import real_axis
 from clbench.fft.planning.solvers.real_even import PackEvenSpectrum, packed_samples
 
 
-def rows_first(problem: Problem, passes: int, planner: Planner) -> Offers:
+def rows_first(problem: FourierProblem, passes: int, planner: Planner) -> Offers:
     rank = len(problem.shape)
     if problem.transform != "c2r" or problem.in_place or problem.axes != (rank - 2, rank - 1):
         return
-    if problem._ends.target:  # its columns could not lie in the output
+    if problem.view("dst"):  # its columns could not lie in the output
         return
     height, width = problem.shape[-2:]
     if (

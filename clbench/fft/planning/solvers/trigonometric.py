@@ -9,22 +9,20 @@ makes it complex. A sine transform is a cosine one with one end reversed, and th
 import math
 from dataclasses import dataclass
 
-from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.operations.arithmetic import scaling
 from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.twiddle import root_at
 from clbench.fft.model.passes import Pass, RealAxis, Side
-from clbench.fft.model.problem import Problem
+from clbench.fft.model.transforms import TrigonometricProblem
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.arrays import rows_of, stored_samples
 
 _ROOT_2 = math.sqrt(2)
 
 
-def trigonometric(problem: Problem, passes: int, planner: Planner) -> Offers:
-    if problem.transform not in TRIGONOMETRIC:
-        return
-    source, gain, plans = "src", problem._gain, []
+def trigonometric(problem: TrigonometricProblem, passes: int, planner: Planner) -> Offers:
+    source, gain, plans = "src", problem.gain, []
     for axis in sorted(problem.axes, reverse=True):
         target = "result" if axis == min(problem.axes) else "dst"
         x, y = (stored_samples(problem, buffer, axis) for buffer in (source, target))
@@ -34,14 +32,16 @@ def trigonometric(problem: Problem, passes: int, planner: Planner) -> Offers:
         yield [pass_ for plan in plans for pass_ in plan]
 
 
-def _axis(problem: Problem, axis: int, x: Side, y: Side, gain: float) -> Pass | RealAxis:
+def _axis(
+    problem: TrigonometricProblem, axis: int, x: Side, y: Side, gain: float
+) -> Pass | RealAxis:
     n, inner = problem.shape[axis], math.prod(problem.shape[axis + 1 :])
-    sine, kind = problem.transform.startswith("dst"), int(problem.transform[-1])
+    sine, kind = KINDS[problem.transform].function == "dst", KINDS[problem.transform].type
     if sine and kind == 2:
         x, y = x.then(Alternating()), y.then(Reversed(n))
     elif sine and kind > 2:
         x, y = x.then(Reversed(n)), y.then(Alternating())
-    if problem._ends.orthogonal:
+    if problem.orthogonal:
         ends = {1: [] if sine else [0, n - 1], 4: []}.get(kind, [0])
         x = x.then(*(OneWeight(at, _ROOT_2) for at in ends if kind != 2))
         y = y.then(*(OneWeight(at, 1 / _ROOT_2) for at in ends if kind != 3))

@@ -1,0 +1,46 @@
+"""The FFT's one cache. It holds programs, and the functions' launchers with their scratch."""
+
+import threading
+from collections.abc import Hashable
+from typing import Any, Protocol, TypeVar
+
+from cachetools import LRUCache
+
+_MOST_ENTRIES, _MOST_BYTES = 128, 2**29
+
+
+class _Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+_Entry = TypeVar("_Entry", bound=_Sized)
+
+
+def _weight(entry: _Sized) -> int:
+    """The lower bound limits the number of entries, and the upper lets a huge one stay alone."""
+    return min(max(entry.nbytes, _MOST_BYTES // _MOST_ENTRIES), _MOST_BYTES)
+
+
+_entries: LRUCache[Hashable, Any] = LRUCache(_MOST_BYTES, _weight)
+_lock = threading.Lock()
+
+
+def find(key: Hashable) -> Any:
+    with _lock:
+        try:
+            return _entries[key]
+        except KeyError:
+            return None
+
+
+def keep(key: Hashable, entry: _Entry) -> _Entry:
+    with _lock:
+        _entries[key] = entry
+    return entry
+
+
+def clear_cache() -> None:
+    """Free the plans that the functions keep, with their device memory. A `Plan` keeps its own."""
+    with _lock:
+        _entries.clear()

@@ -1,0 +1,92 @@
+"""All that programs need of a device: its description, and to build, allocate, copy and launch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from clbench.base.errors import UnsupportedError
+from clbench.fft.codegen.family import Kernel
+from clbench.fft.model.target import Target
+from clbench.opencl.devices import probes
+from clbench.opencl.devices.device import Device
+from clbench.opencl.drivers import quirks
+from clbench.opencl.drivers.icd import eventless_launch
+
+Buffer: TypeAlias = cl.Buffer
+Event: TypeAlias = cl.Event
+OUT_OF_MEMORY = MemoryError, cl.MemoryError, UnsupportedError
+NULL = np.uintp(0)  # pyopencl before 2026.1.3 takes no None for a buffer
+_SPILL_BYTES = 48  # for a work-item; more costs more than another resident work-group gains
+_CAPS_TRIED = 3
+
+
+class Built(NamedTuple):
+    """What a kernel really allows and needs shows only once it is built."""
+
+    binary: cl.Program
+    largest_group: int
+    local_memory: int
+
+
+class Launchable(NamedTuple):
+    set_argument: Callable[[int, Any], None]
+    launch: Callable[[], int]  # with no event. If it fails, the next one names the error
+    launch_after: Callable[[Sequence[Event] | None], Event]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: Device
+
+    def target(self, family: str | None = None) -> Target:
+        info, driver = self.device.info, self.device.queue.device
+        family = family or ("cpu" if info.kind == "cpu" else "gpu")
+        found = probes.abilities(self.device)
+        return Target(
+            family,
+            info.compute_units,
+            min(info.max_work_group, driver.max_work_item_sizes[0]),
+            found.local_memory,
+            info.vector_width,
+            probes.simd_width(self.device) if family == "gpu" else 1,
+            registers=found.registers,
+            shared_cache=found.shared_cache,
+            ptx=found.ptx,
+            clang_builtins=found.clang_builtins,
+            discards=found.discards,
+            volatile_barriers=quirks.loses_values_at_barriers(driver),
+            short_loops=quirks.cuts_loops_short(driver),
+        )
+
+    def build(self, kernel: Kernel) -> Built:
+        driver = self.device.queue.device
+        for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
+            binary = self.device.build(kernel.source, probes.register_options(cap))
+            built = cl.Kernel(binary, kernel.name)
+            if not cap or probes.spilled_bytes(built, driver) <= _SPILL_BYTES:
+                break
+        return Built(binary, *probes.kernel_limits(built, driver))
+
+    def launchable(self, kernel: Kernel, built: Built, groups: int) -> Launchable:
+        queue, made = self.device.queue, cl.Kernel(built.binary, kernel.name)
+        items, group = groups * kernel.group_size, kernel.group_size
+        after = partial(cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None)
+        return Launchable(made.set_arg, eventless_launch(queue, made, items, group), after)
+
+    def allocate(self, nbytes: int) -> Buffer:
+        return self.device.allocate(nbytes)
+
+    def clear(self, buffer: Buffer) -> None:
+        zeros = np.zeros(np.gcd(buffer.size, 128), np.uint8)  # a longer pattern fills faster
+        quirks.fill_buffer(self.device.queue, buffer, zeros, buffer.size)
+
+    def write(self, buffer: Buffer, start: int, data: NDArray[Any]) -> None:
+        cl.enqueue_copy(self.device.queue, buffer, data, dst_offset=start)
+
+    def read(self, buffer: Buffer, start: int, data: NDArray[Any]) -> None:
+        cl.enqueue_copy(self.device.queue, data, buffer, src_offset=start)

@@ -1,0 +1,68 @@
+"""The one way from a problem to its launcher: tuning, the cache, a build and the self-check."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from clbench.fft.codegen.blueprint import designed_for
+from clbench.fft.model.convolution import AnyProblem, ConvolutionProblem
+from clbench.fft.model.target import Knobs
+from clbench.fft.planning.cyclic import cyclic
+from clbench.fft.runtime import cache, self_check
+from clbench.fft.runtime.opencl import Buffer, Runtime
+from clbench.fft.runtime.program import Launcher, Program
+from clbench.fft.runtime.tuned import Tuning, look_up
+from clbench.opencl.arrays.array import empty
+from clbench.opencl.arrays.strides import c_strides, is_contiguous
+from clbench.opencl.devices.device import Device
+
+
+def prepare(
+    device: Device,
+    problem: AnyProblem,
+    family: str | None = None,
+    tuned: bool | Knobs = True,
+    verify: bool | None = None,
+    arguments: Sequence[Any] = (),
+) -> tuple[Launcher, Tuning]:
+    """`tuned` may be the knobs to use. `arguments` are those of the problem's steps."""
+    device.require(problem.precision)
+    runtime = Runtime(device)
+    target = runtime.target(family)
+    if isinstance(tuned, Knobs):
+        tuning = Tuning(tuned)
+    else:
+        tuning = look_up(device, problem, target) if tuned else Tuning()
+    key = device, designed_for(problem, target), target, tuning.knobs
+    program = cache.find(key) or cache.keep(key, Program(runtime, problem, target, tuning.knobs))
+    if os.environ.get("CLBENCH_VERIFY") != "0" if verify is None else verify:
+        self_check.check(program, problem, arguments, spectrum_of)
+    return Launcher(program, problem.batch), tuning
+
+
+def kept(device: Device, problem: AnyProblem, verify: bool | None = None) -> Launcher:
+    """The launcher that stays in the cache, for a function's next call."""
+    key = device, problem
+    return cache.find(key) or cache.keep(key, prepare(device, problem, verify=verify)[0])
+
+
+def spectrum_of(
+    launcher: Launcher, problem: ConvolutionProblem, taps: Sequence[Buffer], verify: bool | None
+) -> Buffer:
+    """The spectrum of a filter, arranged as the convolution's kernels read it."""
+    device, (_, forward) = launcher.device, cyclic(problem)
+    natural = empty(device, forward.dst.shape, forward.dst.dtype)
+    kept(device, forward, verify).enqueue(taps, natural.pointers)
+
+    (wanted,) = (kernel.spectrum for kernel in launcher.blueprint.kernels if kernel.spectrum)
+    counts, strides = zip(*wanted.digits, strict=True)
+    tables = natural.size // (math.prod(counts) * wanted.rows)
+    shape, strides = (tables, *counts, wanted.rows), (wanted.size, *strides, wanted.pitch)
+    if is_contiguous(shape, strides) and natural.size == tables * wanted.size:
+        return natural.buffers[0]
+    arranged = empty(device, tables * wanted.size, natural.dtype)
+    arranged.strided_view(shape, strides, 0).assign(
+        natural.strided_view(shape, c_strides(shape), 0)
+    )
+    return arranged.buffers[0]
