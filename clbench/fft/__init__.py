@@ -28,7 +28,8 @@ if TYPE_CHECKING:
         rfft2,
         rfftn,
     )
-    from clbench.fft.functions.helpers import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
+    from clbench.fft.functions.frequencies import fftfreq, fftshift, ifftshift, rfftfreq
+    from clbench.fft.functions.lengths import next_fast_len
     from clbench.fft.functions.plan import Plan
     from clbench.fft.functions.scipy_backend import scipy_backend
     from clbench.fft.functions.steps import Step
@@ -83,7 +84,7 @@ __getattr__ = lazy_names(
         if "dct" in name or "dst" in name
     }
     | {
-        name: "clbench.fft.functions.helpers"
+        name: "clbench.fft.functions.frequencies"
         for name in __all__
         if name.endswith(("freq", "shift"))
     }
@@ -93,7 +94,7 @@ __getattr__ = lazy_names(
         "Step": "clbench.fft.functions.steps",
         "clear_cache": "clbench.fft.runtime.cache",
         "fftconvolve": "clbench.fft.functions.fftconvolve",
-        "next_fast_len": "clbench.fft.functions.helpers",
+        "next_fast_len": "clbench.fft.functions.lengths",
         "scipy_backend": "clbench.fft.functions.scipy_backend",
     },
 )

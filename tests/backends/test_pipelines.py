@@ -16,7 +16,7 @@ from clbench.benchmarks.fft import half
 from clbench.benchmarks.pipelines import callbacks, padding, steps
 from clbench.benchmarks.pipelines.steps import Link, launch_of, names_of
 from clbench.fft import Step
-from clbench.fft.planning.blocks import extent_of
+from clbench.fft.model.convolution import extent_of
 from clbench.measure.host import host_info
 from clbench.measure.spaces import transfers
 

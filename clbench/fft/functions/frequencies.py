@@ -1,4 +1,4 @@
-"""The helpers of `scipy.fft`: fast lengths, frequencies, and shifts that centre a spectrum."""
+"""The frequency of each point of a spectrum, and the shifts that centre it, as in `scipy.fft`."""
 
 import operator
 from collections.abc import Iterable
@@ -9,25 +9,11 @@ import pyopencl.array
 from numpy.typing import ArrayLike, NDArray
 
 from clbench.base.errors import InputError
-from clbench.base.integers import ceil_div
-from clbench.fft.functions.checks import AxisError, whole_number
-from clbench.fft.planning.fast_lengths import fast_length
+from clbench.fft.functions.checks import AxisError
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.interop import A, as_device_array, honouring_events, output_for
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
-
-
-def next_fast_len(target: int, real: bool = False) -> int:
-    """The length of at least `target` that should be quickest to transform. With `real`, even.
-
-    Its prime factors are at most 13. It is the one that takes the fewest instructions, so it may be
-    longer than the shortest such length.
-    """
-    target = whole_number("target", target)
-    if not 0 <= target <= 2**40:
-        raise InputError(f"the target length must be from 0 to 2^40, and it is {target}")
-    return 2 * fast_length(ceil_div(target, 2)) if real and target > 2 else fast_length(target)
 
 
 def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> NDArray[Any]:
