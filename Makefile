@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+LOWEST := .venv-lowest
+ON_DRIVER = OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1
 
-.PHONY: bench test test-slow test-exhaustive test-gpu test-driver test-scipy lint docs clean
+.PHONY: bench test test-lowest test-slow test-exhaustive test-gpu test-driver test-docs test-scipy lint docs clean
 
 bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a plot
 	$(BIN)/clbench fft --sizes 64,256,1024,4096,65536 --plan-time-limit 2 \
@@ -10,6 +12,9 @@ bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a 
 
 test: $(VENV)/.ready
 	$(BIN)/pytest -q -n auto
+
+test-lowest: $(LOWEST)/.ready  ## the same, on the lowest version of each dependency that we allow
+	$(LOWEST)/bin/pytest -q -n auto
 
 test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind and Chromium
 	$(BIN)/pytest -q -n auto -m slow
@@ -23,9 +28,12 @@ test-gpu: $(VENV)/.ready  ## fails where there is no GPU
 # Random problems on DRIVER=pocl3|pocl7|intel|rusticl|nvidia: COUNT of them, new ones without a SEED.
 test-driver: $(VENV)/.ready
 	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
-	OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1 \
-		$(BIN)/python tests/random_problems.py $(DRIVER) \
+	$(ON_DRIVER) $(BIN)/python tests/random_problems.py $(DRIVER) \
 		$(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED)) $(if $(ONLY),--only $(ONLY))
+
+test-docs: $(VENV)/.ready  ## the docs' Python programs on a DRIVER, which may also be system-pocl
+	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
+	$(ON_DRIVER) $(BIN)/pytest -q -m docs
 
 test-scipy: $(VENV)/.ready  ## the installed SciPy's own tests of scipy.fft, on our backend
 	PYTHONPATH=tests $(BIN)/pytest -q -n auto -c /dev/null -p no:cacheprovider -p scipy_suite \
@@ -40,7 +48,7 @@ docs: $(VENV)/.ready  ## every picture and table in the docs, from results/refer
 	$(BIN)/python scripts/make_docs.py
 
 clean:
-	rm -rf $(VENV)
+	rm -rf $(VENV) $(LOWEST)
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -50,4 +58,11 @@ $(VENV)/.ready: pyproject.toml
 
 $(VENV)/.ready-dev: $(VENV)/.ready
 	$(BIN)/pip install -q -e '.[test,dev]'
+	touch $@
+
+$(LOWEST)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/pip install -q uv
+	$(LOWEST)/bin/uv pip install -q -p $(LOWEST) --resolution lowest-direct -e '.[test,mkl]'
+	sh scripts/install_vkfft.sh $(LOWEST)/bin/python
 	touch $@

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Usage: install_driver.sh PYTHON pocl3|pocl7|intel|rusticl|nvidia
-# Installs a driver for `make test-driver`. Its .icd file goes to .drivers/NAME/vendors, where no
-# other program finds it.
+# Usage: install_driver.sh PYTHON pocl3|pocl7|intel|rusticl|nvidia|system-pocl
+# Installs a driver for `make test-driver` or `test-docs`. Its .icd file goes to
+# .drivers/NAME/vendors, where no other program finds it.
 set -eu
 python=$1
 folder=$PWD/.drivers/$2
@@ -25,8 +25,15 @@ rusticl)
         exit 1
     fi
     ;;
+system-pocl)
+    library=libpocl.so.2
+    if ! "$python" -c "import ctypes; ctypes.CDLL('$library')" 2>/dev/null; then
+        echo "the system has no PoCL: run \`apt-get install pocl-opencl-icd\`" >&2
+        exit 1
+    fi
+    ;;
 *)
-    echo "unknown driver '$2': choose from pocl3, pocl7, intel, rusticl, nvidia" >&2
+    echo "unknown driver '$2': choose from pocl3, pocl7, intel, rusticl, nvidia, system-pocl" >&2
     exit 2
     ;;
 esac

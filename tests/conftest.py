@@ -30,6 +30,28 @@ def require():
     return check
 
 
+@pytest.fixture
+def bench_for(device, require, monkeypatch):
+    """`bench_for(name)` measures with that backend, on the device or the host as it needs."""
+    from fft_cases import quick_bench
+
+    from clbench.backends import registry
+    from clbench.measure.host import host_info
+
+    def make(name, cores=1, **settings):
+        backend = registry.get(name)
+        if name == "cufft" and not registry.runs_on(backend, device.info):
+            pytest.skip("needs an NVIDIA GPU")
+        require(not backend.missing(), name)
+        if backend.memory == "host":
+            # On cores that other tests share, FFTW's threads take minutes to plan.
+            monkeypatch.setattr("clbench.benchmarks.fft.benchmark.usable_cores", lambda: cores)
+            return quick_bench(host_info(), **settings)
+        return quick_bench(device.info, device, **settings)
+
+    return make
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         from clbench.opencl.devices.discover import discover

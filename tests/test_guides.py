@@ -79,6 +79,7 @@ def test_a_guide_leads_to_its_result(shell, tmp_path, guide, said):
     assert all(text in done.stdout + done.stderr for text in said)
 
 
+@pytest.mark.docs
 @pytest.mark.slow
 def test_the_fft_from_python():
     names = {}

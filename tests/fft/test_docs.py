@@ -6,6 +6,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.docs
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/fft-library.md", "docs/pipelines.md"])
 def test_the_examples_run(page):
