@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from clbench.opencl.program import Program
     from clbench.report.compare import Comparison, compare
     from clbench.report.export import export
-    from clbench.report.plots.plot import plot
+    from clbench.report.plot import plot
     from clbench.report.report import write_report
     from clbench.report.show import show
     from clbench.results.load import load
@@ -78,7 +78,7 @@ __getattr__ = lazy_names(
         "mpi_send": "clbench.mpi.arrays",
         "open_device": "clbench.opencl.devices.select",
         "ops": "clbench.ops",
-        "plot": "clbench.report.plots.plot",
+        "plot": "clbench.report.plot",
         "run": "clbench.api.commands.run",
         "show": "clbench.report.show",
         "timeit": "clbench.benchmarks.kernel.timing",

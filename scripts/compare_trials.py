@@ -19,7 +19,7 @@ import pandas as pd
 import clbench
 from clbench.results.case import Case
 from clbench.results.file import ResultFile, read
-from clbench.results.merge import merge
+from clbench.results.frame.merge import merge
 
 SIZES = "16..8192 100 120 240 360 480 720 1000 1080 1920 3000"
 GATE = "10%"

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from statistics import geometric_mean
 
+from clbench.analysis import traits
 from clbench.base.units import format_bytes, format_joules, format_seconds
-from clbench.report import labels
 from clbench.report.export import markdown_table, markdown_text
-from clbench.report.text import figure, listed
-from clbench.results.frame import (
+from clbench.report.text.words import figure, listed
+from clbench.results.frame.columns import (
     Row,
     grouped,
     host_to_host_rate,
@@ -67,11 +67,11 @@ def _cell(row: Row | None, write: Callable[[Row], str]) -> str:
 
 
 def _shapes(cases: Sequence[Row]) -> list[str]:
-    return list(dict.fromkeys(row.shape for row in sorted(cases, key=labels.size_order)))
+    return list(dict.fromkeys(row.shape for row in sorted(cases, key=traits.size_order)))
 
 
-def _values(cases: Sequence[Row], trait: labels.Trait) -> list[str]:
-    return sorted(set(map(trait, cases)), key=labels.usual_order)
+def _values(cases: Sequence[Row], trait: traits.Trait) -> list[str]:
+    return sorted(set(map(trait, cases)), key=traits.usual_order)
 
 
 def _peers(cases: Sequence[Row]) -> list[str]:
@@ -105,7 +105,7 @@ def _mean(ratios: Ratios) -> str:
 
 def _worst(ratios: Ratios, most: int = 1) -> str:
     lowest = sorted(ratios, key=ratios.__getitem__)[:most]
-    return ", ".join(f"{_times(ratios[shape])} at {labels.short_shape(shape)}" for shape in lowest)
+    return ", ".join(f"{_times(ratios[shape])} at {traits.short_shape(shape)}" for shape in lowest)
 
 
 def _largest_error(cases: Sequence[Row]) -> str:
@@ -116,7 +116,7 @@ def _largest_error(cases: Sequence[Row]) -> str:
 def _unmeasured(cases: Sequence[Row]) -> str:
     """A mean that leaves a shape out must say so."""
     groups = grouped((r for r in cases if r.status != "ok"), lambda r: (solver(r), r.status))
-    name = labels.namer(cases)
+    name = traits.namer(cases)
     parts = [
         f"{_name(backend)} is `{status}` at {listed(map(name, own), 12)}"
         for (backend, status), own in groups.items()
@@ -259,7 +259,7 @@ def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str
     ratios = speedups(list(best[0].values()), sides[1])
     body = [
         [
-            labels.short_shape(shape),
+            traits.short_shape(shape),
             *(f"{format_seconds(_time(b[shape]))} ({_name(b[shape].backend)})" for b in best),
             _times(ratios[shape]),
         ]

@@ -20,7 +20,7 @@ import docs_tables as tables
 
 import clbench
 from clbench.report.export import markdown_text
-from clbench.results.frame import Row, RunInfo, rows, run_infos
+from clbench.results.frame.columns import Row, RunInfo, rows, run_infos
 
 _BLOCK = re.compile(r"(<!-- begin ([\w-]+) -->\n)(.*?)(<!-- end \2 -->)", re.DOTALL)
 _PICTURE = re.compile(r"img/([\w-]+)\.png")

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     options = read_flags(AdviseOptions, args)
 
     def print_advice(frame: pd.DataFrame, whole: pd.DataFrame | None = None) -> None:
-        from clbench.report.advice import advice_lines
+        from clbench.report.text.advice import advice_lines
 
         candidates = list(map(shape_text, options.candidate_shapes()))
         lines = advice_lines(frame, options.shape_text, options.metric, candidates, whole)

@@ -6,21 +6,21 @@ from functools import cached_property
 
 import pandas as pd
 
+from clbench.analysis import gate
+from clbench.analysis.differences import differences
+from clbench.analysis.matching import choose_baseline, match
+from clbench.analysis.metrics import METRICS, has
+from clbench.analysis.speedups import Speedup, check_metric, flags, speedups
+from clbench.analysis.transfers import needs_no_copy, plus
 from clbench.base.errors import InputError
-from clbench.report.comparison_comment import comment
-from clbench.report.comparison_text import Wording
 from clbench.report.export import TABLES, table_bytes
 from clbench.report.output import Output, check_output, write
-from clbench.report.text import one_line
-from clbench.results import frame as frame_module
-from clbench.results import gate
+from clbench.report.text.comment import comment
+from clbench.report.text.comparison import Wording
+from clbench.report.text.words import one_line
+from clbench.results.frame import columns as frame_module
+from clbench.results.frame.where import Where
 from clbench.results.load import Source, load, load_some
-from clbench.results.matching import choose_baseline, match
-from clbench.results.metrics import METRICS, has
-from clbench.results.run_differences import differences
-from clbench.results.speedups import Speedup, check_metric, flags, speedups
-from clbench.results.transfers import needs_no_copy, plus
-from clbench.results.where import Where
 
 _FORMATS = sorted(TABLES, key=lambda suffix: suffix != ".md")
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from clbench.base.errors import InputError
 from clbench.report.output import Output, check_output, write
-from clbench.report.text import one_line
-from clbench.results.csv import guarded
-from clbench.results.frame import JSON_COLUMNS
+from clbench.report.text.words import one_line
+from clbench.results.frame.columns import JSON_COLUMNS
+from clbench.results.frame.where import Where
+from clbench.results.importers.csv import guarded
 from clbench.results.load import Source, load
-from clbench.results.where import Where
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _MARKDOWN = re.compile(r"[&<>\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")

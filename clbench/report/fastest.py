@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from clbench.base.units import format_seconds
-from clbench.report import labels
-from clbench.report.caveats import was_wrong
-from clbench.report.ranking import (
+from clbench.analysis import traits
+from clbench.analysis.inference import BEYOND_NOISE, leads
+from clbench.analysis.metrics import has
+from clbench.analysis.ranking import (
     Entrant,
     Margin,
     Race,
@@ -16,12 +16,12 @@ from clbench.report.ranking import (
     rank,
     rank_by_size,
 )
-from clbench.report.text import counted, figure, listed
-from clbench.results.frame import Row, batch_key, grouped, measured
-from clbench.results.inference import BEYOND_NOISE, leads
-from clbench.results.metrics import has
-from clbench.results.speedups import lead
-from clbench.results.transfers import PROBES, with_totals
+from clbench.analysis.speedups import lead
+from clbench.analysis.transfers import PROBES, with_totals
+from clbench.base.units import format_seconds
+from clbench.report.text.caveats import was_wrong
+from clbench.report.text.words import counted, figure, listed
+from clbench.results.frame.columns import Row, batch_key, grouped, measured
 
 _MOST_KINDS = 16
 _WORDS = {
@@ -45,7 +45,7 @@ def ranking_sentences(cases: Sequence[Row]) -> dict[str, list[str]]:
     found = {metric: list(contest.every_kind()) for metric, contest in contests.items()}
     times = found["time"]
     times += [] if times else unopposed(good, entrant, _MOST_KINDS)
-    times.append(f"These rankings are by time, without transfers ({labels.shared(good)}).")
+    times.append(f"These rankings are by time, without transfers ({traits.shared(good)}).")
     if contests["time"].kinds and any((row.rounds or 1) < 2 for row in good):
         times.append(ONE_ROUND)
     return found
@@ -67,7 +67,7 @@ class Contest:
         self.races = races_of(cases, entrant, metric)
         self.ranking = rank(self.races, metric) if self.races else None
         samples = list(map(_sample, self.races))
-        self._traits = [labels.TRAITS[name] for name in labels.varying(samples)]
+        self._traits = [traits.TRAITS[name] for name in traits.varying(samples)]
         if len(set(map(batch_key, samples))) > 1:
             self._traits.append(lambda row: f"batch {batch_key(row) or 'auto'}")
         kinds = grouped(self.races, lambda race: _kind(_sample(race))).values()
@@ -106,7 +106,7 @@ class Contest:
             ends = dict.fromkeys(_sample(ranking.races[end]).shape for end in (0, -1))
             outcome = self._outcome(ranking, len(races) if len(rankings) > 1 else 1, brief)
             if brief:
-                sizes = " to ".join(map(labels.short_shape, ends))
+                sizes = " to ".join(map(traits.short_shape, ends))
                 sizes = f"then {sizes}" if at else ", ".join(filter(None, (kind, sizes)))
             else:
                 sizes = f"{'From' if len(ends) > 1 else 'At'} {' to '.join(ends)}"
@@ -158,16 +158,16 @@ def unopposed(good: Sequence[Row], entrant: Callable[[Row], Entrant], most: int)
         best = max(own, key=lambda row: row.gflops if row.gflops > 0 else 0)
         speed = f"reaches {figure(best.gflops)} GFLOP/s"
         speed = speed if best.gflops > 0 else f"takes {format_seconds(best.time_s)}"
-        yield f"{one} {speed} at {labels.namer(own)(best)}, and had no rival."
+        yield f"{one} {speed} at {traits.namer(own)(best)}, and had no rival."
 
 
 def kind_order(row: Row) -> list[tuple[int, str]]:
     """The usual kind of case comes first."""
-    return [labels.usual_order(trait(row)) for trait in labels.TRAITS.values()]
+    return [traits.usual_order(trait(row)) for trait in traits.TRAITS.values()]
 
 
 def _kind(row: Row) -> tuple[object, ...]:
-    return labels.shared([row]), row.ndim, batch_key(row)
+    return traits.shared([row]), row.ndim, batch_key(row)
 
 
 def _sample(race: Race) -> Row:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from statistics import geometric_mean, median
 
-from clbench.report import labels
-from clbench.report.caveats import NOTES, all_verified, how_many
+from clbench.analysis import traits
 from clbench.report.fastest import ranking_sentences
 from clbench.report.same_model import same_model_sentences
-from clbench.report.text import counted, figure, listed
-from clbench.results.frame import (
+from clbench.report.text.caveats import NOTES, all_verified, how_many
+from clbench.report.text.words import counted, figure, listed
+from clbench.results.frame.columns import (
     BATCHED,
     Row,
     grouped,
@@ -29,7 +29,7 @@ _LONGEST_MESSAGE = 200
 def findings(cases: Sequence[Row]) -> dict[str, list[str]]:
     """Sentences under their headings. A heading with nothing to say is left out."""
     good = list(filter(measured, cases))
-    origin = labels.origin_namer(cases)
+    origin = traits.origin_namer(cases)
     rankings = ranking_sentences(cases)
     found = {
         "Fastest": rankings.get("time"),
@@ -50,7 +50,7 @@ def _some(sentences: Iterator[str]) -> list[str]:
     return every[:_MOST_SENTENCES] + [f"The table has {more:,} more like these."] * (more > 0)
 
 
-def _layout_costs(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
+def _layout_costs(good: Sequence[Row], origin: traits.Trait) -> Iterator[str]:
     def key(row: Row) -> tuple[object, ...]:
         return origin(row), row.backend, problem(row, without="layout")
 
@@ -68,7 +68,7 @@ def _layout_costs(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
             f"{layout.capitalize()} takes {abs(mean - 1):.0%} {'more' if mean >= 1 else 'less'} "
             f"time than interleaved with {backend} on {where} ({benchmark}, geometric mean of "
             f"{counted(len(group), 'case')}). At worst it takes {max(costs):.2f}x as long, at "
-            f"{labels.namer(group)(worst)}."
+            f"{traits.namer(group)(worst)}."
         )
 
 
@@ -77,7 +77,7 @@ def _transfer_share(row: Row) -> float:
     return float(1 - row.time_s / max(whole, row.time_s)) if known(whole) else float("nan")
 
 
-def _transfers(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
+def _transfers(good: Sequence[Row], origin: traits.Trait) -> Iterator[str]:
     moved = (r for r in good if r.benchmark in BATCHED and _transfer_share(r) > 0)
     for where, group in grouped(moved, origin).items():
         heavy = sorted((r for r in group if _transfer_share(r) > 0.5), key=attrgetter("points"))
@@ -96,7 +96,7 @@ def _transfers(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
         yield f"On {where}, the best rates are {listed(best, 8)}."
 
 
-def _peaks(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
+def _peaks(good: Sequence[Row], origin: traits.Trait) -> Iterator[str]:
     for where, group in grouped((r for r in good if known(r.copy_gbps)), origin).items():
         peaks = {row.precision: row.peak_gflops for row in group if known(row.peak_gflops)}
         rates = listed(f"{figure(peak)} GFLOP/s in {name}" for name, peak in peaks.items())
@@ -104,8 +104,8 @@ def _peaks(good: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
         yield f"{where} copies {figure(group[0].copy_gbps)} GB/s{arithmetic}."
 
 
-def _failures(cases: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
-    name = labels.namer(cases)
+def _failures(cases: Sequence[Row], origin: traits.Trait) -> Iterator[str]:
+    name = traits.namer(cases)
     failed = sorted((r for r in cases if r.status in FAILURES), key=lambda r: r.status != "wrong")
     if not failed and all_verified(cases):
         yield "No case was wrong, and none failed."
@@ -117,7 +117,7 @@ def _failures(cases: Sequence[Row], origin: labels.Trait) -> Iterator[str]:
 
 
 def _caveats(cases: Sequence[Row]) -> Iterator[str]:
-    name = labels.namer(cases)
+    name = traits.namer(cases)
     groups = {text: [row for row in cases if tag in tags(row)] for tag, text in NOTES.items()}
     groups["unsupported"] = [row for row in cases if row.status == "unsupported"]
     for text, group in groups.items():

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM
-from clbench.report.html import report_page, summary_page
 from clbench.report.output import Output, check_output, write, write_beside
-from clbench.report.plots.sheet import render
+from clbench.report.page.html import report_page, summary_page
+from clbench.report.plots.draw import render
 from clbench.report.summary import summarize
 from clbench.report.summary_formats import as_markdown, as_sheet
 from clbench.report.summary_page import Summary
-from clbench.results.frame import rows, run_infos
+from clbench.results.frame.columns import rows, run_infos
+from clbench.results.frame.where import Where, select
 from clbench.results.load import Source, load_some
-from clbench.results.where import Where, select
 
 _HTML = (".html", ".htm")
 _SUMMARY_ONLY = (".md", ".pdf")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from clbench.report.text import counted, listed
-from clbench.results.frame import Row, known
-from clbench.results.slow_devices import Standing, standings
+from clbench.analysis.slow_devices import Standing, standings
+from clbench.report.text.words import counted, listed
+from clbench.results.frame.columns import Row, known
 
 
 def same_model_sentences(cases: Sequence[Row]) -> Iterator[str]:

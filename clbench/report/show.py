@@ -1,11 +1,11 @@
 """`show`: results as text."""
 
-from clbench.report.kernel_table import kernel_lines, leg_lines
-from clbench.report.table import table_lines
-from clbench.report.text import wrap
-from clbench.results.frame import rows
+from clbench.report.text.breakdown import kernel_lines, leg_lines
+from clbench.report.text.sections import table_lines
+from clbench.report.text.words import wrap
+from clbench.results.frame.columns import rows
+from clbench.results.frame.where import Where
 from clbench.results.load import Source, load_some
-from clbench.results.where import Where
 
 
 def show(*sources: Source, where: Where = None, kernels: bool = False) -> None:

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from operator import attrgetter
 
+from clbench.analysis import traits as traits_module
+from clbench.analysis.ranking import Entrant, Ranking, best_first, entrant_namer
+from clbench.analysis.transfers import NO_COPY, PROBES, with_totals
 from clbench.base.units import format_joules
-from clbench.report import labels
-from clbench.report.caveats import caveats
 from clbench.report.fastest import ONE_ROUND, Contest, contests_of, kind_order, unopposed
 from clbench.report.plots.overview import Overview
-from clbench.report.ranking import Entrant, Ranking, best_first, entrant_namer
 from clbench.report.summary_page import Summary, Table, Verdict, has_room
-from clbench.report.text import counted, figure, listed, one_line, shortened
-from clbench.results.frame import (
+from clbench.report.text.caveats import caveats
+from clbench.report.text.words import counted, figure, listed, one_line, shortened
+from clbench.results.frame.columns import (
     Row,
     RunInfo,
     batch_key,
@@ -23,7 +24,6 @@ from clbench.results.frame import (
     problem,
     tags,
 )
-from clbench.results.transfers import NO_COPY, PROBES, with_totals
 
 _HEADINGS = {"time": "Without transfers", "total": "With transfers", "energy": "Energy"}
 _COLUMNS = {"time": "time", "total": "with transfers", "energy": "energy"}
@@ -79,7 +79,7 @@ def summarize(
 
 def _scope(cases: Sequence[Row]) -> str:
     devices = counted(len({row.device for row in cases}), "device")
-    (kind,) = shortened([labels.shared(cases)], _LONGEST_SCOPE).values()
+    (kind,) = shortened([traits_module.shared(cases)], _LONGEST_SCOPE).values()
     return f"{counted(len(cases), 'case')} on {devices} ({kind})"
 
 
@@ -142,7 +142,7 @@ def _overview(
     good: Sequence[Row], entrant: _Namer, order: Sequence[Entrant], totals: bool
 ) -> Overview | None:
     """The kind of case that most devices ran, and each device's best library before any second."""
-    kinds = grouped(good, lambda row: (labels.shared([row]), row.ndim))
+    kinds = grouped(good, lambda row: (traits_module.shared([row]), row.ndim))
     if not kinds:
         return None
 
@@ -156,7 +156,7 @@ def _overview(
     own = grouped(cases, entrant)
     present = [one for one in order if one in own]
     chosen = list(dict.fromkeys([*_best_of_each_device(present), *present]))[:_MOST_CURVES]
-    (caption,) = shortened([labels.shared(cases)], _LONGEST_SCOPE).values()
+    (caption,) = shortened([traits_module.shared(cases)], _LONGEST_SCOPE).values()
     batches = listed((str(batch_key(row) or "auto") for row in cases), 3)
     caption += f", {cases[0].ndim}D, batch {batches}"
     if len(chosen) < len(present):
@@ -191,8 +191,8 @@ def _bases(based: Sequence[tuple[Row, str]], entrant: _Namer) -> Iterator[str]:
 
 
 def _differences(ours: Sequence[Row], theirs: Sequence[Row]) -> str:
-    traits: dict[str, labels.Trait] = {
-        **labels.TRAITS,
+    traits: dict[str, traits_module.Trait] = {
+        **traits_module.TRAITS,
         "batch": lambda row: str(batch_key(row) or "auto"),
         "size": attrgetter("shape"),
     }
@@ -207,6 +207,6 @@ def _differences(ours: Sequence[Row], theirs: Sequence[Row]) -> str:
 def _lone_energy(good: Sequence[Row], entrant: _Namer) -> Iterator[str]:
     metered = grouped((row for row in good if row.energy_j > 0), entrant)
     for one, own in list(metered.items())[:_MOST_UNOPPOSED]:
-        row = max(own, key=labels.size_order)
+        row = max(own, key=traits_module.size_order)
         energy = format_joules(per_item(row, row.energy_j))
         yield f"{one} uses {energy} at {row.shape}."

@@ -10,6 +10,7 @@ from matplotlib.transforms import Affine2D
 
 from clbench.report.export import markdown_table, markdown_text
 from clbench.report.plots.series import GREY
+from clbench.report.plots.typography import FONT
 from clbench.report.summary_page import (
     PLOT_HEIGHT,
     TEXT_COLUMNS,
@@ -18,7 +19,6 @@ from clbench.report.summary_page import (
     Summary,
     typeset,
 )
-from clbench.report.typography import FONT
 
 _A4 = 595.3, 841.9  # points
 _TOP = 45

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from clbench.report.plots.overview import INCHES, Overview
-from clbench.report.typography import ems, wrapped
+from clbench.report.plots.typography import ems, wrapped
 
 TITLE = "Which device and library?"
 WIDTH, PLOT_HEIGHT = (72 * inches for inches in INCHES)

@@ -12,11 +12,12 @@ import pandas as pd
 from clbench.base.decoding import text_of_bytes
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM
-from clbench.results import csv, file, gearshifft, pyvkfft, table_file, typed_tables
-from clbench.results import frame as frame_module
-from clbench.results.merge import merge
+from clbench.results import file, typed_tables
+from clbench.results.frame import columns as frame_module
+from clbench.results.frame.merge import merge
+from clbench.results.frame.where import Where, select
+from clbench.results.importers import csv, exports, gearshifft, pyvkfft
 from clbench.results.record import Measured, Run
-from clbench.results.where import Where, select
 
 Source = str | os.PathLike[str] | pd.DataFrame | Measured
 
@@ -84,7 +85,7 @@ def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
     text = text_of_bytes(start)
     if text.lstrip()[:1] in ("{", ""):
         return _read_results(stream, name)
-    for reader in (table_file, gearshifft):
+    for reader in (exports, gearshifft):
         if csv.read_header(text, reader.HEADER):
             table = csv.read_table(text_of_bytes(stream.read()), name, reader.HEADER)
             frame: pd.DataFrame = reader.read(table)
@@ -93,7 +94,7 @@ def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
         return typed_tables.read_json(text_of_bytes(stream.read()), name)
     raise InputError(
         f"{name!r} is not a clbench result file: name one, or its CSV, JSON or Parquet export "
-        f"(with the columns {', '.join(sorted(table_file.HEADER))}), a gearshifft CSV file or a "
+        f"(with the columns {', '.join(sorted(exports.HEADER))}), a gearshifft CSV file or a "
         "pyvkfft-benchmark database"
     )
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from clbench.base.errors import InputError
-from clbench.results import frame as frame_module
-from clbench.results import table_file
-from clbench.results.csv import Table, guarded
+from clbench.results.frame import columns as frame_module
+from clbench.results.importers import exports
+from clbench.results.importers.csv import Table, guarded
 
 PARQUET_MAGIC = b"PAR1"
 
@@ -20,7 +20,7 @@ def read_json(text: str, name: str) -> pd.DataFrame:
         columns = dict.fromkeys(key for case in cases for key in case.keys())  # noqa: SIM118
     except (ValueError, AttributeError, RecursionError) as error:
         raise InputError(f"{name!r} is no JSON list of cases ({error}): export it again") from None
-    wanted = columns or table_file.HEADER
+    wanted = columns or exports.HEADER
     return _read({key: [case.get(key) for case in cases] for key in wanted}, len(cases), name)
 
 
@@ -37,10 +37,10 @@ def read_parquet(data: bytes, name: str) -> pd.DataFrame:
 
 
 def _read(columns: Mapping[str, Sequence[object]], count: int, name: str) -> pd.DataFrame:
-    if missing := sorted(table_file.HEADER - columns.keys()):
+    if missing := sorted(exports.HEADER - columns.keys()):
         raise InputError(f"{name!r} has no column {missing[0]!r}: name an export of results")
     cells = {key: [_cell(value, key) for value in values] for key, values in columns.items()}
-    return table_file.read(Table(name, [], cells, range(1, count + 1), "case"))
+    return exports.read(Table(name, [], cells, range(1, count + 1), "case"))
 
 
 def _cell(value: object, column: str) -> str:

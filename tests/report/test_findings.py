@@ -2,7 +2,7 @@ from made_up import fft, rounds, write
 
 import clbench
 from clbench.report.findings import findings
-from clbench.results.frame import rows
+from clbench.results.frame.columns import rows
 
 
 def found(tmp_path, records, **options):

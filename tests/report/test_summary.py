@@ -12,7 +12,7 @@ import clbench
 from clbench.report.summary import summarize
 from clbench.report.summary_formats import as_markdown, as_sheet
 from clbench.report.summary_page import typeset
-from clbench.results.frame import rows
+from clbench.results.frame.columns import rows
 
 IMPORTED = ("imported: from gearshifft",)
 

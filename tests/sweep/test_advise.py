@@ -7,7 +7,7 @@ from sweeping import QUICK, finish, records, start
 
 import clbench
 from clbench.base.integers import is_smooth
-from clbench.report.advice import advice_lines
+from clbench.report.text.advice import advice_lines
 from clbench.sweep.padding import next_length, padded_for, padded_shapes
 
 

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from clbench.base.errors import InputError
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Point, draw_curves
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import GREY, Arrangement
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.results.frame import Row, known
+from clbench.results.frame.columns import Row, known
 
 OPTIONS = ()
 _HIGHEST = 1e40  # the error of a wrong case can be large enough to overflow an axis

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
-from clbench.report.labels import origin_namer
+from clbench.analysis.metrics import has
+from clbench.analysis.traits import origin_namer
+from clbench.report.plots.draw import MOST_VECTOR_MARKS, Sheet
 from clbench.report.plots.series import Series
-from clbench.report.plots.sheet import MOST_VECTOR_MARKS, Sheet
-from clbench.report.text import listed
-from clbench.results.frame import BATCHED, Row, batch_key, grouped, known
-from clbench.results.metrics import has
+from clbench.report.text.words import listed
+from clbench.results.frame.columns import BATCHED, Row, batch_key, grouped, known
 
 Place = Callable[[Row], float]
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from clbench.analysis.speedups import check_metric
 from clbench.base.units import format_joules
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Point, draw_curves, having
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import Arrangement
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.results.frame import BATCHED, Row, per_item
-from clbench.results.speedups import check_metric
+from clbench.results.frame.columns import BATCHED, Row, per_item
 
 OPTIONS = ()
 

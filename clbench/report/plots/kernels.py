@@ -7,14 +7,14 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from clbench.base.errors import InputError
-from clbench.report.kernel_table import parts
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Place
+from clbench.report.plots.draw import MOST_VECTOR_MARKS, Sheet
 from clbench.report.plots.series import COLOURS, GREY, Arrangement, subject
-from clbench.report.plots.sheet import MOST_VECTOR_MARKS, Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.report.text import listed, one_line
-from clbench.results.frame import Row
+from clbench.report.text.breakdown import parts
+from clbench.report.text.words import listed, one_line
+from clbench.results.frame.columns import Row
 
 OPTIONS = ()
 _NAMED_BARS_PER_INCH = 5

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure, SubFigure
 
+from clbench.analysis.metrics import has
 from clbench.base.units import format_seconds
 from clbench.report.plots import UNITS, Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Point, draw_curves
+from clbench.report.plots.draw import Picture, Sheet
 from clbench.report.plots.series import numbered
-from clbench.report.plots.sheet import Picture, Sheet
-from clbench.report.plots.size_axis import size_axis
 from clbench.report.plots.throughput import rate, usual_unit
 from clbench.report.plots.time import duration
-from clbench.results.frame import Row
-from clbench.results.metrics import has
+from clbench.results.frame.columns import Row
 
 INCHES = 7.1, 2.75
 

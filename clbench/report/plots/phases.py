@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 
 from clbench.base.units import format_seconds
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Point, draw_curves
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import GREY, Arrangement, numbered
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.results.frame import Row
+from clbench.results.frame.columns import Row
 
 OPTIONS = ()
 _PHASES = {

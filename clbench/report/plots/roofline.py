@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from clbench.base.errors import InputError
 from clbench.report.plots import Request
+from clbench.report.plots.draw import MOST_VECTOR_MARKS, Sheet, log_ticks
 from clbench.report.plots.series import GREY, Arrangement
-from clbench.report.plots.sheet import MOST_VECTOR_MARKS, Sheet, log_ticks
-from clbench.report.text import figure
-from clbench.results.frame import Row, grouped, known
+from clbench.report.text.words import figure
+from clbench.results.frame.columns import Row, grouped, known
 
 OPTIONS = ()
 

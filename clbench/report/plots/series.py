@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clbench.report import labels
-from clbench.report.labels import TRAITS, Trait
-from clbench.results.frame import BATCHED, Row, end_to_end, grouped, solver
+from clbench.analysis import traits as traits_module
+from clbench.analysis.traits import TRAITS, Trait
+from clbench.results.frame.columns import BATCHED, Row, end_to_end, grouped, solver
 
 # Okabe and Ito's palette for colour-blind readers, with a wine red for its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#333333")
@@ -91,7 +91,7 @@ class Arrangement:
     """Deals cases out to series and panels. `alone` gives each series a panel of its own."""
 
     def __init__(self, cases: Sequence[Row], alone: bool = False, **traits: Trait) -> None:
-        self.origin = labels.origin_namer(cases, brief=True)
+        self.origin = traits_module.origin_namer(cases, brief=True)
         self._origins = list(dict.fromkeys(map(self.origin, cases)))
         self._several_layouts = len(set(map(_series_layout, cases)) - {""}) > 1
         self._series: dict[tuple[str, str, str], Series] = {}
@@ -109,7 +109,7 @@ class Arrangement:
             self._traits.update(subject=subject, layout=TRAITS["layout"])
         if self._origin_panels and len(self._origins) > 1:
             self._traits["origin"] = self.origin
-        self._varying = labels.varying(cases, self._traits)
+        self._varying = traits_module.varying(cases, self._traits)
         same = [
             trait(cases[0]) for name, trait in self._traits.items() if name not in self._varying
         ]
@@ -120,7 +120,7 @@ class Arrangement:
     def panels(self, items: Sequence[Any], case: Callable[[Any], Row]) -> dict[str, list[Any]]:
         traits = [self._traits[name] for name in self._varying]
         groups = grouped(items, lambda item: tuple(trait(case(item)) for trait in traits))
-        order = sorted(groups, key=lambda values: list(map(labels.usual_order, values)))
+        order = sorted(groups, key=lambda values: list(map(traits_module.usual_order, values)))
         return {", ".join(filter(None, values)): groups[values] for values in order}
 
     def series(self, row: Row) -> Series:
@@ -158,7 +158,7 @@ def _slots(cases: Sequence[Row]) -> dict[str, int]:
         key = name if row.benchmark in _NAMED_BY_OPERATION else row.backend
         hashed = len(COLOURS) + zlib.crc32(key.encode(errors="replace")) % _UNNAMED_SLOTS
         wishes[name] = _SLOTS.get(key, hashed)
-    names = sorted(wishes, key=lambda name: (name not in _SLOTS, labels.usual_order(name)))
+    names = sorted(wishes, key=lambda name: (name not in _SLOTS, traits_module.usual_order(name)))
     slots = {own[0]: wish for wish, own in grouped(names, wishes.__getitem__).items()}
     free = (slot for slot in itertools.count() if slot not in wishes.values())
     return {name: slots[name] if name in slots else next(free) for name in names}

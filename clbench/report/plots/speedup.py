@@ -7,18 +7,18 @@ from operator import attrgetter
 
 from matplotlib.figure import Figure
 
+from clbench.analysis.matching import SIDES, Match, choose_baseline, match
+from clbench.analysis.metrics import METRICS
+from clbench.analysis.speedups import speedups
+from clbench.analysis.traits import usual_order
 from clbench.base.errors import InputError
-from clbench.report.labels import usual_order
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Point, case_of, draw_curves
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import GREY, Arrangement
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.report.text import listed
-from clbench.results.frame import Row, grouped, solver
-from clbench.results.matching import SIDES, Match, choose_baseline, match
-from clbench.results.metrics import METRICS
-from clbench.results.speedups import speedups
+from clbench.report.text.words import listed
+from clbench.results.frame.columns import Row, grouped, solver
 
 OPTIONS = ("metric", "by", "baseline")
 

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from clbench.report.plots import UNITS, Request
 from clbench.report.plots import time as time_module
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Place, Point, draw_curves, having
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import GREY, Arrangement, Series
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.results.frame import Row, grouped, known, measured
+from clbench.results.frame.columns import Row, grouped, known, measured
 
 OPTIONS = ("metric", "unit")
 _AMOUNTS = {"gflops": "flops", "gbps": "bytes"}

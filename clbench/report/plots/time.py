@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from clbench.base.units import format_seconds
 from clbench.report.plots import Request
+from clbench.report.plots.axes import size_axis
 from clbench.report.plots.curves import Place, Point, draw_curves, having
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import Arrangement, Series
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import size_axis
-from clbench.results.frame import BATCHED, Row, per_item
+from clbench.results.frame.columns import BATCHED, Row, per_item
 
 OPTIONS = ("metric",)
 

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 
 from clbench.base.errors import InputError
 from clbench.report.plots import Request
+from clbench.report.plots.axes import bytes_axis
 from clbench.report.plots.curves import Place, draw_curves
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import Arrangement
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import bytes_axis
 from clbench.report.plots.throughput import rate
-from clbench.report.text import listed
-from clbench.results.frame import Row, known
+from clbench.report.text.words import listed
+from clbench.results.frame.columns import Row, known
 
 OPTIONS = ()
 

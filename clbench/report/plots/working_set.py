@@ -6,16 +6,16 @@ from operator import attrgetter
 
 from matplotlib.figure import Figure
 
+from clbench.analysis.traits import size_order
 from clbench.base.errors import InputError
 from clbench.fft.model.problem import Problem
-from clbench.report.labels import size_order
 from clbench.report.plots import UNITS, Request
+from clbench.report.plots.axes import bytes_axis
 from clbench.report.plots.curves import draw_curves, having
+from clbench.report.plots.draw import Sheet
 from clbench.report.plots.series import Arrangement
-from clbench.report.plots.sheet import Sheet
-from clbench.report.plots.size_axis import bytes_axis
 from clbench.report.plots.throughput import rate
-from clbench.results.frame import BATCHED, Row, axes_of, lengths, param
+from clbench.results.frame.columns import BATCHED, Row, axes_of, lengths, param
 
 OPTIONS = ("metric", "unit")
 

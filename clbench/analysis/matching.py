@@ -1,0 +1,222 @@
+"""Which case is set against which, when runs, backends, layouts or devices are compared."""
+
+import contextlib
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from clbench.analysis.metrics import amount, has
+from clbench.base.errors import InputError
+from clbench.results.frame.columns import (
+    CASE_COLUMNS,
+    Row,
+    batch_key,
+    end_to_end,
+    grouped,
+    problem,
+    solver,
+)
+
+_Index = dict[tuple[Any, ...], list[Row]]
+
+SIDES: dict[str, Callable[[Row], str]] = {
+    "run": attrgetter("run"),
+    # Converting is how a library serves a layout that it lacks. The pair is flagged.
+    "backend": lambda row: solver(row, conversion=False),
+    "layout": attrgetter("layout"),
+    "device": attrgetter("device"),
+}
+
+
+@dataclass(frozen=True)
+class Match:
+    """A case of one side and the baseline's like case. Either may be missing."""
+
+    side: str
+    baseline: Row | None
+    other: Row | None
+    fastest: bool = False  # each is its side's best, of whatever backend
+
+    @property
+    def backend(self) -> str:
+        return "the fastest" if self.fastest else str(self.case.backend)
+
+    @property
+    def case(self) -> Row:
+        return self.other or self.baseline
+
+
+def choose_baseline(cases: Sequence[Row], by: str | None, name: str | None) -> tuple[str, str]:
+    """What to compare by, and the baseline's full name. `name` alone is enough to tell both."""
+    if by is not None and by not in SIDES:
+        raise InputError(f"cannot compare by {by!r}: choose from {', '.join(SIDES)}")
+    kinds = [by] if by else list(SIDES) if name else ["run"]
+    sides = {kind: list(dict.fromkeys(filter(None, map(SIDES[kind], cases)))) for kind in kinds}
+    by, baseline = _find(sides, name) if name else (kinds[0], next(iter(sides[kinds[0]]), ""))
+    if len(sides[by]) < 2:
+        fix = _instead(cases, by, name) or f"Measure a second {by}, and name both files"
+        raise InputError(f"there is only one {by} ({baseline or 'none'}) to compare. {fix}")
+    return by, baseline
+
+
+def _find(sides: dict[str, list[str]], name: str) -> tuple[str, str]:
+    wanted = name.casefold()
+    # A lone run may be named after one of its backends.
+    kinds = sorted(sides, key=lambda kind: len(sides[kind]) < 2)
+    every = [(kind, side) for kind in kinds for side in sides[kind]]
+    for found in (
+        [pair for pair in every if pair[1] == name][:1],
+        [pair for pair in every if pair[1].casefold() == wanted],
+        [pair for pair in every if wanted in pair[1].casefold()],
+    ):
+        if len(found) == 1:
+            return found[0]
+    choices = ", ".join(side for _, side in found or every)
+    raise InputError(
+        f"{'more than one' if found else 'no'} {' or '.join(sides)} matches the baseline "
+        f"{name!r}: choose from {choices}"
+    )
+
+
+def match(
+    cases: Sequence[Row], by: str, baseline: str, metric: str = "time", strict: bool = False
+) -> list[Match]:
+    """Runs or devices that share no backend are matched by their fastest, unless `strict`."""
+    matches = _matches(cases, by, baseline, metric, strict)
+    if name := _unmatched(matches, by):
+        first, side = ([row for row in cases if SIDES[by](row) == n] for n in (baseline, name))
+        fix = _instead(cases, by, strict=strict) or "Run the same sweep on both"
+        if strict and not _unmatched(_matches(cases, by, baseline, metric, False), by):
+            fix = "The gate needs like backends: leave out --fail-if-slower to compare the fastest"
+        why = _why_unlike(first, side, by)
+        raise InputError(f"{baseline} and {name} have no case in common: {why}. {fix}")
+    return matches
+
+
+def _matches(
+    cases: Sequence[Row], by: str, baseline: str, metric: str, strict: bool
+) -> list[Match]:
+    sides = grouped((row for row in cases if SIDES[by](row)), SIDES[by])
+    first = sides.pop(baseline)
+
+    def paired(name: str, index: Callable[[Sequence[Row]], _Index], fastest: bool) -> list[Match]:
+        pairs = _device_pairs(first, sides[name]) if by == "run" else [(first, sides[name])]
+        return [
+            Match(name, old, new, fastest)
+            for wanted, found in (map(index, pair) for pair in pairs)
+            for key in wanted | found
+            for old, new in _pairs(wanted.get(key, []), found.get(key, []))
+        ]
+
+    def timed(found: Sequence[Match]) -> bool:
+        return any(has(one.baseline, metric) and has(one.other, metric) for one in found)
+
+    matches = []
+    for name in sides:
+        found = paired(name, lambda side: _by_key(side, by), False)
+        if by in ("run", "device") and not (strict or timed(found)):
+            best = paired(name, lambda side: _fastest(side, metric), True)
+            found = best if timed(best) else found
+        matches += found
+    return matches
+
+
+def _pairs(ours: Sequence[Row], theirs: Sequence[Row]) -> list[tuple[Row | None, Row | None]]:
+    """The rows of one case on two sides. No third run changes what two runs' rows make."""
+    left, right = (grouped(side, attrgetter("run")) for side in (ours, theirs))
+    pairs: list[tuple[Row | None, Row | None]] = []
+    for old, new in itertools.product(left, right):
+        if old == new or old not in right or new not in left:  # else each run has its own pair
+            every = list(itertools.product(left[old], right[new]))
+            alike = [p for p in every if len({end_to_end(row.params) for row in p} - {""}) < 2]
+            pairs += alike or every
+    paired = {id(row) for pair in pairs for row in pair}
+    pairs += [(row, None) for row in ours if id(row) not in paired]
+    return pairs + [(None, row) for row in theirs if id(row) not in paired]
+
+
+def _fastest(side: Sequence[Row], metric: str) -> _Index:
+    def cost(row: Row) -> float:
+        return amount(row, metric) if has(row, metric) else math.inf
+
+    rivals = grouped(side, lambda row: (problem(row), row.run))
+    return grouped((min(rows, key=cost) for rows in rivals.values()), problem)
+
+
+def _unmatched(matches: Sequence[Match], by: str) -> str:
+    """A backend or layout may well stand apart from the rest, but a whole run is a mistake."""
+    matched = {one.side for one in matches if one.baseline and one.other}
+    apart = (one.side for one in matches if one.side not in matched)
+    return next(apart, "") if by == "run" or not matched else ""
+
+
+def _instead(
+    cases: Sequence[Row], by: str, baseline: str | None = None, strict: bool = False
+) -> str:
+    """Only what would work is suggested."""
+
+    def works(kind: str) -> bool:
+        first, *others = dict.fromkeys(filter(None, map(SIDES[kind], cases))) or [""]
+        with contextlib.suppress(InputError):
+            return bool(others) and not _unmatched(
+                _matches(cases, kind, first, "time", strict), kind
+            )
+        return False
+
+    flags = " or ".join(f"--by {kind}" for kind in SIDES if kind != by and works(kind))
+    return flags and f"Try {flags}" + ", without --baseline" * bool(baseline)
+
+
+def _key(row: Row, by: str) -> tuple[Any, ...]:
+    backend = "" if by == "backend" else solver(row, conversion=by != "layout")
+    device = row.device if by in ("backend", "layout") else ""
+    return *problem(row, by), backend, device
+
+
+def _by_key(side: Sequence[Row], by: str) -> _Index:
+    seen: dict[tuple[Any, ...], Row] = {}
+    for row in side:
+        if seen.setdefault((_key(row, by), row.run, end_to_end(row.params)), row) is not row:
+            raise InputError(
+                f"{row.backend} at {row.shape} appears twice in run {row.run}: "
+                "keep one of them with --where"
+            )
+    return grouped(side, lambda row: _key(row, by))
+
+
+def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[list[Row], ...]]:
+    """Devices are paired by label, then by model, then by kind, and then if only one is left."""
+    ours, theirs = (grouped(cases, attrgetter("device")) for cases in (first, side))
+    paired = False
+    for column in ("device", "device_model", "device_kind", None):
+        left, right = (
+            grouped(devices, lambda label: column and getattr(devices[label][0], column))  # noqa: B023
+            for devices in (ours, theirs)
+        )
+        for value, labels in left.items():
+            if len(labels) == len(right.get(value, ())) == 1:
+                paired = True
+                yield ours.pop(labels[0]), theirs.pop(right[value][0])
+    if not paired and len(ours) == 1:
+        yield from ((list(first), cases) for cases in theirs.values())
+        return
+    yield from ((cases, []) for cases in ours.values())
+    yield from (([], cases) for cases in theirs.values())
+
+
+def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
+    reasons: list[str] = []
+    columns = [name for name in (*CASE_COLUMNS, "device") if name != by]
+    for name in columns:
+        read = (lambda row: batch_key(row) or "auto") if name == "batch" else attrgetter(name)
+        left, right = (Counter(str(read(row)) or "none" for row in rows) for rows in (first, side))
+        if not left.keys() & right.keys() and not (name == "device" and by == "run" and reasons):
+            shown = (", ".join(list(values)[:4]) for values in (left, right))
+            reasons.append(f"{name} ({' against '.join(shown)})")
+    if not reasons:
+        return "no two of their cases agree in every case column"
+    return f"they differ in {' and '.join(reasons)}"

@@ -1,0 +1,85 @@
+"""The time from host to host, for the cases whose files have measured what it takes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import median
+
+import numpy as np
+
+from clbench.results.frame.columns import (
+    Row,
+    RunInfo,
+    end_to_end,
+    grouped,
+    known,
+    measured,
+    param,
+    tags,
+)
+
+PROBES = ("transfer", "peak")  # these describe a device, and solve no problem
+NO_COPY = "no copy, as it works in the host's memory"
+_FURTHEST = 4  # a copy's rate stands for arrays this many times larger or smaller
+
+
+def with_totals(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[tuple[Row, str]]:
+    """Each case with its `total_s` if that can be known, and what the figure rests on.
+
+    The single pageable copy behind `upload_s` is never used: it can be ten times too slow.
+    """
+    devices = grouped(filter(measured, cases), lambda row: (row.device, row.host))
+    rates = {device: _seconds_per_byte(own) for device, own in devices.items()}
+
+    def completed(row: Row) -> tuple[Row, str]:
+        if not measured(row) or row.benchmark in PROBES:
+            return row, ""
+        if needs_no_copy(row, infos):
+            return plus(row, 0), NO_COPY
+        if known(row.total_s):
+            return row, f"{end_to_end(row.params)} trips, timed end to end".strip()
+        if "imported" in tags(row) and known(row.upload_s + row.download_s):
+            return plus(row, row.upload_s + row.download_s), "the copies that its own tool timed"
+        for memory, known_rates in rates[row.device, row.host].items():
+            if min(known_rates) / _FURTHEST <= row.bytes <= max(known_rates) * _FURTHEST:
+                sizes, costs = zip(*sorted(known_rates.items()), strict=True)
+                cost = float(np.interp(math.log(row.bytes), np.log(sizes), costs))
+                return plus(row, cost * row.bytes), f"the rate of its timed {memory} copies"
+        return row, ""
+
+    return list(map(completed, cases))
+
+
+def needs_no_copy(row: Row, infos: Mapping[str, RunInfo]) -> bool:
+    device = infos.get(row.run, {}).get("devices", {}).get(row.device, {})
+    host_library = row.timer == "host" and not known(row.upload_s) and "imported" not in tags(row)
+    return host_library or row.device_kind == "cpu" or bool(device.get("unified_memory"))
+
+
+def plus(row: Row, copies: float) -> Row:
+    """The case with a total of its time and `copies` seconds."""
+    return row._replace(
+        total_s=row.time_s + copies,
+        total_lo_s=row.time_lo_s + copies,
+        total_hi_s=row.time_hi_s + copies,
+        round_totals="" if copies else row.round_times,
+    )
+
+
+def _seconds_per_byte(cases: Sequence[Row]) -> dict[str, dict[float, float]]:
+    """Of one device, by kind of memory and then by the bytes of both directions together."""
+    found = {}
+    for memory in ("pinned", "pageable"):
+        copies = (r for r in cases if r.benchmark == "transfer" and r.params == f"memory={memory}")
+        costs = [
+            (2 * size, (median(up) + median(down)) / (2 * size))
+            for size, own in grouped((r for r in copies if r.bytes > 0), lambda r: r.bytes).items()
+            if (up := [r.time_s for r in own if r.operation == "upload"])
+            and (down := [r.time_s for r in own if r.operation == "download"])
+        ]
+        trips = (r for r in cases if param(r.params, "end_to_end") == memory and r.bytes > 0)
+        costs += [
+            (r.bytes, (r.total_s - r.time_s) / r.bytes) for r in trips if r.total_s > r.time_s
+        ]
+        if by_size := grouped(costs, lambda pair: pair[0]):
+            found[memory] = {size: median(c for _, c in own) for size, own in by_size.items()}
+    return found
