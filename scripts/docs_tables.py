@@ -5,19 +5,10 @@ from statistics import geometric_mean
 
 from clbench.analysis import traits
 from clbench.base.units import format_bytes, format_joules, format_seconds
-from clbench.report.export import markdown_table, markdown_text
+from clbench.report.table import Table, titled
+from clbench.report.text.markdown import escaped, table_text
 from clbench.report.text.words import figure, listed
-from clbench.results.frame.columns import (
-    Row,
-    grouped,
-    host_to_host_rate,
-    known,
-    measured,
-    per_item,
-    problem,
-    solver,
-    tags,
-)
+from clbench.results.frame.row import Row, grouped, known
 
 OURS = "builtin"
 NAMES = {
@@ -47,11 +38,22 @@ def having(cases: Sequence[Row], **values: object) -> list[Row]:
 
 
 def _table(header: Sequence[str], body: Sequence[Sequence[str]], text_columns: int = 1) -> str:
-    return markdown_table(header, body, [at >= text_columns for at in range(len(header))])
+    return table_text(Table(titled(header, text_columns), body), marked_up=True)
+
+
+def _measured(row: Row) -> bool:
+    return row.measured
+
+
+def _short(shape: str) -> str:
+    """`2^10` for a long power of two, and otherwise the shape itself."""
+    if shape.isdecimal() and int(shape) >= 1024 and int(shape).bit_count() == 1:
+        return f"2^{int(shape).bit_length() - 1}"
+    return shape
 
 
 def _time(row: Row) -> float:
-    return per_item(row, row.time_s)
+    return row.per_item(row.time_s)
 
 
 def _times(value: float) -> str:
@@ -63,7 +65,7 @@ def _name(backend: str) -> str:
 
 
 def _cell(row: Row | None, write: Callable[[Row], str]) -> str:
-    return "" if row is None else write(row) if measured(row) else row.status
+    return "" if row is None else write(row) if row.measured else row.status
 
 
 def _shapes(cases: Sequence[Row]) -> list[str]:
@@ -75,7 +77,7 @@ def _values(cases: Sequence[Row], trait: traits.Trait) -> list[str]:
 
 
 def _peers(cases: Sequence[Row]) -> list[str]:
-    backends = _values(list(filter(measured, cases)), lambda row: row.backend)
+    backends = _values(list(filter(_measured, cases)), lambda row: row.backend)
     return [name for name in backends if name != OURS]
 
 
@@ -87,11 +89,11 @@ def _by_precision(cases: Sequence[Row]) -> dict[str, list[Row]]:
 
 def speedups(ours: Sequence[Row], theirs: Sequence[Row]) -> Ratios:
     """Over the fastest of `theirs`, at each shape that both sides measured."""
-    rivals = grouped(filter(measured, theirs), lambda row: row.shape)
+    rivals = grouped(filter(_measured, theirs), lambda row: row.shape)
     return {
         row.shape: min(map(_time, rivals[row.shape])) / _time(row)
         for row in ours
-        if measured(row) and row.shape in rivals
+        if row.measured and row.shape in rivals
     }
 
 
@@ -105,7 +107,7 @@ def _mean(ratios: Ratios) -> str:
 
 def _worst(ratios: Ratios, most: int = 1) -> str:
     lowest = sorted(ratios, key=ratios.__getitem__)[:most]
-    return ", ".join(f"{_times(ratios[shape])} at {traits.short_shape(shape)}" for shape in lowest)
+    return ", ".join(f"{_times(ratios[shape])} at {_short(shape)}" for shape in lowest)
 
 
 def _largest_error(cases: Sequence[Row]) -> str:
@@ -115,13 +117,13 @@ def _largest_error(cases: Sequence[Row]) -> str:
 
 def _unmeasured(cases: Sequence[Row]) -> str:
     """A mean that leaves a shape out must say so."""
-    groups = grouped((r for r in cases if r.status != "ok"), lambda r: (solver(r), r.status))
+    groups = grouped((r for r in cases if r.status != "ok"), lambda r: (r.solver, r.status))
     name = traits.namer(cases)
     parts = [
         f"{_name(backend)} is `{status}` at {listed(map(name, own), 12)}"
         for (backend, status), own in groups.items()
     ]
-    device = markdown_text(cases[0].device_model)
+    device = escaped(cases[0].device_model)
     return f"\nLeft out of the means on {device}: {'; '.join(parts)}.\n" if parts else ""
 
 
@@ -140,9 +142,7 @@ def headline(devices: Mapping[str, Runs]) -> str:
             body.append([kind, work, _worst(ratios), _ahead(ratios), mean])
             notes.append(_unmeasured(own))
         peers = listed(map(_name, _peers(own)))
-        notes.append(
-            f"\n{kind}: {markdown_text(own[0].device_model)} on {driver}, against {peers}.\n"
-        )
+        notes.append(f"\n{kind}: {escaped(own[0].device_model)} on {driver}, against {peers}.\n")
     header = ["Device", "Work", "Worst shape", "Ahead on", "Geometric mean"]
     return _table(header, body, 3) + "".join(notes)
 
@@ -185,7 +185,7 @@ def streamed(cases: Sequence[Row]) -> str:
     body = []
     for name in (OURS, *_peers(cases)):
         ways = (having(cases, backend=name, params=f"end_to_end={way}") for way in _END_TO_END)
-        rates = [geometric_mean(map(host_to_host_rate, own)) for own in ways]
+        rates = [geometric_mean(row.samples_per_s / 1e6 for row in own) for own in ways]
         body.append([_name(name), *map(figure, rates), _times(rates[1] / rates[0])])
     return _table(["Msample/s, host to host", *map(str.title, _END_TO_END), "Gain"], body)
 
@@ -211,8 +211,8 @@ def _summary(works: Mapping[str, Runs]) -> str:
 
 def energy(cases: Sequence[Row]) -> str:
     def write(row: Row) -> str:
-        throttled = ", throttled" * ("throttled" in tags(row))
-        return f"{format_joules(per_item(row, row.energy_j))} at {row.power_w:.0f} W{throttled}"
+        throttled = ", throttled" * ("throttled" in row.tags)
+        return f"{format_joules(row.per_item(row.energy_j))} at {row.power_w:.0f} W{throttled}"
 
     names = [OURS, *_peers(cases)]
     found = {(row.backend, row.shape): row for row in cases}
@@ -251,7 +251,7 @@ def variants(cases: Sequence[Row]) -> str:
 
 def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str]) -> str:
     """The fastest backend on each device, per transform."""
-    sides = [list(filter(measured, having(c, precision="single", **PLAIN))) for c in (gpu, cpu)]
+    sides = [list(filter(_measured, having(c, precision="single", **PLAIN))) for c in (gpu, cpu)]
     best = [
         {shape: min(own, key=_time) for shape, own in grouped(side, lambda r: r.shape).items()}
         for side in sides
@@ -259,7 +259,7 @@ def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str
     ratios = speedups(list(best[0].values()), sides[1])
     body = [
         [
-            traits.short_shape(shape),
+            _short(shape),
             *(f"{format_seconds(_time(b[shape]))} ({_name(b[shape].backend)})" for b in best),
             _times(ratios[shape]),
         ]
@@ -267,7 +267,7 @@ def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str
         if shape in ratios
     ]
     body.append([f"**All {len(ratios)} shapes**, geometric mean", "", "", _mean(ratios)])
-    devices = (markdown_text(side[0].device_model) for side in sides)
+    devices = (escaped(side[0].device_model) for side in sides)
     return _table(["One transform", *devices, "Speed-up"], body)
 
 
@@ -279,25 +279,25 @@ def rates(cases: Sequence[Row]) -> str:
     """Operations at their largest size, with layouts and peers across."""
 
     def column(row: Row) -> str:
-        return row.layout if solver(row) == OURS else _name(solver(row))
+        return row.layout if row.solver == OURS else _name(row.solver)
 
     def size(row: Row) -> int:
         return int((row.points or 1) * (row.batch or 1))
 
-    columns = _values(list(filter(measured, cases)), column)
+    columns = _values(list(filter(_measured, cases)), column)
     several = len({row.precision for row in cases}) > 1
     body = []
     kinds = grouped(cases, lambda row: (row.precision, row.operation, row.problem_params))
     for (precision, operation, params), own in sorted(kinds.items()):
         top = max(own, key=size)
-        alike = [row for row in own if problem(row, "layout") == problem(top, "layout")]
-        found = {column(row): row for row in sorted(alike, key=measured)}
-        title = f"`{operation}` {markdown_text(params)} {precision * several}"
+        alike = [row for row in own if row.problem(any_layout=True) == top.problem(any_layout=True)]
+        found = {column(row): row for row in sorted(alike, key=_measured)}
+        title = f"`{operation}` {escaped(params)} {precision * several}"
         array = format_bytes(size(top) * (16 if precision == "double" else 8))
         cells = (_cell(found.get(name), _rate) for name in columns)
         body.append([" ".join(title.split()), array, *cells])
     copy = f", which is {figure(cases[0].copy_gbps)} GB/s" if known(cases[0].copy_gbps) else ""
-    caption = f"{markdown_text(cases[0].device_model)}, in GB/s (% of copy bandwidth{copy})."
+    caption = f"{escaped(cases[0].device_model)}, in GB/s (% of copy bandwidth{copy})."
     return f"{caption}\n\n" + _table(["Operation", "Array", *columns], body)
 
 
@@ -315,7 +315,7 @@ def peaks(*runs: Sequence[Row]) -> str:
     }
     body = [
         [
-            markdown_text(cases[0].device_model),
+            escaped(cases[0].device_model),
             *(_cell(next(iter(having(cases, **k)), None), write) for k, write in columns.values()),
         ]
         for cases in runs

@@ -9,6 +9,7 @@ any `img/NAME.png` that a page shows. `--list` prints the names.
 import argparse
 import contextlib
 import io
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -19,8 +20,9 @@ from typing import Any
 import docs_tables as tables
 
 import clbench
-from clbench.report.export import markdown_text
-from clbench.results.frame.columns import Row, RunInfo, rows, run_infos
+from clbench.report.text.markdown import escaped
+from clbench.results.frame.columns import RunInfo, rows, run_infos
+from clbench.results.frame.row import Row
 
 _BLOCK = re.compile(r"(<!-- begin ([\w-]+) -->\n)(.*?)(<!-- end \2 -->)", re.DOTALL)
 _PICTURE = re.compile(r"img/([\w-]+)\.png")
@@ -105,12 +107,12 @@ class Reference:
 
     def _driver(self, device: str) -> str:
         _, facts = self._header(device)
-        return markdown_text(f"the OpenCL driver {facts['platform']} {facts['driver']}")
+        return escaped(f"the OpenCL driver {facts['platform']} {facts['driver']}")
 
     def _hardware(self, device: str) -> str:
         info, facts = self._header(device)
         versions = [f"{name} {v}" for name, v in info["versions"].items() if name in _LIBRARIES]
-        model = markdown_text(f"{facts['name']} ({facts['compute_units']} compute units)")
+        model = escaped(f"{facts['name']} ({facts['compute_units']} compute units)")
         software = f"{self._driver(device)}, with {', '.join(versions)}"
         return f"{model} on {software}. Date: {info['date'][:10]}.\n"
 
@@ -127,6 +129,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
     parser.add_argument("--list", action="store_true", help="print the names, and do nothing else")
     args = parser.parse_args()
+    os.environ["COLUMNS"] = "100"  # the width of the terminal whose table the README shows
     reference = Reference(args.root / "results" / "reference")
     blocks = reference.blocks()
     if args.list:

@@ -13,6 +13,12 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def terminal_width(monkeypatch):
+    """Tables must not depend on the terminal that runs the tests."""
+    monkeypatch.setenv("COLUMNS", "100")
+
+
 @pytest.fixture(scope="session")
 def device():
     """The default device: the GPU where there is one, unless CLBENCH_DEVICE says otherwise."""

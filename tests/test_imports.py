@@ -14,6 +14,7 @@ LAYERS = [
     "cli",
     "api",
     "report",
+    "analysis",
     "tuning",
     "mpi",
     "sweep",

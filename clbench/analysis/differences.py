@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from clbench.analysis.matching import Match
-from clbench.results.frame.columns import Row, RunInfo
+from clbench.results.frame.columns import RunInfo, device_info
+from clbench.results.frame.row import Row
 
 _DEVICE_FACTS = {
     "driver": "driver",
@@ -27,12 +28,12 @@ _STATE = {
 }
 
 
-def machine_state(device: Mapping[str, Any]) -> dict[str, object]:
-    """What a run's header says of a device's machine, by title."""
+def device_facts(device: Mapping[str, Any]) -> dict[str, object]:
+    """What a run's header says of a device and its machine, by title."""
+    facts = {title: device[key] for key, title in _DEVICE_FACTS.items() if device.get(key)}
     state = device.get("state")
-    if not isinstance(state, dict):
-        return {}
-    return {_STATE.get(key, str(key)): value for key, value in state.items()}
+    entries = state.items() if isinstance(state, dict) else ()
+    return facts | {_STATE.get(key, str(key)): value for key, value in entries}
 
 
 def differences(matches: Sequence[Match], infos: Mapping[str, RunInfo]) -> list[str]:
@@ -59,18 +60,17 @@ def _between(baseline: Row, other: Row, infos: Mapping[str, RunInfo]) -> Iterato
 
 def _facts(row: Row, infos: Mapping[str, RunInfo]) -> dict[str, object]:
     info = infos.get(row.run, {})
-    device = info.get("devices", {}).get(row.device, {})
+    device = device_info(row, infos)
     options = info.get("options", {})
     facts = {
         "device": row.device_model,
         "host": row.host,
-        **{title: device.get(key) for key, title in _DEVICE_FACTS.items()},
         **info.get("versions", {}),
         "method version": info.get("method"),
         **{title: options.get(key) for key, title in _OPTIONS.items()},
         "load": options and _load(options),
     }
-    return {name: value for name, value in facts.items() if value} | machine_state(device)
+    return {name: value for name, value in facts.items() if value} | device_facts(device)
 
 
 def _load(options: Mapping[str, Any]) -> str:

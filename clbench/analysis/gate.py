@@ -1,7 +1,7 @@
 """`--fail-if-slower`: what stops an upgrade."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from clbench.analysis.matching import Match
 from clbench.analysis.metrics import has
 from clbench.analysis.speedups import Speedup
 from clbench.base.errors import InputError
-from clbench.results.frame.columns import Row
+from clbench.results.frame.row import Row
 
 LEAST_ROUNDS = 3
 ERROR_GROWTH = 10
@@ -43,8 +43,7 @@ def parse_threshold(value: str | float) -> float:
 def check_rounds(cases: Sequence[Speedup]) -> None:
     few = min(cases, key=lambda case: case.rounds, default=None)
     if few and few.rounds < LEAST_ROUNDS:
-        sides = filter(None, (few.match.baseline, few.match.other))
-        row = min(sides, key=lambda side: side.rounds or 1)
+        row = min(few.match.both, key=lambda side: side.rounds or 1)
         raise InputError(
             f"the gate needs at least {LEAST_ROUNDS} rounds, and run {row.run} has {few.rounds} "
             f"of {row.backend} at {row.shape}: measure with --rounds 5 or more"
@@ -58,34 +57,21 @@ def too_slow(family: Sequence[Speedup], threshold: float) -> list[Speedup]:
     return sorted((one for one in found if one.slowdown > threshold), key=lambda s: -s.slowdown)
 
 
-def breakages(matches: Sequence[Match], metric: str, name: Callable[[Match], str]) -> Iterator[str]:
-    for one in matches:
-        old, new = one.baseline, one.other
-        if old is None or not has(old, metric):
-            continue
-        if new is None:
-            yield f"{name(one)} was ok and is missing"
-        elif not has(new, metric):
-            now = f"has no {metric}" if new.status == "ok" else f"is now {new.status}"
-            yield f"{name(one)} was ok and {now}" + (f": {new.message}" if new.message else "")
-        elif _error_grew(old, new):
-            yield f"the error of {name(one)} grew from {old.error:.1e} to {new.error:.1e}"
+def broken(matches: Sequence[Match], metric: str) -> list[Match]:
+    """Where the baseline was measured, and the other side is missing, failed or less accurate."""
+    was_ok = (one for one in matches if has(one.baseline, metric))
+    return [one for one in was_ok if not one.has(metric) or _error_grew(*one.both)]
 
 
 def _error_grew(old: Row, new: Row) -> bool:
     before = old.error or _ROUNDING.get(old.precision, _ROUNDING["double"])
-    return bool(new.error >= ERROR_GROWTH * before)
+    return new.error >= ERROR_GROWTH * before
 
 
-def changed_models(matches: Sequence[Match]) -> list[str]:
-    pairs = (
-        (m.baseline.device_model, m.other.device_model) for m in matches if m.baseline and m.other
-    )
-    return [
-        f"the device model changed from {old} to {new}"
-        for old, new in dict.fromkeys(pairs)
-        if old != new
-    ]
+def changed_models(matches: Sequence[Match]) -> list[tuple[str, str]]:
+    pairs = (one.both for one in matches if one.baseline and one.other)
+    models = dict.fromkeys((old.device_model, new.device_model) for old, new in pairs)
+    return [(old, new) for old, new in models if old != new]
 
 
 def sensitivity(

@@ -3,30 +3,21 @@
 import contextlib
 import itertools
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
 
 from clbench.analysis.metrics import amount, has
+from clbench.analysis.traits import unlike
 from clbench.base.errors import InputError
-from clbench.results.frame.columns import (
-    CASE_COLUMNS,
-    Row,
-    batch_key,
-    end_to_end,
-    grouped,
-    problem,
-    solver,
-)
+from clbench.results.frame.row import Row, grouped
 
-_Index = dict[tuple[Any, ...], list[Row]]
+_Index = dict[tuple[object, ...], list[Row]]
 
 SIDES: dict[str, Callable[[Row], str]] = {
     "run": attrgetter("run"),
     # Converting is how a library serves a layout that it lacks. The pair is flagged.
-    "backend": lambda row: solver(row, conversion=False),
+    "backend": attrgetter("library"),
     "layout": attrgetter("layout"),
     "device": attrgetter("device"),
 }
@@ -43,11 +34,21 @@ class Match:
 
     @property
     def backend(self) -> str:
-        return "the fastest" if self.fastest else str(self.case.backend)
+        return "the fastest" if self.fastest else self.case.backend
 
     @property
     def case(self) -> Row:
-        return self.other or self.baseline
+        row = self.other or self.baseline
+        assert row
+        return row
+
+    @property
+    def both(self) -> tuple[Row, Row]:
+        assert self.baseline and self.other
+        return self.baseline, self.other
+
+    def has(self, metric: str) -> bool:
+        return has(self.baseline, metric) and has(self.other, metric)
 
 
 def choose_baseline(cases: Sequence[Row], by: str | None, name: str | None) -> tuple[str, str]:
@@ -113,7 +114,7 @@ def _matches(
         ]
 
     def timed(found: Sequence[Match]) -> bool:
-        return any(has(one.baseline, metric) and has(one.other, metric) for one in found)
+        return any(one.has(metric) for one in found)
 
     matches = []
     for name in sides:
@@ -132,7 +133,7 @@ def _pairs(ours: Sequence[Row], theirs: Sequence[Row]) -> list[tuple[Row | None,
     for old, new in itertools.product(left, right):
         if old == new or old not in right or new not in left:  # else each run has its own pair
             every = list(itertools.product(left[old], right[new]))
-            alike = [p for p in every if len({end_to_end(row.params) for row in p} - {""}) < 2]
+            alike = [p for p in every if len({row.memory for row in p} - {""}) < 2]
             pairs += alike or every
     paired = {id(row) for pair in pairs for row in pair}
     pairs += [(row, None) for row in ours if id(row) not in paired]
@@ -143,8 +144,8 @@ def _fastest(side: Sequence[Row], metric: str) -> _Index:
     def cost(row: Row) -> float:
         return amount(row, metric) if has(row, metric) else math.inf
 
-    rivals = grouped(side, lambda row: (problem(row), row.run))
-    return grouped((min(rows, key=cost) for rows in rivals.values()), problem)
+    rivals = grouped(side, lambda row: (row.problem(), row.run))
+    return grouped((min(rows, key=cost) for rows in rivals.values()), Row.problem)
 
 
 def _unmatched(matches: Sequence[Match], by: str) -> str:
@@ -162,25 +163,24 @@ def _instead(
     def works(kind: str) -> bool:
         first, *others = dict.fromkeys(filter(None, map(SIDES[kind], cases))) or [""]
         with contextlib.suppress(InputError):
-            return bool(others) and not _unmatched(
-                _matches(cases, kind, first, "time", strict), kind
-            )
+            found = _matches(cases, kind, first, "time", strict) if others else []
+            return bool(found) and not _unmatched(found, kind)
         return False
 
     flags = " or ".join(f"--by {kind}" for kind in SIDES if kind != by and works(kind))
     return flags and f"Try {flags}" + ", without --baseline" * bool(baseline)
 
 
-def _key(row: Row, by: str) -> tuple[Any, ...]:
-    backend = "" if by == "backend" else solver(row, conversion=by != "layout")
+def _key(row: Row, by: str) -> tuple[object, ...]:
+    backend = {"backend": "", "layout": row.library}.get(by, row.solver)
     device = row.device if by in ("backend", "layout") else ""
-    return *problem(row, by), backend, device
+    return row.problem(any_layout=by == "layout"), backend, device
 
 
 def _by_key(side: Sequence[Row], by: str) -> _Index:
-    seen: dict[tuple[Any, ...], Row] = {}
+    seen: dict[tuple[object, ...], Row] = {}
     for row in side:
-        if seen.setdefault((_key(row, by), row.run, end_to_end(row.params)), row) is not row:
+        if seen.setdefault((_key(row, by), row.run, row.memory), row) is not row:
             raise InputError(
                 f"{row.backend} at {row.shape} appears twice in run {row.run}: "
                 "keep one of them with --where"
@@ -209,14 +209,11 @@ def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[l
 
 
 def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
-    reasons: list[str] = []
-    columns = [name for name in (*CASE_COLUMNS, "device") if name != by]
-    for name in columns:
-        read = (lambda row: batch_key(row) or "auto") if name == "batch" else attrgetter(name)
-        left, right = (Counter(str(read(row)) or "none" for row in rows) for rows in (first, side))
-        if not left.keys() & right.keys() and not (name == "device" and by == "run" and reasons):
-            shown = (", ".join(list(values)[:4]) for values in (left, right))
-            reasons.append(f"{name} ({' against '.join(shown)})")
+    reasons = unlike(first, side, by)
+    for name in ("backend", "params", "device"):
+        left, right = (sorted({getattr(r, name) or "none" for r in own}) for own in (first, side))
+        if name != by and not reasons and set(left).isdisjoint(right):
+            reasons.append(f"{name} ({', '.join(left[:4])} against {', '.join(right[:4])})")
     if not reasons:
         return "no two of their cases agree in every case column"
     return f"they differ in {' and '.join(reasons)}"

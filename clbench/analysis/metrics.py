@@ -1,10 +1,12 @@
 """What `--metric` can compare. Less is better in each."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from clbench.base.errors import InputError
 from clbench.base.units import format_joules, format_seconds
-from clbench.results.frame.columns import Row, per_item
+from clbench.results.frame.row import Row
 
 
 class Metric(NamedTuple):
@@ -44,4 +46,17 @@ def has(row: Row | None, metric: str) -> bool:
 
 def amount(row: Row, metric: str) -> float:
     """Per transform, so that automatic batches of different sizes compare."""
-    return per_item(row, getattr(row, METRICS[metric].column))
+    return row.per_item(getattr(row, METRICS[metric].column))
+
+
+def interval(row: Row, metric: str) -> tuple[float, float]:
+    """The 95% interval of `amount`. An energy has none."""
+    lo, hi = (getattr(row, f"{metric}_{end}_s", math.nan) for end in ("lo", "hi"))
+    return row.per_item(lo), row.per_item(hi)
+
+
+def check_metric(cases: Sequence[Row], metric: str) -> None:
+    if metric not in METRICS:
+        raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
+    if (lacking := METRICS[metric].lacking) and not any(has(row, metric) for row in cases):
+        raise InputError(f"these results hold no {lacking}")

@@ -5,34 +5,35 @@ loses no such comparison, so every figure quoted for it is at least 1.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Container, Iterable, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clbench.analysis.metrics import amount, has
-from clbench.analysis.traits import size_order
-from clbench.report.text.words import shortened
-from clbench.results.frame.columns import Row, end_to_end, grouped, problem, solver, tags
+from clbench.analysis.inference import leads
+from clbench.analysis.metrics import amount, has, interval
+from clbench.analysis.speedups import lead
+from clbench.analysis.traits import cache_name, size_order
+from clbench.results.frame.row import Row, grouped
+from clbench.results.statistics import SAME_WITHIN
 
-_MOST_RANGES = 4
-_LEAST_GAIN = math.log(1.025)  # what a cut must save, in the geometric mean of all the sizes
 _ROUNDING = 1e-9
-_LONGEST_LIBRARY, _LONGEST_DEVICE = 32, 52
+
+
+class Place(NamedTuple):
+    device: str
+    run: str = ""  # only where several runs on the device must be told apart
 
 
 class Entrant(NamedTuple):
     library: str
-    device: str
-
-    def __str__(self) -> str:
-        return f"{self.library} on {self.device}"
+    place: Place
 
 
-Race = dict[Entrant, Row]  # one problem
+Race = dict[Entrant, Row]  # the rows of one problem
+EntrantOf = Callable[[Row], Entrant]
+Verdict = Literal["clear", "tie", "noise"]
 
 
 class Margin(NamedTuple):
@@ -45,108 +46,93 @@ class Ranking(NamedTuple):
     leader: Entrant
     margins: list[Margin]  # over all whom the leader met, closest first
     races: list[Race]  # in which it met them
+    metric: str
     narrowed: bool = False  # to cases that the same entrants ran, since all gave no leader
 
+    @property
+    def elsewhere(self) -> Margin | None:
+        """Over the closest rival on another device."""
+        return next((one for one in self.margins if one.rival.place != self.leader.place), None)
 
-def entrant_namer(cases: Sequence[Row]) -> Callable[[Row], Entrant]:
+    def verdicts(self) -> dict[Margin, Verdict]:
+        """Of the leads over the closest rival, and over the closest on another device."""
+        return {one: self._verdict(one) for one in (*self.margins[:1], self.elsewhere) if one}
+
+    def _verdict(self, margin: Margin) -> Verdict:
+        rival, ratio, _ = margin
+        if ratio <= 1 + SAME_WITHIN:
+            return "tie"
+        pairs = [(race[self.leader], race[rival]) for race in self.races if rival in race]
+        found = lead(pairs, self.metric)
+        if found.spreads:  # the figures chose these two, out of all pairs of entrants
+            return "clear" if leads(found, math.comb(len(self.margins) + 1, 2)) else "noise"
+        # One round shows only the noise within a process, which is the least that there is.
+        gaps = (interval(b, self.metric)[0] / interval(a, self.metric)[1] for a, b in pairs)
+        return "noise" if sum(map(math.log, gaps)) < 0 else "clear"
+
+
+def entrants_of(cases: Sequence[Row]) -> EntrantOf:
     """Runs on one device count as one, unless they repeat a case or name different hosts."""
-    places: dict[tuple[str, str], str] = {}
+    apart = set()
     for device, own in grouped(cases, attrgetter("device")).items():
-        runs = dict.fromkeys(row.run for row in own)
-        repeats = len({(solver(r), problem(r), end_to_end(r.params)) for r in own}) < len(own)
-        apart = len(runs) > 1 and (repeats or len({row.host for row in own}) > 1)
-        places |= {(device, run): f"{device} (run {run})" if apart else device for run in runs}
-    devices = shortened(places.values(), _LONGEST_DEVICE)
-    libraries = shortened(map(solver, cases), _LONGEST_LIBRARY)
-    return lambda row: Entrant(libraries[solver(row)], devices[places[row.device, row.run]])
+        repeats = len({(row.solver, row.problem(), row.memory) for row in own}) < len(own)
+        if len({row.run for row in own}) > 1 and (repeats or len({row.host for row in own}) > 1):
+            apart.add(device)
+    return lambda row: Entrant(row.library, Place(row.device, row.run * (row.device in apart)))
 
 
-def races_of(cases: Iterable[Row], entrant: Callable[[Row], Entrant], metric: str) -> list[Race]:
-    """The problems for which at least two entrants have that figure, in order of size."""
+def races_of(cases: Iterable[Row], entrant: EntrantOf, metric: str) -> list[Race]:
+    """In order of size. Of an entrant's several rows, as pinned and streamed, the best counts."""
     good = sorted((row for row in cases if has(row, metric)), key=size_order)
-    found = (  # of an entrant's several rows, such as pinned and streamed, the best counts
-        {
-            one: min(own, key=lambda r: amount(r, metric))
-            for one, own in grouped(alike, entrant).items()
-        }
-        for alike in grouped(good, lambda row: (problem(row), "cold cache" in tags(row))).values()
-    )
-    if metric == "total":  # where nothing is copied, this would repeat the ranking by time
-        found = (race for race in found if any(r.total_s > r.time_s for r in race.values()))
-    return [race for race in found if len(race) > 1]
+    problems = grouped(good, lambda row: (row.problem(), cache_name(row))).values()
+    return [
+        {one: min(own, key=lambda row: amount(row, metric)) for one, own in rivals.items()}
+        for rivals in (grouped(alike, entrant) for alike in problems)
+        # Where nothing is copied, the ranking with transfers would repeat the one by time.
+        if metric != "total" or any(r.total_s > r.time_s for own in rivals.values() for r in own)
+    ]
 
 
 def rank(races: Sequence[Race], metric: str) -> Ranking:
-    entrants, logs = _logs(races, metric)
+    races = [race for race in races if len(race) > 1] or races
+    entrants = sorted({entrant for race in races for entrant in race})
+    costs = [[amount(r[one], metric) if one in r else math.nan for one in entrants] for r in races]
+    logs = np.log(costs)
     ran = (~np.isnan(logs)).astype(float)
     shared = ran.T @ ran
     sums = ran.T @ np.nan_to_num(logs)
-    leads = (sums - sums.T) / np.maximum(shared, 1)  # of each row's entrant over each column's
-    unbeaten = np.flatnonzero((leads >= -_ROUNDING).all(axis=1))
+    ahead = (sums - sums.T) / np.maximum(shared, 1)  # of each row's entrant over each column's
+    unbeaten = np.flatnonzero((ahead >= -_ROUNDING).all(axis=1))
     if not unbeaten.size:
         # A beats B, B beats C and C beats A, each on other cases. On the same cases none can.
-        fields = grouped(races, frozenset).values()
-        fullest = max(fields, key=lambda same: len(same[0]) * len(same))
+        fullest = max(grouped(races, frozenset).values(), key=lambda same: len(same[0]) * len(same))
         return rank(fullest, metric)._replace(narrowed=True)
-    devices = [len({entrants[at].device for at in np.flatnonzero(met)}) for met in shared]
-    first = max(
-        unbeaten, key=lambda at: (devices[at], np.count_nonzero(shared[at]), leads[at].sum())
-    )
+
+    def standing(at: int) -> tuple[float, ...]:
+        met = np.flatnonzero(shared[at])
+        return len({entrants[one].place for one in met}), len(met), ahead[at].sum()
+
+    first = max(map(int, unbeaten), key=standing)
     margins = [
-        Margin(rival, math.exp(max(leads[first, at], 0)), int(shared[first, at]))
+        Margin(rival, math.exp(max(ahead[first, at], 0)), int(shared[first, at]))
         for at, rival in enumerate(entrants)
         if at != first and shared[first, at]
     ]
     leader = entrants[first]
     margins.sort(key=attrgetter("ratio"))
-    return Ranking(leader, margins, [race for race in races if leader in race])
+    return Ranking(leader, margins, [race for race in races if leader in race], metric)
+
+
+def without(races: Iterable[Race], left_out: Container[Entrant]) -> list[Race]:
+    kept = ({one: row for one, row in race.items() if one not in left_out} for race in races)
+    return list(filter(None, kept))
 
 
 def best_first(races: Sequence[Race], metric: str) -> list[Entrant]:
     """The leader and its rivals, and then in the same way those whom it never met."""
-    if not races:
-        return []
-    leader, margins, *_ = rank(races, metric)
-    placed = [leader, *(margin.rival for margin in margins)]
-    rest = ({one: row for one, row in race.items() if one not in placed} for race in races)
-    return placed + best_first([race for race in rest if len(race) > 1], metric)
-
-
-def rank_by_size(races: Sequence[Race], metric: str) -> list[Ranking]:
-    """A ranking for each of a few ranges. The cuts lie where another choice would gain most."""
-    logs = _logs(races, metric)[1]
-    losses = logs - np.nanmin(logs, axis=1, keepdims=True)
-    absent = np.nanmax(losses, axis=1, keepdims=True) + math.log(2)
-    losses = np.where(np.isnan(losses), absent, losses)
-    price = _LEAST_GAIN * len(races)
-    while len(starts := _range_starts(losses, price)) > _MOST_RANGES:
-        price *= 1.5
-    parts = (races[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
-    streaks = groupby(parts, lambda part: rank(part, metric).leader)
-    return [rank([race for part in streak for race in part], metric) for _, streak in streaks]
-
-
-def _logs(races: Sequence[Race], metric: str) -> tuple[list[Entrant], NDArray[np.float64]]:
-    """A row for each race and a column for each entrant, with NaN where it did not run."""
-    entrants = sorted({entrant for race in races for entrant in race})
-    table = [
-        [amount(race[one], metric) if one in race else math.nan for one in entrants]
-        for race in races
-    ]
-    return entrants, np.log(table)
-
-
-def _range_starts(losses: NDArray[np.float64], price: float) -> list[int]:
-    """Viterbi's algorithm: the least loss over all races, when a change of entrant has a price."""
-    totals = np.zeros(losses.shape[1])
-    steps = []
-    for race in losses:
-        best = int(totals.argmin())
-        steps.append((best, totals > totals[best] + price))
-        totals = np.minimum(totals, totals[best] + price) + race
-    chosen, starts = int(totals.argmin()), []
-    for at, (best, changed) in reversed(list(enumerate(steps))):
-        if changed[chosen]:
-            chosen = best
-            starts.append(at)
-    return [0, *reversed(starts)]
+    placed: list[Entrant] = []
+    while races:
+        ranking = rank(races, metric)
+        placed += [ranking.leader, *(margin.rival for margin in ranking.margins)]
+        races = without(races, placed)
+    return placed

@@ -9,7 +9,7 @@ from statistics import median
 from clbench.analysis import inference
 from clbench.analysis.inference import Difference, Rounds
 from clbench.analysis.speedups import log_rounds
-from clbench.results.frame.columns import Row, grouped, measured, problem, solver
+from clbench.results.frame.row import Row, grouped
 from clbench.results.statistics import SAME_WITHIN
 
 
@@ -38,7 +38,7 @@ class Standing:
 def standings(cases: Sequence[Row]) -> list[list[Standing]]:
     """A list for each model of which one run has several devices with cases in common."""
     # A transfer between two ranks belongs to neither of their devices.
-    timed = (row for row in cases if measured(row) and row.operation != "mpi")
+    timed = (row for row in cases if row.measured and row.operation != "mpi")
     models = grouped(timed, attrgetter("run", "device_model")).values()
     return [found for model in models if (found := _of_model(model))]
 
@@ -48,7 +48,7 @@ def _of_model(cases: Sequence[Row]) -> list[Standing]:
     if len(devices) < 2:
         return []
     pairs: dict[str, list[tuple[Rounds, Rounds]]] = {}
-    for alike in grouped(cases, lambda row: (problem(row), solver(row))).values():
+    for alike in grouped(cases, lambda row: (row.problem(), row.solver)).values():
         rounds = {row.device: log_rounds(row) for row in alike}
         for device, own in rounds.items():
             if rest := _median_of([one for name, one in rounds.items() if name != device]):

@@ -4,14 +4,13 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean, median
 
 from clbench.analysis import inference
 from clbench.analysis.inference import Difference, Rounds
 from clbench.analysis.matching import Match
-from clbench.analysis.metrics import METRICS, amount, has
-from clbench.base.errors import InputError
-from clbench.results.frame.columns import Row, end_to_end, grouped, tags
-from clbench.results.statistics import median
+from clbench.analysis.metrics import METRICS, amount
+from clbench.results.frame.row import Row, grouped
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Speedup:
     difference: Difference
     verdict: str
     rounds: int  # the fewest that any of its cases has on either side
+    is_mean: bool
 
     @property
     def match(self) -> Match:
@@ -33,33 +33,31 @@ class Speedup:
         return math.expm1(-self.difference.mean)
 
 
-def check_metric(cases: Sequence[Row], metric: str) -> None:
-    if metric not in METRICS:
-        raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
-    if (lacking := METRICS[metric].lacking) and not any(has(row, metric) for row in cases):
-        raise InputError(f"these results hold no {lacking}")
-
-
 def log_rounds(row: Row, metric: str = "time") -> Rounds:
     """Per transform, so that automatic batches of different sizes compare."""
     rounds = json.loads(getattr(row, METRICS[metric].rounds) or "{}") or {0: 1.0}
     # The rounds give the spread and the time column the level, so an edited table counts too.
-    scale = amount(row, metric) / median(sorted(rounds.values()))
+    scale = amount(row, metric) / median(rounds.values())
     return {int(number): math.log(time * scale) for number, time in rounds.items()}
 
 
 def speedups(matches: Sequence[Match], metric: str) -> tuple[list[Speedup], list[Speedup]]:
     """The cases, and the means. Each list is one family of tests."""
-    timed = [one for one in matches if has(one.baseline, metric) and has(one.other, metric)]
+    timed = [one for one in matches if one.has(metric)]
     cases, means = [], []
     for group in grouped(timed, mean_key).values():
-        paired = group[0].baseline.run == group[0].other.run
-        pairs = [(log_rounds(m.baseline, metric), log_rounds(m.other, metric)) for m in group]
+        paired = len({row.run for row in group[0].both}) == 1
+        pairs = [(log_rounds(m.both[0], metric), log_rounds(m.both[1], metric)) for m in group]
         counts = [min(map(len, pair)) for pair in pairs]
         for one, pair, count in zip(group, pairs, counts, strict=True):
             cases.append(([one], inference.difference(*pair, paired), count))
         means.append((group, inference.mean_difference(pairs, paired), min(counts)))
-    return _judged(cases), _judged(means)
+    return _judged(cases, False), _judged(means, True)
+
+
+def typical(row: Row, metric: str) -> float:
+    """The geometric mean of a row's rounds. A speed-up is the ratio of two of these."""
+    return math.exp(fmean(log_rounds(row, metric).values()))
 
 
 def lead(pairs: Sequence[tuple[Row, Row]], metric: str = "time") -> Difference:
@@ -71,31 +69,28 @@ def lead(pairs: Sequence[tuple[Row, Row]], metric: str = "time") -> Difference:
 
 def mean_key(match: Match) -> tuple[str, ...]:
     """A mean never mixes devices, benchmarks or backends."""
-    row, baseline = match.case, match.baseline or match.other
-    assert baseline is not None
+    baseline, row = match.both
     return match.side, row.run, row.device, row.benchmark, match.backend, baseline.run
 
 
-def _judged(family: Sequence[tuple[list[Match], Difference, int]]) -> list[Speedup]:
+def _judged(family: Sequence[tuple[list[Match], Difference, int]], means: bool) -> list[Speedup]:
     verdicts = inference.verdicts([difference for _, difference, _ in family])
     return [
-        Speedup(matches, difference, verdict, rounds)
+        Speedup(matches, difference, verdict, rounds, means)
         for (matches, difference, rounds), verdict in zip(family, verdicts, strict=True)
     ]
 
 
 def flags(match: Match) -> list[str]:
     """Reasons to doubt that a pair differs only in what is being compared."""
-    baseline, other = match.baseline, match.other
-    assert baseline is not None and other is not None
+    baseline, other = match.both
     found = [f"timer {baseline.timer}/{other.timer}"] if baseline.timer != other.timer else []
     for tag in ("tuned", "imported", "sustained", "cold cache", "throttled"):
-        sides = [tag in tags(row) for row in (baseline, other)]
+        sides = [tag in row.tags for row in (baseline, other)]
         if sides[0] != sides[1]:
             found.append(f"baseline {tag}" if sides[0] else tag)
     if ("convert=" in baseline.params) != ("convert=" in other.params):
         found.append("converted" if "convert=" in other.params else "baseline converted")
-    memories = end_to_end(baseline.params), end_to_end(other.params)
-    if all(memories) and memories[0] != memories[1]:
-        found.append("memory {}/{}".format(*memories))
+    if baseline.memory and other.memory and baseline.memory != other.memory:
+        found.append(f"memory {baseline.memory}/{other.memory}")
     return found

@@ -1,21 +1,19 @@
-"""Names for cases: what they share goes in a heading, and what differs goes on each row."""
+"""What sets cases apart. What they share goes in a heading, and what differs on each row."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
-from clbench.results.frame.columns import Row, end_to_end, grouped, lengths
+from clbench.fft.model.kinds import DIRECTIONS, TRANSFORMS
+from clbench.results.frame.row import Row, grouped, lengths
 
 Trait = Callable[[Row], str]
 
 _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
-# Of two values that would fall in one place, the earlier is the usual one and comes first.
+# Of two values of one trait, the earlier is the usual one, and is listed first.
 _USUAL_ORDER = (
     *("", "builtin", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
-    *("c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"),
-    *("forward", "inverse"),
-    *("single", "double", "half", "interleaved", "planar", "blocked", "out-of-place", "in-place"),
-    *("plan", "upload", "execute", "download", "1D", "2D", "3D"),
+    *(*TRANSFORMS, *DIRECTIONS, "single", "double", "half", "interleaved", "planar", "blocked"),
+    *("out-of-place", "in-place", "1D", "2D", "3D"),
 )
 _RANKS = {value: rank for rank, value in enumerate(_USUAL_ORDER)}
 
@@ -31,11 +29,23 @@ TRAITS: dict[str, Trait] = {
 }
 
 
+def batch_name(row: Row) -> str:
+    return f"batch {row.fixed_batch}" if row.fixed_batch else ""
+
+
+def cache_name(row: Row) -> str:
+    return "cold cache" * ("cold cache" in row.tags)
+
+
 def usual_order(value: str) -> tuple[int, str]:
     return _RANKS.get(value.partition(" ")[0], len(_RANKS)), value
 
 
-def varying(cases: Sequence[Row], traits: dict[str, Trait] = TRAITS) -> list[str]:
+def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:
+    return row.ndim, row.points, lengths(row.shape), row.fixed_batch or 0
+
+
+def varying(cases: Sequence[Row], traits: Mapping[str, Trait] = TRAITS) -> list[str]:
     return [name for name, trait in traits.items() if len(set(map(trait, cases))) > 1]
 
 
@@ -51,35 +61,26 @@ def namer(cases: Sequence[Row]) -> Trait:
     """A function that names one of `cases` by its shape and by what sets it apart."""
     benchmarks = grouped(cases, attrgetter("benchmark"))
     traits = {name: [TRAITS[t] for t in varying(own)] for name, own in benchmarks.items()}
-    batches = len({row.batch for row in cases if not row.auto_batch}) > 1
-
-    memories = len({end_to_end(row.params) for row in cases} - {""}) > 1
+    optional: list[Trait] = [batch_name, attrgetter("memory")]
+    extra = [trait for trait in optional if len(set(map(trait, cases)) - {""}) > 1]
 
     def name(row: Row) -> str:
-        batch = f"batch {row.batch}" if batches and not row.auto_batch else ""
-        words = (trait(row) for trait in traits[row.benchmark])
-        return " ".join(filter(None, (row.shape, batch, *words, end_to_end(row.params) * memories)))
+        words = (trait(row) for trait in (*extra, *traits[row.benchmark]))
+        return " ".join(filter(None, (row.shape, *words)))
 
     return name
 
 
-def origin_namer(cases: Sequence[Row], brief: bool = False) -> Trait:
-    """Names a case's device, and its run if that device is in several.
-
-    A `brief` name leaves out a device that all cases share.
-    """
-    runs = Counter(device for _, device in {(row.run, row.device) for row in cases})
-    if brief and len(runs) == 1 < runs.total():
-        return attrgetter("run")
-    return lambda row: f"{row.device} (run {row.run})" if runs[row.device] > 1 else str(row.device)
-
-
-def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:
-    return row.ndim or 0, row.points or 0, lengths(row.shape), 0 if row.auto_batch else row.batch
-
-
-def short_shape(shape: str) -> str:
-    """`2^10` for a long power of two, and otherwise the shape itself."""
-    if shape.isdecimal() and int(shape) >= 1024 and int(shape).bit_count() == 1:
-        return f"2^{int(shape).bit_length() - 1}"
-    return shape
+def unlike(ours: Sequence[Row], theirs: Sequence[Row], ignored: str = "") -> list[str]:
+    """The columns in which two sides have no value in common, each with some of its values."""
+    traits: dict[str, Trait] = {
+        **{name: attrgetter(name) for name in ("benchmark", "shape")},
+        "batch": lambda row: str(row.fixed_batch or "auto"),
+        **TRAITS,
+    }
+    found = []
+    for name, trait in traits.items():
+        left, right = ([*dict.fromkeys(trait(r) or "none" for r in own)] for own in (ours, theirs))
+        if name != ignored and set(left).isdisjoint(right):
+            found.append(f"{name} ({', '.join(left[:4])} against {', '.join(right[:4])})")
+    return found

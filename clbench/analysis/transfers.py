@@ -6,16 +6,9 @@ from statistics import median
 
 import numpy as np
 
-from clbench.results.frame.columns import (
-    Row,
-    RunInfo,
-    end_to_end,
-    grouped,
-    known,
-    measured,
-    param,
-    tags,
-)
+from clbench.fft.model.problem import Problem
+from clbench.results.frame.columns import RunInfo, device_info
+from clbench.results.frame.row import Row, axes_of, grouped, known, lengths, param
 
 PROBES = ("transfer", "peak")  # these describe a device, and solve no problem
 NO_COPY = "no copy, as it works in the host's memory"
@@ -27,17 +20,17 @@ def with_totals(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[tupl
 
     The single pageable copy behind `upload_s` is never used: it can be ten times too slow.
     """
-    devices = grouped(filter(measured, cases), lambda row: (row.device, row.host))
+    devices = grouped((row for row in cases if row.measured), lambda row: (row.device, row.host))
     rates = {device: _seconds_per_byte(own) for device, own in devices.items()}
 
     def completed(row: Row) -> tuple[Row, str]:
-        if not measured(row) or row.benchmark in PROBES:
+        if not row.measured or row.benchmark in PROBES:
             return row, ""
         if needs_no_copy(row, infos):
             return plus(row, 0), NO_COPY
         if known(row.total_s):
-            return row, f"{end_to_end(row.params)} trips, timed end to end".strip()
-        if "imported" in tags(row) and known(row.upload_s + row.download_s):
+            return row, f"{row.memory} trips, timed end to end".strip()
+        if row.imported and known(row.upload_s + row.download_s):
             return plus(row, row.upload_s + row.download_s), "the copies that its own tool timed"
         for memory, known_rates in rates[row.device, row.host].items():
             if min(known_rates) / _FURTHEST <= row.bytes <= max(known_rates) * _FURTHEST:
@@ -49,10 +42,19 @@ def with_totals(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[tupl
     return list(map(completed, cases))
 
 
+def input_bytes(row: Row) -> float:
+    """Of a transform or a pipeline. From the case, as a row that failed early has no count."""
+    problem = Problem(lengths(row.shape), axes_of(row.shape, row.params), row.transform or "c2c")
+    stored, dtype = problem.array("src")
+    kind = param(row.params, "input") or row.precision
+    width = {"int8": 0.25, "int16": 0.5, "half": 0.5, "double": 2.0}.get(kind, 1.0)
+    return (row.batch or 1) * math.prod(stored) * dtype.itemsize * width
+
+
 def needs_no_copy(row: Row, infos: Mapping[str, RunInfo]) -> bool:
-    device = infos.get(row.run, {}).get("devices", {}).get(row.device, {})
-    host_library = row.timer == "host" and not known(row.upload_s) and "imported" not in tags(row)
-    return host_library or row.device_kind == "cpu" or bool(device.get("unified_memory"))
+    unified = row.device_kind == "cpu" or device_info(row, infos).get("unified_memory")
+    host_library = row.timer == "host" and not known(row.upload_s) and not row.imported
+    return host_library or bool(unified)
 
 
 def plus(row: Row, copies: float) -> Row:
@@ -76,10 +78,8 @@ def _seconds_per_byte(cases: Sequence[Row]) -> dict[str, dict[float, float]]:
             if (up := [r.time_s for r in own if r.operation == "upload"])
             and (down := [r.time_s for r in own if r.operation == "download"])
         ]
-        trips = (r for r in cases if param(r.params, "end_to_end") == memory and r.bytes > 0)
-        costs += [
-            (r.bytes, (r.total_s - r.time_s) / r.bytes) for r in trips if r.total_s > r.time_s
-        ]
+        trips = (r for r in cases if r.memory == memory and r.bytes > 0 and r.total_s > r.time_s)
+        costs += [(row.bytes, (row.total_s - row.time_s) / row.bytes) for row in trips]
         if by_size := grouped(costs, lambda pair: pair[0]):
             found[memory] = {size: median(c for _, c in own) for size, own in by_size.items()}
     return found

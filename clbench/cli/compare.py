@@ -5,7 +5,7 @@ import argparse
 import clbench
 from clbench.base.terminal import STANDARD_STREAM
 from clbench.cli.entry import EXIT_FAILED
-from clbench.cli.reading import add_comparison, add_format, add_output, add_sources
+from clbench.cli.reading import add_comparison, add_format, add_output, add_sources, call
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = ("by", "baseline", "metric", "where", "fail_if_slower", "output", "format")
-    comparison = clbench.compare(*args.files, **{name: getattr(args, name) for name in options})
+    comparison = call(clbench.compare, args)
     if args.output != STANDARD_STREAM:
         print(comparison)
     return 0 if comparison.passed else EXIT_FAILED

@@ -3,7 +3,7 @@
 import argparse
 
 import clbench
-from clbench.cli.reading import add_format, add_output, add_sources, say_written
+from clbench.cli.reading import add_format, add_output, add_sources, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    clbench.export(*args.files, output=args.output, where=args.where, format=args.format)
-    say_written(args.output)
-    return 0
+    return write(clbench.export, args)

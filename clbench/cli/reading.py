@@ -1,27 +1,26 @@
 """Options shared by the commands that read result files."""
 
 import argparse
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from clbench.api.options.option import checked
 from clbench.api.options.values import choice
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM, say
 
+_Result = TypeVar("_Result")
 
-def add_value(
-    parser: argparse.ArgumentParser, flag: str, parse: Callable[[str], object], **keywords: Any
-) -> None:
-    """An option with one value."""
 
-    def read(text: str) -> object:
+def add_choice(parser: argparse.ArgumentParser, flag: str, names: Sequence[str], text: str) -> None:
+    def read(word: str) -> object:
         try:
-            return checked(parse, text)
+            return checked(choice(names), word)
         except InputError as error:  # argparse would replace its message with its own
             raise argparse.ArgumentTypeError(str(error)) from None
 
-    parser.add_argument(flag, type=read, **keywords)
+    metavar = "|".join(names) if len(names) < 5 else flag[2:].upper()
+    parser.add_argument(flag, type=read, metavar=metavar, help=text)
 
 
 def add_sources(parser: argparse.ArgumentParser) -> None:
@@ -46,35 +45,31 @@ def add_where(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser, metavar: str, required: bool = True) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=required,
-        metavar=metavar,
-        help="a file, or - for standard output",
-    )
+    text = "a file, or - for standard output"
+    parser.add_argument("-o", "--output", required=required, metavar=metavar, help=text)
 
 
-def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
-    text = f"for -o -, which has no suffix to tell it; default: {formats[0]}"
-    add_value(parser, "--format", choice(formats), metavar="|".join(formats), help=text)
-
-
-def say_written(output: str) -> None:
-    if output != STANDARD_STREAM:
-        say(f"Wrote {output}")
+def add_format(parser: argparse.ArgumentParser, *formats: str, default: str = "") -> None:
+    text = f"for -o -, which has no suffix to tell it; default: {default or formats[0]}"
+    add_choice(parser, "--format", formats, text)
 
 
 def add_comparison(parser: argparse.ArgumentParser) -> None:
-    sides = ("run", "backend", "layout", "device")
-    add_value(parser, "--by", choice(sides), metavar="|".join(sides), help="what to compare")
+    add_choice(parser, "--by", ("run", "backend", "layout", "device"), "what to compare")
     parser.add_argument("--baseline", metavar="NAME", help="the one to compare the others with")
-    add_value(
-        parser,
-        "--metric",
-        choice(("time", "total", "energy")),
-        default="time",
-        metavar="time|total|energy",
-        help="total includes upload and download, from --end-to-end; energy is from --sustain; "
-        "default: time",
-    )
+    text = "total includes upload and download, from --end-to-end; energy is from --sustain"
+    add_choice(parser, "--metric", ("time", "total", "energy"), f"{text}; default: time")
+
+
+def call(function: Callable[..., _Result], args: argparse.Namespace) -> _Result:
+    """Each option that was given is the keyword of the same name."""
+    options = {name: value for name, value in vars(args).items() if value is not None}
+    del options["command"], options["argv"]
+    return function(*options.pop("files"), **options)
+
+
+def write(function: Callable[..., object], args: argparse.Namespace) -> int:
+    call(function, args)
+    if args.output != STANDARD_STREAM:
+        say(f"Wrote {args.output}")
+    return 0

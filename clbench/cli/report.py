@@ -3,8 +3,7 @@
 import argparse
 
 import clbench
-from clbench.api.options.values import choice
-from clbench.cli.reading import add_output, add_sources, add_value, say_written
+from clbench.cli.reading import add_format, add_output, add_sources, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,13 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="only the one page that says which device and library win; PDF and Markdown need it",
     )
-    text = "for -o -, which has no suffix to tell it; default: md with --summary, else html"
-    add_value(parser, "--format", choice(("md", "html")), metavar="md|html", help=text)
+    add_format(parser, "md", "html", default="md with --summary, else html")
 
 
 def run(args: argparse.Namespace) -> int:
-    clbench.write_report(
-        *args.files, output=args.output, where=args.where, summary=args.summary, format=args.format
-    )
-    say_written(args.output)
-    return 0
+    return write(clbench.write_report, args)

@@ -3,7 +3,7 @@
 import argparse
 
 import clbench
-from clbench.cli.reading import add_sources
+from clbench.cli.reading import add_sources, call
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,5 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    clbench.show(*args.files, where=args.where, kernels=args.kernels)
+    call(clbench.show, args)
     return 0

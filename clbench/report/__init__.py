@@ -1,1 +1,1 @@
-"""Tables, plots and the HTML page. Nothing here needs OpenCL."""
+"""What people read. It prints what `analysis` found, and holds no statistics."""

@@ -1,21 +1,18 @@
 """`export`: a frame as CSV, Parquet, Markdown or JSON."""
 
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import pandas as pd
 
 from clbench.base.errors import InputError
 from clbench.report.output import Output, check_output, write
-from clbench.report.text.words import one_line
+from clbench.report.table import Column, Table
+from clbench.report.text.markdown import table_text
 from clbench.results.frame.columns import JSON_COLUMNS
 from clbench.results.frame.where import Where
 from clbench.results.importers.csv import guarded
 from clbench.results.load import Source, load
-
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-_MARKDOWN = re.compile(r"[&<>\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def export(
@@ -58,28 +55,19 @@ def _json(frame: pd.DataFrame) -> bytes:
 
 
 def _markdown(frame: pd.DataFrame) -> bytes:
+    return table_text(_table(frame)).encode(errors="replace")
+
+
+def _table(frame: pd.DataFrame) -> Table:
     frame = frame.drop(columns=list(JSON_COLUMNS), errors="ignore")
-    body = [list(map(_cell, row)) for row in frame.itertuples(index=False)]
-    figures = [pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]
-    return markdown_table(list(frame.columns), body, figures).encode(errors="replace")
+    columns = [Column(name, pd.api.types.is_numeric_dtype(frame[name])) for name in frame.columns]
+    return Table(columns, [list(map(_cell, row)) for row in frame.itertuples(index=False)])
 
 
 def _cell(value: object) -> str:
     if value is pd.NA or value != value:
         return ""
-    return f"{value:.6g}" if isinstance(value, float) else markdown_text(str(value))
-
-
-def markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(lambda match: _ENTITIES.get(match[0], "\\" + match[0]), one_line(text))
-
-
-def markdown_table(
-    header: Sequence[str], body: Sequence[Sequence[str]], figures: Sequence[bool]
-) -> str:
-    """The cells are Markdown already. Columns of `figures` are aligned to the right."""
-    rule = ["---:" if right else "---" for right in figures]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 _WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {

@@ -57,7 +57,8 @@ def check_output(
     return suffix
 
 
-def write(output: Output, content: bytes) -> None:
+def write(output: Output, content: bytes | str) -> None:
+    content = content.encode(errors="replace") if isinstance(content, str) else content
     if output == STANDARD_STREAM:
         print_bytes(content)
         return

@@ -1,18 +1,16 @@
 """`plot`: picks the kind, draws it and saves it."""
 
-from collections.abc import Collection, Sequence
-from importlib import import_module
-
 from matplotlib.figure import Figure
 
-from clbench.analysis.speedups import check_metric
+from clbench.analysis.comparison import comparable
 from clbench.base.errors import InputError
+from clbench.report.names import Names
 from clbench.report.output import PICTURES, Output, check_output, write
 from clbench.report.plots import KINDS, UNITS, Request
-from clbench.report.plots.draw import render
-from clbench.results.frame.columns import Row, RunInfo, rows, run_infos
+from clbench.report.plots.draw import figure_of, render
+from clbench.report.plots.kinds import DESCRIBE
 from clbench.results.frame.where import Where
-from clbench.results.load import Source, load_some
+from clbench.results.load import Results, Source, results_of
 
 
 def plot(
@@ -32,38 +30,33 @@ def plot(
     last two are for speedup. `unit` (gflops or gbps) is for throughput and working-set.
     """
     suffix = "" if output is None else check_output(output, PICTURES, sources)
-    frame = load_some(sources, where)
-    cases = rows(frame)
-    if metric == "energy" and kind in (None, "energy") and not (by or baseline):
-        kind, metric = "energy", Request.metric
-    elif kind is None and not (by or baseline) and _sweep_working_sets(run_infos(frame).values()):
-        kind = "working-set"
-    elif kind is None:
-        transfers = all(row.benchmark == "transfer" for row in cases) and not unit
-        kind = "speedup" if by or baseline else "transfer" if transfers else "throughput"
-    figure = draw(cases, kind, Request(metric, unit, by, baseline))
+    results, request = results_of(sources, where), Request(metric, unit, by, baseline)
+    kind = kind or _usual_kind(results, request)
+    _check(kind, request)
+    figure = figure_of(DESCRIBE[kind](comparable(results, metric), Names(results.cases), request))
     if output is not None:
         write(output, render(figure, suffix[1:]))
     return figure
 
 
-def _sweep_working_sets(runs: Collection[RunInfo]) -> bool:
-    given = (run.get("options", {}).get("working_set") for run in runs)
-    return bool(runs) and all(isinstance(one, list) for one in given)
+def _usual_kind(results: Results, request: Request) -> str:
+    working_sets = [run.get("options", {}).get("working_set") for run in results.infos.values()]
+    if request.by or request.baseline:
+        return "speedup"
+    if request.metric == "energy":
+        return "energy"
+    if working_sets and all(isinstance(one, list) for one in working_sets):
+        return "working-set"
+    transfers = all(row.benchmark == "transfer" for row in results.cases)
+    return "transfer" if transfers and not request.unit else "throughput"
 
 
-def draw(cases: Sequence[Row], kind: str, request: Request) -> Figure:
+def _check(kind: str, request: Request) -> None:
     if kind not in KINDS:
         raise InputError(f"unknown kind of plot {kind!r}: choose from {', '.join(KINDS)}")
     if request.unit not in (None, *UNITS):
         raise InputError(f"unknown unit {request.unit!r}: choose from {', '.join(UNITS)}")
-    module = import_module(f"{__package__}.{KINDS[kind]}")
-    for option, value in vars(request).items():
-        useful = option in (*module.OPTIONS, "most_panels")
-        if option == "metric" and value == "energy":
-            useful = kind == "speedup"
-        if value != getattr(Request, option) and not useful:
+    for option, value in request._asdict().items():
+        useful = kind in ("speedup", "energy") if value == "energy" else option in KINDS[kind]
+        if value != Request._field_defaults[option] and not useful:
             raise InputError(f"a {kind} plot has no use for --{option} {value}: leave it out")
-    check_metric(cases, request.metric)
-    figure: Figure = module.draw(cases, request)
-    return figure

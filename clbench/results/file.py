@@ -1,21 +1,23 @@
 """The result file: JSON Lines, with the run on the first line and then one entry a line.
 
-Files must open forever. To change the format, raise `FORMAT_VERSION`, add a step to
-`_MIGRATIONS`, and add a file of the new version beside the old ones in `tests/sweep/formats`.
+Files must open forever. To change the format, raise `FORMAT_VERSION`, convert older lines in
+`_decode`, and add a file of the new version beside the old ones in `tests/sweep/formats`.
 """
 
 import codecs
 import json
 import math
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
+import orjson
+
 from clbench.base.errors import InputError
 from clbench.results.case import Case
-from clbench.results.json import loads
 from clbench.results.record import KernelTime, Peaks, Record, Run, Status
 
 FORMAT_VERSION = 1
@@ -23,15 +25,13 @@ FORMAT_VERSION = 1
 Entry = Run | Record | Peaks
 _Json = dict[str, Any]
 
-# Version N -> the function that turns one line of version N into a line of version N + 1.
-_MIGRATIONS: dict[int, Callable[[_Json], _Json]] = {}
-
 _TYPE_NAMES = {Run: "run", Record: "record", Peaks: "peaks"}
 _FIELDS = {kind: {f.name for f in fields(kind)} for kind in (*_TYPE_NAMES, Case, KernelTime)}
 _STATUSES = get_args(Status)
 _MOST_ROUNDS = 10**6
 # What marks a result file. It is also how a file that was cut off in its first line is known.
 MAGIC = b'{"clbench_format":'
+_BEYOND_ORJSON = re.compile(rb"clbench_format|\\u[dD]|NaN|Infinity")
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,11 @@ def entries_of(stream: BinaryIO, name: str) -> Iterator[Entry]:
     first = next(lines, None)
     if first is None:
         raise InputError(f"{name!r} is empty: name a result file that clbench wrote")
-    version = _version(first[1], name)
-    yield _decode(*first, version, name)
+    _check_version(first[1], name)
+    yield _decode(*first, name)
     for number, line in lines:
         try:
-            entry = _decode(number, line, version, name)
+            entry = _decode(number, line, name)
         except InputError:
             if is_torn(line) and next(lines, None) is None:
                 return
@@ -103,7 +103,7 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-def _version(line: bytes, name: str) -> int:
+def _check_version(line: bytes, name: str) -> None:
     if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{name!r} is UTF-16 text: save result files as UTF-8")
     header = json.loads(line) if _is_json(line) else None
@@ -115,15 +115,12 @@ def _version(line: bytes, name: str) -> int:
             f"{name!r} has format {version}, and this clbench reads up to {FORMAT_VERSION}: "
             "upgrade clbench"
         )
-    return version
 
 
-def _decode(number: int, line: bytes, version: int, name: str) -> Entry:
+def _decode(number: int, line: bytes, name: str) -> Entry:
     try:
-        # The run's seed may be past 64 bits, which only the standard library reads exactly.
-        data = json.loads(line) if MAGIC in line else loads(line)
-        for step in range(version, FORMAT_VERSION):
-            data = _MIGRATIONS[step](data)
+        # orjson is several times faster, but reads no seed past 64 bits, surrogate or NaN.
+        data = json.loads(line) if _BEYOND_ORJSON.search(line) else orjson.loads(line)
         kind = data.pop("type")
         if kind == "record":
             return _record(data)

@@ -5,16 +5,17 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import pandas as pd
 
 from clbench.base.decoding import text_of_bytes
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM
-from clbench.results import file, typed_tables
-from clbench.results.frame import columns as frame_module
+from clbench.results import file
+from clbench.results.frame.columns import RunInfo, completed, rows, run_infos, set_run_infos
 from clbench.results.frame.merge import merge
+from clbench.results.frame.row import Row
 from clbench.results.frame.where import Where, select
 from clbench.results.importers import csv, exports, gearshifft, pyvkfft
 from clbench.results.record import Measured, Run
@@ -36,25 +37,33 @@ def load(*sources: Source, where: Where = None) -> pd.DataFrame:
     return select(_joined(map(_read, sources)), where).reset_index(drop=True)
 
 
-def load_some(sources: Sequence[Source], where: Where) -> pd.DataFrame:
+class Results(NamedTuple):
+    frame: pd.DataFrame
+    cases: list[Row]
+    infos: dict[str, RunInfo]
+    wrong: list[Row]  # of the whole sources, since a filter must not hide a library's fault
+
+
+def load_some(sources: Sequence[Source]) -> pd.DataFrame:
     """`load`, for those who can do nothing with no case."""
-    frame = load(*sources, where=where)
-    if frame.empty:
+    whole = load(*sources)
+    if whole.empty:
         name = "the DataFrame" if isinstance(sources[0], pd.DataFrame) else repr(str(sources[0]))
         raise InputError(f"there is no case in {name}: measure some, or --resume the run")
-    return frame
+    return whole
+
+
+def results_of(sources: Sequence[Source], where: Where = None) -> Results:
+    whole = load_some(sources)
+    frame = select(whole, where).reset_index(drop=True)
+    return Results(frame, rows(frame), run_infos(frame), rows(whole[whole["status"] == "wrong"]))
 
 
 def _read(source: Source) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        source = frame_module.with_added_columns(source)
-        if missing := [name for name in frame_module.COLUMNS if name not in source.columns]:
-            raise InputError(
-                f"this DataFrame has no column {missing[0]!r}: pass all the columns of `load`"
-            )
-        return source
+        return completed(source)
     if isinstance(source, Measured):
-        run, record = source._entries
+        run, record = source.entries
         return merge(run, [record], run.label)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
@@ -80,18 +89,16 @@ def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
         return _read_results(stream, name)
     if start.startswith(pyvkfft.MAGIC):
         return pyvkfft.read(Path(name), stream.read() if isinstance(stream, io.BytesIO) else None)
-    if start.startswith(typed_tables.PARQUET_MAGIC):
-        return typed_tables.read_parquet(stream.read(), name)
+    if start.startswith(exports.PARQUET_MAGIC):
+        return exports.read_parquet(stream.read(), name)
     text = text_of_bytes(start)
     if text.lstrip()[:1] in ("{", ""):
         return _read_results(stream, name)
-    for reader in (exports, gearshifft):
-        if csv.read_header(text, reader.HEADER):
-            table = csv.read_table(text_of_bytes(stream.read()), name, reader.HEADER)
-            frame: pd.DataFrame = reader.read(table)
-            return frame
+    for header, read in ((exports.HEADER, exports.read), (gearshifft.HEADER, gearshifft.read)):
+        if csv.read_header(text, header):
+            return read(csv.read_sheet(text_of_bytes(stream.read()), name, header))
     if text.lstrip().startswith("["):
-        return typed_tables.read_json(text_of_bytes(stream.read()), name)
+        return exports.read_json(text_of_bytes(stream.read()), name)
     raise InputError(
         f"{name!r} is not a clbench result file: name one, or its CSV, JSON or Parquet export "
         f"(with the columns {', '.join(sorted(exports.HEADER))}), a gearshifft CSV file or a "
@@ -128,9 +135,9 @@ def _joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
                 unique = f"{name} ({number})"
             taken.add(unique)
             names[name] = unique
-        infos.update({names[name]: info for name, info in frame_module.run_infos(frame).items()})
+        infos.update({names[name]: info for name, info in run_infos(frame).items()})
         renamed = any(old != new for old, new in names.items())
         parts.append(frame.assign(run=frame["run"].map(names)) if renamed else frame)
     joined = pd.concat(parts, ignore_index=True)
-    frame_module.set_run_infos(joined, infos)
+    set_run_infos(joined, infos)
     return joined

@@ -10,8 +10,6 @@ METHOD_VERSION = 1
 
 Status = Literal["ok", "wrong", "unsupported", "error", "timeout", "crashed"]
 FAILURES: frozenset[str] = frozenset({"wrong", "error", "timeout", "crashed"})
-# Each is a column. The first two are of one execution, and so grow with the batch.
-READINGS = ("time_p99_s", "energy_j", "power_w", "clock_mhz")
 
 
 @dataclass(frozen=True)
@@ -46,8 +44,8 @@ class Record:
     phases: dict[str, float] = field(default_factory=dict)  # alloc, plan, upload, download
     kernels: tuple[KernelTime, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)  # JSON values: algorithm, tuned, ...
-    readings: dict[str, float] = field(default_factory=dict)  # of `READINGS`, from `--sustain`
     conditions: dict[str, str] = field(default_factory=dict)  # what all its rounds must share
+    readings: dict[str, float] = field(default_factory=dict)  # by column, from `--sustain`
     host: str = ""  # these two only under MPI
     rank: int | None = None
 
@@ -79,4 +77,4 @@ class Run:
 class Measured:
     """One case that was measured without a file. It serves wherever a file does."""
 
-    _entries: tuple[Run, Record]
+    entries: tuple[Run, Record]

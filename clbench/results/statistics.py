@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from statistics import median
 from typing import NamedTuple
 
 ALPHA = 0.05
@@ -22,11 +23,6 @@ class Estimate(NamedTuple):
     @property
     def noisy(self) -> bool:
         return max(self.hi / self.value, self.value / self.lo) > 1 + SAME_WITHIN
-
-
-def median(ordered: Sequence[float]) -> float:
-    middle = len(ordered) // 2
-    return (ordered[middle] + ordered[~middle]) / 2
 
 
 def from_samples(samples: Sequence[float]) -> Estimate:

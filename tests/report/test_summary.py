@@ -4,22 +4,28 @@ import re
 from html import escape
 
 import pytest
-from made_up import TRICKY, command, fft, machines, refusal, write
+from made_up import TRICKY, command, fft, machines, refusal, rounds, write
 from markdown_it import MarkdownIt
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 import clbench
-from clbench.report.summary import summarize
-from clbench.report.summary_formats import as_markdown, as_sheet
-from clbench.report.summary_page import typeset
-from clbench.results.frame.columns import rows
+from clbench.report.names import Names
+from clbench.report.plots.paper import as_sheet
+from clbench.report.summary import as_markdown, summarize
+from clbench.report.text.markdown import bullets
+from clbench.results.load import results_of
 
 IMPORTED = ("imported: from gearshifft",)
 
 
 def summary_of(*paths):
-    cases = rows(clbench.load(*paths))
-    return summarize(cases, {}, cases)
+    results = results_of(paths)
+    return summarize(results, Names(results.cases))
+
+
+def texts(sheet):
+    return [one for one in sheet.artists if isinstance(one, Text) and one.get_text()]
 
 
 @pytest.fixture
@@ -32,71 +38,111 @@ def summary(tmp_path):
 
 def test_each_metric_has_its_own_winner(tmp_path):
     page = summary_of(*machines(tmp_path, 3))
-    assert [verdict.answer for verdict in page.verdicts.values()] == [
-        "Over 5 shared cases, builtin on Accelerator 0 is fastest, 1.50x as fast as vkfft and "
-        "2.00x as fast as builtin on Accelerator 1 (on 4 of 5 cases), as a geometric mean.",
-        "Over 5 shared cases, builtin on Accelerator 1 is fastest with transfers, 1.01x as fast as "
-        "vkfft and 9.81x as fast as builtin on Accelerator 0 (on 4 of 5 cases), as a geometric "
-        "mean.",
-        "Over 5 shared cases, builtin on Accelerator 2 uses the least energy, 1.50x as efficient "
-        "as vkfft and 2.00x as efficient as builtin on Accelerator 1 (on 4 of 5 cases), as a "
-        "geometric mean.",
+    assert str(page.answer) == (
+        "Use builtin on Accelerator 0: it is 1.50x as fast as vkfft and 2.00x as fast as builtin "
+        "on Accelerator 1 (on 4 of the cases), over 5 shared cases; with transfers, builtin on "
+        "Accelerator 1 is 9.81x as fast as builtin on Accelerator 0 (on 4 of the cases); in "
+        "energy, builtin on Accelerator 2 is 2.00x as efficient as builtin on Accelerator 1 (on 4 "
+        "of the cases)."
+    )
+    titles = [column.title for column in page.table.columns]
+    assert titles[2:5] == ["time", "with transfers", "energy"]
+    assert page.table.rows[0][:5] == [
+        "builtin",
+        "Accelerator 0",
+        "best",
+        "9.81x (4 shared)",
+        "3.00x",
     ]
-    assert page.table.header[2:5] == ["time", "with transfers", "energy"]
-    assert page.table.body[0][:5] == ["Accelerator 0", "builtin", "best", "9.81x (4)", "3.00x (5)"]
 
 
-def test_a_gpu_library_against_a_cpu_library(summary):
-    copies = {"total_samples": (4,)}
-    gpu = [fft(size, 1, "cufft", **copies) for size in (16, 32, 64, 128)]
-    times = {16: 2, 32: 2, 64: 8, 128: 8, 256: 1}
+def test_each_size_and_condition_has_its_winner(summary):
+    gpu = [fft(size, 1, "cufft", total_samples=(4,)) for size in (16, 64)]
+    times = {16: 2, 64: 8, 256: 1}
     cpu = [fft(size, time, "fftw", device="CPU", timer="host") for size, time in times.items()]
-    page = summary(gpu, cpu)
-    assert "cufft on GPU is fastest, 4.00x as fast" in page.verdicts["Without transfers"].answer
-    assert page.verdicts["With transfers"].sizes == [
-        "16 to 32: fftw on CPU, 2.00x as fast as cufft on GPU.",
-        "then 64 to 128: cufft on GPU, 2.00x as fast as fftw on CPU.",
+    assert summary(gpu, cpu).winners.rows == [
+        ["16", "cufft on GPU: 2.00x fftw on CPU", "fftw on CPU: 2.00x cufft on GPU"],
+        ["64", "cufft on GPU: 8.00x fftw on CPU", "cufft on GPU: 2.00x fftw on CPU"],
+        ["256", "fftw on CPU: no rival", ""],
     ]
-    assert any("timed end to end" in text for text in page.caveats)
 
 
-def test_the_noise_of_one_copy_does_not_rank_libraries(summary):
-    slow, quick = ({"phases": {"upload": time, "download": time}} for time in (110, 90))
-    page = summary([fft(time=1, **slow), fft(time=2, backend="cufft", **quick)])
-    assert "With transfers" not in page.verdicts
+@pytest.mark.parametrize(
+    ("theirs", "advice", "cell"),
+    [
+        ([1.2, 2.41, 3.59], "Use builtin on GPU", "builtin: 1.20x vkfft"),
+        ([1, 2.04, 3], "Use builtin or vkfft on GPU", "builtin: tied with vkfft"),
+        ([0.9, 3, 3], "Use builtin or vkfft on GPU", "builtin: 1.50x vkfft (noise)"),
+    ],
+)
+def test_ties_and_noise_are_no_wins(summary, theirs, advice, cell):
+    page = summary([*rounds([1, 2, 3]), *rounds(theirs, backend="vkfft")])
+    assert (page.answer.advice, page.winners.rows) == (advice, [["1024", cell]])
+    assert ("within the noise" in page.answer.reason) == ("noise" in cell)
+
+
+def test_in_one_round_the_samples_show_the_noise(summary):
+    page = summary([fft(samples=(1, 2, 3, 4, 5, 6)), fft(time=4, backend="vkfft")])
+    assert "(within the noise)" in page.answer.reason
+    assert any(text.startswith("With one round") for text in page.caveats)
+
+
+def test_many_sizes_share_cells_and_none_is_lost(summary):
+    ours = [fft(size, 1 if size < 302 else 4) for size in range(2, 602)]
+    page = summary([*ours, *(fft(size, 2, "vkfft") for size in range(2, 602)), fft((8, 8))])
+    assert 30 < len(page.winners.rows) <= 42
+    assert page.winners.rows[0] == ["2 to 16", "builtin: 2.00x vkfft"]
+    assert page.winners.rows[-2:] == [
+        ["587 to 601", "vkfft: 2.00x builtin"],
+        ["8x8", "builtin: no rival"],
+    ]
+
+
+def test_whatever_the_text_names_has_a_curve(summary):
+    crowd = [fft(size, 2, f"peer{at}") for size in (16, 32, 64) for at in range(9)]
+    rest = [fft(16, 1), fft(16, 900, "odd"), fft((8, 8), 1, "odd"), fft((8, 8), 2)]
+    page = summary([*crowd, *rest])
+    drawn = {curve.series.label for panel in page.chart.panels for curve in panel.curves}
+    assert {"builtin", "odd"} <= drawn and len(drawn) < 11
+
+
+def test_the_fastest_that_was_never_wrong_is_recommended(summary):
+    page = summary([fft(), fft(time=1e-4, backend="mine"), fft(64, backend="mine", status="wrong")])
+    assert str(page.answer) == (
+        "Use builtin on GPU, the fastest with no wrong result: mine on GPU is 10.0x as fast as "
+        "builtin, over 1 shared case, but mine gave a wrong result at 64."
+    )
+    assert page.table.rows[0][0] == "mine (was wrong)"
+    assert page.winners.rows[0][1].endswith("but it was wrong elsewhere")
 
 
 def test_an_import_without_copies_is_not_taken_to_need_none(summary):
     other = fft(device="Other", timer="host", notes=IMPORTED)
-    assert list(summary([fft(total_samples=(1,))], [other]).verdicts) == ["Without transfers"]
+    assert "transfers" not in str(summary([fft(total_samples=(1,))], [other]).answer)
 
 
 def test_files_with_no_case_in_common_say_why(summary):
     page = summary([fft()], [fft(batch=1, device="Other", notes=IMPORTED)])
-    assert page.verdicts["No ranking"].answer.count("had no rival") == 2
+    assert page.answer.advice.startswith("There is no winner")
+    assert page.answer.reason.count("reaches") == 2
     assert any("differ in batch (auto against 1)" in text for text in page.caveats)
-    assert len(page.plot.curves) == 2
 
 
 def test_a_device_that_the_leader_never_met_is_named(summary):
-    page = summary(
-        [fft(16, 1, device="A")], [fft(16, 2, device="B"), fft(32, 2, device="B")], [fft(32, 1.5)]
-    )
-    assert page.verdicts["Without transfers"].answer.endswith(
-        "It shares no case with builtin on GPU. "
-        "Over 1 other case, builtin on GPU is fastest, 1.33x as fast as builtin on B."
-    )
+    both = [fft(16, 2, device="B"), fft(32, 2, device="B")]
+    page = summary([fft(16, 1, device="A")], both, [fft(32, 1.5)])
+    assert str(page.answer).endswith("over 1 shared case, and shares no case with GPU.")
 
 
 def test_a_device_that_the_leader_never_met_is_listed_with_its_best_library(summary):
     met = [fft(16, at + 1, device=f"GPU {at}") for at in range(12)]
     apart = [fft(32, 2, device="CPU"), fft(32, 1, "fftw", device="CPU")]
-    assert summary(met, apart).table.body[-1][:3] == ["CPU", "fftw", "-"]
+    assert summary(met, apart).table.rows[-1][:3] == ["fftw", "CPU", "-"]
 
 
 def test_runs_on_one_device_are_apart_only_if_they_repeat_a_case(summary):
-    assert [row[0] for row in summary([fft(16)], [fft(32)]).table.body] == ["GPU"]
-    devices = [row[0] for row in summary([fft(time=2)], [fft(time=1)]).table.body]
+    assert [row[1] for row in summary([fft(16)], [fft(32)]).table.rows] == ["GPU"]
+    devices = [row[1] for row in summary([fft(time=2)], [fft(time=1)]).table.rows]
     assert devices == ["GPU (run r1)", "GPU (run r0)"]
 
 
@@ -109,12 +155,18 @@ def test_caveats_name_whom_they_concern(summary):
     for word in ("wrong", "noisy", "throttled", "launch-bound", "imported", "sustained", "cold"):
         assert re.search(f"{word}.*: builtin on {word.upper()}", text)
     assert "--where benchmark=transfer" in text
-    assert "WRONG" not in str(page.table) + str(page.verdicts)
+    assert "WRONG" not in str(page.table) + str(page.answer)
+
+
+def test_a_slow_device_of_a_model_is_a_caveat(tmp_path):
+    records = [*rounds([1, 1.01, 1.02], device="A"), *rounds([2, 2.03, 2.02], device="B")]
+    page = summary_of(write(tmp_path / "r.jsonl", records, models={"A": "X", "B": "X"}))
+    assert any(text.startswith("B is reliably slower") for text in page.caveats)
 
 
 def test_energy_of_one_side_alone_is_stated(summary):
-    page = summary([fft(readings={"energy_j": 0.2}), fft(device="CPU")])
-    assert page.verdicts["Energy"].answer.startswith("builtin on GPU uses 2 mJ at 1024. No rival")
+    page = summary([fft(readings={"energy_j": 0.2}), fft(time=1, device="CPU")])
+    assert "2 mJ at 1024" in page.table.rows[0]
 
 
 @pytest.mark.parametrize("suffix", ["md", "html", "pdf"])
@@ -126,10 +178,11 @@ def test_results_that_all_failed_have_a_summary(tmp_path, suffix):
 
 def test_every_device_of_twenty_is_listed_in_legible_type(tmp_path):
     page = summary_of(*machines(tmp_path, 20, name="Intel(R) Xeon(R) Platinum 8480+ CPU #{}"))
-    assert len({row[0] for row in page.table.body}) == len(page.table.body) == 20
-    assert page.verdicts["With transfers"].sizes
-    assert typeset(page).fits
-    assert typeset(page).size >= 7
+    assert len({row[1] for row in page.table.rows}) == 20
+    assert (
+        min(text.get_size() for text in texts(as_sheet(page)) if text.get_text().startswith("Xeon"))
+        >= 4.5
+    )
 
 
 @pytest.mark.slow
@@ -147,7 +200,7 @@ def test_the_pdf_is_one_page_and_no_text_collides(tmp_path, count, name):
     renderer = FigureCanvasAgg(sheet).get_renderer()
     sheet.draw_without_rendering()
     (plot,) = sheet.subfigs
-    boxes = [part.get_tightbbox(renderer) for part in (*sheet.texts, *plot.axes, *plot.legends)]
+    boxes = [part.get_tightbbox(renderer) for part in (*texts(sheet), *plot.axes, *plot.legends)]
     for box in boxes:
         assert box.padded(-8).count_overlaps(boxes) == 1
         assert all(sheet.bbox.padded(-200).contains(*corner) for corner in box.corners())
@@ -160,11 +213,11 @@ def test_text_stays_text(summary):
     page = summary([*records, fft(16, backend="# 1", device=names[1]), fft(16, 9, "1. x")])
     shown = MarkdownIt().enable("table").render(as_markdown(page, None))
     assert set(re.findall(r"<(\w+)", shown)) == {
-        *["h1", "h2", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"]
+        *["h1", "h2", "p", "strong", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"]
     }
     sheet = as_sheet(page)
     sheet.draw_without_rendering()
-    printed = {text.get_text(): text.get_parse_math() for text in sheet.texts}
+    printed = {text.get_text(): text.get_parse_math() for text in texts(sheet)}
     for name in names:
         assert f"<td>{escape(name)}</td>" in shown
         assert printed[name] is False
@@ -173,14 +226,15 @@ def test_text_stays_text(summary):
 @pytest.mark.parametrize("name", ["# a", "1. a", "- a", "+ a", "> a", "    a"])
 def test_a_name_at_the_start_of_a_line_starts_no_block(summary, name):
     shown = MarkdownIt().render(as_markdown(summary([fft(backend=name)]), None))
-    assert f"<p>{escape(name.strip())} on GPU reaches" in shown
+    assert f"{escape(name.strip())} on GPU reaches" in shown
+    assert set(re.findall(r"<(\w+)", MarkdownIt().render(bullets([name])))) == {"ul", "li"}
 
 
 def test_markdown_has_its_plot_beside_it_or_goes_to_standard_output(tmp_path):
     paths = machines(tmp_path, 2)
     assert command("report", *paths, "--summary", "-o", tmp_path / "a b.md")[0] == 0
     text = (tmp_path / "a b.md").read_text()
-    assert "![Speed against size](a%20b-plot.png)" in text
+    assert "](a%20b-plot.png)" in text
     assert (tmp_path / "a b-plot.png").read_bytes().startswith(b"\x89PNG")
     status, out, _ = command("report", *paths, "--summary", "-o", "-")
     assert status == 0

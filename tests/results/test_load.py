@@ -9,7 +9,7 @@ from made_up import command, fft, refusal, rounds, write
 from scipy import stats
 
 import clbench
-from clbench.results.record import KernelTime
+from clbench.results.frame.columns import run_infos
 from clbench.results.statistics import from_samples
 
 
@@ -161,12 +161,12 @@ def test_analysis_needs_no_opencl(tmp_path):
     subprocess.run([sys.executable, "-c", script, path, tmp_path / "out"], check=True)
 
 
-def test_files_load_alike_without_orjson(tmp_path, monkeypatch):
-    kernels = (KernelTime("rows", 0.001, 5.0, 6.0),)
-    path = write(tmp_path / "run.jsonl", [fft(kernels=kernels, details={"passes": 2})])
-    expected = clbench.load(path)
-    monkeypatch.setattr("clbench.results.json.orjson", None)
-    assert clbench.load(path).equals(expected)
+def test_text_that_is_no_unicode_and_a_huge_seed_load(tmp_path):
+    path = write(tmp_path / "run.jsonl", [fft(status="error", message="a\udcff", details={"x": 1})])
+    path.write_bytes(path.read_bytes().replace(b'"seed":1', b'"seed":%d' % (2**70 + 1)))
+    frame = clbench.load(path)
+    assert (frame["message"].item()[0], frame["details"].item()) == ("a", '{"x":1}')
+    assert run_infos(frame)["run"]["seed"] == 2**70 + 1
 
 
 def test_a_row_has_its_worst_element_its_run_and_its_sample_rate(tmp_path):

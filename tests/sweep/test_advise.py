@@ -7,7 +7,6 @@ from sweeping import QUICK, finish, records, start
 
 import clbench
 from clbench.base.integers import is_smooth
-from clbench.report.text.advice import advice_lines
 from clbench.sweep.padding import next_length, padded_for, padded_shapes
 
 
@@ -36,8 +35,8 @@ def test_type_one_is_padded_so_that_its_fft_is_smooth():
 
 
 def _advice(tmp_path, made, metric="time"):
-    frame = clbench.load(write(tmp_path / "run.jsonl", made))
-    return " ".join(" ".join(advice_lines(frame, "1021", metric)).split())
+    path = write(tmp_path / "run.jsonl", made)
+    return " ".join(command("advise", 1021, "--results", path, "--metric", metric)[1].split())
 
 
 def test_advice_ranks_by_one_transform_and_never_ranks_a_wrong_row(tmp_path):

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from clbench.api.options import keywords
-    from clbench.results.load import Source
-    from clbench.results.where import Where
+    from clbench.results.frame.where import Where
+    from clbench.results.load import Results, Source
 
 # An answer should come within a minute, so planning is cut shorter and the batches are smaller.
 _PLAN_TIME_LIMIT_S = 3.0
@@ -47,7 +47,7 @@ def advise(
     """
     import pandas as pd
 
-    from clbench.report.advice import ranked
+    from clbench.analysis.advice import ranked
 
     checked = AdviseOptions.from_keywords({"shape": shape, **options})
     if results is None:
@@ -55,7 +55,7 @@ def advise(
         frame = measured_frame(checked, progress)
     else:
         sources = [results] if isinstance(results, str | os.PathLike | pd.DataFrame) else results
-        frame = checked.recorded(list(sources), where)  # type: ignore[arg-type]
+        frame = checked.recorded(list(sources), where).frame  # type: ignore[arg-type]
     return frame if checked.dry_run else ranked(frame, checked.shape_text, checked.metric)
 
 
@@ -127,10 +127,11 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
     def candidate_shapes(self) -> list[Shape]:
         return parse_sizes(*self.candidates) if self.candidates else []
 
-    def recorded(self, sources: Sequence[Source], where: Where) -> pd.DataFrame:
+    def recorded(self, sources: Sequence[Source], where: Where) -> Results:
         """The rows of the files that answer the question."""
-        from clbench.report.advice import relevant
-        from clbench.results.load import load_some
+        from clbench.analysis.advice import relevant
+        from clbench.results.frame.columns import rows
+        from clbench.results.load import results_of
 
         for name in self.given:
             if name not in ("shape", "candidates", "metric"):
@@ -139,7 +140,9 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
                     "out, and choose among the cases with --where"
                 )
         candidates = list(map(shape_text, self.candidate_shapes()))
-        return relevant(load_some(sources, where), self.shape_text, candidates, self.metric)
+        results = results_of(sources, where)
+        frame = relevant(results.frame, self.shape_text, candidates, self.metric)
+        return results._replace(frame=frame, cases=rows(frame))
 
     def _lengths(self) -> Shape:
         shape, *others = parse_sizes(self.shape)

@@ -58,7 +58,7 @@ def timeit(
     gflops, gbps = (amount / median / 1e9 if amount else None for amount in (flops, bytes))
     timing = Timing(median, low, high, gflops, gbps, record.timer, record.notes)
     run = Run("", 0, {device.name: device.info.shareable()}, {}, {}, name)
-    object.__setattr__(timing, "_entries", (run, replace(record, device=device.name)))
+    object.__setattr__(timing, "entries", (run, replace(record, device=device.name)))
     return timing
 
 

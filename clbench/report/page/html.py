@@ -1,177 +1,183 @@
-"""The report and its summary as HTML that needs no network. The pages are in `page/`."""
+"""The report and its summary as HTML that needs no network. `report.js` draws the charts."""
 
-import base64
+import contextlib
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import jinja2
-from matplotlib.figure import Figure
 
 from clbench._version import __version__
-from clbench.analysis.differences import machine_state
+from clbench.analysis.differences import device_facts
+from clbench.analysis.transfers import PROBES, with_totals
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
-from clbench.report.findings import findings
-from clbench.report.plot import draw
+from clbench.report.names import NAMED_BY_OPERATION, Names
 from clbench.report.plots import Request
-from clbench.report.plots.draw import MOST_VECTOR_MARKS, render
-from clbench.report.summary_page import TITLE, Summary, typeset
-from clbench.report.text.words import listed
-from clbench.results.frame.columns import Row, RunInfo, grouped
+from clbench.report.plots.chart import Chart, Curve, Panel
+from clbench.report.plots.kinds import DESCRIBE
+from clbench.report.summary import TITLE, Summary, summarize
+from clbench.report.text.words import figure, listed, one_line
+from clbench.results.frame.columns import RunInfo, device_info
+from clbench.results.frame.row import Row, grouped, known
+from clbench.results.load import Results
 
-_PLOTS = {
-    "fft": ("throughput", "speedup", "time", "energy", "roofline", "phases", "kernels", "accuracy"),
-    **dict.fromkeys(("convolve", "spectrum"), ("throughput", "speedup", "energy", "accuracy")),
-    "transfer": ("transfer",),
-    "peak": (),
-}
-_PLOTS_OTHERWISE = ("throughput", "speedup", "energy")
-# The panels of a benchmark's first plot, and of its others. A crowded one takes half a second.
-_PANELS, _PANELS_IF_CROWDED = (12, 6), (6, 3)
-_CROWDED = 2000  # cases
+_FOLDER = Path(__file__).parent
+_MAP_ROWS = 18
 _LONGEST_TEXT = 300
-
+# What the page's reader can switch between.
+_METRICS = {
+    "throughput": ("throughput", Request()),
+    "bandwidth": ("throughput", Request(unit="gbps")),
+    "time": ("time", Request()),
+    "throughput with transfers": ("throughput", Request("total")),
+    "time with transfers": ("time", Request("total")),
+    **{kind: (kind, Request()) for kind in ("energy", "speedup", "accuracy", "roofline")},
+    **{kind: (kind, Request()) for kind in ("phases", "kernels", "transfer")},
+}
 # Column -> its title, and how the page writes it.
 _COLUMNS = {
     **{name: (name, "text") for name in ("run", "device", "benchmark", "operation", "backend")},
     "shape": ("shape", "shape"),
-    "ndim": ("dimensions", "whole"),
+    "ndim": ("axes", "text"),
     "batch": ("batch", "whole"),
     **{name: (name, "text") for name in ("transform", "direction", "precision", "layout")},
     **{name: (name, "text") for name in ("placement", "params", "status")},
-    "time_s": ("time", "seconds"),
-    "time_lo_s": ("95% low", "seconds"),
-    "time_hi_s": ("95% high", "seconds"),
-    "time_p99_s": ("p99", "seconds"),
-    "total_s": ("total", "seconds"),
+    "time_s": ("time", "s"),
+    "time_lo_s": ("95% low", "s"),
+    "time_hi_s": ("95% high", "s"),
+    "time_p99_s": ("p99", "s"),
+    "total_s": ("total", "s"),
     "gflops": ("GFLOP/s", "figure"),
     "gbps": ("GB/s", "figure"),
     "copy_pct": ("% of copy", "whole"),
-    "energy_j": ("energy (J)", "figure"),
+    "samples_per_s": ("samples/s", "prefixed"),
+    "energy_j": ("energy", "J"),
     "power_w": ("power (W)", "whole"),
     "clock_mhz": ("clock (MHz)", "whole"),
     "threads": ("threads", "whole"),
-    "error": ("error", "exponent"),
+    "error": ("error", "figure"),
+    "max_error": ("worst element", "figure"),
     **{name: (name, "text") for name in ("timer", "host", "notes", "message")},
 }
-_SHOWN_IF_CONSTANT = ("backend", "status", "notes", "message")
-_DEVICE_FACTS = {
-    "kind": "type",
-    "vendor": "vendor",
-    "platform": "platform",
-    "driver": "driver",
-    "opencl_version": "OpenCL",
-    "compute_units": "compute units",
-    "clock_mhz": "clock (MHz)",
-    "host": "host",
-    "rank": "MPI rank",
-}
 
 
-class _Picture(NamedTuple):
-    description: str
-    address: str  # a data URL
+def summary_page(results: Results, names: Names) -> str:
+    summary = summarize(results, names)
+    charts = {"throughput": summary.chart} if summary.chart else {}
+    drawn = [p.case for chart in charts.values() for panel in chart.panels for p in panel.points]
+    return _page(summary, summary.scope, _data(drawn, names, charts), full=False)
 
 
-def summary_page(summary: Summary) -> str:
-    return _page("one_page.html", summary, title=summary.scope)
-
-
-def report_page(summary: Summary, cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> str:
-    constants, table = _table(cases)
+def report_page(results: Results, names: Names) -> str:
     return _page(
-        "report.html",
-        summary,
-        title=listed((row.run for row in cases), 4),
-        findings=findings(cases),
-        pictures=list(_pictures(cases)),
-        constants=constants,
-        table=table,
-        runs=_runs(cases, infos),
-        version=__version__,
+        summarize(results, names, _MAP_ROWS),
+        listed((row.run for row in results.cases), 4),
+        _data(results.cases, names, dict(_charts(results, names))),
+        full=True,
+        runs=list(_runs(results.cases, results.infos)),
     )
 
 
-def _page(template: str, summary: Summary, **values: object) -> str:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("page"))
+def _page(summary: Summary, title: str, data: object, **values: object) -> str:
+    loader = jinja2.FileSystemLoader(_FOLDER)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    return pages.get_template(template).render(
-        heading=TITLE,
-        summary=summary,
-        type_size=typeset(summary).size,
-        overview=summary.plot and _address(summary.plot.picture(), "svg"),
-        **values,
-    )
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    plotly = (_FOLDER / "plotly" / "plotly-basic.min.js").read_text("utf-8")
+    values |= {"heading": TITLE, "version": __version__, "plotly": plotly}
+    return pages.get_template("report.html").render(values, summary=summary, title=title, data=data)
 
 
-def _address(figure: Figure, form: str) -> str:
-    media = "svg+xml" if form == "svg" else form
-    return f"data:image/{media};base64,{base64.b64encode(render(figure, form)).decode()}"
+def _charts(results: Results, names: Names) -> Iterator[tuple[str, Chart]]:
+    every = [row for row, _ in with_totals(results.cases, results.infos)]
+    solved = [row for row in every if row.benchmark not in PROBES] or every
+    useless = set() if any(row.total_s > row.time_s for row in solved) else {"total"}
+    useless |= set() if any(row.benchmark == "fft" for row in solved) else {"gbps"}
+    for name, (kind, request) in _METRICS.items():
+        if useless.isdisjoint(request):
+            with contextlib.suppress(InputError):  # these results hold nothing for that kind
+                yield name, DESCRIBE[kind](every if kind == "transfer" else solved, names, request)
 
 
-def _pictures(cases: Sequence[Row]) -> Iterator[_Picture]:
-    for benchmark, own in grouped(cases, attrgetter("benchmark")).items():
-        plots = [(kind, "time") for kind in _PLOTS.get(benchmark, _PLOTS_OTHERWISE)]
-        plots[1:1] = [("throughput", "total")]
-        devices = min(len({(row.run, row.device) for row in own}), Request.most_panels)
-        for at, (kind, metric) in enumerate(plots):
-            panels = (_PANELS_IF_CROWDED if len(cases) > _CROWDED else _PANELS)[at > 0]
-            try:
-                figure = draw(own, kind, Request(metric, most_panels=max(panels, devices)))
-            except InputError:  # these results hold nothing for that kind of plot
-                continue
-            address = _address(figure, "png" if len(own) > MOST_VECTOR_MARKS else "svg")
-            yield _Picture(figure.get_suptitle().replace("\n", ": ", 1), address)
+def _data(cases: Sequence[Row], names: Names, charts: Mapping[str, Chart]) -> dict[str, object]:
+    """The page's table, by columns, and its charts, whose points name their rows in that table."""
+
+    def key(row: Row) -> tuple[object, ...]:
+        return row.run, row.device, row.backend, row.params, row.problem()
+
+    def curve(one: Curve) -> dict[str, object]:
+        fields = {f: [_plain(getattr(p, f)) for p in one.points] for f in ("x", "y", "lo", "hi")}
+        extras = {f: [getattr(point, f) for point in one.points] for f in ("mark", "text")}
+        fields |= {name: values for name, values in extras.items() if any(values)}
+        rows = [numbers[key(point.case)] for point in one.points]
+        return {**one.series._asdict(), "form": one.form, "rows": rows, **fields}
+
+    def panel(one: Panel) -> dict[str, object]:
+        curves = list(map(curve, one.curves))
+        return {"title": one.title, "x": one.x._asdict(), "y": one.y._asdict(), "curves": curves}
+
+    numbers = {key(row): at for at, row in enumerate(cases)}
+    columns = {name: [getattr(row, name) for row in cases] for name in _COLUMNS}
+    columns["device"] = list(map(names.origin, cases))
+    # A baseline stands for the same problem in any layout, and for any operation that is a series.
+    rivals = (r.shape if r.benchmark in NAMED_BY_OPERATION else r.problem(True) for r in cases)
+    return {
+        "columns": [_column(name, values) for name, values in columns.items()],
+        "series": _coded([names.series(row).label for row in cases]),
+        "problems": _coded(list(rivals))["values"],
+        "charts": {
+            name: {**chart._asdict(), "panels": list(map(panel, chart.panels))}
+            for name, chart in charts.items()
+        },
+    }
 
 
-def _table(cases: Sequence[Row]) -> tuple[dict[str, str], dict[str, Any]]:
-    """What all cases share, and the other columns. Each distinct text is stored once."""
-    constants, columns = {}, []
-    for name, (title, kind) in _COLUMNS.items():
-        values = [_plain(getattr(row, name)) for row in cases]
-        distinct = list(dict.fromkeys(values))
-        column: dict[str, Any] = {"title": title, "kind": kind, "values": values}
-        if distinct in ([None], [""]):
-            continue
-        if kind == "text" and len(distinct) == 1 and name not in _SHOWN_IF_CONSTANT:
-            constants[title] = str(distinct[0])
-            continue
-        if kind in ("text", "shape"):
-            codes = {text: code for code, text in enumerate(distinct)}
-            column.update(texts=distinct, values=[codes[text] for text in values])
-        columns.append(column)
-    return constants, {"count": len(cases), "columns": columns, "shared": list(constants.values())}
+def _column(name: str, values: Sequence[object]) -> dict[str, object]:
+    title, kind = _COLUMNS[name]
+    if kind in ("text", "shape"):
+        texts = [one_line(str(value))[:_LONGEST_TEXT] for value in values]
+        return {"name": name, "title": title, "kind": kind, **_coded(texts)}
+    return {"name": name, "title": title, "kind": kind, "values": list(map(_plain, values))}
+
+
+def _coded(values: Sequence[object]) -> dict[str, object]:
+    """Each distinct value is stored once."""
+    codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
+    return {"texts": list(codes), "values": [codes[value] for value in values]}
 
 
 def _plain(value: object) -> object:
     if isinstance(value, float):
-        return float(f"{value:.5g}") if math.isfinite(value) else None
-    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
-        return value[:_LONGEST_TEXT] + "…"
+        return float(f"{value:.6g}") if math.isfinite(value) else None
     return value
 
 
-def _runs(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[dict[str, Any]]:
-    runs = []
+def _runs(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> Iterator[dict[str, object]]:
     for name, own in grouped(cases, attrgetter("run")).items():
         info = infos.get(name, {})
-        options = info.get("options", {})
-        facts = {"date": info.get("date"), "method version": info.get("method")}
-        facts |= {**info.get("versions", {}), "options": options and json.dumps(options)}
-        known = info.get("devices", {})
-        devices = {row.device: _device(known.get(row.device, {})) for row in own}
-        runs.append(
-            {"name": name, "facts": {k: v for k, v in facts.items() if v}, "devices": devices}
-        )
-    return runs
+        facts = {"date": own[0].date, "commit": own[0].commit, "method version": info.get("method")}
+        facts |= info.get("versions", {})
+        facts["options"] = info.get("options") and json.dumps(info["options"])
+        devices = grouped(own, attrgetter("device")).items()
+        yield {
+            "name": name,
+            "facts": {title: fact for title, fact in facts.items() if fact},
+            "devices": {label: _device(rows, infos) for label, rows in devices},
+        }
 
 
-def _device(info: Mapping[str, Any]) -> dict[str, Any]:
-    facts = {t: info[key] for key, t in _DEVICE_FACTS.items() if info.get(key) not in (None, "")}
-    facts |= machine_state(info)
-    memory = info.get("global_memory")
-    return facts | ({"memory": format_bytes(memory)} if memory else {})
+def _device(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> dict[str, object]:
+    first, info = cases[0], device_info(cases[0], infos)
+    peaks = {row.precision: row.peak_gflops for row in cases if known(row.peak_gflops)}
+    facts = {
+        "type": first.device_kind,
+        "vendor": info.get("vendor"),
+        "host": first.host,
+        "MPI rank": "" if first.rank is None else str(first.rank),
+        "memory": info.get("global_memory") and format_bytes(info["global_memory"]),
+        "copy bandwidth": known(first.copy_gbps) and f"{figure(first.copy_gbps)} GB/s",
+        **{f"peak in {name}": f"{figure(peak)} GFLOP/s" for name, peak in peaks.items()},
+    }
+    return {title: fact for title, fact in facts.items() if fact} | device_facts(info)

@@ -1,26 +1,25 @@
-"""The plots. A kind is one module with `draw(cases, request)`, and one line here."""
+"""Charts. A kind of plot makes a description, which Matplotlib or the report's page then draws."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
+# Each kind, with the fields of `Request` that it reads. The parser needs this, so it stays light.
 KINDS = {
-    "throughput": "throughput",
-    "working-set": "working_set",
-    "time": "time",
-    "energy": "energy",
-    "speedup": "speedup",
-    "roofline": "roofline",
-    "phases": "phases",
-    "kernels": "kernels",
-    "accuracy": "accuracy",
-    "transfer": "transfer",
+    "throughput": ("metric", "unit"),
+    "working-set": ("metric", "unit"),
+    "time": ("metric",),
+    "energy": (),
+    "speedup": ("metric", "by", "baseline"),
+    "roofline": (),
+    "phases": (),
+    "kernels": (),
+    "accuracy": (),
+    "transfer": (),
 }
 UNITS = {"gflops": "GFLOP/s", "gbps": "GB/s"}
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     metric: str = "time"
     unit: str | None = None
     by: str | None = None
     baseline: str | None = None
-    most_panels: int = 24

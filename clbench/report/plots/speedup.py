@@ -2,59 +2,53 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from operator import attrgetter
-
-from matplotlib.figure import Figure
 
 from clbench.analysis.matching import SIDES, Match, choose_baseline, match
 from clbench.analysis.metrics import METRICS
 from clbench.analysis.speedups import speedups
 from clbench.analysis.traits import usual_order
 from clbench.base.errors import InputError
+from clbench.report.names import GREY, LAST, Names, Series
 from clbench.report.plots import Request
 from clbench.report.plots.axes import size_axis
-from clbench.report.plots.curves import Point, case_of, draw_curves
-from clbench.report.plots.draw import Sheet
-from clbench.report.plots.series import GREY, Arrangement
+from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
+from clbench.report.plots.panels import dealt, panel_of
+from clbench.report.plots.speed import with_metric
 from clbench.report.text.words import listed
-from clbench.results.frame.columns import Row, grouped, solver
-
-OPTIONS = ("metric", "by", "baseline")
+from clbench.results.frame.row import Row, grouped
 
 
-def draw(cases: Sequence[Row], request: Request) -> Figure:
+def speedup(cases: Sequence[Row], names: Names, request: Request) -> Chart:
     wanted = (request.by, request.baseline) if request.by or request.baseline else _guess(cases)
     by, baseline = choose_baseline(cases, *wanted)
     matches, remarks = _matches(cases, by, baseline, request.metric)
-    arrangement = Arrangement([one.other for one in matches if one.baseline and one.other])
-    points = [
-        Point(row, arrangement.series(row), one.difference.speedup, *one.difference.interval())
-        for one in speedups(matches, request.metric)[0]
-        if (row := one.match.case)
-    ]
-    for one in matches:
-        if one.baseline and one.other:
-            status = one.baseline.status if one.other.status == "ok" else one.other.status
-            if status != "ok":
-                row = one.other._replace(status=status)
-                points.append(Point(row, arrangement.series(row), math.nan))
     metric = METRICS[request.metric]
+    points = [
+        Point(row, names.series(row), one.difference.speedup, *one.difference.interval())
+        for one in speedups(matches, request.metric)[0]
+        for row in [one.match.case]
+    ]
+    for old, new in (one.both for one in matches if one.baseline and one.other):
+        if (status := old.status if new.status == "ok" else new.status) != "ok":
+            points.append(Point(new._replace(status=status), names.series(new), math.nan))
     if not points:
         raise InputError(f"no case has {metric.one} on both sides: try --metric time")
-    title = f"{metric.gain.capitalize()} over {baseline}"
-    title += ", with upload and download" if request.metric == "total" else ""
-    sheet = Sheet(request, title, arrangement.shared, arrangement.panels(points, case_of))
-    sheet.remarks += remarks
-    for axes, own in sheet.panels():
-        place = size_axis(axes, [point.case for point in own], sheet.panel_inches)
-        draw_curves(sheet, axes, own, place)
-        axes.axhline(1, color=GREY, linewidth=0.9)
-        values = [1, *(point.value for point in own)]
-        sheet.value_axis(
-            axes, f"{metric.gain} (above 1x is better)", values, "{:.4g}x".format, log=True
-        )
-    return sheet.finish()
+    of_case = grouped(points, lambda point: id(point.case))
+    scale = Scale(f"{metric.gain} (above 1x is better)", "x", log=True)
+
+    def panel(own: Sequence[Row]) -> Panel:
+        found = panel_of([p for row in own for p in of_case[id(row)]], size_axis(own), scale)
+        return with_level(found, 1, baseline)
+
+    title = with_metric(f"{metric.gain.capitalize()} over {baseline}", request)
+    return dealt(title, [own[0].case for own in of_case.values()], names, panel, remarks)
+
+
+def with_level(panel: Panel, y: float, label: str) -> Panel:
+    """With a line that belongs to no device, which its marker of -1 tells the page."""
+    series, case = Series(LAST, label, GREY, marker=-1), panel.points[0].case
+    ends = [Point(case, series, y, x=x) for x in (panel.x.low, panel.x.high)]
+    return panel._replace(curves=[*panel.curves, Curve(series, ends, "guide")])
 
 
 def _matches(
@@ -73,19 +67,7 @@ def _matches(
     remarks = [f"Left out, as they do not pair with {baseline}: {listed(apart, 3)}."] * bool(apart)
     if any(one.fastest for one in matches):
         remarks.append("Where two sides share no backend, the fastest of each is compared.")
-    return _renamed(matches), remarks
-
-
-def _renamed(matches: Sequence[Match]) -> list[Match]:
-    """The fastest of a side make one series, whichever backends they are."""
-    best = grouped((one for one in matches if one.fastest and one.other), attrgetter("side"))
-    mixed = {side for side, own in best.items() if len({solver(one.other) for one in own}) > 1}
-    return [
-        replace(one, other=one.other._replace(backend=one.backend, variant=""))
-        if one.other and one.side in mixed
-        else one
-        for one in matches
-    ]
+    return matches, remarks
 
 
 def _guess(cases: Sequence[Row]) -> tuple[str, str | None]:

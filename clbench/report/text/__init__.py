@@ -1,0 +1,1 @@
+"""Sentences and tables, for the terminal and for Markdown."""

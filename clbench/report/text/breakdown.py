@@ -2,15 +2,16 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from clbench.analysis import traits
 from clbench.base.units import format_seconds
-from clbench.report.text.words import GAP, figure, grid, wrap
-from clbench.results.frame.columns import Row, grouped, solver
-
-_LONGEST_NAME = 56
+from clbench.report.table import Table, titled
+from clbench.report.text.terminal import table_lines, wrap
+from clbench.report.text.words import figure
+from clbench.results.frame.row import Row, grouped
 
 
 class Part(NamedTuple):
@@ -24,57 +25,48 @@ class Part(NamedTuple):
 def parts(row: Row) -> list[Part]:
     kernels = [k for k in json.loads(row.kernels or "[]") if (k["time_s"] or 0) > 0]
     whole = sum(kernel["time_s"] for kernel in kernels)
-    return [
-        Part(
-            str(k["name"]),
-            k["time_s"],
-            (k["flops"] or math.nan) / k["time_s"] / 1e9,
-            (k["bytes"] or math.nan) / k["time_s"] / 1e9,
-            k["time_s"] / whole,
-        )
-        for k in kernels
-    ]
+    found = []
+    for kernel in kernels:
+        time = kernel["time_s"]
+        gflops, gbps = ((kernel[key] or math.nan) / time / 1e9 for key in ("flops", "bytes"))
+        found.append(Part(str(kernel["name"]), time, gflops, gbps, time / whole))
+    return found
 
 
-def kernel_lines(cases: Sequence[Row]) -> list[str]:
-    lines = []
+def kernel_lines(cases: Sequence[Row]) -> Iterator[str]:
+    timed = sorted(filter(parts, cases), key=traits.size_order)
+    if not timed:
+        yield from ("", "No case has a breakdown: only kernels with their own events give one.")
     several_runs = len({row.run for row in cases}) > 1
-    for group in grouped(cases, lambda row: (row.run, row.device, solver(row))).values():
-        name = traits.namer(group)
-        timed = [
-            (row, found) for row in sorted(group, key=traits.size_order) if (found := parts(row))
+    for (run, device, solver), own in grouped(timed, attrgetter("run", "device", "solver")).items():
+        name = traits.namer(own)
+        body = [
+            [name(row) * (at == 0), part.name, *_figures(part)]
+            for row in own
+            for at, part in enumerate(parts(row))
         ]
-        if not timed:
-            continue
-        table = [["kernel", "time", "GFLOP/s", "GB/s", "share"]]
-        table += [_cells(part) for _, found in timed for part in found]
-        body = iter(grid(table))
-        origin = f"{group[0].device}, run {group[0].run}" if several_runs else group[0].device
-        lines += ["", *wrap(f"{solver(group[0])} on {origin}; {traits.shared(group)}")]
-        lines += ["", GAP + next(body)]
-        for row, found in timed:
-            lines += [*wrap(name(row)), *(GAP + next(body) for _ in found)]
-    return lines or ["", "No case has a breakdown: only kernels with their own events give one."]
+        table = Table(titled(["case", "kernel", "time", "GFLOP/s", "GB/s", "share"], 2), body)
+        origin = device + f", run {run}" * several_runs
+        yield from ("", *wrap(f"{solver} on {origin}; {traits.shared(own)}"), "")
+        yield from table_lines(table)
 
 
-def _cells(part: Part) -> list[str]:
-    name = part.name if len(part.name) <= _LONGEST_NAME else part.name[: _LONGEST_NAME - 3] + "..."
+def _figures(part: Part) -> list[str]:
     rates = figure(part.gflops), figure(part.gbps)
-    return [name, format_seconds(part.time_s), *rates, f"{part.share:.0%}"]
+    return [format_seconds(part.time_s), *rates, f"{part.share:.0%}"]
 
 
-def leg_lines(cases: Sequence[Row]) -> list[str]:
+def leg_lines(cases: Sequence[Row]) -> Iterator[str]:
     """For transfers between ranks, the share of each leg is the result itself."""
-    trips = [(row, found) for row in cases if row.operation == "mpi" and (found := parts(row))]
-    lines = []
-    for group in grouped(trips, lambda trip: (trip[0].run, trip[0].device)).values():
-        name = traits.namer([row for row, _ in group])
-        legs = list(dict.fromkeys(part.name for _, found in group for part in found))
-        table = [["case", "time", *legs]]
-        for row, found in group:
-            shares = {part.name: f"{part.share:.0%}" for part in found}
-            cells = [shares.get(leg, "") for leg in legs]
-            table.append([name(row), format_seconds(row.time_s), *cells])
-        title = f"Share of each leg from {group[0][0].device}; the time at shape 1 is the latency"
-        lines += ["", *wrap(title), "", *grid(table)]
-    return lines
+    trips = (row for row in cases if row.operation == "mpi" and parts(row))
+    for (_, device), own in grouped(trips, attrgetter("run", "device")).items():
+        name = traits.namer(own)
+        shares = [{part.name: f"{part.share:.0%}" for part in parts(row)} for row in own]
+        legs = list(dict.fromkeys(leg for one in shares for leg in one))
+        body = [
+            [name(row), format_seconds(row.time_s), *(share.get(leg, "") for leg in legs)]
+            for row, share in zip(own, shares, strict=True)
+        ]
+        title = f"Share of each leg from {device}; the time at shape 1 is the latency"
+        yield from ("", *wrap(title), "")
+        yield from table_lines(Table(titled(["case", "time", *legs]), body))

@@ -1,165 +1,147 @@
 """A comparison in words and tables."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from statistics import fmean
+from collections.abc import Callable, Iterator, Sequence
 
-from clbench.analysis import gate as gate_module
-from clbench.analysis import traits as traits_module
+from clbench.analysis import gate, traits
+from clbench.analysis.comparison import Compared
 from clbench.analysis.inference import BEYOND_NOISE
 from clbench.analysis.matching import Match
 from clbench.analysis.metrics import METRICS, has
-from clbench.analysis.speedups import Speedup, flags, log_rounds, mean_key
-from clbench.report.text.words import GAP, counted, figure, grid, listed, wrap
-from clbench.results.frame.columns import grouped, known, solver
+from clbench.analysis.speedups import Speedup, flags, mean_key, typical
+from clbench.report.table import Column, Table, titled
+from clbench.report.text.terminal import GAP, joined, table_lines, wrap
+from clbench.report.text.words import counted, figure, listed
+from clbench.results.frame.row import grouped, known
 
 _MOST_FAILURES = 30
 _VERDICTS = ("faster", "slower", "same", "unclear")
 
 
-@dataclass(frozen=True)
 class Wording:
-    by: str
-    baseline: str
-    metric: str
-    threshold: float | None
-    matches: Sequence[Match]
-    cases: Sequence[Speedup]
-    means: Sequence[Speedup]
-    differences: Sequence[str]
-
-    @cached_property
-    def _name_case(self) -> traits_module.Trait:
-        return traits_module.namer([one.case for one in self.matches])
-
-    @cached_property
-    def _varying(self) -> list[str]:
-        traits: dict[str, traits_module.Trait] = {
-            "device": lambda row: row.device,
-            "run": lambda row: row.run,
-        }
-        return traits_module.varying([one.other for one in self.matches if one.other], traits)
+    def __init__(self, found: Compared) -> None:
+        self.found = found
+        self.gate = f"The {100 * (found.threshold or 0):g}% gate"
+        self._metric = METRICS[found.metric]
+        self._name_case = traits.namer([one.case for one in found.matches])
+        others = [one.other for one in found.matches if one.other]
+        self._devices = len({row.device for row in others}) > 1
+        self._runs = len({row.run for row in others}) > 1
+        self.failures = [] if found.threshold is None else self.breakages()
+        self.failures += [
+            f"{self.name_speedup(one)} takes {one.slowdown:.0%} {self._metric.worse}"
+            for one in found.too_slow
+        ]
 
     def _where(self, one: Match) -> str:
-        device = f" on {one.case.device}" if "device" in self._varying else ""
-        run = one.side if self.by == "run" else one.case.run
-        return device + (f" in {run}" if "run" in self._varying else "")
+        run = one.side if self.found.by == "run" else one.case.run
+        return f" on {one.case.device}" * self._devices + f" in {run}" * self._runs
 
-    def name(self, one: Match) -> str:
+    def _name(self, one: Match) -> str:
         return f"{_solvers(one)} at {self._name_case(one.case)}{self._where(one)}"
 
-    def name_mean(self, mean: Speedup) -> str:
-        layout = f" {mean.match.side}" if self.by == "layout" else ""
-        who = mean.match.side if self.by == "backend" else mean.match.backend
-        return f"the geometric mean of {who}{layout}{self._where(mean.match)}"
+    def name_speedup(self, one: Speedup) -> str:
+        if not one.is_mean:
+            return self._name(one.match)
+        who = one.match.side if self.found.by == "backend" else one.match.backend
+        layout = f" {one.match.side}" * (self.found.by == "layout")
+        return f"the geometric mean of {who}{layout}{self._where(one.match)}"
 
-    @cached_property
-    def too_slow(self) -> list[Speedup]:
-        """The means, and then the cases, that trip the gate."""
-        if self.threshold is None:
-            return []
-        families = self.means, self.cases
-        return [one for family in families for one in gate_module.too_slow(family, self.threshold)]
-
-    @cached_property
     def breakages(self) -> list[str]:
-        """All else that trips it."""
-        if self.threshold is None:
-            return []
-        models = gate_module.changed_models(self.matches) if self.by != "device" else []
-        return [*models, *gate_module.breakages(self.matches, self.metric, self.name)]
+        """What went wrong besides speed. Without a gate, a case that one side lacks is no fault."""
+        found, gated = self.found, self.found.threshold is not None
+        models = gate.changed_models(found.matches) if gated and found.by != "device" else []
+        broken = (one for one in gate.broken(found.matches, found.metric) if gated or one.other)
+        changes = [f"the device model changed from {old} to {new}" for old, new in models]
+        return changes + list(map(self._breakage, broken))
 
-    @cached_property
-    def failures(self) -> list[str]:
-        means, worse = set(map(id, self.means)), METRICS[self.metric].worse
-        names = (self.name_mean(s) if id(s) in means else self.name(s.match) for s in self.too_slow)
-        slow = zip(names, self.too_slow, strict=True)
-        return [*self.breakages, *(f"{name} takes {s.slowdown:.0%} {worse}" for name, s in slow)]
-
-    @property
-    def gate(self) -> str:
-        return f"The {100 * (self.threshold or 0):g}% gate"
+    def _breakage(self, one: Match) -> str:
+        if not one.other:
+            return f"{self._name(one)} was ok and is missing"
+        old, new = one.both
+        if one.has(self.found.metric):
+            return f"the error of {self._name(one)} grew from {old.error:.1e} to {new.error:.1e}"
+        now = f"has no {self.found.metric}" if new.status == "ok" else f"is now {new.status}"
+        return f"{self._name(one)} was ok and {now}" + f": {new.message}" * bool(new.message)
 
     def text(self) -> str:
-        heading = _wrapped(self.heading())
-        if self.differences:
-            heading += ["What differs:", *_wrapped(self.differences, GAP)]
-        cases = grouped(self.cases, lambda one: mean_key(one.match))
-        blocks = [heading, *(self._section(cases[mean_key(m.match)], m) for m in self.means)]
+        heading = wrap(*self.heading())
+        if self.found.differences:
+            heading += ["What differs:", *wrap(*self.found.differences, indent=GAP)]
+        cases = grouped(self.found.cases, lambda one: mean_key(one.match))
+        sections = (self._section(cases[mean_key(one.match)], one) for one in self.found.means)
         tally = list(self.tally())
-        if any(flags(one.match) for one in self.cases):
+        if any(flags(one.match) for one in self.found.cases):
             tally.append("A pair with a [flag] also differs in what the flag names.")
-        blocks += [_wrapped(self.left_out()), _wrapped(tally), self._gate_lines()]
-        return "\n\n".join("\n".join(map(str.rstrip, block)) for block in blocks if block)
+        blocks = heading, *sections, wrap(*self.left_out()), wrap(*tally), self._gate_lines()
+        return "\n\n".join(joined(block) for block in blocks if block)
 
     def heading(self) -> Iterator[str]:
-        total = ", with upload and download" if self.metric == "total" else ""
-        metric = METRICS[self.metric]
-        yield f"{metric.gain.capitalize()} over {self.baseline}{total}: above 1 {metric.better}."
-        if unlike := listed(one.side for one in self.matches if one.fastest):
+        found, metric = self.found, self._metric
+        total = ", with upload and download" * (found.metric == "total")
+        yield f"{metric.gain.capitalize()} over {found.baseline}{total}: above 1 {metric.better}."
+        if unlike := listed(one.side for one in found.matches if one.fastest):
             yield (
-                f"No backend measured a case of both {self.baseline} and {unlike}, so the fastest "
+                f"No backend measured a case of both {found.baseline} and {unlike}, so the fastest "
                 "of each side is compared."
             )
-        if self.by in ("run", "device") and not all(one.fastest for one in self.matches):
+        if found.by in ("run", "device") and not all(one.fastest for one in found.matches):
             yield f"{'Otherwise like' if unlike else 'Like'} backends are compared."
 
     def _section(self, cases: Sequence[Speedup], mean: Speedup) -> list[str]:
         rows = [one.match.case for one in cases]
-        name = traits_module.namer(rows)
+        name, name_baseline = traits.namer(rows), traits.namer([s.match.both[0] for s in cases])
         variants = len({_solvers(one.match) for one in cases}) > 1
-        metric = METRICS[self.metric]
-        table = [["case", "baseline", self.metric, metric.gain, "95% interval"]]
-        remarks = ["verdict"]
-        each = any(row.auto_batch and (row.batch or 1) > 1 for row in rows)
-        for one in sorted(cases, key=lambda one: traits_module.size_order(one.match.case)):
-            label = name(one.match.case) + f" {_solvers(one.match)}" * variants
-            table.append([label, *self.amounts(one, each), *figures(one)])
-            remarks.append(GAP.join([f"{one.verdict:7}", *(f"[{f}]" for f in flags(one.match))]))
-        table.append([f"geometric mean of {len(cases)}", "", "", *figures(mean)])
-        remarks.append(mean.verdict)
-        backend = mean.match.backend if variants or not mean.match.fastest else _solvers(mean.match)
-        who = ", ".join(dict.fromkeys((mean.match.side, backend, rows[0].device)))
-        what = traits_module.shared(rows) + (f"; {metric.plural} are per transform" if each else "")
-        return [*wrap(who), *wrap(what), "", *map(GAP.join, zip(grid(table), remarks, strict=True))]
 
-    def amounts(self, one: Speedup, each: bool) -> list[str]:
-        """Each side's geometric mean of its rounds, which is what a speed-up is the ratio of."""
-        return [
-            METRICS[self.metric].write(
-                math.exp(fmean(log_rounds(row, self.metric).values()))
-                * (1 if each else row.batch or 1)
-            )
-            for row in filter(None, (one.match.baseline, one.match.other))
-        ]
+        def label(one: Speedup) -> str:
+            if one.is_mean:
+                return f"geometric mean of {len(cases)}"
+            case = max(name(one.match.case), name_baseline(one.match.both[0]), key=len)
+            return case + f" {_solvers(one.match)}" * variants
+
+        each = any(row.auto_batch and (row.batch or 1) > 1 for row in rows)
+        by_size = sorted(cases, key=lambda one: traits.size_order(one.match.case))
+        backend = mean.match.backend if variants or not mean.match.fastest else _solvers(mean.match)
+        who = ", ".join(filter(None, dict.fromkeys((mean.match.side, backend, rows[0].device))))
+        what = traits.shared(rows) + f"; {self._metric.plural} are per transform" * each
+        return [*wrap(who, what), "", *table_lines(self.table([*by_size, mean], label, each))]
+
+    def table(self, found: Sequence[Speedup], label: Callable[[Speedup], str], each: bool) -> Table:
+        """With `each`, the amounts are those of one transform."""
+        body = []
+        for one in found:
+            amounts, marks = ["", ""], []
+            if not one.is_mean:
+                sides = ((row, typical(row, self.found.metric)) for row in one.match.both)
+                amounts = [self._metric.write(x if each else x * (r.batch or 1)) for r, x in sides]
+                marks = [f"[{flag}]" for flag in flags(one.match)]
+            lo, hi = one.difference.interval()
+            interval = f"{_bound(lo)} to {_bound(hi)}" if known(lo) else "-"
+            ratio = f"{figure(one.difference.speedup)}x"
+            body.append([label(one), *amounts, ratio, interval, " ".join([one.verdict, *marks])])
+        titles = ["case", "baseline", self.found.metric, self._metric.gain, "95% interval"]
+        return Table([*titled(titles), Column("verdict")], body)
 
     def left_out(self) -> Iterator[str]:
-        unmatched = (
-            one
-            for one in self.matches
-            if not (has(one.baseline, self.metric) and has(one.other, self.metric))
-        )
+        unmatched = (one for one in self.found.matches if not one.has(self.found.metric))
         for reason, group in grouped(unmatched, self._reason).items():
-            yield f"{reason} ({counted(len(group), 'case')}): {listed(map(self.name, group), 12)}"
+            yield f"{reason} ({counted(len(group), 'case')}): {listed(map(self._name, group), 12)}"
 
     def _reason(self, one: Match) -> str:
-        if one.baseline is None or one.other is None:
-            return f"Only in {one.side if one.other else self.baseline}"
-        sides = (self.baseline, one.baseline), (one.side, one.other)
+        baseline, metric = self.found.baseline, self.found.metric
+        if not (one.baseline and one.other):
+            return f"Only in {one.side if one.other else baseline}"
         return "Not compared, as " + " and ".join(
-            f"{name} has no {self.metric}" if row.status == "ok" else f"{name} is {row.status}"
-            for name, row in sides
-            if not has(row, self.metric)
+            f"{name} has no {metric}" if row.status == "ok" else f"{name} is {row.status}"
+            for name, row in zip((baseline, one.side), one.both, strict=True)
+            if not has(row, metric)
         )
 
     def tally(self) -> Iterator[str]:
-        counts = Counter(one.verdict for one in self.cases)
+        counts = Counter(one.verdict for one in self.found.cases)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS)
-        yield f"{counted(len(self.cases), 'case')}: {tally}."
-        if any(one.rounds < 2 and one.verdict == "unclear" for one in self.cases):
+        yield f"{counted(counts.total(), 'case')}: {tally}."
+        if any(one.rounds < 2 and one.verdict == "unclear" for one in self.found.cases):
             yield (
                 f"One round cannot tell a change of up to {BEYOND_NOISE}x from noise: "
                 "measure with --rounds 5."
@@ -171,8 +153,8 @@ class Wording:
             )
 
     def sensitivity(self) -> Iterator[str]:
-        if self.threshold is not None and not self.failures:
-            least = gate_module.sensitivity(self.cases, self.means, self.threshold)
+        if self.found.threshold is not None and not self.failures:
+            least = gate.sensitivity(self.found.cases, self.found.means, self.found.threshold)
             yield (
                 f"{self.gate} passed. The smallest slowdown that it could have seen is "
                 f"{least.worst_mean:.0%} of a whole backend, and {least.typical_case:.0%} of a "
@@ -181,29 +163,17 @@ class Wording:
 
     def _gate_lines(self) -> list[str]:
         if not self.failures:
-            return _wrapped(self.sensitivity())
+            return wrap(*self.sensitivity())
         shown = [text[:500] for text in self.failures[:_MOST_FAILURES]]
         more = len(self.failures) - len(shown)
-        return [
-            f"{self.gate} tripped:",
-            *_wrapped([*shown, *[f"and {more:,} more"] * bool(more)], GAP),
-        ]
+        shown += [f"and {more:,} more"] * bool(more)
+        return [f"{self.gate} tripped:", *wrap(*shown, indent=GAP)]
 
 
 def _solvers(one: Match) -> str:
     if one.fastest and one.baseline and one.other:
-        return f"{solver(one.other)} against {solver(one.baseline)}"
-    return solver(one.case)
-
-
-def _wrapped(sentences: Iterable[str], indent: str = "") -> list[str]:
-    return [line for sentence in sentences for line in wrap(sentence, indent)]
-
-
-def figures(one: Speedup) -> list[str]:
-    lo, hi = one.difference.interval()
-    interval = f"{_bound(lo)} to {_bound(hi)}" if known(lo) else "-"
-    return [f"{figure(one.difference.speedup)}x", interval]
+        return f"{one.other.solver} against {one.baseline.solver}"
+    return one.case.solver
 
 
 def _bound(value: float) -> str:

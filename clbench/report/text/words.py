@@ -1,14 +1,9 @@
-"""Plain text for a terminal or a log. There is no markup, so users' text cannot become any."""
+"""Numbers, lists and names in plain text."""
 
 import math
 import re
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from rich.cells import cell_len
-
-WIDTH = 100
-GAP = "  "
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff]")
 
 
@@ -17,34 +12,6 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"\s*[\r\n\t]\s*", " ", text))
-
-
-def width(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
-
-
-def pad(text: str, size: int, left: bool = False) -> str:
-    space = " " * (size - width(text))
-    return text + space if left else space + text
-
-
-def wrap(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(
-        one_line(text),
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + GAP,
-        break_on_hyphens=False,
-    )
-
-
-def grid(table: Sequence[Sequence[str]], left: int = 1) -> list[str]:
-    """Aligned lines of one width. The first `left` columns are text, and the rest are figures."""
-    cells = [[one_line(cell) for cell in row] for row in table]
-    sizes = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    return [
-        GAP.join(pad(cell, sizes[at], at < left) for at, cell in enumerate(row)) for row in cells
-    ]
 
 
 def figure(value: float) -> str:

@@ -1,0 +1,1 @@
+"""Results as a table: one row for each case, with its rounds merged."""

@@ -1,50 +1,36 @@
 """Records to rows: the rounds of each case on each device become one row."""
 
 import gc
+import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from operator import itemgetter
-from typing import Any, NamedTuple
+from dataclasses import asdict, replace
+from math import nan
+from statistics import median
+from typing import NamedTuple
 
 import pandas as pd
 
 from clbench.results.case import Case
-from clbench.results.frame import columns as frame_module
-from clbench.results.json import dumps
-from clbench.results.record import FAILURES, READINGS, KernelTime, Peaks, Record, Run
-from clbench.results.statistics import Estimate, from_rounds, from_samples, median
+from clbench.results.frame.columns import build, encodable, set_run_infos
+from clbench.results.frame.row import ABOVE_PEAK, BATCHED, NOISY, NOTE_SEPARATOR, Row, extent
+from clbench.results.record import FAILURES, KernelTime, Peaks, Record, Run
+from clbench.results.statistics import Estimate, from_rounds, from_samples
 
 # A figure further above the measured peak than this was served by a cache, or mistimed.
 PEAK_MARGIN = 1.05
-_NOTHING = Estimate(math.nan, math.nan, math.nan)
-_in_order = itemgetter(*frame_module.COLUMNS)
+_NOTHING = Estimate(nan, nan, nan)
+_OF_THE_BATCH = ("time_p99_s", "energy_j")  # the readings that grow with the batch
+_dumps = json.JSONEncoder(separators=(",", ":"), default=vars, ensure_ascii=False).encode
 
 
-class _Outcome(NamedTuple):
-    """One round, or several combined. The samples, which are most of a file, are not kept."""
+class _Round(NamedTuple):
+    """A record with estimates in place of its samples, which are most of a file."""
 
-    status: str
-    message: str
-    batch: int | None
-    notes: tuple[str, ...]
-    error: float | None
-    max_error: float | None
-    timer: str
-    times: dict[int, Estimate]  # by round, and only if `ok`
-    totals: dict[int, Estimate]
-    energies: dict[int, float]
-    flops: float | None
-    bytes: float | None
-    phases: dict[str, float]
-    kernels: tuple[KernelTime, ...]
-    details: str
-    threads: int | None
-    readings: dict[str, float]
-    host: str
-    rank: int | None
-    rounds: int = 1
+    record: Record
+    time: Estimate | None
+    total: Estimate | None
 
 
 @contextmanager
@@ -61,186 +47,147 @@ def _no_collection() -> Iterator[None]:
 
 @_no_collection()
 def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFrame:
-    cases: dict[tuple[str, Case], dict[int, _Outcome]] = {}
-    peaks: dict[str, dict[str, Any]] = {}
+    cases: dict[tuple[str, Case], dict[int, _Round]] = {}
+    peaks: dict[str, dict[str, float]] = {}
     for entry in entries:
         if isinstance(entry, Record):  # a round that was measured again replaces the first try
-            cases.setdefault((entry.device, entry.case), {})[entry.round] = _reduce(entry)
+            estimates = _estimate(entry.samples), _estimate(entry.total_samples)
+            lean = _Round(replace(entry, samples=(), total_samples=()), *estimates)
+            cases.setdefault((entry.device, entry.case), {})[entry.round] = lean
         else:
             found = {key: value for key, value in asdict(entry).items() if value}
             peaks.setdefault(entry.device, {}).update(found)
-    name = frame_module.encodable(name)
+    name = encodable(name)
     rows = []
     while cases:  # from the end, so that each row reuses the memory of its rounds
-        (device, case), rounds = cases.popitem()
-        row = _row(case, _combine([rounds[n] for n in sorted(rounds)]), peaks.get(device, {}))
-        info = run.devices.get(device, {})
-        row.update(run=name, device=device, date=run.date, commit=run.commit)
-        row["device_model"], row["device_kind"] = info.get("name", device), info.get("kind", "")
-        rows.append(_in_order(row))
-    rows.reverse()
-    columns = zip(*rows, strict=True) if rows else [()] * len(frame_module.COLUMNS)
-    frame = frame_module.build(dict(zip(frame_module.COLUMNS, columns, strict=True)))
-    frame_module.set_run_infos(frame, {name: asdict(run)})
+        (device, _), rounds = cases.popitem()
+        rows.append(_row([rounds[n] for n in sorted(rounds)], run, name, peaks.get(device, {})))
+    frame = build(rows[::-1])
+    set_run_infos(frame, {name: asdict(run)})
     return frame
 
 
-def _reduce(record: Record) -> _Outcome:
-    ok, threads = record.status == "ok", record.details.get("threads")
-    return _Outcome(
-        record.status,
-        record.message,
-        record.batch or record.case.batch,
-        record.notes,
-        record.error,
-        record.max_error,
-        record.timer if ok else "",
-        _estimates(record.round, record.samples) if ok else {},
-        _estimates(record.round, record.total_samples) if ok else {},
-        {record.round: joules} if ok and (joules := record.readings.get("energy_j")) else {},
-        record.flops,
-        record.bytes,
-        record.phases,
-        record.kernels if ok else (),
-        dumps(record.details) if record.details else "",
-        threads if type(threads) is int and 0 < threads < 2**31 else None,  # a plug-in's word
-        record.readings if ok else {},
-        record.host,
-        record.rank,
-    )
-
-
-def _estimates(number: int, samples: Sequence[float]) -> dict[int, Estimate]:
+def _estimate(samples: Sequence[float]) -> Estimate | None:
     if samples and not (min(samples) > 0 and sum(samples) < math.inf):
         samples = [sample for sample in samples if 0 < sample < math.inf]
-    return {number: from_samples(samples)} if samples else {}
+    return from_samples(samples) if samples else None
 
 
-def _combine(every: Sequence[_Outcome]) -> _Outcome:
-    if len(every) == 1:
-        return every[0]
-    failed = sorted((o for o in every if o.status in FAILURES), key=lambda o: o.status != "wrong")
+def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, float]) -> Row:
+    records = [one.record for one in rounds]
+    failed = sorted((r for r in records if r.status in FAILURES), key=lambda r: r.status != "wrong")
     # One failed round fails the case: a library that is right four times in five is wrong.
-    good = [] if failed else [one for one in every if one.status == "ok"]
-    first = (failed or good or every)[0]
-    how_often = f" (failed in {len(failed)} of {len(every)} rounds)"
-    notes = tuple(note for one in every for note in one.notes)
-    scaled = [(one, (first.batch or 1) / (one.batch or 1)) for one in good]
-    if any(scale != 1 for _, scale in scaled):
-        notes += ("batch varied: rounds were scaled to the first one's batch",)
-    return first._replace(
-        message=first.message + (how_often if 0 < len(failed) < len(every) else ""),
-        notes=notes,
-        error=max((one.error for one in every if one.error is not None), default=None),
-        max_error=max((o.max_error for o in every if o.max_error is not None), default=None),
-        timer="+".join(sorted({one.timer for one in good})),
-        times={n: e.scaled(scale) for one, scale in scaled for n, e in one.times.items()},
-        totals={n: e.scaled(scale) for one, scale in scaled for n, e in one.totals.items()},
-        energies={n: scale * joules for one, scale in scaled for n, joules in one.energies.items()},
-        phases=_medians([one.phases for one in every]),
-        readings=_medians([_scaled(one.readings, scale) for one, scale in scaled]),
-        kernels=_combine_kernels([one.kernels for one in good if one.kernels]),
-        rounds=len(good or every),
+    good = [] if failed else [one for one in rounds if one.record.status == "ok"]
+    first = failed[0] if failed else (good or rounds)[0].record
+    case, info = first.case, run.devices.get(first.device, {})
+    batch = first.batch or case.batch
+    scaled = [(one, (batch or 1) / (one.record.batch or case.batch or 1)) for one in good]
+    times = {one.record.round: one.time.scaled(by) for one, by in scaled if one.time}
+    totals = {one.record.round: one.total.scaled(by) for one, by in scaled if one.total}
+    readings = {one.record.round: _scaled(one.record.readings, by) for one, by in scaled}
+    time, total = (from_rounds(list(by.values())) if by else _NOTHING for by in (times, totals))
+
+    copy_gbps = peaks.get("copy_gbps", nan)
+    peak_gflops = peaks.get(f"{case.precision}_gflops", nan)
+    gflops = (first.flops or nan) / time.value / 1e9
+    gbps = (first.bytes or nan) / time.value / 1e9
+    notes = [note for record in records for note in record.notes]
+    if any(by != 1 for _, by in scaled):
+        notes.append("batch varied: rounds were scaled to the first one's batch")
+    notes += [NOISY] * time.noisy
+    if gbps > PEAK_MARGIN * copy_gbps or gflops > PEAK_MARGIN * peak_gflops:
+        notes.append(ABOVE_PEAK)
+    how_often = f" (failed in {len(failed)} of {len(rounds)} rounds)"
+    ndim, points = extent(case.shape_text, case.params_text)
+    samples = points * (batch or 1) if case.benchmark in BATCHED else nan
+    kernels = _kernels([one.record.kernels for one in good if one.record.kernels])
+    threads = first.details.get("threads")  # a plug-in may put anything there
+    phases, read = _medians([r.phases for r in records]), _medians(list(readings.values()))
+    return Row(
+        *(case.benchmark, case.operation, case.backend, case.shape_text, batch, case.transform),
+        *(case.direction, case.precision, case.layout, case.placement, case.params_text),
+        auto_batch=case.batch is None,
+        ndim=ndim,
+        points=points,
+        run=name,
+        date=run.date,
+        commit=run.commit,
+        device=first.device,
+        device_model=info.get("name", first.device),
+        device_kind=info.get("kind", ""),
+        host=first.host,
+        rank=first.rank,
+        status=first.status,
+        message=first.message + how_often * (0 < len(failed) < len(rounds)),
+        notes=_joined(notes),
+        error=max((r.error for r in records if r.error is not None), default=nan),
+        max_error=max((r.max_error for r in records if r.max_error is not None), default=nan),
+        timer="+".join(sorted({one.record.timer for one in good})),
+        time_s=time.value,
+        time_lo_s=time.lo,
+        time_hi_s=time.hi,
+        total_s=total.value,
+        total_lo_s=total.lo,
+        total_hi_s=total.hi,
+        flops=nan if first.flops is None else first.flops,
+        bytes=nan if first.bytes is None else first.bytes,
+        gflops=gflops,
+        gbps=gbps,
+        samples_per_s=samples / (total if totals else time).value,
+        copy_gbps=copy_gbps,
+        peak_gflops=peak_gflops,
+        copy_pct=100 * gbps / copy_gbps,
+        alloc_s=phases.get("alloc", nan),
+        plan_s=phases.get("plan", nan),
+        upload_s=phases.get("upload", nan),
+        download_s=phases.get("download", nan),
+        time_p99_s=read.get("time_p99_s", nan),
+        energy_j=read.get("energy_j", nan),
+        power_w=read.get("power_w", nan),
+        clock_mhz=read.get("clock_mhz", nan),
+        rounds=len(good or rounds),
+        round_times=_by_round((number, one.value) for number, one in times.items()),
+        round_totals=_by_round((number, one.value) for number, one in totals.items()),
+        round_energies=_by_round((number, one.get("energy_j")) for number, one in readings.items()),
+        kernels=_dumps(kernels) if kernels else "",
+        details=_dumps(first.details) if first.details else "",
+        threads=threads if type(threads) is int and 0 < threads < 2**31 else None,
     )
 
 
-def _scaled(readings: dict[str, float], scale: float) -> dict[str, float]:
-    return readings | {name: scale * readings[name] for name in READINGS[:2] if readings.get(name)}
+def _scaled(readings: dict[str, float], by: float) -> dict[str, float]:
+    return readings | {name: by * readings[name] for name in _OF_THE_BATCH if readings.get(name)}
 
 
 def _medians(rounds: Sequence[dict[str, float]]) -> dict[str, float]:
-    names = {name for one in rounds for name, value in one.items() if value is not None}
+    if len(rounds) == 1:
+        return rounds[0]
+    names = {name for one in rounds for name in one}
     return {name: _middle(one.get(name) for one in rounds) for name in names}
 
 
 def _middle(values: Iterable[float | None]) -> float:
-    return median(sorted(value for value in values if value is not None))
+    return median([value for value in values if value is not None] or [nan])
 
 
-def _combine_kernels(rounds: Sequence[Sequence[KernelTime]]) -> tuple[KernelTime, ...]:
+def _kernels(rounds: Sequence[Sequence[KernelTime]]) -> Sequence[KernelTime]:
     """The first round's kernels, each with its median time over the rounds that ran the same."""
+    if len(rounds) == 1:
+        return rounds[0]
     names = [[kernel.name for kernel in kernels] for kernels in rounds]
     alike = [kernels for kernels, own in zip(rounds, names, strict=True) if own == names[0]]
-    return tuple(
-        KernelTime(same[0].name, _middle(k.time_s for k in same), same[0].flops, same[0].bytes)
-        for same in zip(*alike, strict=True)
-    )
+    launches = zip(*alike, strict=True)
+    return [replace(same[0], time_s=_middle(one.time_s for one in same)) for same in launches]
 
 
-def _row(case: Case, outcome: _Outcome, peaks: dict[str, Any]) -> dict[str, Any]:
-    params = case.params_text
-    ndim, points = frame_module.extent(case.shape, params)
-    time, round_times = _over_rounds(outcome.times)
-    total, round_totals = _over_rounds(outcome.totals)
-    copy_gbps = peaks.get("copy_gbps", math.nan)
-    peak_gflops = peaks.get(f"{case.precision}_gflops", math.nan)
-    gflops = (outcome.flops or math.nan) / time.value / 1e9
-    gbps = (outcome.bytes or math.nan) / time.value / 1e9
-    samples = points * (outcome.batch or 1) if case.benchmark in frame_module.BATCHED else math.nan
-    notes = outcome.notes + (frame_module.NOISY,) * time.noisy
-    if gbps > PEAK_MARGIN * copy_gbps or gflops > PEAK_MARGIN * peak_gflops:
-        notes += (frame_module.ABOVE_PEAK,)
-    return {
-        **vars(case),
-        "shape": case.shape_text,
-        "params": params,
-        "batch": outcome.batch,
-        "auto_batch": case.batch is None,
-        "ndim": ndim,
-        "points": points,
-        "status": outcome.status,
-        "message": outcome.message,
-        "notes": _joined(notes) if notes else "",
-        "error": outcome.error,
-        "max_error": outcome.max_error,
-        "samples_per_s": samples / (total if outcome.totals else time).value,
-        "timer": outcome.timer,
-        "time_s": time.value,
-        "time_lo_s": time.lo,
-        "time_hi_s": time.hi,
-        "total_s": total.value,
-        "total_lo_s": total.lo,
-        "total_hi_s": total.hi,
-        "flops": outcome.flops,
-        "bytes": outcome.bytes,
-        "gflops": gflops,
-        "gbps": gbps,
-        "copy_gbps": copy_gbps,
-        "peak_gflops": peak_gflops,
-        "copy_pct": 100 * gbps / copy_gbps,
-        "alloc_s": outcome.phases.get("alloc"),
-        "plan_s": outcome.phases.get("plan"),
-        "upload_s": outcome.phases.get("upload"),
-        "download_s": outcome.phases.get("download"),
-        "host": outcome.host,
-        "rank": outcome.rank,
-        "rounds": outcome.rounds,
-        "round_times": round_times,
-        "round_totals": round_totals,
-        "round_energies": _by_round(outcome.energies) if outcome.energies else "",
-        "kernels": dumps(outcome.kernels) if outcome.kernels else "",
-        "details": outcome.details,
-        "threads": outcome.threads,
-        **{name: outcome.readings.get(name) for name in READINGS},
-    }
-
-
-def _over_rounds(rounds: dict[int, Estimate]) -> tuple[Estimate, str]:
-    """The estimate from all rounds, and each one's median as JSON."""
-    if not rounds:
-        return _NOTHING, ""
-    medians = {number: one.value for number, one in rounds.items()}
-    return from_rounds(list(rounds.values())), _by_round(medians)
-
-
-def _by_round(values: dict[int, float]) -> str:
-    pairs = ",".join([f'"{number}":{value!r}' for number, value in values.items()])
-    return f"{{{pairs}}}"
+def _by_round(values: Iterable[tuple[int, float | None]]) -> str:
+    pairs = ",".join([f'"{number}":{value!r}' for number, value in values if value])
+    return pairs and f"{{{pairs}}}"
 
 
 def _joined(notes: Iterable[str]) -> str:
     """Each tag once, although its detail may differ from round to round."""
     by_tag: dict[str, str] = {}
     for note in notes:
-        by_tag.setdefault(note.partition(":")[0], note.replace(frame_module.NOTE_SEPARATOR, ", "))
-    return frame_module.NOTE_SEPARATOR.join(by_tag.values())
+        by_tag.setdefault(note.partition(":")[0], note.replace(NOTE_SEPARATOR, ", "))
+    return NOTE_SEPARATOR.join(by_tag.values())

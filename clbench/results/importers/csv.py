@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,20 +39,22 @@ def unguarded(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
+    """The cells of a file. Those of CSV are text, and those of JSON and Parquet have types."""
+
     name: str
     preamble: list[str]  # the lines above the header
-    columns: Mapping[str, Sequence[str]]  # by name in lower case, with `_` for a space
+    columns: Mapping[str, Sequence[object]]  # by name in lower case, with `_` for a space
     lines: Sequence[int]  # where each row is in the file
     unit: str = "line"
 
     def refusal(self, row: int, column: str, fix: str) -> InputError:
-        value = self.columns[column][row][:40]
+        value = self.text(column)[row][:40]
         where = f"{self.unit} {self.lines[row]} of {self.name!r}"
         return InputError(f"{where} has {column} {value!r}: {fix}")
 
     def text(self, column: str) -> Sequence[str]:
-        return self.columns.get(column, [""] * len(self.lines))
+        return list(map(_text, self.columns.get(column, [""] * len(self.lines))))
 
     def numbers(self, names: Iterable[str]) -> dict[str, list[float]]:
         """Those of the columns that exist. An empty cell is NaN."""
@@ -66,8 +69,9 @@ class Table:
         values = []
         for row, cell in enumerate(self.columns[column]):
             try:
-                values.append(_number(cell, mark))
-            except ValueError:
+                typed = cell if isinstance(cell, int | float) else _number(_text(cell), mark)
+                values.append(float(typed))
+            except (ValueError, OverflowError):
                 example = "0,001" if mark == "," else "0.001"
                 raise self.refusal(row, column, f"write a plain number, like {example}") from None
         return values
@@ -92,7 +96,7 @@ def read_header(text: str, wanted: frozenset[str]) -> _Header | None:
     return None
 
 
-def read_table(text: str, name: str, wanted: frozenset[str]) -> Table:
+def read_sheet(text: str, name: str, wanted: frozenset[str]) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     found = read_header(text, wanted)
     assert found
@@ -116,11 +120,20 @@ def read_table(text: str, name: str, wanted: frozenset[str]) -> Table:
         rows.append((row + [""] * len(header))[: len(header)])
         lines.append(line)
     cells = zip(*rows, strict=True) if rows else [()] * len(header)
-    return Table(name, preamble, dict(zip(header, cells, strict=True)), lines)
+    return Sheet(name, preamble, dict(zip(header, cells, strict=True)), lines)
 
 
-def _decimal_mark(cells: Iterable[str]) -> str | None:
-    for cell in map(str.strip, cells):
+def _text(cell: object) -> str:
+    if cell is None or cell != cell:
+        return ""
+    return json.dumps(cell) if isinstance(cell, dict | list) else str(cell)
+
+
+def _decimal_mark(cells: Iterable[object]) -> str | None:
+    for cell in cells:
+        if isinstance(cell, float):
+            return "."
+        cell = _text(cell).strip()
         marks = re.findall("[.,]", cell)
         if marks and marks.count(marks[-1]) == 1 and not _EITHER.fullmatch(cell):
             return str(marks[-1])

@@ -13,8 +13,8 @@ from statistics import median
 import pandas as pd
 
 from clbench.results.case import Case
-from clbench.results.frame.columns import grouped
-from clbench.results.importers.csv import Table
+from clbench.results.frame.row import grouped
+from clbench.results.importers.csv import Sheet
 from clbench.results.importers.imported import FFT, imported_frame
 from clbench.results.record import Record, Status
 
@@ -45,18 +45,18 @@ _EVENT_TIMERS = {"cufft": "cuda", "rocfft": "hip"}
 _DEFAULT_EFFORT = "measure"
 
 
-def read(table: Table) -> pd.DataFrame:
-    numbers = table.numbers([*_EXTENTS, *_TIMES.values(), *_PLANS.values(), *_PHASES.values()])
-    benchmarks = grouped(range(len(table.lines)), lambda row: _case(table, numbers, row))
-    metadata = "".join(line for line in table.preamble if not line.startswith("sep="))
+def read(sheet: Sheet) -> pd.DataFrame:
+    numbers = sheet.numbers([*_EXTENTS, *_TIMES.values(), *_PLANS.values(), *_PHASES.values()])
+    benchmarks = grouped(range(len(sheet.lines)), lambda row: _case(sheet, numbers, row))
+    metadata = "".join(line for line in sheet.preamble if not line.startswith("sep="))
     words = [word for word in map(str.strip, re.split(r'[",;\t|\r\n]', metadata)) if word]
     facts = dict(pairwise(words))
     records = [
         _with_settings(record, facts)
         for case, rows in benchmarks.items()
-        for record in _records(table, numbers, case, rows)
+        for record in _records(sheet, numbers, case, rows)
     ]
-    name = Path(table.name).stem
+    name = Path(sheet.name).stem
     # cuFFT's files open with the device's bare name, and FFTW's name none.
     unnamed = words[0] if "CC" in facts else f"unnamed device of {name}"
     device = {"name": facts.get("Device", unnamed), "driver": facts.get("Software", "")}
@@ -65,18 +65,18 @@ def read(table: Table) -> pd.DataFrame:
     return imported_frame("gearshifft", name, device, versions, records)
 
 
-def _case(table: Table, numbers: dict[str, list[float]], row: int) -> Case:
+def _case(sheet: Sheet, numbers: dict[str, list[float]], row: int) -> Case:
     words = {}
     for column, meanings in _WORDS.items():
-        words[column] = meanings.get(table.columns[column][row].strip().lower(), "")
+        words[column] = meanings.get(str(sheet.columns[column][row]).strip().lower(), "")
         if not words[column]:
-            raise table.refusal(row, column, f"gearshifft writes {' or '.join(meanings)}")
+            raise sheet.refusal(row, column, f"gearshifft writes {' or '.join(meanings)}")
     for column, least in zip(_EXTENTS, (1, 0, 0), strict=True):
         if not (numbers[column][row] >= least and numbers[column][row].is_integer()):
-            raise table.refusal(row, column, f"write a whole number from {least} up")
+            raise sheet.refusal(row, column, f"write a whole number from {least} up")
     return replace(
         FFT,
-        backend=table.columns["library"][row].strip().lower(),
+        backend=str(sheet.columns["library"][row]).strip().lower(),
         shape=tuple(int(numbers[axis][row]) for axis in _EXTENTS if numbers[axis][row]),
         batch=1,
         transform=words["complex"],
@@ -86,16 +86,16 @@ def _case(table: Table, numbers: dict[str, list[float]], row: int) -> Case:
 
 
 def _records(
-    table: Table, numbers: dict[str, list[float]], forward: Case, rows: Sequence[int]
+    sheet: Sheet, numbers: dict[str, list[float]], forward: Case, rows: Sequence[int]
 ) -> Iterator[Record]:
-    outcomes = {row: table.columns["success"][row].strip() for row in rows}
+    outcomes = {row: str(sheet.columns["success"][row]).strip() for row in rows}
     good = [row for row in rows if outcomes[row].lower() == "success"]
     failure = next((text for text in outcomes.values() if text.lower() not in _NO_FAILURE), None)
 
     def seconds(column: str) -> tuple[float, ...]:
         for row in good:
             if not numbers[column][row] >= 0:
-                raise table.refusal(row, column, "a repetition that succeeded has its times")
+                raise sheet.refusal(row, column, "a repetition that succeeded has its times")
         return tuple(numbers[column][row] / 1000 for row in good)
 
     for direction, column in _TIMES.items():

@@ -25,7 +25,10 @@ def imported_frame(
         note = f"imported: from {tool}, {_TIMED[record.timer]} and not verified by clbench"
         return replace(record, device=label, notes=(note, *record.notes), flops=flops, bytes=moved)
 
-    return merge(Run("", 0, {label: device}, versions, {}, method=0), map(marked, found), name)
+    records = list(map(marked, found))
+    if all(record.case.backend in ("fftw", "scipy") for record in records):
+        device = device | {"kind": "cpu"}
+    return merge(Run("", 0, {label: device}, versions, {}, method=0), records, name)
 
 
 def _counts(case: Case) -> tuple[float, float]:

@@ -7,9 +7,7 @@ import pytest
 from made_up import fft, machines, write
 
 import clbench
-from clbench.report.plot import draw
-from clbench.report.plots import KINDS, Request
-from clbench.results.frame.columns import rows
+from clbench.report.plots import KINDS
 
 LONG = "Intel(R) Xeon(R) Platinum 8480+ CPU @ 2.00GHz #{}"
 
@@ -71,8 +69,8 @@ def test_devices_with_one_backend_share_a_panel_and_differ_in_colour(plot, count
 
 
 def test_devices_in_panels_of_their_own_share_a_scale(plot):
-    figure = plot([fft(time=at + 1, device=f"GPU {at}") for at in range(9)], kind="time")
-    assert len(figure.axes) == 9
+    figure = plot([fft(time=at + 1, device=f"GPU {at}") for at in range(13)], kind="time")
+    assert len(figure.axes) == 13
     assert len({axes.get_ylim() for axes in figure.axes}) == 1
 
 
@@ -86,7 +84,7 @@ def test_equal_values_at_one_size_do_not_hide_each_other(plot):
 def test_a_panel_without_figures_is_left_out_and_named(plot):
     figure = plot([fft(), fft(precision="double", status="unsupported")])
     assert titles(figure) == ["single"]
-    assert "unsupported: (double)" in figure.get_suptitle()
+    assert "unsupported: (double)" in figure.texts[1].get_text()
 
 
 @pytest.mark.parametrize("options", [{"metric": "total"}, {"kind": "energy"}, {"kind": "accuracy"}])
@@ -98,16 +96,15 @@ def test_a_device_without_the_figure_has_no_panel_and_no_series(plot, options):
     ]
     figure = plot(records, **options)
     assert len(figure.axes) == 1
-    assert list(looks(figure)) == ["builtin"]
+    assert list(looks(figure)) == ["builtin on GPU"]
 
 
-def test_few_panels_still_show_every_device(tmp_path):
-    records = [fft(size, precision=p) for size in (16, 32) for p in ("single", "double")]
-    cases = rows(clbench.load(write(tmp_path / "r.jsonl", [*records, fft(device="CPU")])))
-    assert titles(draw(cases, "phases", Request(most_panels=2))) == ["single, CPU", "single, GPU"]
+def test_few_panels_still_show_every_device(plot):
+    records = [fft(size, params=(("n", str(n)),)) for size in (16, 32) for n in range(30)]
+    assert titles(plot([*records, fft(device="CPU")], kind="phases"))[0] == "builtin on CPU"
 
 
-def test_a_speedup_of_unlike_libraries_is_one_curve_and_survives_a_stranger(tmp_path):
+def test_a_speedup_of_unlike_libraries_names_them_and_survives_a_stranger(tmp_path):
     files = {
         "gpu": [fft(size, 1, "cufft") for size in (16, 32)],
         "cpu": [fft(n, t, b, device="CPU") for n, t, b in ((16, 2, "fftw"), (32, 4, "mkl"))],
@@ -115,6 +112,6 @@ def test_a_speedup_of_unlike_libraries_is_one_curve_and_survives_a_stranger(tmp_
     }
     paths = [write(tmp_path / f"{name}.jsonl", records) for name, records in files.items()]
     figure = clbench.plot(*paths, kind="speedup")
-    assert list(looks(figure)) == ["the fastest"]
-    assert list(figure.axes[0].lines[0].get_ydata()) == pytest.approx([0.5, 0.25])
-    assert "do not pair with gpu: other" in figure.get_suptitle()
+    assert list(looks(figure)) == ["fftw on CPU", "mkl on CPU"]
+    assert [line.get_ydata()[0] for line in figure.axes[0].lines[:2]] == pytest.approx([0.5, 0.25])
+    assert "do not pair with gpu: other" in figure.texts[1].get_text()

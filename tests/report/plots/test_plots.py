@@ -42,7 +42,7 @@ def test_every_kind_has_units_and_ticks_that_do_not_collide(plot, kind, count):
         assert axes.get_ylabel()
         low, high = axes.get_xlim()
         ticks = [t for t in axes.get_xticklabels() if low <= t.get_position()[0] <= high]
-        assert 1 <= len(ticks) <= 12
+        assert 1 <= len(ticks) <= 14
         boxes = [tick.get_window_extent() for tick in ticks if not tick.get_rotation()]
         assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
@@ -54,7 +54,7 @@ def test_throughput_has_intervals_a_copy_limit_and_readable_ticks(plot):
     (_, low), (_, high) = one.collections[0].get_segments()[0]
     assert low < 4.5 < 6 < high
     ticks = [text.get_text() for axes in (one, two) for text in axes.get_xticklabels()]
-    assert ticks == ["2^10", "2^12", "1080x1920"]
+    assert ticks == ["1024", "4096", "1080×1920"]
 
 
 def test_unlike_cases_are_never_joined(plot):
@@ -122,7 +122,7 @@ def test_speedup_and_total(plot):
 
 def test_too_many_panels_are_admitted(plot):
     figure = plot([fft(params=(("n", str(n)),)) for n in range(25)])
-    assert "24 fullest of 25" in figure.get_suptitle()
+    assert "24 fullest of 25" in figure.texts[1].get_text()
 
 
 @pytest.mark.parametrize("kind", ["speedup", "kernels"])

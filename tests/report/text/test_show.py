@@ -1,9 +1,13 @@
 import re
+from pathlib import Path
 
 import pytest
 from made_up import TRICKY, command, fft, rounds, write
+from sweeping import CLBENCH, finish, start
 
 from clbench.results.record import KernelTime
+
+REFERENCE = Path(__file__).parents[3] / "results" / "reference"
 
 
 @pytest.fixture
@@ -70,8 +74,8 @@ def test_a_zero_copy_map_shows_a_time_and_no_rate(show):
 def test_kernels(show):
     kernels = (KernelTime("rows", 3e-3, 6e6, 3e6), KernelTime("columns", 1e-3, 1e6, 4e6))
     out = show([fft(kernels=kernels), fft(backend="vkfft")], "--kernels")
-    assert line(out, "  rows") == "rows 3 ms 2.00 1.00 75%"
-    assert line(out, "  columns") == "columns 1 ms 1.00 4.00 25%"
+    assert line(out, "1024  rows") == "1024 rows 3 ms 2.00 1.00 75%"
+    assert line(out, "      columns") == "columns 1 ms 1.00 4.00 25%"
 
 
 def test_text_stays_text(show):
@@ -125,3 +129,28 @@ def test_the_fastest_in_total_is_marked_too(show):
     assert re.fullmatch(r"1024 .* 9 s .*\* .* 3 s .*\+", line(out, "1024"))
     assert "+ fastest in its row in total" in out
     assert "+" not in show([fft(time=1), fft(time=2, backend="fftw")])
+
+
+@pytest.mark.parametrize("width", [60, 80, 140])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "show gpu-standard",
+        "show gpu-streamed --kernels",
+        "compare gpu-streamed cpu-standard",
+        "advise 1000 --results gpu-standard cpu-standard",
+    ],
+)
+def test_tables_fit_the_terminal(monkeypatch, width, words):
+    monkeypatch.setenv("COLUMNS", str(width))
+    words = [REFERENCE / f"{w}.jsonl" if w[1:4] == "pu-" else w for w in words.split()]
+    status, out, _ = command(*words, "--where", "points<=1024")
+    if words[0] == "show":
+        assert max(map(len, out.splitlines())) > 0.7 * width
+    assert status == 0 and max(map(len, out.splitlines())) <= max(width, 80 * (words[0] != "show"))
+
+
+def test_a_pipe_gets_80_columns(monkeypatch):
+    monkeypatch.delenv("COLUMNS")
+    ran = finish(start([*CLBENCH, "show", REFERENCE / "gpu-pow2.jsonl"]))
+    assert 70 < max(map(len, ran.out.splitlines())) <= 80
