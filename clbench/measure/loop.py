@@ -10,7 +10,6 @@ from clbench.measure.driver_cache import CacheWatch
 from clbench.measure.monitors import clock_mhz, throttle_notes
 from clbench.measure.sampling import Sampler, Samples
 from clbench.measure.session import Session
-from clbench.measure.settings import ELEMENT_TOLERANCES
 from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.results.case import Case
 from clbench.results.record import Record
@@ -127,7 +126,9 @@ class _Measurement:
         if errors.l2 > tolerance:
             raise WrongResultError(f"relative error {errors.l2:.2g} is above {tolerance:g}{when}")
         # A spike's own rounding may be far above the RMS's, so it sets the bar where there is one.
-        if errors.element > (limit := tolerance * max(ELEMENT_TOLERANCES, errors.crest)):
+        if errors.element > (
+            limit := tolerance * max(self._workload.element_tolerances, errors.crest)
+        ):
             raise WrongResultError(
                 f"an element is off by {errors.element:.2g} of the RMS, above {limit:.2g}{when}"
             )

@@ -4,9 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 TOLERANCES = {"single": 1e-5, "double": 1e-13, "half": 5e-3}
-# One element may be off by this many tolerances. Rounding errors have their longest tail in a
-# power spectrum, where the worst of N is ln(N) / sqrt(2) times their RMS: 19.6 for 2^40 elements.
-ELEMENT_TOLERANCES = 20
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,9 @@ class Workload(ABC):
     bytes: float | None = None  # input plus output, of one execution
     resident_bytes: int | None = None  # the memory touched, for the `fits in cache` note
     tolerance: float | None = None  # in place of the precision's, such as 0 for a copy
+    # One element may be off by so many tolerances. Of N rounding errors in proportion to Gaussian
+    # values, the worst is about ln(N) / sqrt(2) times their RMS: 19.6 for the limit of 2^40.
+    element_tolerances = 20
     # Set if executing changes the input: how often it may run before `restore` is due.
     max_repeats: int | None = None
     # Whether to note a case that mostly times its launch. Not where that is the point.

@@ -6,7 +6,7 @@ own two arrays, so a huge transform needs little other memory.
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import partial
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import is_smooth
-from clbench.fft.model.kinds import KINDS
+from clbench.fft.model.kinds import KINDS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
 
@@ -25,11 +25,10 @@ WIDER: dict[str, np.dtype[Any]] = {
     "single": np.dtype(np.float64),
     "double": np.dtype(np.longdouble),
 }
-_LONG = 2**19  # points of a complex line that is done as a matrix
+_LONG = 2**19  # points of a line that is done as a matrix
 _PIECE = 2**17  # elements that a thread takes at once
 
 _Array = NDArray[Any]
-_Index = tuple[slice, ...]
 
 
 class Split(NamedTuple):
@@ -40,6 +39,15 @@ class Split(NamedTuple):
 
     def viewed(self, view: Callable[[_Array], _Array]) -> "Split":
         return Split(view(self.values), view(self.residues))
+
+    def read(self, index: Any, precision: str) -> _Array:
+        wide = np.result_type(self.values, WIDER[precision])
+        return np.asarray(np.add(self.values[index], self.residues[index], dtype=wide))
+
+    def write(self, index: Any, precise: _Array) -> None:
+        self.values[index] = precise
+        precise -= self.values[index]
+        self.residues[index] = precise
 
 
 def own_scipy() -> AbstractContextManager[object]:
@@ -69,10 +77,12 @@ def transform(problem: Problem, given: _Array) -> Split:
         elif overwrites:
             dst = empty_result(problem, len(given))
         last = partial(np.moveaxis, source=axis, destination=-1)
-        if (height := _matrix_height(problem, axis)) > 1:
-            _as_matrix(problem, src.viewed(last), dst.viewed(last), height)
-        else:
+        if (height := _matrix_height(problem, axis)) == 1:
             _by_lines(problem, _function(problem, axis), src.viewed(last), dst.viewed(last))
+        elif _is_real(problem, axis):
+            _as_half_as_long(problem, src, dst, height)
+        else:
+            _as_matrix(problem, _columns(src.viewed(last), height), dst.viewed(last))
         src = dst
     return dst.viewed(_without_gaps)
 
@@ -83,14 +93,22 @@ def workspace(problem: Problem) -> int:
     for axis in problem.axes:
         height = _matrix_height(problem, axis)
         for points in {height, problem.shape[axis] // height}:
-            # SciPy does type I on the line and its mirror image, and a rough length by Bluestein.
-            mirrored = kind.period(points) if kind.type == 1 else 0
-            copies = (6 if mirrored else 4) * (1 if is_smooth(mirrored or points) else 4)
-            most = max(most, copies * min(size, usable_cores() * max(points, _PIECE)))
-    apart = (
+            # In real numbers: a line, its result, SciPy's buffer and its twiddles. Type I is done
+            # on the line and its mirror image, and a rough length by Bluestein's algorithm.
+            length = max(1, kind.period(points)) if kind.type == 1 else points
+            copies = 22 if not is_smooth(length) else 5 if _is_real(problem, axis) else 8
+            at_once = min(size, usable_cores() * max(points, _PIECE))
+            most = max(most, copies * at_once * length // points)
+    is_apart = (
         problem.transform == "c2r" and problem.axes[0] < problem.axes[-1] < len(problem.shape) - 1
     )
-    return most * 2 * WIDER[problem.precision].itemsize + apart * size * problem.element_bytes
+    return most * WIDER[problem.precision].itemsize + is_apart * size * problem.element_bytes
+
+
+def _is_real(problem: Problem, axis: int) -> bool:
+    return problem.transform != "c2c" and (
+        problem.transform in TRIGONOMETRIC or axis == problem.axes[-1]
+    )
 
 
 def _axes_in_order(problem: Problem) -> list[int]:
@@ -101,25 +119,27 @@ def _axes_in_order(problem: Problem) -> list[int]:
 
 
 def _matrix_height(problem: Problem, axis: int) -> int:
-    """Above 1 for a long complex line that is read from the input, and so can be transposed."""
+    """Above 1 for a long line that is read from the input, and so can be transposed on the way."""
     length = problem.shape[axis]
-    is_complex = problem.transform == "c2c" or (
-        problem.transform == "c2r" and axis != problem.axes[-1]
-    )
-    first = axis == _axes_in_order(problem)[0]
-    return _middle_divisor(length) if is_complex and first and length >= _LONG else 1
+    if length < _LONG or axis != _axes_in_order(problem)[0] or problem.transform in TRIGONOMETRIC:
+        return 1
+    if not _is_real(problem, axis):
+        return _middle_divisor(length)
+    return _middle_divisor(length // 2) if length % 2 == 0 and axis == len(problem.shape) - 1 else 1
 
 
-def _function(problem: Problem, axis: int) -> Callable[..., _Array]:
-    """SciPy's unscaled transform for this axis. It works along the last one of what it gets."""
+def _function(problem: Problem, axis: int | None = None) -> Callable[..., _Array]:
+    """SciPy's unscaled transform for this axis, or the complex one. It works along a last axis."""
     from scipy import fft
 
-    name, kind = problem.transform, KINDS[problem.transform]
+    kind = KINDS[problem.transform]
+    if axis is None or not _is_real(problem, axis):
+        return partial(fft.ifft, norm="forward") if problem.inverse else fft.fft
     if kind.type:
         return partial(getattr(fft, kind.function), type=kind.type)
-    if name == "c2c" or axis != problem.axes[-1]:
-        return partial(fft.ifft, norm="forward") if problem.inverse else fft.fft
-    return fft.rfft if name == "r2c" else partial(fft.irfft, n=problem.shape[axis], norm="forward")
+    return (
+        fft.rfft if kind.real_input else partial(fft.irfft, n=problem.shape[axis], norm="forward")
+    )
 
 
 def _by_lines(
@@ -129,41 +149,74 @@ def _by_lines(
     dst: Split,
     twiddled: Callable[[_Array, slice], _Array] = lambda lines, rows: lines,
 ) -> None:
-    """Transform along the last axis, in threads: NumPy and SciPy release the GIL."""
-    wide = np.result_type(src.values, WIDER[problem.precision])
-
-    def piece(index: _Index) -> None:
-        lines = np.add(src.values[index], src.residues[index], dtype=wide)
+    def piece(index: tuple[slice, ...]) -> None:
         with own_scipy():
-            lines = twiddled(function(lines, overwrite_x=True), index[-1])
-        dst.values[index] = lines
-        lines -= dst.values[index]
-        dst.residues[index] = lines
+            lines = function(src.read(index, problem.precision), overwrite_x=True)
+        dst.write(index, twiddled(lines, index[-1]))
 
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(piece, _pieces(src.values.shape)))
+    _in_threads(piece, _pieces(src.values.shape))
 
 
-def _as_matrix(problem: Problem, src: Split, dst: Split, height: int) -> None:
-    """A line of N = H x W points: transform the H x W matrix's columns, twiddle, then its rows."""
-    width, short = src.values.shape[-1] // height, _middle_divisor(height)
-    turn = 8 * np.arctan(WIDER[problem.precision].type(1)) / (height * width)
-    angle = turn * (1j if problem.inverse else -1j)
+def _columns(lines: Split, height: int) -> Split:
+    return lines.viewed(lambda a: a.reshape(*a.shape[:-1], height, -1).swapaxes(-1, -2))
 
-    def twiddled(lines: _Array, columns: slice) -> _Array:
+
+def _angle(problem: Problem, points: int) -> Any:
+    """Twiddle k is the exponential of k times this."""
+    turn = 8 * np.arctan(WIDER[problem.precision].type(1))
+    return turn / points * (1j if problem.inverse else -1j)
+
+
+def _as_matrix(problem: Problem, columns: Split, dst: Split) -> None:
+    """A line of H x W points as a matrix: transform its columns, twiddle, and then its rows."""
+    width, height = columns.values.shape[-2:]
+    angle, short = _angle(problem, height * width), _middle_divisor(height)
+
+    def twiddled(lines: _Array, which: slice) -> _Array:
         """A line's twiddles are the outer product of two short tables, which saves most sines."""
-        column = np.arange(*columns.indices(width)).reshape(-1, 1, 1)
+        column = np.arange(*which.indices(width)).reshape(-1, 1, 1)
         cube = lines.reshape(*lines.shape[:-1], -1, short)
         cube *= np.exp(angle * (column * np.arange(short)))
         cube *= np.exp(angle * (column * np.arange(0, height, short)[:, None]))
         return cube.reshape(lines.shape)
 
-    function = _function(problem, _axes_in_order(problem)[0])
-    src = src.viewed(lambda a: a.reshape(*a.shape[:-1], height, width).swapaxes(-1, -2))
-    dst = dst.viewed(lambda a: a.reshape(*a.shape[:-1], width, height))
-    _by_lines(problem, function, src, dst, twiddled)
-    dst = dst.viewed(lambda a: a.swapaxes(-1, -2))
-    _by_lines(problem, function, dst, dst)
+    transposed = dst.viewed(lambda a: a.reshape(columns.values.shape))
+    _by_lines(problem, _function(problem), columns, transposed, twiddled)
+    _by_lines(problem, _function(problem), _columns(dst, width), _columns(dst, width))
+
+
+def _as_half_as_long(problem: Problem, src: Split, dst: Split, height: int) -> None:
+    """2 M real points as M complex ones. One butterfly of bins k and M - k links their spectra."""
+    half = problem.shape[-1] // 2
+    width, angle = half // height, _angle(problem, 2 * half)
+    step = max(1, _PIECE * half // src.values.size // 4)
+
+    def butterflies(src: Split, dst: Split, start: int) -> None:
+        k = np.arange(start, min(start + step, half // 2 + 1))
+        k = np.concatenate([k, half - k])
+        a, b = (src.read((..., bins), problem.precision) for bins in (k, half - k))
+        sums, turned = a + b.conj(), (a - b.conj()) * np.exp(angle * k) * 1j
+        if problem.inverse:  # straight into the matrix's columns
+            k, z = k[k < half], (sums + turned)[..., k < half]
+            dst.write((..., k % width * height + k // width), z)
+        else:
+            dst.write((..., k), (sums - turned) / 2)
+
+    if problem.inverse:
+        dst = dst.viewed(lambda a: a.view(np.result_type(a, np.complex64)))
+        _in_threads(partial(butterflies, src, dst), range(0, half // 2 + 1, step))
+        _as_matrix(problem, dst.viewed(lambda a: a.reshape(*a.shape[:-1], width, height)), dst)
+    else:
+        pairs = Split(src.values.view(problem.complex_dtype), src.residues[..., :half])
+        _as_matrix(problem, _columns(pairs, height), dst.viewed(lambda a: a[..., :half]))
+        for array in dst:
+            array[..., half] = array[..., 0]
+        _in_threads(partial(butterflies, dst, dst), range(0, half // 2 + 1, step))
+
+
+def _in_threads(function: Callable[[Any], None], pieces: Iterable[Any]) -> None:
+    with ThreadPoolExecutor(usable_cores()) as pool:  # NumPy and SciPy release the GIL
+        list(pool.map(function, pieces))
 
 
 def _without_gaps(lines: _Array) -> _Array:
@@ -177,7 +230,7 @@ def _without_gaps(lines: _Array) -> _Array:
     return dense
 
 
-def _pieces(shape: tuple[int, ...]) -> Iterator[_Index]:
+def _pieces(shape: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
     """Blocks of whole lines along the last axis, in C order."""
     lines, slices = max(1, _PIECE // shape[-1]), []
     for length in reversed(shape[:-1]):

@@ -85,6 +85,9 @@ class FftWorkload(Workload):
         self._downloaded: HostCopy | None = None
         self.timer = self._space.timer
         self.flops = work.flops
+        if case.benchmark == "spectrum":
+            # Powers have a longer tail, which makes it (ln(N) / 1.5)^1.5 / sqrt(2), or 56.
+            self.element_tolerances = 60
         self.bytes = sum(operand.nbytes for operand in work.moved)
         self.resident_bytes = work.operands[0].nbytes if problem.in_place else int(self.bytes)
         self.phases.update(upload=None, download=None)

@@ -1,3 +1,4 @@
+import itertools
 import tracemalloc
 from dataclasses import replace
 from functools import partial
@@ -70,6 +71,9 @@ def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform,
     monkeypatch.setattr(exact_module, "_PIECE", 40)
     for shape, axes in [
         ((36,), (1,)),
+        ((30,), (1,)),
+        ((3, 90), (2,)),
+        ((3, 64), (1, 2)),
         ((36, 5), (1, 2)),
         ((3, 37), (1, 2)),
         ((2, 60, 4), (1, 2, 3)),
@@ -86,7 +90,7 @@ def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform,
 
 @pytest.mark.parametrize(
     ("shape", "transform"),
-    [((2**20,), "c2c"), *(((1024, 1024), name) for name in ("c2c", "r2c", "c2r", "dct2"))],
+    [*itertools.product([(2**20,), (1024, 1024)], ["c2c", "r2c", "c2r"]), ((1024, 1024), "dct2")],
 )
 def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, shape, transform):
     monkeypatch.setattr(exact_module, "_PIECE", 2**13)
