@@ -7,7 +7,7 @@ from clbench.base.errors import InputError
 from clbench.report.names import Names
 from clbench.report.output import PICTURES, Output, check_output, write
 from clbench.report.plots import KINDS, UNITS, Request
-from clbench.report.plots.draw import figure_of, render
+from clbench.report.plots.drawing.figure import figure_of, render
 from clbench.report.plots.kinds import DESCRIBE
 from clbench.results.frame.where import Where
 from clbench.results.load import Results, Source, results_of

@@ -8,8 +8,8 @@ from clbench.base.terminal import STANDARD_STREAM
 from clbench.report.names import Names
 from clbench.report.output import Output, check_output, write, write_beside
 from clbench.report.page.html import report_page, summary_page
-from clbench.report.plots.draw import render
-from clbench.report.plots.paper import as_picture, as_sheet
+from clbench.report.plots.drawing.figure import render
+from clbench.report.plots.drawing.paper import as_picture, as_sheet
 from clbench.report.summary import as_markdown, summarize
 from clbench.results.frame.where import Where
 from clbench.results.load import Source, results_of

@@ -12,7 +12,7 @@ from clbench.base.units import format_joules
 from clbench.report.names import Names
 from clbench.report.plots import UNITS, Request
 from clbench.report.plots.chart import Chart
-from clbench.report.plots.speed import throughput
+from clbench.report.plots.kinds.speed import throughput
 from clbench.report.table import Table, titled
 from clbench.report.text import markdown
 from clbench.report.text.answer import Answer, answer

@@ -11,7 +11,7 @@ from matplotlib.text import Text
 
 import clbench
 from clbench.report.names import Names
-from clbench.report.plots.paper import as_sheet
+from clbench.report.plots.drawing.paper import as_sheet
 from clbench.report.summary import as_markdown, summarize
 from clbench.report.text.markdown import bullets
 from clbench.results.load import results_of

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from clbench.report.names import Names
-from clbench.report.plots import Request, parts, speed, speedup
+from clbench.report.plots import Request
 from clbench.report.plots.chart import Chart
+from clbench.report.plots.kinds import parts, speed, speedup
 from clbench.results.frame.row import Row
 
 DESCRIBE: dict[str, Callable[[Sequence[Row], Names, Request], Chart]] = {

@@ -17,8 +17,8 @@ from matplotlib.transforms import offset_copy
 
 from clbench.report.names import Series
 from clbench.report.plots.chart import Chart
-from clbench.report.plots.panel import draw_panel
-from clbench.report.plots.typography import LEADING, ems, lines_of
+from clbench.report.plots.drawing.panel import draw_panel
+from clbench.report.plots.drawing.typography import LEADING, ems, lines_of
 
 STYLE: Any = {
     "font.size": 9,

@@ -13,7 +13,7 @@ from matplotlib.transforms import ScaledTranslation
 from clbench.base.units import format_joules, format_seconds
 from clbench.report.names import GREY, LAST, Series, ink
 from clbench.report.plots.chart import Axis, Curve, Panel, Scale
-from clbench.report.plots.typography import cut, ems, lines_of, typeset
+from clbench.report.plots.drawing.typography import cut, ems, lines_of, typeset
 from clbench.results.frame.row import grouped, known
 
 _MARKERS = ("o", "s", "^", "D", "v", "P", "*", "X", "<", ">", "d", "p", "h")

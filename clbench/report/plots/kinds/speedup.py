@@ -12,8 +12,8 @@ from clbench.report.names import GREY, LAST, Names, Series
 from clbench.report.plots import Request
 from clbench.report.plots.axes import size_axis
 from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
+from clbench.report.plots.kinds.speed import with_metric
 from clbench.report.plots.panels import dealt, panel_of
-from clbench.report.plots.speed import with_metric
 from clbench.report.text.words import listed
 from clbench.results.frame.row import Row, grouped
 

@@ -12,8 +12,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from clbench.report.plots.chart import Chart
-from clbench.report.plots.draw import QUIET, STYLE, Picture, draw_on
-from clbench.report.plots.typography import FONT, LEADING, ems, lines_of
+from clbench.report.plots.drawing.figure import QUIET, STYLE, Picture, draw_on
+from clbench.report.plots.drawing.typography import FONT, LEADING, ems, lines_of
 from clbench.report.summary import TITLE, Summary
 from clbench.report.table import Table
 

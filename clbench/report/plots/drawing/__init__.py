@@ -1,0 +1,1 @@
+"""Draws the descriptions with Matplotlib, for files and notebooks."""
