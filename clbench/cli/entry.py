@@ -1,6 +1,6 @@
 """The command table, and the one place where errors become exit statuses.
 
-Command NAME lives in `cli/_NAME.py`, which has `add_arguments(parser)` and `run(args) -> int`.
+Command NAME lives in `cli/NAME.py`, which has `add_arguments(parser)` and `run(args) -> int`.
 The benchmarks share `cli/run.py`. Only the chosen module is imported, and it imports
 heavy things inside `run`, so `--help` is quick.
 """
@@ -36,7 +36,7 @@ COMMANDS = {
     "report": "write result files as an HTML report, or a one-page summary",
     "compare": "tell a real change from noise",
     "advise": "find the fastest way to transform one shape",
-    "tune": "search for faster plans of the built-in FFT",
+    "tune": "search for faster plans of the built-in FFT or convolution",
 }
 _BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel")
 

@@ -5,12 +5,12 @@ from functools import partial
 
 from clbench.backends import builtin
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.fft.benchmark import problem_of
-from clbench.benchmarks.fft.work import Work
+from clbench.benchmarks.fft.benchmark import work_of
 from clbench.benchmarks.fft.workload import FftWorkload
+from clbench.benchmarks.pipelines.convolve import Convolve
 from clbench.benchmarks.registry import Bench
 from clbench.fft.codegen.blueprint import default_knobs, design
-from clbench.fft.model.convolution import AnyProblem
+from clbench.fft.model.convolution import AnyProblem, convolution_of
 from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import transform_of
 from clbench.fft.runtime import tuned
@@ -21,9 +21,14 @@ from clbench.results.record import Record
 
 
 def _setting(bench: Bench, case: Case, batch: int) -> tuple[AnyProblem, Target]:
-    session = bench.session
-    problem = problem_of(case, batch, session.settings)
-    return transform_of(problem), Runtime(session.device).target(case.param("family") or None)
+    work = work_of(case, batch, bench.session.settings)
+    target = Runtime(bench.session.device).target(case.param("family") or None)
+    if not isinstance(work, Convolve):
+        return transform_of(work.problem), target
+    (shape, dtype), axes = work.operands[0], work.problem.axes
+    return convolution_of(
+        shape, (1, *work.filter_shape), axes, work.mode, dtype, case.layout
+    ), target
 
 
 def defaults(bench: Bench, case: Case, batch: int) -> tuple[Knobs, str]:
@@ -40,10 +45,10 @@ def fingerprint(bench: Bench, case: Case, batch: int, knobs: Knobs) -> str | Non
 
 
 def trial(bench: Bench, case: Case, batch: int, knobs: Knobs) -> Record:
-    session = bench.session
-    backend = replace(builtin.BACKEND, plan=partial(builtin.plan, knobs=knobs))
-    problem = problem_of(case, batch, session.settings)
-    return measure(FftWorkload(backend, Work(problem), case, session), case, batch, session)
+    plan, convolve = (partial(make, knobs=knobs) for make in (builtin.plan, builtin.convolve))
+    backend, session = replace(builtin.BACKEND, plan=plan, convolve=convolve), bench.session
+    workload = FftWorkload(backend, work_of(case, batch, session.settings), case, session)
+    return measure(workload, case, batch, session)
 
 
 def keep(bench: Bench, case: Case, batch: int, knobs: Knobs | None) -> None:

@@ -1,12 +1,16 @@
 """`fft` and `devices`, from the shell and from Python."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 from itertools import groupby
 from pathlib import Path
 
+import psutil
 import pytest
 from sweeping import CLBENCH, MISHAPS, environment, fft, finish, records, start
 
@@ -144,3 +148,18 @@ def test_help_imports_nothing_heavy():
     ran = finish(start([sys.executable, "-c", script], stdin=subprocess.DEVNULL))
     assert ran.err.strip() == "set()"
     assert ran.out.count("usage: clbench") == 1 + len(COMMANDS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["builtin", "scipy"])
+def test_a_run_stays_within_the_memory_that_its_dry_run_promised(cli, backend):
+    words = ["fft", "--sizes", "4096x4096", "--backend", backend, "--device", "cpu"]
+    promised = re.search(r"the run up to ([\d.]+) GiB", cli(*words, "--dry-run").out)
+    process, peak = start([*CLBENCH, *words]), 0
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.02)
+    assert finish(process).status == 0
+    assert 5 * 2**27 < peak < float(promised[1]) * 2**30

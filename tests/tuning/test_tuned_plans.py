@@ -13,6 +13,7 @@ from clbench.fft import Convolution, Plan
 from clbench.fft.codegen import family
 from clbench.fft.runtime import tuned
 from clbench.opencl.devices.templates import render
+from clbench.tuning import search
 
 
 @pytest.fixture
@@ -79,6 +80,27 @@ def test_a_convolution_takes_its_entry(device, cache):
     assert (
         "radices 2x2x2" in Convolution(device, (3, 8), "c8", np.ones(8), mode="circular").describe()
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [{"mode": "circular"}, {"filter": 5, "mode": "same", "real": True}])
+def test_a_convolution_is_tuned_and_its_winner_used(cache, tmp_path, monkeypatch, how):
+    def first_other_plan(start, default_s, family, is_new, seconds, has_time):
+        winner = next(filter(is_new, search.neighbours(start, family)))
+        return search.Outcome(default_s, seconds(winner), winner, 1, 0, False)
+
+    monkeypatch.setattr(search, "search", first_other_plan)
+    how = {"sizes": 1000, "batch": 3, "time_budget": 0.001, **how}
+    (row,) = clbench.tune(**how).itertuples()
+    assert (row.benchmark, row.status, row.tuned) == ("convolve", "ok", True) and row.time_s > 0
+    rows = clbench.run("convolve", backend="builtin", no_peaks=True, output=tmp_path / "r", **how)
+    assert rows.status[0] == "ok" and "tuned" in rows.notes[0]
+
+
+@pytest.mark.parametrize("words", ["--real", "--mode same --transform r2c"])
+def test_the_options_of_transforms_and_convolutions_do_not_mix(words, capsys):
+    assert main(["tune", "--sizes", "8", *words.split()]) == 2
+    assert "--filter or --mode" in capsys.readouterr().err
 
 
 def test_a_cache_that_cannot_be_written_is_refused_at_once(cache, capsys):

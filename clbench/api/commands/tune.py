@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from clbench.api.commands.run import with_case_columns
 from clbench.api.options.fft import SuiteOptions, TransformOptions
+from clbench.api.options.pipelines import FilterOptions
 from clbench.api.options.shared import RUN
 from clbench.api.options.values import seconds
 from clbench.base.cache_dir import cache_dir, is_writable
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
-from clbench.sweep.job import cases_of, each_param
+from clbench.sweep.job import Choices, cases_of, each_param
+from clbench.sweep.sizes import Shape
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,17 +24,26 @@ if TYPE_CHECKING:
     from clbench.tuning.tuner import Tuned
 
 
-class TuneOptions(TransformOptions, SuiteOptions):
+class TuneOptions(TransformOptions, FilterOptions, SuiteOptions):
     command = "tune"
 
     budget: float = RUN.value(seconds, 20.0, "S", "for one case")
     timeout: float = RUN.value(seconds, 300.0, "S", "for one plan")
 
+    def problems(self, shapes: Sequence[Shape]) -> list[Choices]:
+        """Convolutions if `filter` or `mode` was given, and else transforms."""
+        convolves = "filter" in self.given or "mode" in self.given
+        for name in ("transform", "direction", "placement", "axes") if convolves else ("real",):
+            if name in self.given:
+                which = "a transform, so leave out" if convolves else "a convolution, so add"
+                raise InputError(f"--{name} is for {which} --filter or --mode")
+        return (FilterOptions if convolves else TransformOptions).problems(self, shapes)
+
 
 def tune(
     sizes: Sizes = None, *, progress: bool = True, **options: Unpack[TuneKeywords]
 ) -> pd.DataFrame:
-    """Search for faster plans of the built-in FFT, and keep the winners for later plans.
+    """Search for faster plans of built-in transforms or convolutions, and keep the winners.
 
     The keywords are the options of `clbench tune`. Each row has the case's columns, `device`,
     `status`, `message`, `default_s`, `time_s`, `tuned`, `changes` and `tried`.

@@ -82,7 +82,10 @@ class AdviseKeywords(_Sweep, total=False):
 
 class TuneKeywords(_Common, total=False):
     budget: _One
+    filter: Sizes
+    mode: _Several
     only: _One
+    real: bool | None
     sizes_from: _One
     suite: _One
     working_set: _Several

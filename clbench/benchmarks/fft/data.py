@@ -1,12 +1,12 @@
 """An FFT's input and its right output, as tiles. Backends and rounds share them."""
 
 import math
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from clbench.benchmarks.fft import reference
@@ -17,7 +17,7 @@ from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, peri
 # Up to this many elements in all, the distinct transforms are independent random data. Past it,
 # they are multiples of one transform, which makes the reference several times cheaper.
 _INDEPENDENT_ELEMENTS = 2**18
-KEPT_BYTES = 2**29
+_KEPT_BYTES = 2**29
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,19 @@ class Data:
     input: Tiles
     output: Tiles
 
-    @property
-    def nbytes(self) -> int:
-        return self.input.nbytes + self.output.nbytes
 
-
-class DataCache:
+class DataCache(LRUCache[Hashable, Data]):
     """The latest problems' data: always the last one, and more while they fit."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, Data] = OrderedDict()
+        super().__init__(math.inf, lambda data: data.input.nbytes + data.output.nbytes)
 
-    def get(self, key: Hashable, needed: int, make: Callable[[], Data]) -> Data:
-        if key not in self._kept:
-            while self._kept and needed + sum(d.nbytes for d in self._kept.values()) > KEPT_BYTES:
-                self._kept.popitem(last=False)
-            self._kept[key] = make()
-        self._kept.move_to_end(key)
-        return self._kept[key]
+    def made(self, key: Hashable, needed: int, make: Callable[[], Data]) -> Data:
+        if key not in self:
+            while self and self.currsize + needed > _KEPT_BYTES:  # first, to leave it the room
+                self.popitem()
+            self[key] = make()
+        return self[key]
 
 
 def key_of(problem: Problem) -> Problem:

@@ -75,7 +75,7 @@ class FftWorkload(Workload):
         self._space = _space(backend, case.layout, session)
         make, cache = partial(work.data, session.settings.seed), session.keep(DataCache, DataCache)
         with own_scipy():
-            self._data = cache.get(work.data_key, 3 * work.row_bytes, make)
+            self._data = cache.made(work.data_key, 3 * work.row_bytes, make)
         self._plans = ExitStack()
         self._plan = Planned(lambda: None)
         self._src: Any = None

@@ -133,7 +133,7 @@ def test_the_seed_decides_the_input():
 def test_batches_and_layouts_share_their_data():
     cache = DataCache()
     works = Work(Problem((1, 8), (1,))), Work(Problem((9, 8), (1,), layout="planar"))
-    first, second = (cache.get(work.data_key, 0, partial(work.data, 0)) for work in works)
+    first, second = (cache.made(work.data_key, 0, partial(work.data, 0)) for work in works)
     assert first is second
 
 
