@@ -28,7 +28,7 @@ test-gpu: $(VENV)/.ready  ## fails where there is no GPU
 # Random problems on DRIVER=pocl3|pocl7|intel|rusticl|nvidia: COUNT of them, new ones without a SEED.
 test-driver: $(VENV)/.ready
 	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
-	$(ON_DRIVER) $(BIN)/python tests/random_problems.py $(DRIVER) \
+	$(ON_DRIVER) $(BIN)/python tests/random_problems.py $(DRIVER) $(if $(SMALL),--small) \
 		$(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED)) $(if $(ONLY),--only $(ONLY))
 
 test-docs: $(VENV)/.ready  ## the docs' Python programs on a DRIVER, which may also be system-pocl

@@ -9,8 +9,8 @@ import scipy.fft
 
 import clbench
 from clbench.fft.codegen import blueprint
+from clbench.fft.model import problem as plain
 from clbench.fft.model.kinds import TRIGONOMETRIC
-from clbench.fft.model.problem import Geometry
 from clbench.fft.model.transforms import transform_of
 from clbench.fft.runtime import prepare
 from clbench.fft.runtime.opencl import Runtime
@@ -23,7 +23,7 @@ SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0}
 
 
 @dataclass(frozen=True)
-class Problem(Geometry):
+class Problem(plain.Problem):
     scaled: bool = False
 
     @property

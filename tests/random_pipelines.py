@@ -149,7 +149,7 @@ def convolved(signals, taps, case):
 
 def noise(shape, dtype, seed=0):
     rng, dtype = np.random.default_rng([seed, *shape]), np.dtype(dtype)
-    if dtype.kind in "iu":
+    if dtype.kind in "biu":
         return rng.integers(-100 * (dtype.kind == "i"), 100, shape).astype(dtype)
     real, imag = rng.standard_normal((2, *shape))
     return (real + 1j * imag if dtype.kind == "c" else real).astype(dtype)

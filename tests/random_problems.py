@@ -27,6 +27,7 @@ from random_pipelines import (
     draw_convolution,
     draw_plan,
 )
+from small_problems import Convolve, Shift, check_convolve, check_shift, draw_small, guarded
 
 import clbench
 from clbench.fft.codegen.cpu import moves
@@ -76,6 +77,7 @@ REGRESSIONS = [
     ),
 ]
 CHECKS = {Problem: check, Case: check_call, FusedPlan: check_plan, Convolved: check_convolution}
+CHECKS |= {Convolve: check_convolve, Shift: check_shift}
 PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
 TIMEOUT_S = 120
 
@@ -83,6 +85,8 @@ TIMEOUT_S = 120
 def draw(seed, number, most_points):
     """One of the kinds in CHECKS, how it is planned, and the bytes above which a CPU streams."""
     rng = Random(f"{seed} {number}")
+    if not most_points:
+        return draw_small(rng, number), {"family": rng.choice(["gpu", "cpu"])}, moves.CACHED_BYTES
     shapes = random_shapes(rng, 2, most_points // 4)
     shape = next(itertools.islice(shapes, rng.randrange(35), None))
     room = max(1, most_points // math.prod(shape))
@@ -132,6 +136,7 @@ def run(device, problem, how, cached_bytes):
         mock.patch.object(moves, "CACHED_BYTES", cached_bytes),
         mock.patch.object(on_host, "default_device", lambda: device),
         planned_with(**how),
+        guarded(device),
     ):
         CHECKS[type(problem)](device, problem, **how if isinstance(problem, Problem) else {})
 
@@ -139,6 +144,8 @@ def run(device, problem, how, cached_bytes):
 def in_single(case):
     if isinstance(case, Case):
         return replace(case, dtype="c8" if "c" in case.dtype else "f4")
+    if isinstance(case, Convolve | Shift):
+        return replace(case, dtypes=["c8" if "c" in dtype else "f4" for dtype in case.dtypes])
     if isinstance(case, FusedPlan):
         return replace(case, problem=in_single(case.problem))
     return replace(case, precision="single")
@@ -191,6 +198,7 @@ def main():
     parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--points", type=int, default=2**19, help="the most in an array")
+    parser.add_argument("--small", dest="points", action="store_const", const=0, help="tiny shapes")
     parser.add_argument("--kinds", nargs="+", choices=[kind.__name__ for kind in CHECKS])
     parser.add_argument("--only", type=int, metavar="NUMBER")
     args = parser.parse_args()

@@ -65,8 +65,8 @@ def test_a_right_plan_passes_and_a_wrong_one_is_refused(device, altering, shape,
 def test_a_convolution_checks_itself(device, altering, length, mode):
     arguments = (3, length), "c8", np.ones(length - 3)
     Convolution(device, *arguments, mode=mode)
-    with pytest.raises(DeviceError, match=r"wrong results.*convolution"):
-        Convolution(altering("times(z[k], ", "times(conjugate(z[k]), "), *arguments, mode=mode)
+    with pytest.raises(DeviceError, match=r"wrong results.*convolution"):  # the filter's is right
+        Convolution(altering("z[k] = conjugate(z[k])", "z[k] = z[k]"), *arguments, mode=mode)
 
 
 def test_a_write_past_the_result_is_found(altering):

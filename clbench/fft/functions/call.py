@@ -28,6 +28,7 @@ from clbench.opencl.arrays.strides import Shape
 Numbers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Form: TypeAlias = tuple[Shape, np.dtype[Any], str]  # of an array: its shape, dtype and layout
+Checked: TypeAlias = tuple[Transform | None, np.dtype[Any]]
 
 # The power of the round trip's gain that divides a forward transform. An inverse has the rest.
 _NORMS = {None: 0, "backward": 0, "ortho": 0.5, "forward": 1}
@@ -48,8 +49,8 @@ class Call(NamedTuple):
     orthogonalize: Any = None
 
 
-def problem_of(call: Call, x: Form, out: Form | None) -> Transform | None:
-    """Between arrays in C order, or None if no axis is transformed.
+def problem_of(call: Call, x: Form, out: Form | None) -> Checked:
+    """The problem between arrays in C order, or None if it has no axis, and the result's dtype.
 
     A cosine or sine transform of complex numbers gives the problem of either part.
     """
@@ -59,7 +60,7 @@ def problem_of(call: Call, x: Form, out: Form | None) -> Transform | None:
         return _problem(x, out, *call)
 
 
-def _problem(x: Form, out: Form | None, *arguments: Any) -> Transform | None:
+def _problem(x: Form, out: Form | None, *arguments: Any) -> Checked:
     call, (given, dtype, layout) = Call(*arguments), x
     name, precision = call.transform, precision_for(dtype, out and out[1])
     if name == "r2c" and dtype.kind == "c":
@@ -75,7 +76,9 @@ def _problem(x: Form, out: Form | None, *arguments: Any) -> Transform | None:
     if not axes:
         if name in ("r2c", "c2r"):
             raise InputError("at least 1 axis must be transformed")
-        return None
+        if out:
+            raise InputError("no axis is transformed, so there is nothing to put in `out`")
+        return None, dtype
     if name == "c2r" and call.lengths is None:
         even = max(2 * (given[axes[-1]] - 1), not call.one_axis)
         lengths[-1] = out[0][axes[-1]] if out and len(out[0]) == len(given) else int(even)
@@ -89,9 +92,14 @@ def _problem(x: Form, out: Form | None, *arguments: Any) -> Transform | None:
     power = 1 - _NORMS[call.norm] if call.inverse else _NORMS[call.norm]
     orthogonal = call.norm == "ortho" if call.orthogonalize is None else bool(call.orthogonalize)
     problem = checked_transform(asked, orthogonal)
-    dtype = asked.real_dtype if KINDS[name].type and dtype.kind == "c" else dtype
-    read = plain(given, dtype, layout)._replace(shape=tuple(map(min, given, problem.src.shape)))
-    return replace(problem, src=read, gain=1 / math.pow(asked.round_trip_gain, power))
+    by_parts = KINDS[name].type and dtype.kind == "c"
+    read = plain(given, asked.real_dtype if by_parts else dtype, layout)
+    read = read._replace(shape=tuple(map(min, given, problem.src.shape)))
+    problem = replace(problem, src=read, gain=1 / math.pow(asked.round_trip_gain, power))
+    result = problem.dst.shape, dtype if by_parts else problem.dst.dtype
+    if out and out[:2] != result:
+        raise InputError("`out` is {} {}, and the result is {} {}".format(*out[:2], *result))
+    return problem, result[1]
 
 
 _remembered = lru_cache(maxsize=256, typed=True)(_problem)  # 8.0 is no length, though it equals one

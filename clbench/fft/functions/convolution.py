@@ -73,7 +73,7 @@ class Convolution(Executable[ConvolutionProblem]):
     @property
     def output_shape(self) -> tuple[int, ...]:
         """Of the array that `execute` writes."""
-        return self.problem.dst.shape + self.problem.dst.dtype.shape
+        return self._dst[0]
 
     def set_filter(self, filter: Any) -> None:
         """Take another filter of the same shape, for later executions."""

@@ -1,6 +1,6 @@
 """What all of the library's transforms do with their arrays, wherever those are."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyopencl.array
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from clbench.base.errors import InputError
 from clbench.fft.functions.call import Call, problem_of
 from clbench.fft.functions.checks import NoPlanError, as_numbers
-from clbench.fft.model.transforms import Transform, TrigonometricProblem
+from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import on_host
 from clbench.fft.runtime.on_device import execute, transposed
-from clbench.opencl.arrays.array import DeviceArray
+from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import runs_backwards
 
@@ -24,35 +24,35 @@ def transform(call: Call, x: Any, out: X | None, plan: object) -> X:
     if plan is not None:
         raise NoPlanError("the functions keep their own plans: leave out `plan`, or use a Plan")
     is_on_device = isinstance(x, ON_DEVICE)
-    if out is not None and not isinstance(out, ON_DEVICE if is_on_device else np.ndarray):
-        wanted = "an array on the input's device" if is_on_device else "a NumPy array, as x is"
-        raise InputError(f"`out` is a {type(out).__name__}, and must be {wanted}")
     given = x if is_on_device else as_numbers(x)
-    problem = problem_of(call, _form(given), None if out is None else _form(out))
-    if problem is None and out is not None:
-        raise InputError("no axis is transformed, so there is nothing to put in `out`")
-    result: X = x
-    if problem:
-        by_parts = type(problem) is TrigonometricProblem and given.dtype.kind == "c"
-        dtype = given.dtype if by_parts else problem.dst.dtype
-        result = (_on_device if is_on_device else _on_host)(problem, given, out, dtype)
-    return result
-
-
-def _form(array: Any) -> Any:
-    return array.shape, array.dtype, getattr(array, "layout", "interleaved")
+    written = None
+    if out is not None:
+        if not isinstance(out, ON_DEVICE if is_on_device else np.ndarray):
+            wanted = "an array on the input's device" if is_on_device else "a NumPy array, as x is"
+            raise InputError(f"`out` is a {type(out).__name__}, and must be {wanted}")
+        written = out.shape, out.dtype, getattr(out, "layout", "interleaved")
+    read = given.shape, given.dtype, getattr(given, "layout", "interleaved")
+    problem, dtype = problem_of(call, read, written)
+    if problem is None:
+        return cast("X", x)
+    if not is_on_device:
+        return cast("X", _on_host(problem, given, out, dtype))
+    if type(x) is DeviceArray and x.is_plain:  # the usual call, which is over in microseconds
+        dst = empty(x.device, problem.dst.shape, dtype, x.layout) if out is None else out
+        if type(dst) is DeviceArray and dst.is_plain and dst.device is x.device:
+            execute(problem, x, dst)
+            return dst  # type: ignore[return-value]
+    return cast("X", _on_device(problem, x, out, dtype))
 
 
 def _on_device(problem: Transform, x: Any, out: Any, dtype: np.dtype[Any]) -> Any:
-    src = x if type(x) is DeviceArray else as_device_array(x)
+    src = as_device_array(x)
     flips = out is None and not src.is_plain and runs_backwards(src.shape, src.element_strides)
-    problem, src = (transposed(problem), src.T) if flips else (problem, src)
+    if flips:
+        problem, src = transposed(problem), src.T
     out, dst = output_for(x, out, problem.dst.shape, dtype)
-    if type(x) is DeviceArray and out is dst:
+    with honouring_events(src.device, x, out):
         execute(problem, src, dst)
-    else:
-        with honouring_events(src.device, x, out):
-            execute(problem, src, dst)
     return out.T if flips else out
 
 
@@ -65,8 +65,6 @@ def _on_host(problem: Transform, x: NDArray[Any], out: Any, dtype: np.dtype[Any]
             if flips
             else on_host.aligned_array(shape, dtype)
         )
-    elif (out.shape, out.dtype) != (shape, dtype):
-        raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
     elif not out.flags.writeable:
         raise InputError("`out` is read-only")
     on_host.transformed(problem, x, out)

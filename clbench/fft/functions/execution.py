@@ -19,6 +19,7 @@ from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.prepare import prepare
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.interop import Array, as_device_array
+from clbench.opencl.arrays.strides import Shape
 from clbench.opencl.devices.device import Device
 
 P = TypeVar("P", bound=Transform | ConvolutionProblem)
@@ -52,6 +53,10 @@ class Executable(Generic[P]):
         dst = stored(problem.dst, "store", "output", *store)
         self.problem: P = replace(problem, src=src, dst=dst)
         self._check_views()
+        # The parts of a narrow complex number make one more axis.
+        self._src, self._dst = (
+            (v.shape + v.dtype.shape, v.dtype.base, v.layout) for v in (src, dst)
+        )
         self._given: Sequence[Any] = ()  # the kernels' arguments before those of the steps
         values = [argument.value for argument in steps.arguments(None)]
         with steps.blamed():
@@ -105,8 +110,8 @@ class Executable(Generic[P]):
         if dst is None and not self._in_place:
             raise InputError("the plan is out of place: give an output array too")
         dst = src if dst is None else dst
-        read = self._checked(src, self.problem.src, "input")
-        written = self._checked(dst, self.problem.dst, "output")
+        read = self._checked(src, "input", *self._src)
+        written = self._checked(dst, "output", *self._dst)
         pointers = read.base_pointers, written.base_pointers
         if self._in_place and pointers[0] != pointers[1]:
             raise InputError("the plan is in place: give one array")
@@ -130,12 +135,12 @@ class Executable(Generic[P]):
             array.add_event(made[-1])
         return made if events else []
 
-    def _checked(self, given: Array, view: View, role: str) -> DeviceArray:
+    def _checked(
+        self, given: Array, role: str, shape: Shape, dtype: Any, layout: str
+    ) -> DeviceArray:
         device = self.launcher.device
         is_own = type(given) is DeviceArray and given.device is device
         array: Any = given if is_own else as_device_array(given, device)
-        # The parts of a narrow complex number make one more axis.
-        shape, dtype = view.shape + view.dtype.shape, view.dtype.base
         if array.shape != shape or array.dtype != dtype:
             raise InputError(
                 f"the {role} is {array.shape} {array.dtype}, and the plan needs {shape} {dtype}"
@@ -145,8 +150,8 @@ class Executable(Generic[P]):
                 f"the {role} is a strided view, or one at an offset: "
                 "copy it first, or use a function such as `fftn`"
             )
-        if view.layout not in (array.layout, "real"):
-            raise InputError(f"the {role} is {array.layout}, and the plan is {view.layout}")
+        if layout != array.layout and layout != "real":
+            raise InputError(f"the {role} is {array.layout}, and the plan is {layout}")
         return array  # type: ignore[no-any-return]
 
     def _check_views(self) -> None:

@@ -51,6 +51,10 @@ class ConvolutionProblem:
         return precision_of(self.dtype)
 
     @property
+    def key(self) -> "ConvolutionProblem":
+        return self
+
+    @property
     def batch(self) -> int:
         return 1 if 0 in self.axes else self.src.shape[0]
 

@@ -17,12 +17,10 @@ class Transform(Geometry):
     dst: View
     gain: float = 1.0  # the result is multiplied by it
 
-    def __hash__(self) -> int:
-        return self._hash  # every call of a function looks its problem up
-
     @cached_property
-    def _hash(self) -> int:
-        return hash((self.shape, self.axes, self.transform, self.direction, self.src, self.dst))
+    def key(self) -> str:
+        """It stands for the problem in the cache, where a string is the quickest to find."""
+        return repr(self)
 
     def view(self, buffer: str) -> View | None:
         """That of `src` or `dst`. None if it is the plain array, which passes take as it lies."""
@@ -78,7 +76,6 @@ class Transform(Geometry):
 @dataclass(frozen=True, kw_only=True)
 class FourierProblem(Transform):
     conjugated: bool = False  # the spectrum of a real transform is, as for `hfft` and `ihfft`
-    __hash__ = Transform.__hash__
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +83,6 @@ class TrigonometricProblem(Transform):
     """Always forward, since the inverse of each type is another type."""
 
     orthogonal: bool = False  # the samples on an axis of symmetry are weighted, as in SciPy
-    __hash__ = Transform.__hash__
 
 
 def transform_of(asked: Geometry, gain: float = 1.0, orthogonal: bool = False) -> Transform:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.prepare import kept, spectrum_of
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.layout import BLOCK, REAL_DTYPES
-from clbench.opencl.arrays.strides import runs_backwards
+from clbench.opencl.arrays.strides import Shape, runs_backwards
 
 
 def execute(problem: Transform, src: DeviceArray, dst: DeviceArray) -> None:
@@ -74,12 +75,19 @@ def _between(problem: Transform, src: View, dst: View) -> Transform | None:
 
 def _view_of(array: DeviceArray, precision: str) -> tuple[View, int]:
     """With the real numbers by which a kernel's pointer moves."""
-    real, size, offset = REAL_DTYPES[precision].itemsize, array.dtype.itemsize, array.element_offset
-    view = plain(array.shape, array.dtype, array.layout)
-    unit = {"blocked": BLOCK, "real": 2 * real // size}.get(view.layout, 1)
-    axes = zip(array.shape, array.element_strides, view.strides, strict=True)
+    place = array.element_strides, array.element_offset
+    return _placed(array.shape, array.dtype, array.layout, *place, REAL_DTYPES[precision].itemsize)
+
+
+@lru_cache(maxsize=256)
+def _placed(
+    shape: Shape, dtype: Any, layout: str, strides: Shape, offset: int, real: int
+) -> tuple[View, int]:
+    view = plain(shape, dtype, layout)
+    unit = {"blocked": BLOCK, "real": 2 * real // dtype.itemsize}.get(view.layout, 1)
+    axes = zip(shape, strides, view.strides, strict=True)
     strides = tuple(stride if n > 1 else dense for n, stride, dense in axes)
-    start = (offset - offset % unit) * size // real // len(array.shared_buffers)
+    start = (offset - offset % unit) * dtype.itemsize // real // (1 + (view.layout == "planar"))
     return View(*view[:3], strides, offset % unit, bool(offset)), start
 
 
@@ -105,7 +113,8 @@ def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> Device
     apart = 1 if array.layout == "planar" else 2
     memory = [array.base_pointers[part]]
     flat = DeviceArray(array.device, (apart * array.capacity,), dtype, "interleaved", memory)
-    flat.home, strides = array.home, tuple(apart * stride for stride in array.element_strides)
+    flat.home = array.home or (memory[0].int_ptr, 0)
+    strides = tuple(apart * stride for stride in array.element_strides)
     return flat.strided_view(
         array.shape, strides, apart * array.element_offset + part * (apart - 1)
     )

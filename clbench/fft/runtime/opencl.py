@@ -1,5 +1,6 @@
 """All that programs need of a device: its description, and to build, allocate, copy and launch."""
 
+import mmap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +24,7 @@ OUT_OF_MEMORY = MemoryError, cl.MemoryError, UnsupportedError
 NULL = np.uintp(0)  # pyopencl before 2026.1.3 takes no None for a buffer
 _SPILL_BYTES = 48  # for a work-item; more costs more than another resident work-group gains
 _CAPS_TRIED = 3
+_MANY_BYTES = 2**25
 
 
 class Built(NamedTuple):
@@ -81,9 +83,14 @@ class Runtime:
     def allocate(self, nbytes: int) -> Buffer:
         return self.device.allocate(nbytes)
 
-    def clear(self, buffer: Buffer) -> None:
-        zeros = np.zeros(np.gcd(buffer.size, 128), np.uint8)  # a longer pattern fills faster
-        quirks.fill_buffer(self.device.queue, buffer, zeros, buffer.size)
+    def zeros(self, nbytes: int) -> Buffer:
+        if self.device.info.kind == "cpu" and nbytes >= _MANY_BYTES:
+            # The system's fresh pages are zeros, and take no memory until they are written.
+            pages = mmap.mmap(-1, nbytes, access=mmap.ACCESS_COPY)
+            return self.device.allocate(nbytes, cl.mem_flags.USE_HOST_PTR, pages)
+        buffer, pattern = self.allocate(nbytes), np.zeros(np.gcd(nbytes, 128), np.uint8)
+        quirks.fill_buffer(self.device.queue, buffer, pattern, nbytes)
+        return buffer
 
     def write(self, buffer: Buffer, start: int, data: NDArray[Any]) -> None:
         cl.enqueue_copy(self.device.queue, buffer, data, dst_offset=start)

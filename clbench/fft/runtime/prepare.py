@@ -43,7 +43,7 @@ def prepare(
 
 def kept(device: Device, problem: AnyProblem, verify: bool | None = None) -> Launcher:
     """The launcher that stays in the cache, for a function's next call."""
-    key = device, problem
+    key = device, problem.key
     return cache.find(key) or cache.keep(key, prepare(device, problem, verify=verify)[0])
 
 

@@ -82,8 +82,7 @@ class Launcher:
         for i, (kernel, built) in enumerate(zip(blueprint.kernels, program.built, strict=True)):
             launch, own = kernel.launch(batch), dict(fixed)
             if launch.progress_bytes:
-                own["progress"] = self._buffers[str(i)] = runtime.allocate(launch.progress_bytes)
-                runtime.clear(own["progress"])
+                own["progress"] = self._buffers[str(i)] = runtime.zeros(launch.progress_bytes)
             self._kernels.append(runtime.launchable(kernel, built, launch.groups))
             for name in own.keys() & at.keys():
                 self._kernels[-1].set_argument(at[name], own[name])

@@ -1,11 +1,11 @@
 """Device memory for a view, of which the self-check writes and reads only the points of a grid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
+from psutil import virtual_memory
 
 from clbench.base.integers import ceil_div
 from clbench.fft.model.views import View
@@ -22,8 +22,14 @@ class SampledArray:
     """A place is a real number's index in the buffers, which count as following each other."""
 
     def __init__(
-        self, runtime: Runtime, view: View, precision: str, shares: "SampledArray | None" = None
+        self,
+        runtime: Runtime,
+        view: View,
+        precision: str,
+        buffers: Sequence[Buffer] = (),
+        is_output: bool = False,
     ) -> None:
+        """It starts as zeros, unless it is a large output or it shares these `buffers`."""
         self.shape, self._runtime, self._view = view.shape, runtime, view
         self._halved: int | None = None
         self._number = np.zeros(0, view.dtype).real.dtype
@@ -37,22 +43,18 @@ class SampledArray:
         self._size = sizes[0] // self._number.itemsize
         self._pages = ceil_div(self._size, _PAGE)  # of one buffer
         # Where the memory is the host's, to run out of it would end the process.
-        if (
-            runtime.device.info.unified_memory
-            and 2 * sum(sizes) > psutil.virtual_memory().available
-        ):
+        if runtime.device.info.unified_memory and 2 * sum(sizes) > virtual_memory().available:
             raise MemoryError
-        self.buffers: list[Buffer] = shares.buffers if shares else [*map(runtime.allocate, sizes)]
+        make = runtime.allocate if is_output and not self._guard.size else runtime.zeros
+        self.buffers = buffers or [*map(make, sizes)]
         self.pointers = self.buffers[0], self.buffers[-1]
-        if self._guard.size:
-            self._clear()
 
     def hold_samples(self, axis: int, length: int) -> None:
         """From now on, positions 2j and 2j + 1 along this axis are the parts of element j."""
         self._halved, self.shape = axis, (*self.shape[:axis], length, *self.shape[axis + 1 :])
 
     def fill(self, rng: np.random.Generator, grid: Grid) -> Any:
-        """Writes noise on the grid and zeros elsewhere. Returns the values on the grid."""
+        """Writes noise on the grid, and returns it."""
         places = self._places(grid)
         host, at, runs = self._paged(places)
         if self._number.kind == "f":
@@ -60,8 +62,6 @@ class SampledArray:
         else:  # with the top bit set in some, and no zeros
             numbers = rng.integers(1, 200, at.shape)
             host[at] = numbers - 200 * (numbers > 100) * (self._number.kind == "i")
-        if not self._guard.size:
-            self._clear()
         for run in runs:
             self._runtime.write(*run)
         values: NDArray[Any] = host[at].astype(float)
@@ -74,10 +74,6 @@ class SampledArray:
     def guard_is_intact(self) -> bool:
         places = [self._place(self._guard, part) for part in range(self._parts)]
         return not (self._guard.size and self._read(np.stack(places)).any())
-
-    def _clear(self) -> None:
-        for buffer in self.buffers:
-            self._runtime.clear(buffer)
 
     def _read(self, places: NDArray[Any]) -> NDArray[Any]:
         host, at, runs = self._paged(places)

@@ -29,6 +29,7 @@ from clbench.opencl.arrays.strides import Shape, overlaps_itself
 # Of any one value, against the RMS of all. Rounding stays thirty times below.
 _TOLERANCES = {"single": 1e-4, "double": 1e-12}
 _ENOUGH, _WHOLE, _SPARSE = 2**15, 2**18, 2**11  # elements: of a batch, a full grid, a sparse one
+_HUGE = 2**22  # elements of a signal that is checked alone
 _TAPS = 8  # of a filter are not zero
 
 Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], Buffer]
@@ -44,11 +45,12 @@ def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum:
     with suppress(OSError):
         if digest in program.passed or note.exists():
             return
+    size = math.prod(problem.dst.shape) // problem.batch
+    signals = 1 if size > _HUGE else max(2, _ENOUGH // size | 1)
     # A pointwise pass takes as many signals at once as its lines have points.
     passes = [pass_ for kernel in blueprint.kernels for pass_ in kernel.fused.passes]
-    least = max([2, *(pass_.length for pass_ in passes if not pass_.transforms)])
-    signals = _ENOUGH * problem.batch // math.prod(problem.dst.shape) | 1
-    few = problem.with_batch(min(problem.batch, max(least, signals)))
+    signals = max([signals, *(pass_.length for pass_ in passes if not pass_.transforms)])
+    few = problem.with_batch(min(problem.batch, signals))
     rng = np.random.default_rng(int(digest, 16))
     try:
         is_right = _is_right(program, few, given, spectrum, rng)
@@ -73,7 +75,8 @@ def _is_right(
     runtime, solved = program.runtime, program.blueprint.problem
     launcher = Launcher(program, problem.batch, with_steps=False)
     src = SampledArray(runtime, problem.src, problem.precision)
-    dst = SampledArray(runtime, problem.dst, problem.precision, src if solved.in_place else None)
+    shared = src.buffers if solved.in_place else ()
+    dst = SampledArray(runtime, problem.dst, problem.precision, shared, is_output=True)
     if solved.in_place and solved.transform in REAL_DIRECTIONS:
         (dst if solved.inverse else src).hold_samples(solved.axes[-1], solved.lengths[-1])
     inputs, outputs = _grids(rng, problem, src.shape, dst.shape)

@@ -57,6 +57,8 @@ def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
         borrowed.home = 0, memory.get_host_array(1, np.uint8).ctypes.data
     elif parent := memory.associated_memobject:
         borrowed.home = parent.int_ptr, memory.offset
+    else:
+        borrowed.home = memory.int_ptr, 0
     is_plain = not offset and strides == borrowed.element_strides
     return borrowed if is_plain else borrowed.strided_view(shape, strides, offset)
 
@@ -88,8 +90,7 @@ def output_for(
             out = empty(device, shape, dtype, x.layout)
             return out, out
         out = pyopencl.array.empty(device.queue, shape, dtype, allocator=x.allocator)
-    is_own = isinstance(out, DeviceArray) and out.device is device
-    target: Any = out if is_own else as_device_array(out, device)
+    target = as_device_array(out, device)
     if (target.shape, target.dtype) != (shape, dtype):
         raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
     if not target.is_plain and any(

@@ -40,7 +40,7 @@ class Storage:
         self.element_offset = 0
         self.capacity = math.prod(shape)
         self.is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
-        # If the buffer is a part of other memory: that memory's handle, and the bytes before.
+        # If the buffer is borrowed: the handle of the memory that it lies in, and the bytes before.
         self.home: tuple[int, int] | None = None
         # Views share both lists.
         self._buffers = list(buffers)
@@ -87,8 +87,8 @@ class Storage:
     @property
     def base_pointers(self) -> tuple[cl.Buffer, cl.Buffer]:
         """`pointers` for any view. The kernel must apply the offset and the strides itself."""
-        self.check_not_released()
-        return self._buffers[0], self._buffers[-1]
+        buffers = self._buffers or self.shared_buffers  # which raises if they were released
+        return buffers[0], buffers[-1]
 
     @property
     def shared_buffers(self) -> tuple[cl.Buffer, ...]:
@@ -119,8 +119,10 @@ class Storage:
 
     def may_overlap(self, other: "Storage") -> bool:
         """Whether the stretches of memory that hold them meet. Their dtypes may differ."""
-        mine, theirs = self.base_pointers, other.base_pointers
-        if not (self.home or other.home or mine[0] in theirs or theirs[0] in mine):
+        # Only borrowed memory can lie in an array that it is no view of.
+        if not (self.home or other.home or self._buffers is other._buffers):
+            return False
+        if self.home and other.home and self.home[0] != other.home[0]:
             return False
         pairs = product(_stretches(self), _stretches(other))
         return any(a[0] == b[0] and a[1] < b[2] and b[1] < a[2] for a, b in pairs)

@@ -1,5 +1,7 @@
 """The ways in which a real transform saves half the work."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from fft_checks import (
@@ -15,6 +17,7 @@ from fft_checks import (
     worst_error,
 )
 
+from clbench.fft.planning.solvers import gridding
 from clbench.opencl.arrays.layout import LAYOUTS
 
 pytestmark = [
@@ -138,3 +141,15 @@ def test_every_short_length_and_some_long_ones(device, family, transform, n):
     precision = "double" if n % 7 < 3 else "single"
     problem = whole((n,), 9 if n < 2**16 else 2, precision=precision, **options)
     check(device, problem, family=family)
+
+
+@pytest.mark.slow
+def test_a_grid_keeps_its_accuracy_where_long_double_is_double(device, family, transform):
+    problem = whole((65537,), 2, transform=transform, precision="double")
+    data = random_input(problem)
+    with (
+        mock.patch.object(np, "longdouble", np.float64),
+        mock.patch.object(gridding, "TAU", np.float64(gridding.TAU)),
+    ):
+        result = transformed(device, problem, data, family=family)
+    assert worst_error(problem, result, reference(problem, data)) <= BOUNDS["double"]
