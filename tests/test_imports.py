@@ -2,6 +2,9 @@
 
 import ast
 import graphlib
+import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -22,7 +25,7 @@ LAYERS = [
     "backends",
     "measure",
     "results",
-    "fft",
+    *(f"fft.{room}" for room in ("functions", "runtime", "codegen", "planning", "model")),
     "ops",
     "opencl",
     "base",
@@ -46,8 +49,8 @@ def imported_names(path):
 def imports():
     """Each module, with the modules of the package that it imports."""
     files = {name_of(path): path for path in ROOT.rglob("*.py")}
-    # These two only lead to the rest: the public names load lazily.
-    del files["clbench"], files["clbench.__main__"]
+    # These only lead to the rest: the public names load lazily.
+    del files["clbench"], files["clbench.fft"], files["clbench.__main__"]
 
     def module_of(name):
         return name if name in files else name.rpartition(".")[0]
@@ -59,8 +62,8 @@ def imports():
 
 
 def layer_of(module):
-    folder = module.split(".")[1]
-    return len(LAYERS) if folder == "_version" else LAYERS.index(folder)
+    found = (i for i, layer in enumerate(LAYERS) if f"{module}.".startswith(f"clbench.{layer}."))
+    return len(LAYERS) if module == "clbench._version" else next(found)
 
 
 def test_no_modules_import_each_other(imports):
@@ -71,3 +74,13 @@ def test_no_modules_import_each_other(imports):
 def test_imports_run_down_the_layers(imports):
     upward = [(a, b) for a in imports for b in imports[a] if layer_of(b) < layer_of(a)]
     assert upward == []
+
+
+def test_planning_and_code_generation_need_no_opencl():
+    code = "import sys, clbench.fft.codegen.blueprint; sys.exit('pyopencl' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_no_folder_is_too_wide_to_take_in():
+    counts = Counter(path.parent for path in ROOT.rglob("*.py") if path.stem != "__init__")
+    assert [folder for folder, count in counts.items() if count > 15] == []

@@ -48,9 +48,7 @@ def outcome_of(call, monkeypatch):
 
     monkeypatch.setattr(Sweep, "records", records)
     monkeypatch.setattr(tuner, "tune_case", tune_case)
-    monkeypatch.setattr(
-        "clbench.analysis.advice.ranked", lambda *given: found.update(by=given[1:])
-    )
+    monkeypatch.setattr("clbench.analysis.advice.ranked", lambda *given: found.update(by=given[1:]))
     monkeypatch.setenv("CLBENCH_DEVICE", "cpu")
     for name, text in FILES.items():
         Path(name).write_text(text)

@@ -30,7 +30,7 @@ from clbench.fft.planning.solvers.convolved_axis import there_and_back
 from clbench.fft.planning.solvers.splits import PADDINGS_TRIED, cheapest_first, splits
 
 
-def bluestein(whole: Pass, passes: int, planner: Planner) -> Offers:
+def by_bluestein(whole: Pass, passes: int, planner: Planner) -> Offers:
     if has_butterflies(whole.length) or passes % 2 == 0 or (passes > 1 and not whole.can_split):
         return
     least = 2 * whole.length - 2  # the chirp is even, so its two ends may share a place

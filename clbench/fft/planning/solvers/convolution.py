@@ -21,7 +21,7 @@ from clbench.fft.planning.solvers.axes import as_image, complex_axis, image_axes
 from clbench.opencl.arrays.strides import c_strides
 
 
-def convolution(problem: CyclicConvolution, passes: int, planner: Planner) -> Offers:
+def convolved_axes(problem: CyclicConvolution, passes: int, planner: Planner) -> Offers:
     by_axis = dict(zip(problem.axes, problem.blocks, strict=True))
     axes, (first, *later) = _Axes(problem, by_axis), problem.axes
 

@@ -16,7 +16,7 @@ from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import scratch, splits
 
 
-def convolved_axis(axis: ConvolvedAxis, passes: int, planner: Planner) -> Offers:
+def with_nothing_transposed(axis: ConvolvedAxis, passes: int, planner: Planner) -> Offers:
     whole = axis.whole
 
     def arrange(lengths: tuple[int, ...]) -> list[Pass]:

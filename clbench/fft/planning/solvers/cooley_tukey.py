@@ -16,7 +16,7 @@ from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import scratch, splits
 
 
-def cooley_tukey(whole: Pass, passes: int, planner: Planner) -> Offers:
+def by_cooley_tukey(whole: Pass, passes: int, planner: Planner) -> Offers:
     def arrange(lengths: tuple[int, ...]) -> list[Pass]:
         plans = [planner.solve(pass_, 1) for pass_ in _split(whole, lengths)]
         return [plan[0] for plan in plans] if all(plans) else []

@@ -31,7 +31,7 @@ _NODES = 32  # of the fit of a weight, well above the degree that it needs
 _TOLERANCES = {"single": 1e-8, "double": 2e-17}  # of that fit
 
 
-def gridding(axis: RealAxis, passes: int, planner: Planner) -> Offers:
+def by_gridding(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n = axis.length
     if passes == 1 or has_butterflies(n):
         return

@@ -21,7 +21,7 @@ from clbench.fft.planning.factors import has_butterflies, prime_factors
 from clbench.fft.planning.planner import Offers, Planner
 
 
-def rader(whole: Pass, passes: int, planner: Planner) -> Offers:
+def by_rader(whole: Pass, passes: int, planner: Planner) -> Offers:
     n = whole.length
     if passes > 1 or has_butterflies(n) or not (whole.src.is_pointwise and whole.dst.is_pointwise):
         return

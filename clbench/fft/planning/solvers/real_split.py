@@ -25,7 +25,7 @@ from clbench.fft.planning.solvers.splits import scratch, splits
 _PADDINGS = ((16, 0.125), (8, 0.25))
 
 
-def real_split(axis: RealAxis, passes: int, planner: Planner) -> Offers:
+def packed_columns(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     n = axis.length
     # The other way for an even length needs `hold` for itself.
     even = planner.knobs.splits_even_reals or axis.spectrum.memory.buffer == "hold"

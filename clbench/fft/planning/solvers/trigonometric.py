@@ -21,7 +21,7 @@ from clbench.fft.planning.solvers.arrays import rows_of, stored_samples
 _ROOT_2 = math.sqrt(2)
 
 
-def trigonometric(problem: TrigonometricProblem, passes: int, planner: Planner) -> Offers:
+def by_fourier(problem: TrigonometricProblem, passes: int, planner: Planner) -> Offers:
     source, gain, plans = "src", problem.gain, []
     for axis in sorted(problem.axes, reverse=True):
         target = "result" if axis == min(problem.axes) else "dst"
