@@ -23,7 +23,7 @@ import pytest
 def test_oclgrind_reports_nothing(require, tmp_path, cases, options):
     require(shutil.which("oclgrind"), "Oclgrind")
     here, log = Path(__file__).parent, tmp_path / "log"
-    path = os.pathsep.join([str(here.parents[1]), *sys.path])
+    path = os.pathsep.join([str(here.parents[2]), *sys.path])
     done = subprocess.run(
         ["oclgrind", "--log", log, *options, sys.executable, here / "oclgrind_cases.py", cases],
         env=os.environ | {"PYTHONPATH": path, "PYOPENCL_NO_CACHE": "1"},
