@@ -34,8 +34,8 @@ class Kernel:
     group_size: int
     summary: tuple[str, ...]  # of how each pass is done
     launch: Callable[[int], Launch]  # for a batch
-    spectrum: Arrangement | None  # how a filter's must lie, if the kernel multiplies by one
-    register_caps: tuple[int, ...] = ()  # the first at which little spills is used
+    spectrum: Arrangement | None  # how the filter's spectrum must lie, if the kernel reads it
+    register_caps: tuple[int, ...] = ()  # tried in turn, until one spills little
 
     @property
     def name(self) -> str:
@@ -99,7 +99,7 @@ class Family(ABC):
 
     def _too_long(self, pass_: Pass) -> bool:
         limit = min(self.knobs.longest, self.knobs.longest_column if pass_.is_columns else 2**62)
-        primes = prime_factors(pass_.length)  # these cannot be split, nor twice one in a real pass
+        primes = prime_factors(pass_.length)  # a prime cannot be split, and a real pass doubles it
         return pass_.transforms and pass_.length > max([limit, *(2 * p for p in primes)])
 
     def _render(self, fused: Fused, radices: Iterable[int], schedule: object) -> str:

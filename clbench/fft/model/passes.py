@@ -147,7 +147,7 @@ class Pass:
         return self.lines * self.length * math.log2(self.length) * transforms
 
     def points(self, side: Side) -> int:
-        """Those of a line as it moves."""
+        """The points of a line that are loaded or stored, which leaves out its padding."""
         return operation.points if (operation := side.find(LineOperation)) else self.length
 
     def neighbours(self, end: End) -> int:

@@ -33,7 +33,9 @@ def precise_spectrum(sequence: NDArray[Any]) -> Any:
 class Arrangement(NamedTuple):
     """Where a kernel looks for the entries of a filter's spectrum, in elements."""
 
-    digits: tuple[tuple[int, int], ...]  # the count and the stride of each, of a column's number
+    digits: tuple[
+        tuple[int, int], ...
+    ]  # the base and the stride of each digit of a column's number
     rows: int
     pitch: int  # from row to row
     size: int  # from table to table

@@ -17,8 +17,8 @@ from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.fusion import Fused
 
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
-_IMAGE_CHUNK_BYTES = 2**21  # or up to half of this, if each lane has an image
-_ITEM_BYTES = 2**16  # and a work-item takes at least this much, to be worth starting
+_IMAGE_CHUNK_BYTES = 2**21  # twice the most that a chunk holds, if each lane has an image
+_ITEM_BYTES = 2**16  # a work-item takes at least this much, to be worth starting
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 
 
@@ -43,7 +43,7 @@ class KernelSchedule:
     local_slots: int
     share: int  # the vectors that a worker takes of a lone pass
     private: dict[str, int]  # the reals of each scratch buffer that a worker uses over and over
-    sample_layout: str  # of a complex array that single real samples are moved in, if any
+    sample_layout: str  # of the complex array, if real samples move to or from it one by one
 
 
 class CpuFamily(Family):

@@ -51,7 +51,7 @@ class Move:
         tables: Tables,
         out: bool,
     ) -> None:
-        """With `out`, the output is streamed."""
+        """With `out`, the stores bypass the cache."""
         side, loads = pass_.side(end), end == "src"
         self._number, self._pass, self._side, self._tile = number, pass_, side, tile
         self.name, self.end = f"{'load' if loads else 'store'}{number}", end
@@ -64,7 +64,7 @@ class Move:
         self.doubles_middle = bool(mirror and mirror.doubles_middle)
         self.rereads = loads and side.rereads
         self.row_points = rows[0].size
-        # Each row's slots and position. With no partner both are in one place, and its own is last.
+        # Each row's slots and position. If an unpaired line writes both rows, its own must win.
         places = zip(rows, (0, mirror.partner if mirror else 0), strict=False)
         self.rows = [(tables.constants(row * 2 * tile.lanes), at) for row, at in places][::-1]
         self.run = self._run(rows) if is_short(pass_, side, tile.lanes) else None
@@ -80,7 +80,9 @@ class Move:
             one_position = [f"line.inner <= {pass_.inner - lanes}"] if straddles else []
             return " && ".join(["live == LANES", *one_position, *self.lanes.uniform])
         if self.end == "src" and _mode(pass_, "dst", self._tile) == "across":
-            element = f"{self.lanes.name}_element(line, line.signal, at)"  # idle lanes go nowhere
+            element = (
+                f"{self.lanes.name}_element(line, line.signal, at)"  # idle lanes store nothing
+            )
             return f"live == LANES || {element} <= IN_BATCH({pass_.extent(self._side)}L) - {lanes}"
         return "live == LANES"
 
@@ -102,7 +104,7 @@ class Move:
         if tile.has_images:  # each vector fetches its share of the images' one run
             column = replace(side.memory, rows=pass_.length // tile.vectors)
             return [(port(Side(column)), f"(Line){{{first}}}", tile.lanes)]
-        if self.mode in ("direct", "across"):  # the vector before has touched the near end
+        if self.mode in ("direct", "across"):  # only the last lane can be in a new cache line
             return [(port(side), f"{locate}(batch, {first} + {tile.lanes - 1})", 1)]
         # A vector's rows follow each other, or come from both ends of an image.
         ends = [0, tile.lanes - 1] if any(d.zigzag and d.signal for d in pass_.digits) else [0]
@@ -185,7 +187,7 @@ def traffic(fused: Fused, pass_: Pass, lanes: int, knobs: Knobs) -> tuple[bool, 
 
 
 def _mode(pass_: Pass, end: End, tile: Tile) -> Literal["direct", "across", "along", "scattered"]:
-    """How a vector in memory lies to the lines. `direct` is across them, from within a sweep."""
+    """Whether a vector in memory lies across the lines or along one. `direct` skips the tile."""
     side, mirror = pass_.side(end), pass_.side(end).find(Mirror)
     if side.has(Access) and 1 < pass_.inner < tile.lanes:
         return "scattered"

@@ -22,7 +22,7 @@ class Sweep:
     j: str  # the butterfly's number in the order of a line's points, where that is needed
     code: list[str]
     turn: int
-    # Registers are few. So each twiddle is done as its point moves, and stores come when they can.
+    # To spare registers, a twiddle is applied as its point moves, and each result is stored early.
     twiddles: tuple[str, str]  # a statement after the load of z[k], and one before its store
     order: tuple[int, ...]
 
@@ -59,7 +59,7 @@ class Sweeper:
 
     @property
     def spectrum(self) -> Arrangement | None:
-        """How a filter's must lie, if the pass multiplies by one."""
+        """How the filter's spectrum must lie, if the pass reads it."""
         stages, length = self._tile.stages, self._pass.length
         for operation in self._pass.between:
             if isinstance(factors := operation.factors(1, length), GivenFactors):

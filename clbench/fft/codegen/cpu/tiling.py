@@ -15,7 +15,7 @@ from clbench.fft.model.target import Knobs
 from clbench.fft.planning.fast_lengths import cheapest_radices
 
 TILE_BYTES = 2**20
-_SHORT_LINE = 3  # vectors of points; from here on, the ends of a row are a small share of it
+_SHORT_LINE = 3  # vectors; in a longer row, the partly filled vectors at its ends matter little
 _SHORT_POINTS = 16  # a tile of the shortest lines has enough vectors to overlap their waits
 _MEMORY_COST = 25  # instructions per vector, roughly, to load and store it
 _COLUMNS_PER_IDLE_LANE = 7  # with more, idle lanes cost less than an image's transposes would
@@ -28,9 +28,7 @@ class Tile:
     stages: list[Stage]
     spare: int  # the slot of `spare`, after the points
     slots: int  # that a vector takes; the last ones are for a `Mirror`'s extra points
-    factors: dict[
-        Factors | GivenFactors, int
-    ]  # the first slot of each table that differs from lane to lane
+    factors: dict[Factors | GivenFactors, int]  # the first slot of each table that varies by lane
     factor_slots: int
     vectors: int
     run: int  # a vector's lines come from one run of this many neighbours; 0 if from anywhere

@@ -57,7 +57,7 @@ class GpuFamily(Family):
         yield FULL_TILE_BYTES
         if target.shared_cache:
             yield from (LAUNCH_BOUND_BYTES + 1, target.shared_cache + 1)
-            if not has_butterflies(problem.points):  # padded, it outgrows the cache sooner
+            if not has_butterflies(problem.points):  # its padded data outgrows the cache sooner
                 yield target.shared_cache // 2 + 1
 
     @property
@@ -90,7 +90,7 @@ class GpuFamily(Family):
                 return None
         if fused.block_bytes > limit or not (tilings := self._tiler.best(fused.passes)):
             return None
-        # A lone work-group cannot hide the waits of an exchange by a table.
+        # A reordering exchange stalls, and with one resident work-group nothing else can run.
         alone = self._tiler.resident(tilings) == 1
         return None if alone and any(pass_.src.has(Reorder) for pass_ in fused.passes) else fused
 
@@ -148,12 +148,12 @@ class GpuFamily(Family):
         return PassSchedule(pass_, tiling, (src, dst), actions, *sizes, bool(ragged))
 
     def _least_run(self, pass_: Pass, side: Side) -> int:
-        """The fewest points in a run. A pass with more to do has less time for staging."""
+        """Shorter runs go through local memory. A pass with more arithmetic does that less."""
         real = any(op.mirrors for op in pass_.operations)
         size, stored = self.problem.element_bytes, side.find(Stored)
         narrow = bool(stored and not stored.samples and stored.dtype.itemsize < size)
         least = self.knobs.staged_below // (8 if real else 4 if pass_.between else 1 + narrow)
-        # A run of one point is no run, unless staging is off.
+        # Single points never coalesce, so they are staged unless the knob turns staging off.
         return max(2 if least else 0, least * side.planes // size)
 
 

@@ -12,9 +12,9 @@ FULL_TILE_BYTES = 2**18  # so much data fills any tile
 LAUNCH_BOUND_BYTES = 2**21  # a pass over so much takes less time than the host does to launch it
 _FEWEST_POINTS = 8
 _TILE_BYTES = 2**17  # the most that a work-group can hold
-_UNALIGNED_COLUMN = 1023  # a run that starts anywhere wastes its ends, so it must be a long one
+_UNALIGNED_COLUMN = 1023  # short columns let a tile be wide, so unaligned ends waste little
 _SHORT_LINE = 1024
-_WIDE_IMAGE = 128  # shorter rows are staged, with a row and a mirror to find for every point
+_WIDE_IMAGE = 128  # narrower rows are staged, so each point must look up its mirror row
 
 
 def default_knobs(problem: Transform, target: Target) -> Knobs:
@@ -26,7 +26,7 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
     rows = problem.axes == (len(problem.shape) - 1,)
     odd, smooth = longest % 2 == 1, has_butterflies(problem.points)
     real_rows = rows and problem.transform != "c2c"
-    gridded = real_rows and not smooth  # if it takes several passes
+    gridded = real_rows and not smooth  # it goes by gridding, if it takes several passes
 
     cached = problem.points * size <= fused_block
     # The longest columns give runs of 32 bytes. One more pass that stays in a shared cache is
@@ -43,12 +43,12 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
     skewed = 0 < fused_block < longest * size * planes**2
     # An even real transform's last pass is twice as long as the split says.
     skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
-    # Long code runs better in fewer work-groups, which are then in fewer places of it.
+    # Long code misses the instruction cache less where fewer, larger work-groups run it.
     long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
     long_code |= size == 8 and isinstance(problem, CyclicConvolution)
     # Finding norms takes barriers, which smaller tiles hide better.
     normalized = real_rows and odd
-    # Narrow rows are quick to find only by shifts, and in one plane.
+    # Finding the mirror of a short row is cheap only in one plane, with shifts for divisions.
     shifts = planes == 1 and problem.points.bit_count() == 1
     # Where a build cannot cap registers, a radix of 32 takes so many that fewer groups run at once.
     uncapped = not target.registers and problem.points.bit_count() == 1

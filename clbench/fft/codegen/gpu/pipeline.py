@@ -38,7 +38,7 @@ def pipeline(fused: Fused, knobs: Knobs) -> Pipeline:
     # A lead is the bytes between the end of a pass over a chunk and the start of the next. All of
     # them must stay in the cache beside the chunk.
     lead = min(knobs.lead, max(knobs.lead // 2, knobs.fused_block - chunk_bytes))
-    lead -= 0 if transient else lead // 8  # a ring has waits at both ends
+    lead -= 0 if transient else lead // 8  # a ring also waits for its slots to be vacated
     margin = 2 * lead // max(2, links + transient) * slices // chunk_bytes
     lag = slices + margin
     live = 1 + ceil_div(lag * links + margin, slices)

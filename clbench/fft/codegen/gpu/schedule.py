@@ -43,13 +43,13 @@ class Action:
 @dataclass(frozen=True)
 class Load(Action):
     partner: int  # of a `Mirror`, whose second row comes backwards after the first
-    clamps: bool  # lines past the end load the last, as behind a test each load would wait
+    clamps: bool  # lines past the end reload the last line, since a branch would stall each load
 
 
 @dataclass(frozen=True)
 class Extra(Action):
     partner: int
-    loads: bool  # along with the other points, or else puts it in its place once they are staged
+    loads: bool  # it loads a `Mirror`'s extra point; if not, it puts that in its place
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Pack(Action):
 class Radix(Action):
     code: list[str]
     turns: bool  # the next stage has the same points, as in the middle of a convolution
-    spectrum: Arrangement | None  # how a filter's must lie, if this stage multiplies by one
+    spectrum: Arrangement | None  # how the filter's spectrum must lie, if this stage reads it
 
 
 @dataclass(frozen=True)

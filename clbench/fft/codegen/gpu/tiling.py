@@ -22,7 +22,7 @@ _STAGE_COST = 19  # its twiddles and its exchange
 _SIZE_COST = 0.25  # for each point of a butterfly, which strains registers and instruction cache
 _MEMORY_COST = 60
 _REORDER_COST = 30  # an exchange by a table, with its bank conflicts
-_UNEVEN_COST = 2  # of that, where each point takes a division to find its line
+_UNEVEN_COST = 2  # times as much, where each point takes a division to find its line
 # What it adds, as a share of the cost, to halve a run (four times that to quarter it), or to
 # double the work-group.
 _SHORT_RUN_PENALTY = 0.09
@@ -103,7 +103,7 @@ class Tiler:
             )
             for end in ENDS
         )
-        # An item needs both parts of other items' points at once. A padded line has room for that.
+        # An exchange cannot move the two parts in turn where a mirror or a reordering needs both.
         reorders = sum(isinstance(op, Reorder) for op in pass_.operations)
         mirror = pass_.src.find(Mirror)
         can_split = not (reorders or pass_.dst.has(Mirror) or (mirror and mirror.points == n))
@@ -140,7 +140,7 @@ class Tiler:
             cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
             cost *= 1 + _ALONE_PENALTY * (resident == 1)
             tight = lines * (padded(n) + spares) > room
-            # Short runs need the first-level cache, which is what local memory leaves of it.
+            # Short runs rely on the first-level cache, and local memory is taken out of that cache.
             cramped = resident == 1 and 4 * lines <= wanted
             split = can_split and (tight or cramped or self.knobs.split_exchange)
             yield Tiling(group, lines, radices, points, split, spares, cost)

@@ -1,1 +1,1 @@
-"""What a pass does to its points on the way in and out, one operation a file."""
+"""What a pass does to its points on the way in and out, where several solvers use it."""

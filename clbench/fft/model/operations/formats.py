@@ -15,7 +15,7 @@ INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
 
 @dataclass(frozen=True)
 class Format:
-    """Its vectors are of the elements from `i` on."""
+    """Code to load and store element `i`, or a vector of the elements from `i` on."""
 
     dtype: np.dtype[Any]
     site: AccessSite
@@ -25,7 +25,7 @@ class Format:
             return f"load_{self.site.layout}({self.site.pointers}, {i})"
         if self.dtype.shape and self._is_half:
             return self._widened(f"vload_half2(0, {self._numbers} + 2 * ({i}))", 2)
-        if self.dtype.shape:  # in one access, which `vload2` is not
+        if self.dtype.shape:  # a vector pointer loads a pair in one access, and `vload2` in two
             return self._widened(f"({self._pointer(f'const {self._name}2')})[{i}]", 2)
         if self._is_half:
             return f"(cplx)(vload_half(0, {self._numbers} + {i}), 0)"

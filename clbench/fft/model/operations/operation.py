@@ -33,7 +33,7 @@ class AccessSite:
     stride: int  # positions from one point of a line to the next
     span: int  # SPAN: a vector's last lane lies this many positions after its first
     tables: Tables
-    pointers: str  # the two of the array
+    pointers: str  # the names of the array's two pointers
     lanes: int  # the elements that move at once; 0 if they are only prefetched
 
 
@@ -145,8 +145,8 @@ class GivenFactors:
 class ButterflySite:
     radix: int
     count: int
-    factor: Callable[[str, str], str]  # in the column that is the sum of these; the second is fixed
-    own_factor: str  # that of z[k], in a table by point
+    factor: Callable[[str, str], str]  # the entry in column a + b, where b is a constant
+    own_factor: str  # the entry for z[k], if the table has one for each point
     tables: Tables
 
 

@@ -13,7 +13,7 @@ class StepCode:
     parameters: tuple[tuple[str, str], ...]  # types and names
     rank: int  # the problem's last so many axes are one of the user's signals,
     size: int  # which has so many elements
-    indices: tuple[str, ...] = ()  # the element's along each axis, if the code asks for them
+    indices: tuple[str, ...] = ()  # expressions for `index`, if the code uses it
 
     @property
     def in_kernel(self) -> list[tuple[str, str]]:
@@ -31,7 +31,7 @@ class StepCode:
 @dataclass(frozen=True)
 class StepCall:
     step: StepCode
-    signals: int  # of a pass, in one of the user's
+    signals: int  # so many of the pass's signals make one of the user's
 
     def of(self, z: str, element: str) -> str:
         return self.step.call(z, f"with_steps, {self._place(element)}")
