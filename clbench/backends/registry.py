@@ -15,6 +15,7 @@ from clbench.opencl.drivers.nvidia import runs_cuda
 
 # In the order of tables. Each is a module of this folder with a `BACKEND`.
 _OURS = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
+_crash_of = cache(failure_of)
 
 
 def names() -> list[str]:
@@ -50,16 +51,11 @@ def _get_safely(name: str, plugins: Mapping[str, str]) -> Backend:
     if name in _OURS and name in entry_points():
         raise InputError(f"there is a backend named {name!r} already: rename the installed plug-in")
     file = plugins.get(name)
-    if (file or name in entry_points()) and (cause := _crash_of(name, file)):
+    if (file or name in entry_points()) and (cause := _crash_of(_try_import, name, file)):
         if file:  # it may be corrected while this process lives
             _crash_of.cache_clear()
         raise InputError(f"{origin(name, file)} cannot be imported ({cause}): correct it")
     return _load(name, file)
-
-
-@cache
-def _crash_of(name: str, file: str | None) -> str:
-    return failure_of(_try_import, name, file)
 
 
 def _try_import(name: str, file: str | None) -> None:

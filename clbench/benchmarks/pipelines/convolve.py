@@ -36,7 +36,7 @@ class Convolve(Work):
 
     @property
     def operands(self) -> tuple[Operand, Operand]:
-        src, counts = super().operands[0], (window.count for window in self._windows)
+        src, counts = super().operands[0], (axis.count for axis in self._blocks)
         return src, Operand((src.shape[0], *counts), src.dtype)
 
     @property
@@ -72,7 +72,7 @@ class Convolve(Work):
         return Data(signals, Tiles(values, factors, sizes, residues))
 
     def transforms(self, backend: Backend) -> list[Problem]:
-        shape = padding.padded_shape(self.problem.shape[0], self._windows)
+        shape = padding.padded_shape(self.problem.shape[0], self._blocks)
         forward = replace(self.problem, shape=shape)
         back = "c2r" if forward.transform == "r2c" else "c2c"
         inverse = replace(forward, transform=back, direction="inverse")
@@ -99,12 +99,12 @@ class Convolve(Work):
         given, made = (empty("src"), empty("src")) if self._is_padded else (src, dst)
         spectrum = made if inverse.in_place else empty("dst")
         with ExitStack() as owned:
-            chain, windows = Chain(backend, self.problem.threads, owned), self._windows
+            chain, blocks = Chain(backend, self.problem.threads, owned), self._blocks
             there = chain.transform("fft", forward, given, spectrum)
             back = chain.transform("ifft", inverse, spectrum, made)
             if given is not src:
                 chain.stage(clear := steps.zeros(given))(given)
-                pieces = padding.pieces_in(batch, windows)
+                pieces = padding.pieces_in(batch, blocks)
                 parts = [clear] * chain.plans[0].destroys_input
                 parts += [steps.copied(src, given, *piece) for piece in pieces]
                 chain.add_step("pad", steps.padded(src, given, pieces), *parts)
@@ -112,21 +112,21 @@ class Convolve(Work):
             chain.add_step("multiply", steps.product(spectrum, self._spectrum(forward)))
             chain.links.append(back)
             if made is not dst:
-                pieces = padding.pieces_out(batch, windows)
+                pieces = padding.pieces_out(batch, blocks)
                 parts = [steps.copied(made, dst, p.shape, p.padded, p.plain) for p in pieces]
                 chain.add_step("crop", steps.cropped(made, dst, pieces), *parts)
             lengths = "x".join(map(str, forward.lengths))
-            return chain.planned(src, lengths=lengths, blocks=windows[0].blocks)
+            return chain.planned(src, lengths=lengths, blocks=blocks[0].blocks)
 
     @cached_property
-    def _windows(self) -> list[Blocks]:
+    def _blocks(self) -> list[Blocks]:
         pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
         extents = [extent_of(size, taps, self.mode) for size, taps in pairs]
-        return padding.windows_for(extents, self.mode == "circular", self.problem.is_real("src"))
+        return padding.blocks_for(extents, self.mode == "circular", self.problem.is_real("src"))
 
     @property
     def _is_padded(self) -> bool:
-        return any(w != Blocks(w.size, w.size, w.size) for w in self._windows)
+        return any(axis != Blocks(axis.size, axis.size, axis.size) for axis in self._blocks)
 
     @cached_property
     def _taps(self) -> NDArray[Any]:

@@ -38,58 +38,58 @@ class _Run(NamedTuple):
     sample: int  # of the signal or the result, at the first of these
 
 
-def windows_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> list[Blocks]:
+def blocks_for(extents: Sequence[Extent], circular: bool, is_real: bool) -> list[Blocks]:
     """One for each axis. A short filter on one axis runs by overlap-save."""
     found = []
-    for axis, extent in enumerate(extents, 1):
+    for number, extent in enumerate(extents, 1):
         least = least_block(extent, circular, correlates=False)
-        length = next_length(least.length, _PRIMES, even=is_real and axis == len(extents))
+        length = next_length(least.length, _PRIMES, even=is_real and number == len(extents))
         whole = Blocks(*[extent.size] * 3) if circular else replace(least, length=length)
         blocks = overlap_save(whole, extent, False, 1 + is_real) if len(extents) == 1 else whole
         found.append(replace(blocks, period=least.period) if blocks.hop else whole)
     return found
 
 
-def padded_shape(batch: int, windows: Sequence[Blocks]) -> tuple[int, ...]:
+def padded_shape(batch: int, axes: Sequence[Blocks]) -> tuple[int, ...]:
     """The blocks of overlap-save join the batch."""
-    return batch * windows[0].blocks, *(window.length for window in windows)
+    return batch * axes[0].blocks, *(axis.length for axis in axes)
 
 
-def pieces_in(batch: int, windows: Sequence[Blocks]) -> list[Piece]:
+def pieces_in(batch: int, axes: Sequence[Blocks]) -> list[Piece]:
     """From the signals to the padded array. They leave its zeros alone."""
 
-    def runs(window: Blocks) -> Iterator[_Run]:
-        for shift in sorted({window.shift, window.shift + window.period}):
-            yield from _runs(window, shift, range(window.length), window.size)
+    def runs(axis: Blocks) -> Iterator[_Run]:
+        for shift in sorted({axis.shift, axis.shift + axis.period}):
+            yield from _runs(axis, shift, range(axis.length), axis.size)
 
-    return _pieces(batch, windows, [w.size for w in windows], [[*runs(w)] for w in windows])
+    return _pieces(batch, axes, [axis.size for axis in axes], [[*runs(axis)] for axis in axes])
 
 
-def pieces_out(batch: int, windows: Sequence[Blocks]) -> list[Piece]:
+def pieces_out(batch: int, axes: Sequence[Blocks]) -> list[Piece]:
     """From the padded array to the results."""
-    runs = [[*_runs(w, -w.skip, range(w.skip, w.length), w.count)] for w in windows]
-    return _pieces(batch, windows, [w.count for w in windows], runs)
+    runs = [[*_runs(axis, -axis.skip, range(axis.skip, axis.length), axis.count)] for axis in axes]
+    return _pieces(batch, axes, [axis.count for axis in axes], runs)
 
 
-def _runs(window: Blocks, shift: int, positions: range, size: int) -> Iterator[_Run]:
+def _runs(axis: Blocks, shift: int, positions: range, size: int) -> Iterator[_Run]:
     """Position p of block b is element b hop + p + shift, of which there are `size`."""
 
     def inside(block: int) -> range:
-        start = block * window.hop + shift
+        start = block * axis.hop + shift
         return range(max(positions.start, -start), min(positions.stop, size - start))
 
-    for kept, alike in itertools.groupby(range(window.blocks), inside):
+    for kept, alike in itertools.groupby(range(axis.blocks), inside):
         if kept:
             first, *rest = alike
-            sample = first * window.hop + shift + kept.start
+            sample = first * axis.hop + shift + kept.start
             yield _Run(first, 1 + len(rest), kept.start, len(kept), sample)
 
 
 def _pieces(
-    batch: int, windows: Sequence[Blocks], sizes: Sequence[int], runs: Sequence[Sequence[_Run]]
+    batch: int, axes: Sequence[Blocks], sizes: Sequence[int], runs: Sequence[Sequence[_Run]]
 ) -> list[Piece]:
     signal, *plain = c_strides((batch, *sizes))
-    block, *padded = c_strides(padded_shape(batch, windows))
+    block, *padded = c_strides(padded_shape(batch, axes))
     found = []
     for each in itertools.product(*runs):
         start = sum(run.sample * stride for run, stride in zip(each, plain, strict=True))
@@ -97,8 +97,8 @@ def _pieces(
         found.append(
             Piece(
                 (batch, each[0].blocks, *(run.length for run in each)),
-                Place(start, (signal, windows[0].hop, *plain)),
-                Place(at + each[0].block * block, (windows[0].blocks * block, block, *padded)),
+                Place(start, (signal, axes[0].hop, *plain)),
+                Place(at + each[0].block * block, (axes[0].blocks * block, block, *padded)),
             )
         )
     return found

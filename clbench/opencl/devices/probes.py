@@ -43,9 +43,8 @@ def abilities(device: Device) -> Abilities:
         if nvidia.is_nvidia(device.queue.device):
             _known[device] = _nvidia(device, standard)
         else:
-            builtins = survives_clang_builtins(device.queue.device) and works(
-                device, clang_builtins=True
-            )
+            safe = survives_clang_builtins(device.queue.device)
+            builtins = safe and works(device, clang_builtins=True)
             _known[device] = replace(standard, clang_builtins=builtins)
     return _known[device]
 
@@ -56,7 +55,7 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
     if not (local := nvidia.local_bytes(card)):
         return found
     fuses = (cache := device.info.cache_memory) >= _LEAST_SHARED_CACHE
-    all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # a build takes a while
+    all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # saves two builds
     if all_work or works(device, local_bytes=local):
         found = replace(found, local_memory=local)
     if all_work or works(device, ptx=True):

@@ -26,10 +26,7 @@ def _driver(device: cl.Device) -> tuple[str, Any]:
 
 def survives_clang_builtins(device: cl.Device) -> bool:
     """Whether they are safe to try. Rusticl ends the process at a prefetch, which SPIR-V lacks."""
-    return _driver(device) in (
-        _POCL_CPU,
-        _INTEL_CPU,
-    )
+    return _driver(device) in (_POCL_CPU, _INTEL_CPU)
 
 
 def loses_values_at_barriers(device: cl.Device) -> bool:

@@ -111,11 +111,11 @@ def test_the_padding_of_a_library_is_right_for_any_filter(bench_for, mode):
 )
 def test_padding_in_one_statement_is_that_of_the_copies(device, shape, taps, mode):
     extents = [extent_of(size, count, mode) for size, count in zip(shape, taps, strict=True)]
-    windows = padding.windows_for(extents, mode == "circular", True)
-    padded, kept = padding.padded_shape(3, windows), (3, *(w.count for w in windows))
+    blocks = padding.blocks_for(extents, mode == "circular", True)
+    padded, kept = padding.padded_shape(3, blocks), (3, *(w.count for w in blocks))
     for whole_step, pieces, given, made, order in (
-        (steps.padded, padding.pieces_in(3, windows), (3, *shape), padded, 1),
-        (steps.cropped, padding.pieces_out(3, windows), padded, kept, -1),
+        (steps.padded, padding.pieces_in(3, blocks), (3, *shape), padded, 1),
+        (steps.cropped, padding.pieces_out(3, blocks), padded, kept, -1),
     ):
         src = to_device(device, np.arange(1, np.prod(given) + 1, dtype="f4").reshape(given))
         found, expected = (to_device(device, np.zeros(made, "f4")) for _ in range(2))
