@@ -131,7 +131,7 @@ class Sampler:
         """One execution a sample. The bracket's cost is then not small, and is taken off."""
         flushes = 1
         if timer is not self.host:
-            # They keep the device busy until the whole bracket is queued behind them.
+            # Enough flushes to keep the device busy until the whole bracket is queued behind them.
             flush_s = min(self._positive(timer, timer.bracket(flush)) for _ in range(2))
             flushes = min(math.ceil(4 * (self._enqueue_s + _CALL_S) / flush_s), _MOST_FLUSHES)
 

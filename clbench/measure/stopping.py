@@ -12,7 +12,7 @@ MAX_REPEATS = 10_000
 # Sampling stops once the median is known this well, either way.
 TIGHT = 0.01
 _BRACKET_SHARE = 0.01
-# Shorter samples feel a single interrupt.
+# A single interrupt would visibly lengthen a shorter sample.
 _SHORTEST_SAMPLE_S = 2e-3
 
 

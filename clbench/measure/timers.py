@@ -18,7 +18,7 @@ Work = Callable[[], object]
 # Against work this long, the host's own latency is small.
 _LONG_WORK_S = 0.02
 _AGREEMENT = 0.1
-# A busy host only ever reads long, so one agreement in a few tries is enough.
+# Other load can only lengthen the host's reading, so one agreement in a few tries is enough.
 _TRIES = 5
 
 

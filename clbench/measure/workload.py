@@ -63,7 +63,7 @@ class Workload(ABC):
     element_tolerances = 20
     # Set if executing changes the input: how often it may run before `restore` is due.
     max_repeats: int | None = None
-    # Whether to note a case that mostly times its launch. Not where that is the point.
+    # Whether to note a case that mostly times its launch. False where the launch is the subject.
     notes_launch_cost: bool = True
 
     def __init__(self) -> None:

@@ -97,7 +97,7 @@ class Coordinator:
         return clean and all(rank in self._exited and self._exited[rank].clean for rank in others)
 
     def _startable(self, tasks: Sequence[Task]) -> Iterator[Task]:
-        """Lazy, as a task that starts occupies a rank and a device that the next may need."""
+        """Those whose rank and device are free. Start each before asking for the next one."""
         for task in tasks:
             running = [p.message for p in self._busy.values() if isinstance(p.message, Assignment)]
             # A transfer has the network, and so the whole job, to itself.

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 import clbench
 from clbench.base.integers import next_length
+from clbench.fft.model.kinds import KINDS
 from clbench.sweep.sizes import Shape
 
 # From the least padding to the simplest transform. Each gives one shape.
 _FACTOR_SETS = ((2, 3, 5, 7), (2, 3, 5), (2, 3), (2,))
 MOST_GROWTH = 2.0  # in elements; no speed-up of a smooth shape repays more
 _FEWEST = 2
-# Type I of length N is an FFT of 2 (N - 1) or 2 (N + 1) points, so that must be the smooth one.
-_OFFSETS = {"dct1": -1, "dst1": 1}
 
 
 def fast_shape(shape: Shape, axes: Sequence[int], real: bool) -> Shape:
@@ -26,15 +25,18 @@ def fast_shape(shape: Shape, axes: Sequence[int], real: bool) -> Shape:
 
 
 def padded_for(transforms: Sequence[str], shape: Shape, axes: Sequence[int]) -> list[Shape]:
-    """The shapes that suit any of these transforms."""
+    """The shapes that suit any of these transforms.
+
+    Type I of length N is an FFT of 2 (N - 1) or 2 (N + 1) points, so that must be the smooth one.
+    """
 
     def moved(start: Shape, by: int) -> Shape:
         return tuple(n + by * (axis in axes and shape[axis] > 1) for axis, n in enumerate(start))
 
-    real = any(name != "c2c" and name not in _OFFSETS for name in transforms)
+    real = any(name != "c2c" and not KINDS[name].extra for name in transforms)
     return [
         moved(padded, -offset)
-        for offset in dict.fromkeys(_OFFSETS.get(name, 0) for name in transforms)
+        for offset in dict.fromkeys(KINDS[name].extra for name in transforms)
         for padded in padded_shapes(moved(shape, offset), axes, real and not offset)
     ]
 
@@ -42,9 +44,9 @@ def padded_for(transforms: Sequence[str], shape: Shape, axes: Sequence[int]) -> 
 def padded_shapes(shape: Shape, axes: Sequence[int], real: bool = False) -> list[Shape]:
     """Smallest first. Only `axes` grow, and the halved axis of a real transform becomes even."""
 
-    def grown(start: Shape, factors: Sequence[int], step: int = 0) -> Shape:
+    def grown(start: Shape, factors: Sequence[int], least: int = 0) -> Shape:
         return tuple(
-            next_length(n + step, factors, real and axis == axes[-1])
+            next_length(n + least, factors, real and axis == axes[-1])
             if axis in axes and n > 1
             else n
             for axis, n in enumerate(start)

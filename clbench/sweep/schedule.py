@@ -23,7 +23,7 @@ class Task:
 
 
 def agenda_of(job: Job, devices: Sequence[RunDevice]) -> Agenda:
-    """Each device's cases, once each. A rank that can run none gets one, whose row tells why."""
+    """Each device's cases, once each. A rank that can run none gets one, to report the reason."""
     cases: dict[str, dict[Case, None]] = {device.label: {} for device in devices}
     for device in devices:
         if device.info is None or not device.chosen:

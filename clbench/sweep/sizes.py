@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -163,8 +164,8 @@ def _side(length: Any) -> int:
 def length_of(value: Any) -> int:
     """A whole number from 1 up, or its text: `100`, `4k`, `2^10`."""
     number: Any = _value(_normal(value)) if isinstance(value, str) else value
-    if number is True or not number >= 1:
-        raise InputError("it must be 1 or more")
+    if not issubclass(type(number), Real) or number is True or not number >= 1:
+        raise InputError("it must be a number, and 1 or more")
     if number > _MOST_ELEMENTS:
         raise InputError(_TOO_LARGE)
     if number % 1:

@@ -41,7 +41,7 @@ class Sweep:
         self.agenda = self._share({})
         self.counts: Counter[str] = Counter()  # of statuses, those of a resumed file included
         self._run = new_run(job, options, list(self.devices.values()))
-        self._done: dict[tuple[str, Case], int] = {}  # a bit for each round
+        self._done: dict[tuple[str, Case], int] = {}  # bit n is set once round n is in the file
         self._batches: dict[tuple[str, Case], int] = {}
         self._have_peaks: set[str] = set()
         backends = {case.backend for cases in self._whole.values() for case in cases}

@@ -26,7 +26,7 @@ from clbench.sweep import guard
 T = TypeVar("T")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from clbench.sweep.worker import serve; serve()"
-# Ends whatever Python's start-up printed, and begins the replies.
+# The parent skips all up to this line, since a user's start-up code may print before it.
 _HANDSHAKE = b"clbench worker\n"
 _TICK_S = 0.1  # between looks at a busy worker
 _EXIT_S = 2.0  # for a worker to end by itself, or to die

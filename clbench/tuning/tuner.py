@@ -86,6 +86,6 @@ class _Trials:
         return statistics.median(record.samples)
 
     def has_time(self, repeats: int) -> bool:
-        """The quickest trial needed no build, and the slowest did."""
+        """A repeat should take as long as the quickest trial, and a new build as the slowest."""
         needed = repeats * min(self._durations, default=0) + max(self._durations, default=0)
         return time.monotonic() + needed < self._deadline

@@ -55,7 +55,7 @@ class SuiteOptions(MethodOptions, SizeOptions):
 
 
 class ProblemOptions(WorkingSetOptions):
-    """Of a command that gives problems to FFT libraries."""
+    """The options of any command that gives problems to FFT libraries."""
 
     batch: tuple[int | None, ...] = CASES.values(values.count(auto=True), (None,), "auto|N,...", "")
     family: tuple[str, ...] = CASES.values(
@@ -132,7 +132,8 @@ def _settings(value: Any) -> list[Setting]:
     if isinstance(value, str):
         pairs = [word.rpartition("=")[::2] for word in value.split(",")]
     else:
-        pairs = [(value[0], one) for one in values.listed(value[1])]
+        key, choices = values.named(value)
+        pairs = [(key, one) for one in choices]
     for given, one in pairs:
         name = given.strip().casefold() or name
         if not name:
@@ -225,7 +226,7 @@ class BackendOptions(ProblemOptions):
 
 
 class ContestOptions(MpiOptions, BackendOptions, SuiteOptions):
-    """Of a command that sets the libraries side by side over many sizes."""
+    """The options of any command that sets the libraries side by side over many sizes."""
 
     working_set: int | tuple[int, ...] | None = METHOD.value(
         values.byte_counts,

@@ -51,7 +51,7 @@ def _defines(value: Any) -> list[Setting]:
         if depth:
             raise InputError("its brackets do not match")
     else:
-        name, choices = value[0], values.listed(value[1])
+        name, choices = values.named(value)
     if name == "local":
         raise InputError("local is a keyword of OpenCL C; for the size, use --local")
     found = [(name, str(int(one) if isinstance(one, bool) else one).strip()) for one in choices]

@@ -46,7 +46,7 @@ class SizeOptions(Options):
 
 
 class MethodOptions(Options):
-    """Of every command that measures."""
+    """The options of every command that measures."""
 
     tolerance: float | None = METHOD.value(
         values.positive,
@@ -84,7 +84,7 @@ class WorkingSetOptions(MethodOptions):
 
 
 class RunOptions(MethodOptions, SweepOptions):
-    """Of a command that writes a result file."""
+    """The options of any command that writes a result file."""
 
     sustain: float | None = METHOD.value(
         values.seconds,

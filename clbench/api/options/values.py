@@ -36,11 +36,19 @@ _BYTES = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?(?:([kmgt])(i?)(b?)|b?)", re.AS
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    is_scalar = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_scalar
 
 
 def listed(value: Any) -> list[Any]:
     return list(value) if is_list(value) else [value]
+
+
+def named(value: Any) -> tuple[str, list[Any]]:
+    """An item of a mapping from a name to one value or several."""
+    if len(pair := listed(value)) != 2 or not isinstance(pair[0], str):
+        raise InputError("give text, or a mapping from names to values")
+    return pair[0], listed(pair[1])
 
 
 def words(commas: str) -> list[str]:

@@ -38,6 +38,8 @@ def test_checked_options_read_the_same_from_a_result_file(command, keywords):
         ({"colour": "red"}, "fft has no option 'colour'"),
         ({"resume": "yes"}, "--resume: it is a switch"),
         ({"rounds": True}, "--rounds: it needs a value"),
+        ({"option": {1: 2}}, "mapping from names"),
+        ({"rounds": [1, 2]}, "give a whole number"),
         ({"layout": []}, "--layout: the list is empty"),
         ({"suite": "standard"}, "--suite: not allowed with argument --sizes"),
         ({"batch": [1, 0]}, "--batch: bad value '0'"),
