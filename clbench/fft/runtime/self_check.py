@@ -28,8 +28,8 @@ from clbench.opencl.arrays.strides import Shape, overlaps_itself
 
 # Of any one value, against the RMS of all. Rounding stays thirty times below.
 _TOLERANCES = {"single": 1e-4, "double": 1e-12}
-_ENOUGH, _WHOLE, _SPARSE = 2**15, 2**18, 2**11  # elements: of a batch, a full grid, a sparse one
-_HUGE = 2**22  # elements of a signal that is checked alone
+_ENOUGH, _WHOLE, _SPARSE = 2**15, 2**17, 2**11  # elements: of a batch, a full grid, a sparse one
+_HUGE = 2**19  # elements of a signal that is checked alone
 _TAPS = 8  # of a filter are not zero
 
 Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], Buffer]

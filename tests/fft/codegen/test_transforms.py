@@ -21,7 +21,8 @@ from random_problems import draw, run
 
 import clbench
 from clbench.opencl.arrays.layout import LAYOUTS
-from clbench.sweep.sizes import STANDARD_SUITE, parse_sizes
+from clbench.sweep.sizes import parse_sizes
+from clbench.sweep.suites import STANDARD_SUITE
 
 both_families = pytest.mark.parametrize("family", ["gpu", "cpu"])
 both_precisions = pytest.mark.parametrize("precision", BOUNDS)
