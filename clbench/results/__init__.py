@@ -1,1 +1,1 @@
-"""The record, the result file, DataFrames, statistics and comparison."""
+"""The record, the result file, the DataFrame, and readers of other files."""
