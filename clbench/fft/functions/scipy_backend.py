@@ -9,7 +9,7 @@ import scipy.fft
 
 from clbench.base.errors import UnsupportedError
 from clbench.base.fork import is_forked
-from clbench.fft.functions import cosine_and_sine, fourier
+from clbench.fft.functions import transforms
 from clbench.fft.functions.checks import NoPlanError
 from clbench.fft.functions.dispatch import ON_DEVICE
 
@@ -20,8 +20,7 @@ class _ScipyBackend:
     __ua_domain__ = "numpy.scipy.fft"
 
     def __ua_function__(self, method: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
-        name = method.__name__
-        function = getattr(fourier, name, None) or getattr(cosine_and_sine, name, None)
+        function = getattr(transforms, method.__name__, None)
         x = args[0] if args else kwargs.get("x")
         if function and isinstance(x, ON_DEVICE):
             return function(*args, **kwargs)

@@ -1,6 +1,7 @@
 """The functions take SciPy's arguments, and give its results and errors."""
 
 import inspect
+import pickle
 import types
 import weakref
 from random import Random
@@ -46,6 +47,13 @@ def test_the_arguments_are_scipys(name):
     )
     assert list(ours)[: len(theirs)] == list(theirs)
     assert all(ours[key].default == theirs[key].default for key in list(theirs)[1:])
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_has_its_name_and_help_and_can_be_sent_to_a_process(name):
+    function = getattr(clbench.fft, name)
+    assert function.__name__ == name and "`out`" in inspect.getdoc(function)
+    assert pickle.loads(pickle.dumps(function)) is function
 
 
 QUICK = [("fft", 0), ("irfft", 1), ("idct", 2)]
