@@ -26,7 +26,11 @@ from clbench.results.frame.row import Row
 
 _BLOCK = re.compile(r"(<!-- begin ([\w-]+) -->\n)(.*?)(<!-- end \2 -->)", re.DOTALL)
 _PICTURE = re.compile(r"img/([\w-]+)\.png")
-_DEVICES = ("gpu", "cpu")
+_DEVICES = ("gpu", "xeon")  # of the README
+_MACHINES = (
+    *_DEVICES,
+    "cpu",
+)  # the last is an AMD EPYC, on which FFTW and MKL are not at their best
 _WORK = {
     "standard": "Standard suite",
     "random": "Random suite",
@@ -46,7 +50,7 @@ _LIBRARIES = ("pyvkfft", "cupy", "pyfftw", "mkl", "ducc0")
 
 # Name -> its runs, and the options of `clbench.plot`.
 PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
-    "gpu-vs-cpu": (["gpu-standard", "cpu-standard"], {"where": [*_SINGLE, "ndim=1"]}),
+    "gpu-vs-cpu": (["gpu-standard", "xeon-standard"], {"where": [*_SINGLE, "ndim=1"]}),
     "gpu-pow2": (["gpu-pow2"], {"where": _SINGLE}),
     "gpu-data": (["gpu-data"], {"kind": "working-set"}),
     "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
@@ -69,7 +73,7 @@ class Reference:
         def of(table: Callable[..., str], *runs: str) -> Callable[[], str]:
             return lambda: table(*map(self._cases, runs))
 
-        standard = "gpu-standard", "cpu-standard"
+        standard = "gpu-standard", "xeon-standard"
         return {
             "headline": lambda: tables.headline({self._driver(d): self._runs(d) for d in _DEVICES}),
             "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
@@ -82,10 +86,15 @@ class Reference:
             "pipelines": lambda: tables.pipelines_in_brief(list(map(self._pipelines, _DEVICES))),
             "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
-            **{f"{device}-dct": of(tables.by_transform, f"{device}-dct") for device in _DEVICES},
-            **{f"{device}-pipelines": partial(self._pipeline_table, device) for device in _DEVICES},
-            **{f"{device}-summary": partial(self._summary, device) for device in _DEVICES},
-            **{f"{device}-hardware": partial(self._hardware, device) for device in _DEVICES},
+            **{
+                f"{device}-dct": of(tables.by_transform, f"{device}-dct")
+                for device in ("gpu", "cpu")
+            },
+            **{
+                f"{device}-pipelines": partial(self._pipeline_table, device) for device in _MACHINES
+            },
+            **{f"{device}-summary": partial(self._summary, device) for device in _MACHINES},
+            **{f"{device}-hardware": partial(self._hardware, device) for device in _MACHINES},
         }
 
     def _runs(self, device: str) -> tables.Runs:
