@@ -40,6 +40,7 @@ class SweepOptions:
     resume: bool
     overwrite: bool
     label: str
+    commit: str
     rounds: int
     timeout: float
     no_peaks: bool

@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import platform
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -30,7 +31,8 @@ _OTHER_FORMATS = {
 _DEFAULT_FOLDER = Path("results")
 _LIBRARIES = ("numpy", "pyopencl", "scipy")
 # These say where a run goes and what it prints, not what it measures.
-_UNRECORDED = ("dry_run", "label", "output", "overwrite", "plot", "resume")
+_UNRECORDED = ("commit", "dry_run", "label", "output", "overwrite", "plot", "resume")
+_ARITHMETIC = ("arg", "bytes", "flops", "global_size")  # a kernel's options, where `/` divides
 _BLOCK = 2**16
 
 
@@ -159,7 +161,17 @@ def new_run(job: Job, options: SweepOptions, devices: Sequence[RunDevice]) -> Ru
         versions=versions | {name: v for one in job.versions.values() for name, v in one.items()},
         options=_shareable(recorded),
         label=options.label,
+        commit=options.commit.strip() if "commit" in options.given else _checked_out(),
     )
+
+
+def _checked_out() -> str:
+    """The commit of the git checkout that the current folder is in, if there is one."""
+    command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
+    try:
+        return subprocess.run(command, capture_output=True, timeout=10).stdout.decode().strip()
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
 
 
 def _shareable(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -170,6 +182,7 @@ def _shareable(values: Mapping[str, Any]) -> dict[str, Any]:
             text = json.dumps(value, ensure_ascii=False)
         except TypeError:
             continue
-        if "/" not in text and "\\" not in text:
+        divides = name in _ARITHMETIC and ".npy" not in text.lower()
+        if divides or ("/" not in text and "\\" not in text):
             kept[name] = json.loads(text)
     return kept

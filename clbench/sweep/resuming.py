@@ -94,6 +94,9 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
     yield from _changes(before, settings, fixed, "the method's ")
     if new.label and new.label != old.label:
         yield f"its label is {old.label!r}, not {new.label!r}"
+    # The checkout may move on, as the records' own conditions tell whether the code has changed.
+    if "commit" in new.options["given"] and new.commit != old.commit:
+        yield f"its commit is {old.commit!r}, not {new.commit!r}"
 
 
 def _steady_state(device: Mapping[str, Any]) -> dict[str, Any]:

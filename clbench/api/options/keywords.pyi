@@ -29,6 +29,7 @@ class _Sweep(_Common, total=False):
     allow_failures: bool | None
     backend: _Several
     cold_cache: bool | None
+    commit: _One
     convert: bool | None
     dry_run: bool | None
     end_to_end: _Several

@@ -102,6 +102,9 @@ class RunOptions(MethodOptions, SweepOptions):
     resume: bool = RUN.switch("measure only what FILE lacks")
     overwrite: bool = RUN.switch("replace FILE", excludes=("resume",))
     label: str = RUN.value(values.text, "", "TEXT", "the run's name in tables")
+    commit: str = RUN.value(
+        values.text, "", "TEXT", "of the code that is measured; default: this git checkout's"
+    )
     rounds: int = RUN.value(
         values.count(1000), 1, "N", "repeat the sweep in fresh workers and a new order"
     )
