@@ -1,6 +1,7 @@
 """`load`: any mix of result files, exported tables and other tools' files, as one frame."""
 
 import io
+import itertools
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -13,8 +14,8 @@ from clbench.base.decoding import text_of_bytes
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM
 from clbench.results import file
-from clbench.results.frame.columns import RunInfo, completed, rows, run_infos, set_run_infos
-from clbench.results.frame.merge import merge
+from clbench.results.frame.columns import RunInfo, build, completed, rows, run_infos, set_run_infos
+from clbench.results.frame.merge import Merged, merged
 from clbench.results.frame.row import Row
 from clbench.results.frame.where import Where, select
 from clbench.results.importers import csv, exports, gearshifft, pyvkfft
@@ -59,12 +60,12 @@ def results_of(sources: Sequence[Source], where: Where = None) -> Results:
     return Results(frame, rows(frame), run_infos(frame), rows(whole[whole["status"] == "wrong"]))
 
 
-def _read(source: Source) -> pd.DataFrame:
+def _read(source: Source) -> pd.DataFrame | Merged:
     if isinstance(source, pd.DataFrame):
         return completed(source)
     if isinstance(source, Measured):
         run, record = source.entries
-        return merge(run, [record], run.label)
+        return merged(run, [record], run.label)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"cannot load a {type(source).__name__}: pass each file as an argument, as in *paths"
@@ -81,7 +82,7 @@ def _read(source: Source) -> pd.DataFrame:
         ) from None
 
 
-def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
+def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame | Merged:
     """A file is known by what it holds, whatever its name."""
     start = stream.read(_SNIFFED)
     stream.seek(0)
@@ -106,13 +107,13 @@ def _read_file(stream: BinaryIO, name: str) -> pd.DataFrame:
     )
 
 
-def _read_results(stream: BinaryIO, name: str) -> pd.DataFrame:
+def _read_results(stream: BinaryIO, name: str) -> Merged:
     entries = file.entries_of(stream, name)
     run = next(entries)
     assert isinstance(run, Run)
     try:
         rest = (entry for entry in entries if not isinstance(entry, Run))
-        return merge(run, rest, run.label or Path(name).stem)
+        return merged(run, rest, run.label or Path(name).stem)
     except InputError:
         raise
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -121,23 +122,31 @@ def _read_results(stream: BinaryIO, name: str) -> pd.DataFrame:
         ) from None
 
 
-def _joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+def _joined(parts: Iterable[pd.DataFrame | Merged]) -> pd.DataFrame:
     """Runs of one name, such as `old/fft.jsonl` and `new/fft.jsonl`, are kept apart."""
-    parts = []
+    frames = []
     infos = {}
-    taken: set[str] = set()
-    for frame in frames:
-        names = {}
-        for name in frame["run"].unique():
-            unique, number = name, 1
-            while unique in taken:
-                number += 1
-                unique = f"{name} ({number})"
-            taken.add(unique)
-            names[name] = unique
-        infos.update({names[name]: info for name, info in run_infos(frame).items()})
-        renamed = any(old != new for old, new in names.items())
-        parts.append(frame.assign(run=frame["run"].map(names)) if renamed else frame)
-    joined = pd.concat(parts, ignore_index=True)
+    taken: dict[str, int] = {}  # each name, with the last number that was added to it
+
+    def free(name: str) -> str:
+        unique = name
+        while unique in taken:
+            taken[name] += 1
+            unique = f"{name} ({taken[name]})"
+        taken[unique] = 1
+        return unique
+
+    for _, alike in itertools.groupby(parts, type):
+        cases: list[Row] = []
+        for part in alike:
+            if isinstance(part, Merged):
+                infos[name := free(part.name)] = part.info
+                cases += [r if r.run == name else r._replace(run=name) for r in part.cases]
+            else:
+                names = {name: free(name) for name in part["run"].unique()}
+                infos.update({names[name]: info for name, info in run_infos(part).items()})
+                frames.append(part.assign(run=part["run"].map(names)) if names else part)
+        frames += [build(cases)] if cases or not frames else []
+    joined = pd.concat(frames, ignore_index=True)
     set_run_infos(joined, infos)
     return joined

@@ -69,11 +69,11 @@ def rows(frame: pd.DataFrame) -> list[Row]:
     return list(map(Row._make, zip(*columns, strict=True)))
 
 
-def run_infos(frame: pd.DataFrame) -> dict[str, RunInfo]:
-    """The first line of each run's file. An exported table has none."""
+def run_infos(frame: pd.DataFrame, empty: bool = False) -> dict[str, RunInfo]:
+    """The first line of each run's file, or of those with no row. An exported table has none."""
     present = set(frame["run"].unique())
     infos: dict[str, RunInfo] = json.loads(frame.attrs.get(_RUNS, "{}"))
-    return {name: info for name, info in infos.items() if name in present}
+    return {name: info for name, info in infos.items() if (name in present) != empty}
 
 
 def set_run_infos(frame: pd.DataFrame, infos: Mapping[str, RunInfo]) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from clbench.results.case import Case
-from clbench.results.frame.columns import build, encodable, set_run_infos
+from clbench.results.frame.columns import RunInfo, build, encodable, set_run_infos
 from clbench.results.frame.row import ABOVE_PEAK, BATCHED, NOISY, NOTE_SEPARATOR, Row, extent
 from clbench.results.record import FAILURES, KernelTime, Peaks, Record, Run
 from clbench.results.statistics import Estimate, from_rounds, from_samples
@@ -45,8 +45,23 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_no_collection()
+class Merged(NamedTuple):
+    """One run's rows. Making a frame of them costs more than reading a small file."""
+
+    name: str
+    info: RunInfo
+    cases: list[Row]
+
+
 def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFrame:
+    name, info, cases = merged(run, entries, name)
+    frame = build(cases)
+    set_run_infos(frame, {name: info})
+    return frame
+
+
+@_no_collection()
+def merged(run: Run, entries: Iterable[Record | Peaks], name: str) -> Merged:
     cases: dict[tuple[str, Case], dict[int, _Round]] = {}
     peaks: dict[str, dict[str, float]] = {}
     for entry in entries:
@@ -62,9 +77,7 @@ def merge(run: Run, entries: Iterable[Record | Peaks], name: str) -> pd.DataFram
     while cases:  # from the end, so that each row reuses the memory of its rounds
         (device, _), rounds = cases.popitem()
         rows.append(_row([rounds[n] for n in sorted(rounds)], run, name, peaks.get(device, {})))
-    frame = build(rows[::-1])
-    set_run_infos(frame, {name: asdict(run)})
-    return frame
+    return Merged(name, asdict(run), rows[::-1])
 
 
 def _estimate(samples: Sequence[float]) -> Estimate | None:
