@@ -45,9 +45,12 @@ def bench_for(device, require, monkeypatch):
     from clbench.measure.host import host_info
 
     def make(name, cores=1, **settings):
-        backend = registry.get(name)
-        if name == "cufft" and not registry.runs_on(backend, device.info):
+        backend = registry.get(name.removesuffix("-cuda"))
+        backend = backend.on_cuda if name.endswith("-cuda") else backend
+        if backend.memory == "cuda" and not registry.runs_on(backend, device.info):
             pytest.skip("needs an NVIDIA GPU")
+        if backend.name == "torch":  # too large a download for CI
+            pytest.importorskip("torch")
         require(not backend.missing(), name)
         if backend.memory == "host":
             # On cores that other tests share, FFTW's threads take minutes to plan.

@@ -147,6 +147,7 @@ BACKEND = Backend(
     plan,
     layouts=LAYOUTS,
     scratch=_scratch,
+    options={"call": ("plan", "function")},
     convolve=convolve,
     spectrum=_spectrum,
     half=_fused,

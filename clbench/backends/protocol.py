@@ -29,6 +29,9 @@ class Planned:
     late_details: Callable[[], dict[str, Any]] = dict  # those known after the first execution
     # Gives the kernels' events in place of `execute`, which then need not pay for them.
     with_events: Callable[[], Any] | None = None
+    # If `execute` returns a new array of the library's: that array as one like `dst`, in C order.
+    output: Callable[[Any], Any] | None = None
+    scaled: bool = False  # whether it divides its result by the number of points
 
 
 class Callback(NamedTuple):
@@ -58,6 +61,8 @@ class Backend:
     # What `--option` may set: each name's values, the default first.
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_plugin: bool = False
+    by_default: bool = True  # whether it runs when no backend is named
+    on_cuda: "Backend | None" = None  # a host library's other self, for NVIDIA's cards
     # Like `plan`, for a library that has its own convolution, spectrum or half precision.
     # Without the first two, its FFT runs between the steps of `benchmarks/pipelines`.
     convolve: Callable[[Problem, Any, str, Any, Any], Planned] | None = None  # filter, mode

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 
+from clbench.backends.everyday.builtin import functions_of
 from clbench.backends.plugins import entry_points, from_entry_point, from_file, identify, origin
 from clbench.backends.protocol import Backend
 from clbench.base.errors import InputError
@@ -12,9 +13,12 @@ from clbench.base.isolated import failure_of
 from clbench.measure.host import is_host
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.drivers.nvidia import runs_cuda
+from clbench.results.case import Case
 
 # In the order of tables. Each is a module of this folder with a `BACKEND`.
-_OURS = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
+_PLANNED = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
+_EVERYDAY = "numpy", "torch", "cupy"  # in the folder `everyday`
+_OURS = *_PLANNED, *_EVERYDAY
 _crash_of = cache(failure_of)
 
 
@@ -33,7 +37,8 @@ def _load(name: str, file: str | None) -> Backend:
     if file is not None:
         return from_file(file)
     if name in _OURS:
-        backend: Backend = import_module(f"clbench.backends.{name}").BACKEND
+        folder = "everyday." * (name in _EVERYDAY)
+        backend: Backend = import_module(f"clbench.backends.{folder}{name}").BACKEND
         return backend
     if name in entry_points():
         return from_entry_point(name)
@@ -81,6 +86,17 @@ def resolve(words: Iterable[str]) -> tuple[list[Backend], dict[str, str]]:
     return list(chosen.values()), files
 
 
+def on_device(backend: Backend, info: DeviceInfo) -> Backend:
+    """The backend as it is on that device."""
+    card = backend.on_cuda
+    return card if card and runs_on(card, info) else backend
+
+
+def for_case(case: Case, info: DeviceInfo, plugins: Mapping[str, str]) -> Backend:
+    backend = on_device(get(case.backend, plugins), info)
+    return functions_of(backend) if case.param("builtin.call") == "function" else backend
+
+
 def runs_on(backend: Backend, info: DeviceInfo) -> bool:
     if backend.memory == "host":
         return info.kind == "cpu"
@@ -101,9 +117,10 @@ def missing() -> dict[str, str]:
 
 
 def available(info: DeviceInfo) -> list[Backend]:
-    """The installed backends that run on a device: the default for `--backend`."""
+    """The installed backends that run on a device."""
     absent = missing()
-    return [get(name) for name in names() if name not in absent and runs_on(get(name), info)]
+    installed = (on_device(get(name), info) for name in names() if name not in absent)
+    return [backend for backend in installed if runs_on(backend, info) and not backend.missing()]
 
 
 def options() -> dict[str, Sequence[str]]:

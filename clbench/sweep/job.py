@@ -23,6 +23,7 @@ class Job:
     settings: Settings
     # Named backends that need no OpenCL. Their cases go to the CPU, whichever device was chosen.
     host_backends: frozenset[str] = frozenset()
+    also_on_cuda: frozenset[str] = frozenset()  # those of them that stay on a chosen NVIDIA card
     device_backends: frozenset[str] = frozenset()  # the other named backends
     builds_kernels: bool = True  # whether its cases need a device's OpenCL compiler
     # By backend: the versions of its libraries, and the user's file or package that it runs.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from clbench.base.errors import InputError
 from clbench.measure.host import is_host
+from clbench.opencl.drivers.nvidia import runs_cuda
 from clbench.results.case import Case
 from clbench.sweep.devices import RunDevice
 from clbench.sweep.job import MAX_CASES, Job, check_case_count
@@ -31,9 +32,11 @@ def agenda_of(job: Job, devices: Sequence[RunDevice]) -> Agenda:
         cpu = next((d for d in (device, *devices) if _is_cpu_beside(d, device)), device)
         # With no device to take them, named backends stay on the host entry, whose rows say why.
         elsewhere = is_host(device.info) and any(_is_device_beside(d, device) for d in devices)
+        is_card = device.info.kind == "gpu" and runs_cuda(device.info.vendor)
+        on_host = job.host_backends - job.also_on_cuda if is_card else job.host_backends
         for case in itertools.islice(job.cases(device.info), MAX_CASES + 1):
             if not (elsewhere and case.backend in job.device_backends):
-                cases[(cpu if case.backend in job.host_backends else device).label][case] = None
+                cases[(cpu if case.backend in on_host else device).label][case] = None
         check_case_count(len(cases[device.label]), "these options")
     first = next(itertools.chain.from_iterable(cases.values()), None)
     if first is None:

@@ -149,8 +149,8 @@ class BackendOptions(ProblemOptions):
         values.text,
         (),
         "NAME,...",
-        "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, a plug-in or a .py file; "
-        "default: all that are installed and run on the device",
+        "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, numpy, torch, cupy, a plug-in or a "
+        ".py file; default: all that are installed and run on the device but numpy, torch and cupy",
     )
     threads: tuple[int | None, ...] = CASES.values(
         values.count(4096, auto=True),
@@ -162,7 +162,8 @@ class BackendOptions(ProblemOptions):
         _settings,
         (),
         "BACKEND.NAME=VALUE,...",
-        "fftw.effort=estimate|measure|patient|exhaustive or vkfft.tune=off|on; may be repeated",
+        "builtin.call=plan|function, fftw.effort=estimate|measure|patient|exhaustive, "
+        "cufft.lto=auto|off or vkfft.tune=off|on; may be repeated",
     )
     convert: bool = CASES.switch(
         "run a layout that a library lacks, by converting on the device before and after"
@@ -186,13 +187,15 @@ class BackendOptions(ProblemOptions):
         absent = {} if named else registry.missing()
         for name in filter(registry.is_plugin, absent):
             say(f"warning: {name} is left out: {absent[name]}")
-        timed = named or [registry.get(name) for name in registry.names() if name not in absent]
+        installed = (registry.get(name) for name in registry.names() if name not in absent)
+        timed = named or [backend for backend in installed if backend.by_default]
         for name in {key.partition(".")[0] for key, _ in self.option} - {b.name for b in timed}:
             hint = registry.get(name).missing() or "add it to --backend"
             raise self.usage_error(f"argument --option: {name} is not in this run: {hint}")
 
         def cases(info: DeviceInfo) -> Iterator[Case]:
-            backends = {backend.name: backend for backend in named or registry.available(info)}
+            here = named or [backend for backend in registry.available(info) if backend.by_default]
+            backends = {backend.name: registry.on_device(backend, info) for backend in here}
             rivals = [one for backend in backends.values() for one in self._variants(backend)]
             memories = each_param("end_to_end", self.end_to_end or [None])
             for case in cases_of(*problems, memories, rivals):
@@ -205,6 +208,7 @@ class BackendOptions(ProblemOptions):
             cases,
             self.settings(plugins=plugins, tuned=not self.no_tuned),
             host_backends=on_host,
+            also_on_cuda=frozenset(backend.name for backend in named if backend.on_cuda),
             device_backends=frozenset(backend.name for backend in named) - on_host,
             builds_kernels=any(backend.memory == "opencl" for backend in timed),
             versions={backend.name: backend.versions() for backend in timed},

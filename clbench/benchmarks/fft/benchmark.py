@@ -96,7 +96,7 @@ def _check(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
 
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
-    backend = backends.get(case.backend, settings.plugins)
+    backend = backends.for_case(case, info, settings.plugins)
     work = work_of(case, batch, settings)
     _check(backend, work, case, info)
     problem, (src, dst) = work.problem, work.operands
@@ -120,7 +120,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
 
 
 def workload(case: Case, batch: int, session: Session) -> FftWorkload:
-    backend = backends.get(case.backend, session.settings.plugins)
+    backend = backends.for_case(case, session.info, session.settings.plugins)
     work = work_of(case, batch, session.settings)
     if thread_limits():  # or a reference or a table would start SciPy's threads under them
         backends.get("scipy").load()

@@ -25,6 +25,11 @@ class Data:
     input: Tiles
     output: Tiles
 
+    def scaled(self, scale: float) -> "Data":
+        """For a transform that scales its result. The comparison then rounds once itself."""
+        factors = tuple(scale * factor for factor in self.output.factors)
+        return Data(self.input, replace(self.output, factors=factors))
+
 
 class DataCache(LRUCache[Hashable, Data]):
     """The latest problems' data: always the last one, and more while they fit."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
+from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft.data import DataCache
 from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
@@ -116,6 +117,10 @@ class FftWorkload(Workload):
 
     def plan(self) -> None:
         self._plan = self._planned(self._work, self._src, self._dst)
+        if self._plan.output and self._is_streamed and isinstance(self._space, DeviceSpace):
+            raise UnsupportedError("a call that allocates its output is not streamed")
+        if self._plan.scaled:
+            self._data = self._data.scaled(1 / self._problem.points)
         self.details.update(self._plan.details)
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:
@@ -130,6 +135,10 @@ class FftWorkload(Workload):
                 max(self._data.input.factors),
                 float(np.finfo(self._range_dtype).max),
             )
+
+    @property
+    def _is_streamed(self) -> bool:
+        return self._case.param("end_to_end") == "streamed"
 
     @property
     def _range_dtype(self) -> np.dtype[Any]:
@@ -161,22 +170,25 @@ class FftWorkload(Workload):
         self._returned = self._plan.execute()
 
     def _output(self) -> Any:
-        """`dst`, or the array that a host library made for itself."""
+        """`dst`, or the array that the library made for itself."""
         made, dst = self._returned, self._dst
-        if not (isinstance(made, np.ndarray) and isinstance(dst, np.ndarray)):
-            return dst
-        if np.may_share_memory(made, dst):
+        if self._plan.output and made is not None:
+            made = self._plan.output(made)
+        elif isinstance(made, np.ndarray) and isinstance(dst, np.ndarray):
+            made = dst if np.may_share_memory(made, dst) else np.ascontiguousarray(made)
+        else:
             return dst
         if (made.shape, made.dtype) != (dst.shape, dst.dtype):
             raise WrongResultError(
                 f"the output is {made.shape} {made.dtype}, not {dst.shape} {dst.dtype}"
             )
-        return np.ascontiguousarray(made)
+        return made
 
     def error(self) -> Errors:
         if self._downloaded:  # check the bytes that reached the host
             self._space.poison(self._dst)
             self._downloaded.upload()
+            self._returned = None
         output = self._output()
         if not self._input_checked:
             # Damage that comes later shows in the output of the second verification.
@@ -210,20 +222,19 @@ class FftWorkload(Workload):
             return None
         if not isinstance(self._space, DeviceSpace):
             return self.execute  # the data is already where it is needed
-        is_streamed = memory == "streamed"
-        memory = "pinned" if is_streamed else memory
+        memory = "pinned" if self._is_streamed else memory
         self.restore()
         given = HostCopy(self._space, self._src, memory)
         given.download()
         result = self._downloaded = HostCopy(self._space, self._dst, memory)
         self._space.poison(self._dst)
-        if is_streamed:
+        if self._is_streamed:
             return self._stream(given, result)
 
         def trip() -> None:
             given.upload()
             self.execute()
-            result.download()
+            result.download_from(self._output())
 
         return trip
 
@@ -244,7 +255,8 @@ class FftWorkload(Workload):
 
     def release(self) -> None:
         self._space.finish()
+        self._returned = None  # first, so that a library can give that memory back
         self._plans.close()
         self._plan = Planned(lambda: None)
-        self._src = self._dst = self._returned = self._downloaded = None
+        self._src = self._dst = self._downloaded = None
         self._space.release()

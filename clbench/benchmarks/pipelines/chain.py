@@ -37,6 +37,8 @@ class Chain:
         """Planned now, as that may overwrite the arrays. The caller puts it among the links."""
         self.plans.append(plan := self._backend.plan(problem, src, dst))
         self._owned.callback(plan.release)
+        if output := plan.output:
+            return Link(name, [lambda _: output(plan.execute())], dst, None, (problem, src), True)
         return Link(name, [lambda _: plan.execute()], dst, transform=(problem, src))
 
     def add_step(self, name: str, step: Step, *parts: Step) -> None:
@@ -47,7 +49,7 @@ class Chain:
         if self._host and step.on_host:
             return step.on_host(self._host)
         launch = launch_of(step)
-        return lambda _: launch()
+        return launch if self.links and self.links[-1].allocates else lambda _: launch()
 
     def planned(self, src: Any, **details: Any) -> Planned:
         links: Sequence[Link] = self.links
@@ -62,5 +64,11 @@ class Chain:
         if self._host:
             details |= self._host.tune(execute)
             notes.append("steps in NumPy")
-        release = self._owned.pop_all().close
-        return Planned(execute, details, [*dict.fromkeys(notes)], destroys_input, release=release)
+        return Planned(
+            execute,
+            details,
+            [*dict.fromkeys(notes)],
+            destroys_input,
+            release=self._owned.pop_all().close,
+            output=(lambda array: array) if links[-1].allocates else None,
+        )

@@ -109,7 +109,8 @@ class Convolve(Work):
                 parts += [steps.copied(src, given, *piece) for piece in pieces]
                 chain.add_step("pad", steps.padded(src, given, pieces), *parts)
             chain.links.append(there)
-            chain.add_step("multiply", steps.product(spectrum, self._spectrum(forward)))
+            table = self._spectrum(forward, scales=not chain.plans[-1].scaled)
+            chain.add_step("multiply", steps.product(spectrum, table))
             chain.links.append(back)
             if made is not dst:
                 pieces = padding.pieces_out(batch, blocks)
@@ -134,13 +135,14 @@ class Convolve(Work):
         (taps,) = data.random_input(replace(self.problem, shape=(1, *self.filter_shape)), 1, -1)
         return np.asarray(taps / math.sqrt(taps.size))
 
-    def _spectrum(self, forward: Problem) -> NDArray[Any]:
-        """The filter's spectrum, which also carries the scale of the inverse transform."""
+    def _spectrum(self, forward: Problem, scales: bool) -> NDArray[Any]:
+        """The filter's spectrum, which may also carry the scale of the inverse transform."""
         from scipy import fft
 
         function = fft.rfftn if forward.transform == "r2c" else fft.fftn
+        norm: Any = "forward" if scales else "backward"
         with own_scipy():
-            spectrum = function(self._wider(self._taps), forward.lengths, norm="forward")
+            spectrum = function(self._wider(self._taps), forward.lengths, norm=norm)
         return spectrum.astype(forward.complex_dtype)
 
     def _exact(self, given: NDArray[Any]) -> NDArray[Any]:

@@ -61,6 +61,7 @@ class Link(NamedTuple):
     dst: Any
     step: Step | None = None
     transform: tuple[Problem, Any] | None = None  # with its input
+    allocates: bool = False  # whether its stage returns a new array, and leaves `dst` alone
 
 
 def run(links: Sequence[Link], given: Any) -> Any:
@@ -68,7 +69,7 @@ def run(links: Sequence[Link], given: Any) -> Any:
         for stage in link.stages:
             made = stage(given)
         is_new = isinstance(made, np.ndarray) and not np.may_share_memory(made, link.dst)
-        given = np.ascontiguousarray(made) if is_new else link.dst
+        given = made if link.allocates else np.ascontiguousarray(made) if is_new else link.dst
     return given
 
 
@@ -76,16 +77,17 @@ def names_of(links: Sequence[Link]) -> str:
     return " ".join(link.name for link in links)
 
 
-def launch_of(step: Step) -> Callable[[], object]:
-    """The step as a kernel of its own, which both OpenCL and CUDA compile."""
+def launch_of(step: Step) -> Callable[..., object]:
+    """The step as a kernel of its own. Under CUDA, a launch may name another `src`."""
     src, dst, table, count = step.src, step.dst, step.table, step.items or step.dst.size
     text = partial(render, "measure/step.cl", step=step, count=count, turns=_TURNS, **step.types)
     if not isinstance(dst, DeviceArray):
         import cupy
 
         each = cupy.RawKernel(text(group=_GROUP, cuda=True), "each")
-        arrays = src, dst, src if table is None else cupy.asarray(table)
-        return partial(each, (ceil_div(count, _GROUP * _TURNS),), (_GROUP,), arrays)
+        grid = (ceil_div(count, _GROUP * _TURNS),)
+        factors = src if table is None else cupy.asarray(table)
+        return lambda given=src: each(grid, (_GROUP,), (given, dst, factors))
     kernel, group = fitted_kernel(dst.device, "each", lambda n: text(group=n, cuda=False), _GROUP)
     arrays = src, dst, src if table is None else upload(dst.device, table)
     items = ceil_div(count, group * _TURNS) * group

@@ -65,6 +65,11 @@ class HostCopy:
         for buffer, data in self._pairs:
             self._space.read(buffer, 0, data)
 
+    def download_from(self, other: Any) -> None:
+        """From another array of the same form."""
+        for (buffer, _), data in zip(self._space.buffers(other), self.contents, strict=True):
+            self._space.read(buffer, 0, data)
+
 
 class Slot(NamedTuple):
     """A block's arrays on the device, and a plan for them."""
