@@ -31,7 +31,7 @@ class _ScipyBackend:
             if orthogonalize is None or not np.iscomplexobj(x):
                 with suppress(UnsupportedError, NoPlanError):
                     result = function(*args, **kwargs)
-                    return result if result is x else np.ascontiguousarray(result)
+                    return np.asarray(result, order="K" if result is x else "C")
         # Where this is the global backend, it has replaced SciPy's, so it cannot just decline.
         with suppress(NotImplementedError), scipy.fft.skip_backend(cast("Any", self)):
             return method(*args, **kwargs)

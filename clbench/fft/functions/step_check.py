@@ -28,7 +28,9 @@ _OPENCL_TYPES = (
 _TO_REAL = r"dot|(fast_)?(length|distance)|any|all"
 _PART_BY_PART = r"(native_|half_)?(exp|log|pow|r?sqrt|cbrt|a?sin|a?cos|a?tan|recip|divide|fabs)\w*"
 _WHOLE = {"+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_}
-_WHOLE |= {">>": operator.rshift, "%": np.fmod, "/": lambda a, b: (a - np.fmod(a, b)) // b}
+_WHOLE |= {">>": operator.rshift, "<<": operator.lshift, "min": np.minimum, "max": np.maximum}
+_WHOLE |= {"%": np.fmod, "/": lambda a, b: (a - np.fmod(a, b)) // b}
+_UNKNOWN_SIZE = 2**62
 _SAMPLES = 33  # of the positions, and of the signals
 
 
@@ -47,6 +49,8 @@ def check_step(
     The axes of `shape` before `first` count the signals. `kept` is whether `z.y` is used after.
     """
     text = re.sub(_NOT_C, " ", code)
+    for macro, body in reversed(re.findall(r"(?m)^\s*#\s*define\s+(\w+)[ \t]+([^\\\n]+)$", code)):
+        text = re.sub(rf"\b{macro}\b", re.sub(_NOT_C, " ", body), text)
     types = "".join(f"typedef int {t};" for t in set(re.findall(_OPENCL_TYPES, text)) - {*known})
     try:
         body = c_parser.CParser().parse(f"{types} void step() {{ {text} }}").ext[-1].body
@@ -95,7 +99,8 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
         return _widest(self.maybe(node.iftrue, node.iffalse))
 
     def visit_Constant(self, node: Any) -> Any:
-        return np.int64(node.value) if re.fullmatch(r"0|[1-9]\d{0,17}", node.value) else Number.REAL
+        whole = re.fullmatch(r"(?i)(0|[1-9]\d{0,17}|0x[\da-f]{1,15})[ul]*", node.value)
+        return np.int64(int(whole[1], 0)) if whole else Number.REAL
 
     def visit_ID(self, node: Any) -> Any:
         return self.names.get(node.name)
@@ -105,14 +110,20 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
         if isinstance(node.type, c_ast.TypeDecl):
             self.names[node.name] = _as_type(node.type, value if self.is_certain else None)
         else:
-            self.names[node.name] = Table(2**62, _as_type(node.type.type, None))
+            self.names[node.name] = Table(_UNKNOWN_SIZE, _as_type(node.type.type, None))
 
     def visit_Cast(self, node: Any) -> Any:
         return _as_type(node.to_type.type, self.visit(node.expr))
 
     def visit_StructRef(self, node: Any) -> Any:
         self.visit(node.name)
-        return Number.REAL if re.fullmatch(r"s?.", node.field.name) else None
+        parts = node.field.name.removeprefix("s")
+        # `.xx` is how one real number scales both parts.
+        return (
+            {1: Number.REAL, 2: Number.COMPLEX}.get(len({*parts}))
+            if not parts.strip("xy01")
+            else None
+        )
 
     def visit_UnaryOp(self, node: Any) -> Any:
         value = self.visit(node.expr)
@@ -127,7 +138,8 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
     def visit_ArrayRef(self, node: Any) -> Any:
         table, at = self.visit(node.name), self.visit(node.subscript)
         size = len(table) if type(table) is tuple else table.size if type(table) is Table else 0
-        if size and self.is_certain and _is_whole(at) and not 0 <= at.min() <= at.max() < size:
+        is_known = 0 < size < _UNKNOWN_SIZE and self.is_certain and _is_whole(at)
+        if is_known and not 0 <= at.min() <= at.max() < size:
             reach = f"reads elements {at.min()} to {at.max()}, and there are {size}"
             self.refuse(
                 node, f"{reach}. `position` counts all of a signal, `index[k]` axis k alone"
@@ -137,15 +149,20 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
         return table.element if size else None
 
     def visit_FuncCall(self, node: Any) -> Any:
-        function, value = (
-            getattr(node.name, "name", ""),
-            _widest([*map(self.visit, node.args or ())]),
-        )
+        function, given = getattr(node.name, "name", ""), [*map(self.visit, node.args or ())]
+        if function in ("mad", "fma", "min", "max") and len(given) > 1:
+            first = self.combined(node, function if function in _WHOLE else "*", *given[:2])
+            return _widest([first, *given[2:]]) if given[2:] else first
+        value = _widest(given)
         if value is Number.COMPLEX and re.fullmatch(_PART_BY_PART, function):
             self.refuse(node, "takes each part by itself: write it with .x and .y, or length(z)")
         if re.fullmatch(_TO_REAL, function):
             return Number.REAL
-        return Number.COMPLEX if re.fullmatch(r"cmul|cconj|\w+(float|double)2", function) else value
+        return (
+            Number.COMPLEX
+            if re.fullmatch(r"cmul|cconj|\w+(float|double|load|half)2", function)
+            else value
+        )
 
     def visit_BinaryOp(self, node: Any) -> Any:
         left = self.visit(node.left)
@@ -175,6 +192,8 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
             self.refuse(node, "multiplies part by part: write cmul(a, b) for the complex product")
         if right is Number.COMPLEX and sign == "/":
             self.refuse(node, "divides part by part: write a / b as cmul(a, cconj(b)) / dot(b, b)")
+        if type(left) is Table and sign in "+-":  # a pointer, whose reach is no longer known
+            return Table(_UNKNOWN_SIZE, left.element)
         if _is_whole(left) and _is_whole(right) and sign in _WHOLE:
             return _WHOLE[sign](left, right)
         return _widest([left, right])
@@ -192,7 +211,7 @@ def _widest(values: list[Any]) -> Number | None:
 
 def _as_type(declared: Any, value: Any) -> Any:
     name = getattr(getattr(declared, "type", None), "names", [""])[-1]
-    if name in _WHOLE_TYPES and _is_whole(value):
+    if name in _WHOLE_TYPES and _is_whole(value) and (name in ("int", "long") or value.min() >= 0):
         return value
     return Number.COMPLEX if name in _COMPLEX_TYPES else Number.REAL if name.isalpha() else None
 

@@ -77,7 +77,7 @@ class BoundSteps:
             number = Number.COMPLEX if _element_type(argument).endswith("2") else Number.REAL
             if argument.shape:
                 return Table(math.prod(argument.shape), number)
-            return np.int64(argument.value) if argument.value.dtype.kind == "i" else number
+            return argument.value.astype(np.int64) if argument.value.dtype.kind in "iu" else number
 
         def check(arguments: list[Argument]) -> None:
             names = {"z": Number.REAL if is_real else Number.COMPLEX}
@@ -109,7 +109,7 @@ class BoundSteps:
                 raise InputError(f"both steps have an argument {name!r}: give each its own name")
         new = [self._like(a, changed[a.name]) if a.name in changed else a for a in self._arguments]
         for own, check in self._checks:  # a whole number may be a part of an index
-            if any(a.name in changed and isinstance(a.value, np.signedinteger) for a in new[own]):
+            if any(a.name in changed and isinstance(a.value, np.integer) for a in new[own]):
                 check(new[own])
         return new
 

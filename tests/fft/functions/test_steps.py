@@ -93,6 +93,9 @@ COMPLEX = {"h": np.ones(20, "c8"), "c": 1j}
         ("z = 2 * z * (c + 1); // turn", COMPLEX, "cmul"),
         ("const cplx w = cconj(h[position]);\nif (signal) z = w * z;", COMPLEX, "cmul"),
         ("#define T 0.5f\nz *= (cplx)(cos(T), sin(T));", {}, "cmul"),
+        ("#define H (h + position)\nz *= *H;", COMPLEX, "cmul"),
+        ("z = mad(z, vload2(position, w).yx, z);", {"w": np.ones(40)}, "cmul"),
+        ("z *= w[min(position << 1, 0x10L) + n];", {"w": np.ones(17), "n": np.uint8(1)}, "1 to 17"),
         ("z /= h[position];", COMPLEX, "divides part by part"),
         ("z = 1 / z;", {}, "divides part by part"),
         ("z = exp(-z);", {}, "each part by itself"),
@@ -115,7 +118,7 @@ def test_code_that_means_what_it_says_is_taken(device):
         z *= position >= 15 ? w[position - 15] : 1;
         int index = 0;
         for (int k = 0; k < 4; k++) index++;
-        z *= w[index];
+        z *= (w + 5)[index - 5] * c.yy;
         if (signal > 0) return z;
         z = z.x > 1e9f ? 0 : z * w[5 * signal];
     """
