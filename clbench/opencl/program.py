@@ -261,6 +261,8 @@ def _spread(argument: Any) -> list[Any]:
     if isinstance(argument, pyopencl.array.Array):
         if argument.offset or not argument.flags.forc or argument.base_data is None:
             raise InputError("a pyopencl array must be whole and contiguous: pass a copy of a view")
+        if not argument.dtype.isnative:
+            raise InputError(f"the array is {argument.dtype.str}: swap its bytes on the host first")
         return [Typed(argument.base_data, argument.dtype)]
     if isinstance(argument, cl.MemoryObjectHolder | cl.LocalMemory):
         return [Typed(argument, None)]

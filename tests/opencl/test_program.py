@@ -164,3 +164,10 @@ def test_a_timing_shows_and_loads_like_a_result_file(device, capsys):
     assert "kernel: rest" in capsys.readouterr().out
     (row,) = clbench.load(timing).itertuples()
     assert (row.time_s, row.gbps) == pytest.approx((timing.time_s, timing.gbps))
+
+
+def test_an_array_with_swapped_bytes_is_refused(device):
+    program = clbench.Program(device, "__kernel void halve(__global float *x) { x[0] /= 2; }")
+    swapped = pyopencl.array.to_device(device.queue, np.ones(1, ">f4"))
+    with pytest.raises(clbench.InputError, match="swap its bytes"):
+        program.launch("halve", swapped, global_size=1)
