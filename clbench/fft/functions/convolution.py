@@ -85,7 +85,7 @@ class Convolution(Executable[ConvolutionProblem]):
 
     def _take(self, taps: DeviceArray) -> None:
         problem = _with_filter(self.problem, taps)
-        self._given = [spectrum_of(self.launcher, problem, taps.pointers, self._verify)]
+        self._given = spectrum_of(self.launcher, problem, taps.pointers, self._verify).buffers
 
     def _heading(self) -> list[str]:
         by_axis = cyclic(self.problem)[0].blocks

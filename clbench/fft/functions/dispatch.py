@@ -12,7 +12,7 @@ from clbench.fft.functions.checks import NoPlanError, as_numbers
 from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import on_host
 from clbench.fft.runtime.on_device import execute, transposed
-from clbench.opencl.arrays.array import DeviceArray, empty
+from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import runs_backwards
 
@@ -38,7 +38,7 @@ def transform(call: Call, x: Any, out: X | None, plan: object) -> X:
     if not is_on_device:
         return cast("X", _on_host(problem, given, out, dtype))
     if type(x) is DeviceArray and x.is_plain:  # the usual call, which is over in microseconds
-        dst = empty(x.device, problem.dst.shape, dtype, x.layout) if out is None else out
+        dst = pooled(x.device, problem.dst.shape, dtype, x.layout) if out is None else out
         if type(dst) is DeviceArray and dst.is_plain and dst.device is x.device:
             execute(problem, x, dst)
             return dst  # type: ignore[return-value]

@@ -6,6 +6,8 @@ from typing import Any, Protocol, TypeVar
 
 from cachetools import LRUCache
 
+from clbench.opencl.devices.pool import clear_pools
+
 _MOST_ENTRIES, _MOST_BYTES = 128, 2**29
 
 
@@ -41,6 +43,7 @@ def keep(key: Hashable, entry: _Entry) -> _Entry:
 
 
 def clear_cache() -> None:
-    """Free the plans that the functions keep, with their device memory. A `Plan` keeps its own."""
+    """Free the functions' plans, and the memory kept for their results. A `Plan` keeps its own."""
     with _lock:
         _entries.clear()
+    clear_pools()

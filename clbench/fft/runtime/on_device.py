@@ -10,7 +10,7 @@ from clbench.fft.model.convolution import ConvolutionProblem
 from clbench.fft.model.transforms import Transform, TrigonometricProblem
 from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.prepare import kept, spectrum_of
-from clbench.opencl.arrays.array import DeviceArray, empty
+from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.layout import BLOCK, REAL_DTYPES
 from clbench.opencl.arrays.strides import Shape, runs_backwards
 
@@ -57,7 +57,7 @@ def convolve(
     )
     launcher = kept(dst.device, problem)
     spectrum = spectrum_of(launcher, problem, taps.pointers, None)
-    launcher.enqueue(src.base_pointers, dst.pointers, (start, 0), [spectrum])
+    launcher.enqueue(src.base_pointers, dst.pointers, (start, 0), spectrum.pointers[:1])
 
 
 def transposed(problem: Transform) -> Transform:
@@ -106,7 +106,7 @@ def _by_parts(problem: Transform, src: DeviceArray, dst: DeviceArray) -> None:
 
 def _unblocked(array: DeviceArray) -> DeviceArray:
     is_blocked = array.layout == "blocked"
-    return empty(array.device, array.shape, array.dtype, "planar") if is_blocked else array
+    return pooled(array.device, array.shape, array.dtype, "planar") if is_blocked else array
 
 
 def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> DeviceArray:

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -11,8 +12,9 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.fft.model.transforms import Transform
+from clbench.fft.runtime import staging
 from clbench.fft.runtime.on_device import execute, transposed
-from clbench.opencl.arrays.array import DeviceArray
+from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.host_memory import aligned_bytes
 from clbench.opencl.arrays.strides import Shape, runs_backwards, span
 from clbench.opencl.devices.device import Device
@@ -24,33 +26,47 @@ default_device = cache(open_device)
 
 
 def transformed(problem: Transform, x: NDArray[Any], out: NDArray[Any]) -> None:
-    is_aligned = out.ctypes.data % _ALIGNMENT == 0
     if runs_backwards(x.shape, x.strides) and out.flags.f_contiguous:
         transformed(transposed(problem), x.T, out.T)
     elif not x.size:
         out.fill(0)
-    elif out.flags.c_contiguous and is_aligned and not np.may_share_memory(out, x):
-        run(partial(execute, problem), x[tuple(map(slice, problem.src.shape))], out)
-    else:
+    elif not out.flags.c_contiguous or out.ctypes.data % _ALIGNMENT or np.may_share_memory(out, x):
         transformed(problem, x, result := aligned_array(out.shape, out.dtype))
         out[...] = result
+    elif 0 in problem.axes or len(x) == 1 or _fits(x, out):
+        run(partial(execute, problem), x[tuple(map(slice, problem.src.shape))], out)
+    else:
+        for half in (slice(len(x) // 2), slice(len(x) // 2, None)):
+            src, dst = (view.with_batch(len(x[half])) for view in (problem.src, problem.dst))
+            part = replace(problem, shape=(len(x[half]), *problem.shape[1:]), src=src, dst=dst)
+            transformed(part, x[half], out[half])
 
 
 def aligned_array(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
     return aligned_bytes(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
 
 
+def _fits(*arrays: NDArray[Any]) -> bool:
+    """Whether the device has room for these, and for scratch of a few times their size."""
+    info = default_device().info
+    return max(array.nbytes for array in arrays) <= min(
+        info.max_allocation, info.global_memory // 8
+    )
+
+
 def run(
     work: Callable[[DeviceArray, DeviceArray], object], x: NDArray[Any], result: NDArray[Any]
 ) -> None:
+    """A CPU works on the arrays' own memory, and any other device on copies."""
     device = default_device()
-    source = _lent(device, x)
-    if device.info.kind == "cpu":
-        memory = device.allocate(result.nbytes, cl.mem_flags.USE_HOST_PTR, result)
-    else:
-        memory = device.allocate(result.nbytes)
+    src = _lent(device, x)
+    if device.info.kind != "cpu":
+        work(src, dst := pooled(device, result.shape, result.dtype, "interleaved"))
+        staging.copy(device, dst.pointers[0], result.reshape(-1).view(np.uint8), uploads=False)
+        return
+    memory = device.allocate(result.nbytes, cl.mem_flags.USE_HOST_PTR, result)
     try:
-        work(source, DeviceArray(device, result.shape, result.dtype, "interleaved", [memory]))
+        work(src, DeviceArray(device, result.shape, result.dtype, "interleaved", [memory]))
         cl.enqueue_copy(device.queue, result, memory)  # a driver skips this where they are one
     except BaseException:
         device.queue.finish()  # the kernels must not outlive the caller's arrays
@@ -58,7 +74,6 @@ def run(
 
 
 def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
-    """The array's own memory on a CPU, and a copy on any other device."""
     size, shares = x.itemsize, device.info.kind == "cpu"
     is_aligned = not any(n % size for n in (x.ctypes.data, *x.strides))
     strides = tuple(stride // size for stride in x.strides)
@@ -67,10 +82,15 @@ def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
         copy = aligned_array(x.shape, x.dtype)
         copy[...] = x
         return _lent(device, copy)
-    start -= (x.ctypes.data + start * size) % _ALIGNMENT // size  # which stays within the page
+    if shares:
+        start -= (x.ctypes.data + start * size) % _ALIGNMENT // size  # which stays within the page
     stretch = (ctypes.c_char * ((end - start) * size)).from_address(x.ctypes.data + start * size)
     stretch.owner = x  # type: ignore[attr-defined]
-    how = cl.mem_flags.USE_HOST_PTR if shares else cl.mem_flags.COPY_HOST_PTR
-    memory = device.allocate(len(stretch), how | cl.mem_flags.READ_ONLY, stretch)
-    flat = DeviceArray(device, (end - start,), x.dtype, "interleaved", [memory])
+    if shares:
+        how = cl.mem_flags.USE_HOST_PTR | cl.mem_flags.READ_ONLY
+        memory = device.allocate(len(stretch), how, stretch)
+        flat = DeviceArray(device, (end - start,), x.dtype, "interleaved", [memory])
+    else:
+        flat = pooled(device, (end - start,), x.dtype, "interleaved")
+        staging.copy(device, flat.pointers[0], np.frombuffer(stretch, np.uint8), uploads=True)
     return flat.strided_view(x.shape, strides, -start)

@@ -14,7 +14,7 @@ from clbench.base.errors import UnsupportedError
 from clbench.fft.codegen.family import Kernel
 from clbench.fft.model.target import Target
 from clbench.opencl.devices import probes
-from clbench.opencl.devices.device import Device
+from clbench.opencl.devices.device import Device, with_room
 from clbench.opencl.drivers import quirks
 from clbench.opencl.drivers.icd import eventless_launch
 
@@ -77,7 +77,9 @@ class Runtime:
     def launchable(self, kernel: Kernel, built: Built, groups: int) -> Launchable:
         queue, made = self.device.queue, cl.Kernel(built.binary, kernel.name)
         items, group = groups * kernel.group_size, kernel.group_size
-        after = partial(cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None)
+        after = partial(
+            with_room, cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None
+        )
         return Launchable(made.set_arg, eventless_launch(queue, made, items, group), after)
 
     def allocate(self, nbytes: int) -> Buffer:

@@ -13,7 +13,7 @@ from clbench.fft.runtime import cache, self_check
 from clbench.fft.runtime.opencl import Buffer, Runtime
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.tuned import Tuning, look_up
-from clbench.opencl.arrays.array import empty
+from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.strides import c_strides, is_contiguous
 from clbench.opencl.devices.device import Device
 
@@ -49,10 +49,10 @@ def kept(device: Device, problem: AnyProblem, verify: bool | None = None) -> Lau
 
 def spectrum_of(
     launcher: Launcher, problem: ConvolutionProblem, taps: Sequence[Buffer], verify: bool | None
-) -> Buffer:
+) -> DeviceArray:
     """The spectrum of a filter, arranged as the convolution's kernels read it."""
     device, (_, forward) = launcher.device, cyclic(problem)
-    natural = empty(device, forward.dst.shape, forward.dst.dtype)
+    natural = pooled(device, forward.dst.shape, forward.dst.dtype, "interleaved")
     kept(device, forward, verify).enqueue(taps, natural.pointers)
 
     (wanted,) = (kernel.spectrum for kernel in launcher.blueprint.kernels if kernel.spectrum)
@@ -60,9 +60,9 @@ def spectrum_of(
     tables = natural.size // (math.prod(counts) * wanted.rows)
     shape, strides = (tables, *counts, wanted.rows), (wanted.size, *strides, wanted.pitch)
     if is_contiguous(shape, strides) and natural.size == tables * wanted.size:
-        return natural.buffers[0]
-    arranged = empty(device, tables * wanted.size, natural.dtype)
+        return natural
+    arranged = pooled(device, (tables * wanted.size,), natural.dtype, "interleaved")
     arranged.strided_view(shape, strides, 0).assign(
         natural.strided_view(shape, c_strides(shape), 0)
     )
-    return arranged.buffers[0]
+    return arranged

@@ -24,6 +24,7 @@ from clbench.fft.runtime.definitions import MOST_SUMMED, Grid, convolved, lag, t
 from clbench.fft.runtime.opencl import OUT_OF_MEMORY, Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.sampled_array import SampledArray
+from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.strides import Shape, overlaps_itself
 
 # Of any one value, against the RMS of all. Rounding stays thirty times below.
@@ -32,7 +33,7 @@ _ENOUGH, _WHOLE, _SPARSE = 2**15, 2**17, 2**11  # elements: of a batch, a full g
 _HUGE = 2**19  # elements of a signal that is checked alone
 _TAPS = 8  # of a filter are not zero
 
-Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], Buffer]
+Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], DeviceArray]
 
 
 def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum) -> None:
@@ -85,7 +86,7 @@ def _is_right(
         filter_ = SampledArray(runtime, problem.filter, problem.precision)
         h = filter_.fill(rng, taps := _taps(rng, problem, inputs, outputs))
         expected, term = convolved(problem, x, inputs, h, taps, outputs), abs(h).max()
-        given = [spectrum(launcher, problem, filter_.pointers, True), *given]
+        given = [spectrum(launcher, problem, filter_.pointers, True).buffers[0], *given]
     else:
         expected, term = transformed(problem, x, inputs, outputs), problem.gain
     launcher.enqueue(src.pointers, dst.pointers, (src.start, dst.start), given)

@@ -23,6 +23,7 @@ from clbench.opencl.arrays.storage import HostData, Storage, shape_and_dtype
 from clbench.opencl.arrays.strided_copy import strided_copy
 from clbench.opencl.arrays.strides import Index
 from clbench.opencl.devices.device import Device, as_device
+from clbench.opencl.devices.pool import Lease
 
 # A rectangular copy pays for each row. Past this many, packing with a kernel is quicker.
 _MOST_ROWS_IN_A_COPY = 4096
@@ -104,6 +105,7 @@ class DeviceArray(Storage):
                 f"a pyopencl array is interleaved, and this one is {self.layout}: "
                 'use clbench.ops.convert(array, "interleaved") first'
             )
+        self.leave_pool()
         itemsize, queue = self.dtype.itemsize, self.device.queue
         result = pyopencl.array.Array(
             queue,
@@ -179,9 +181,7 @@ class DeviceArray(Storage):
         self._buffers.clear()
 
     def empty_like(self) -> "DeviceArray":
-        """Unlike `empty`, it allows every dtype that a pyopencl array may bring."""
-        buffers = map(self.device.allocate, self.buffer_sizes)
-        return DeviceArray(self.device, self.shape, self.dtype, self.layout, buffers)
+        return pooled(self.device, self.shape, self.dtype, self.layout)
 
     def assign(self, source: "DeviceArray", shifts: Sequence[int] | None = None) -> None:
         """Enqueue a copy from an array of this shape and dtype, rolled along each axis."""
@@ -196,13 +196,13 @@ class DeviceArray(Storage):
 
     def upload_buffers(self, contents: Sequence[NDArray[Any]], blocking: bool) -> cl.Event:
         if self.is_whole:
-            return self.transfer_buffers(self.buffers, contents, blocking)
+            return self.transfer_buffers(self.shared_buffers, contents, blocking)
         if region := self._as_rectangle():
             copies = region_copy.copy_rectangle(self, region, contents, upload=True)
             return self._track(copies, blocking)
         packed = self.empty_like()
         unpack = strided_copy(self, packed)
-        self.transfer_buffers(packed.buffers, contents, blocking=False)
+        self.transfer_buffers(packed.shared_buffers, contents, blocking=False)
         return self._track([unpack()], blocking)
 
     def download_buffers(self) -> list[NDArray[Any]]:
@@ -246,15 +246,26 @@ def empty(
     """An array on the device whose contents are not set."""
     device, lengths, dtype = as_device(device), as_shape(shape), np.dtype(dtype)
     layout_module.check_layout(layout)
-    buffers = map(device.allocate, _checked_sizes(lengths, dtype, layout))
+    if dtype not in layout_module.NARROW_DTYPES:
+        layout_module.precision_of(dtype)
+    buffers = map(device.allocate, _sizes(lengths, dtype, layout))
     return DeviceArray(device, lengths, dtype, layout, buffers)
 
 
 @lru_cache(maxsize=256)
-def _checked_sizes(shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> tuple[int, ...]:
-    if dtype not in layout_module.NARROW_DTYPES:
-        layout_module.precision_of(dtype)
+def _sizes(shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> tuple[int, ...]:
     return layout_module.buffer_sizes(math.prod(shape), dtype, layout)
+
+
+def pooled(
+    device: Device, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str
+) -> DeviceArray:
+    """An array for a result, of any dtype, from the device's pool."""
+    lease = Lease()
+    for size in _sizes(shape, dtype, layout):
+        lease.append(device.pool.take(size) or device.allocate(size))
+    lease.pool, lease.size = device.pool, size
+    return DeviceArray(device, shape, dtype, layout, lease)
 
 
 def to_device(

@@ -10,7 +10,7 @@ import pyopencl as cl
 import pyopencl.array
 
 from clbench.base.errors import InputError
-from clbench.opencl.arrays.array import DeviceArray, empty
+from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.strides import Shape, span
 from clbench.opencl.devices.device import Device, device_of
 
@@ -87,7 +87,7 @@ def output_for(
     device = x.device if isinstance(x, DeviceArray) else device_of(x.queue)
     if out is None:
         if isinstance(x, DeviceArray):
-            out = empty(device, shape, dtype, x.layout)
+            out = pooled(device, shape, dtype, x.layout)
             return out, out
         out = pyopencl.array.empty(device.queue, shape, dtype, allocator=x.allocator)
     target = as_device_array(out, device)

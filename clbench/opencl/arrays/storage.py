@@ -15,6 +15,7 @@ from clbench.base.integers import ceil_div
 from clbench.opencl.arrays import layout as layout_module
 from clbench.opencl.arrays.strides import Shape, c_strides, is_contiguous, span
 from clbench.opencl.devices.device import Device
+from clbench.opencl.devices.pool import Lease
 
 HostData: TypeAlias = NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
 S = TypeVar("S", bound="Storage")
@@ -43,14 +44,20 @@ class Storage:
         # If the buffer is borrowed: the handle of the memory that it lies in, and the bytes before.
         self.home: tuple[int, int] | None = None
         # Views share both lists.
-        self._buffers = list(buffers)
+        self._buffers = buffers if isinstance(buffers, Lease) else list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
         self._transfers: list[cl.Event] = []
 
     @property
     def buffers(self) -> tuple[cl.Buffer, ...]:
         self.check_whole("`buffers`")
+        self.leave_pool()
         return self.shared_buffers
+
+    def leave_pool(self) -> None:
+        """Before the memory is handed out, since its use can then no longer be followed."""
+        if isinstance(self._buffers, Lease):
+            self._buffers.pool = None
 
     @property
     def ndim(self) -> int:
@@ -168,12 +175,12 @@ class Storage:
 
     def download_buffers(self) -> list[NDArray[Any]]:
         contents = self._host_buffers()
-        self.transfer_buffers(contents, self.buffers, blocking=True)
+        self.transfer_buffers(contents, self.shared_buffers, blocking=True)
         return contents
 
     def copy_from(self, source: "Storage") -> None:
         """Enqueue the driver's own copy from an array of the same size and layout."""
-        for target, origin in zip(self.buffers, source.buffers, strict=True):
+        for target, origin in zip(self.shared_buffers, source.shared_buffers, strict=True):
             cl.enqueue_copy(self.device.queue, target, origin)
 
     def transfer_buffers(

@@ -3,9 +3,9 @@
 import re
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pyopencl as cl
 
@@ -14,6 +14,7 @@ from clbench.base.fork import check_not_forked
 from clbench.base.units import format_bytes
 from clbench.opencl.devices.discover import cl_devices, describe
 from clbench.opencl.devices.info import DeviceInfo
+from clbench.opencl.devices.pool import Pool, clear_pools
 from clbench.opencl.drivers.bundled_pocl import correct_target
 from clbench.opencl.drivers.quirks import request_huge_pages
 
@@ -21,6 +22,7 @@ from clbench.opencl.drivers.quirks import request_huge_pages
 _CACHED_PROGRAMS = 64
 # Warning filters belong to the process, so two builds at once would restore each other's.
 _building = threading.Lock()
+_T = TypeVar("_T")
 
 
 class Device:
@@ -38,6 +40,7 @@ class Device:
         self._context = queue.context
         index = known.index(queue.device) if queue.device in known else -1  # a sub-device
         self.info = describe(queue.device, index)
+        self.pool = Pool(self.info.global_memory // 16)
         self._program = lru_cache(_CACHED_PROGRAMS)(partial(_compile, self._context, queue.device))
 
     @property
@@ -72,7 +75,9 @@ class Device:
                 f"a buffer of {format_bytes(nbytes)} is needed, and {self.name} allows "
                 f"{format_bytes(self.info.max_allocation)}"
             )
-        buffer = cl.Buffer(self.context, flags, nbytes, host)
+        if nbytes > self.pool.limit:  # many drivers report a lack of memory only at its first use
+            clear_pools()
+        buffer = with_room(cl.Buffer, self.context, flags, nbytes, host)
         if self.info.kind == "cpu" and host is None:
             request_huge_pages(buffer, self.queue.device)
         return buffer
@@ -80,6 +85,15 @@ class Device:
     def require(self, precision: str) -> None:
         if precision == "double" and not self.info.fp64:
             raise UnsupportedError(f"{self.name} has no double precision")
+
+
+def with_room(call: Callable[..., _T], *arguments: Any) -> _T:
+    """If the driver has no memory for the call, it gets the pools' and tries again."""
+    try:
+        return call(*arguments)
+    except cl.MemoryError:
+        clear_pools()
+        return call(*arguments)
 
 
 @lru_cache(maxsize=16)

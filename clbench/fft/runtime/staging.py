@@ -1,0 +1,56 @@
+"""Large copies between NumPy's memory and a GPU, through pinned memory that is kept.
+
+A driver copies pageable memory with one thread, at a fraction of the bus's rate. Here several
+threads each move a chunk between the array and a pinned slot, while others' are on the bus.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Any
+
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from clbench.fft.runtime import cache
+from clbench.opencl.arrays.host_memory import pinned_bytes
+from clbench.opencl.devices.device import Device
+
+CHUNK_BYTES = 2**21
+_FEWEST_CHUNKS = 4  # for less, starting the threads takes longer than the copy
+_THREADS = min(8, os.cpu_count() or 1)
+
+
+class _Slots(SimpleQueue[NDArray[Any]]):
+    def __init__(self, device: Device) -> None:
+        self.nbytes = _THREADS * CHUNK_BYTES
+        for slot in pinned_bytes(device, self.nbytes).reshape(_THREADS, -1):
+            self.put(slot)
+
+
+def copy(device: Device, buffer: cl.Buffer, data: NDArray[Any], uploads: bool) -> None:
+    """`data` is flat bytes. The copy follows the queue's work, and has ended on return."""
+
+    def transfer(host: NDArray[Any], start: int) -> None:
+        if uploads:
+            cl.enqueue_copy(device.queue, buffer, host, dst_offset=start, is_blocking=False).wait()
+        else:
+            cl.enqueue_copy(device.queue, host, buffer, src_offset=start, is_blocking=False).wait()
+
+    def move(start: int) -> None:
+        part, slot = data[start : start + CHUNK_BYTES], slots.get()
+        try:
+            if uploads:
+                slot[: part.size] = part
+            transfer(slot[: part.size], start)
+            if not uploads:
+                part[:] = slot[: part.size]
+        finally:
+            slots.put(slot)
+
+    if data.size < _FEWEST_CHUNKS * CHUNK_BYTES:
+        transfer(data, 0)
+        return
+    slots = cache.find((device, _Slots)) or cache.keep((device, _Slots), _Slots(device))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(move, range(0, data.size, CHUNK_BYTES)))

@@ -1,0 +1,63 @@
+"""The buffers of dropped results, kept for the next ones: a driver is slow to allocate and free.
+
+A pool serves one in-order queue, so a buffer's next user runs after all work on its last contents.
+Buffers come back from the garbage collector at any moment, so there is no lock. A race between
+threads can only free a buffer early.
+"""
+
+from collections import deque
+from weakref import WeakSet
+
+import pyopencl as cl
+
+_MOST_SIZES, _MOST_OF_A_SIZE = 32, 16
+_pools: "WeakSet[Pool]" = WeakSet()
+
+
+class Pool:
+    def __init__(self, limit: int) -> None:
+        self.limit = limit  # bytes that may lie idle
+        self._idle: dict[int, deque[cl.Buffer]] = {}  # by size, the least recently used first
+        _pools.add(self)
+
+    @property
+    def nbytes(self) -> int:
+        return sum([size * len(buffers) for size, buffers in self._idle.copy().items()])
+
+    def take(self, size: int) -> cl.Buffer | None:
+        try:
+            return self._idle[size].pop()
+        except LookupError:
+            return None
+
+    def give(self, size: int, buffer: cl.Buffer) -> None:
+        if size > self.limit:
+            return
+        buffers = self._idle.pop(size, None) or deque(maxlen=_MOST_OF_A_SIZE)
+        buffers.append(buffer)
+        self._idle[size] = buffers
+        for oldest in list(self._idle):
+            if len(self._idle) <= _MOST_SIZES and self.nbytes <= self.limit:
+                break
+            self._idle.pop(oldest, None)
+
+    def clear(self) -> None:
+        self._idle.clear()
+
+
+class Lease(list[cl.Buffer]):
+    """An array's buffers. They return to `pool` when the array and all its views are gone."""
+
+    pool: Pool | None = None  # None once a user has them, who may use them on another queue
+    size = 0  # of each
+
+    def __del__(self) -> None:
+        if self.pool:
+            for buffer in self:
+                self.pool.give(self.size, buffer)
+
+
+def clear_pools() -> None:
+    """Those of all queues, since they may share a card."""
+    for pool in list(_pools):
+        pool.clear()
