@@ -1,4 +1,4 @@
-"""SciPy's time over that of `clbench.fft.scipy_backend`, from NumPy array to NumPy array.
+"""SciPy's time over that of `clbench.fft.scipy_backend.forced`, from NumPy array to NumPy array.
 
     python scripts/backend_payoff.py
 
@@ -37,7 +37,7 @@ def main() -> None:
         for power in POWERS:
             data = rng.random(2 * 2**power, np.float32).view(np.complex64)
             call = partial(function, data.reshape(shape_of(power)))
-            with scipy.fft.set_backend(clbench.fft.scipy_backend, only=True):
+            with scipy.fft.set_backend(clbench.fft.scipy_backend.forced, only=True):
                 ours = seconds(call)
             ratios.append(seconds(call) / ours)
         ratios.append(seconds(partial(call, workers=-1)) / ours)

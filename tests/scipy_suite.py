@@ -33,7 +33,7 @@ def on_the_device(monkeypatch, record_property):
     monkeypatch.setattr(Launcher, "enqueue", counted)
     _calls.clear()
     # Unlike `set_backend`, it reaches the tests' threads.
-    scipy.fft.set_global_backend(clbench.fft.scipy_backend)
+    scipy.fft.set_global_backend(clbench.fft.scipy_backend.forced)
     yield
     record_property("calls", dict(_calls))
 

@@ -213,7 +213,7 @@ def test_the_global_backend_leaves_the_rest_to_scipy():
         lambda: scipy.fft.dct(DATA, orthogonalize=True),
     ]
     expected = [call() for call in calls]
-    scipy.fft.set_global_backend(clbench.fft.scipy_backend)
+    scipy.fft.set_global_backend(clbench.fft.scipy_backend.forced)
     try:
         found = [call() for call in calls]
     finally:
@@ -233,13 +233,13 @@ def test_tables_and_checks_never_go_through_a_backend(device):
 
 
 def test_the_backend_gives_scipys_order():
-    with scipy.fft.set_backend(clbench.fft.scipy_backend):
+    with scipy.fft.set_backend(clbench.fft.scipy_backend.forced):
         found = scipy.fft.fft(DATA.T, axis=0)
     assert found.strides == scipy.fft.fft(DATA.T, axis=0).strides
 
 
 def test_scipy_code_runs_on_the_backend_and_the_rest_goes_back(runs):
-    with scipy.fft.set_backend(clbench.fft.scipy_backend):
+    with scipy.fft.set_backend(clbench.fft.scipy_backend.forced):
         found = scipy.signal.hilbert(DATA.real)
         assert len(runs) == 2
         assert scipy.fft.fft(np.ones(4, np.longdouble)).dtype == np.clongdouble

@@ -188,7 +188,7 @@ def test_scipy_code_in_a_forked_child_goes_back_to_scipy():
     call = "np.testing.assert_allclose(scipy.fft.fft([1.0, 2.0, 3.0])[0], 6)"
     setup = f"""
 import scipy.fft
-scipy.fft.set_backend(clbench.fft.scipy_backend).__enter__()
+scipy.fft.set_backend(clbench.fft.scipy_backend.forced).__enter__()
 {call}
 """
     assert forked(setup, [call]) == ["None"]
