@@ -16,7 +16,7 @@ from clbench.base.errors import DeviceError, UnsupportedError
 from clbench.base.fork import is_forked
 from clbench.fft.functions.checks import NoPlanError
 
-_NAMES = frozenset(clbench.fft.__all__)
+_NAMES = frozenset(dir(clbench.fft))
 _FEWEST_ELEMENTS = 2**14  # SciPy transforms fewer in less time than a call on a device takes
 # About what a build takes. A kind of call gets one only when SciPy has spent as long on it.
 _BUILD_SECONDS = 2.5

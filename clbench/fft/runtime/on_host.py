@@ -92,5 +92,7 @@ def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
         flat = DeviceArray(device, (end - start,), x.dtype, "interleaved", [memory])
     else:
         flat = pooled(device, (end - start,), x.dtype, "interleaved")
-        staging.copy(device, flat.pointers[0], np.frombuffer(stretch, np.uint8), uploads=True)
+        staging.copy(
+            device, flat.pointers[0], np.frombuffer(memoryview(stretch), np.uint8), uploads=True
+        )
     return flat.strided_view(x.shape, strides, -start)
