@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from clbench.fft.model.convolution import ConvolutionProblem
 from clbench.fft.model.kinds import KINDS
-from clbench.fft.model.tables import precise_roots
+from clbench.fft.model.tables import precise_roots, precise_spectrum
 from clbench.fft.model.transforms import FourierProblem, Transform, TrigonometricProblem
 
 Grid = list[NDArray[np.int64]]
@@ -49,7 +49,7 @@ def _sums(x: Any, j: Any, k: Any, period: int, a: float = 0, b: float = 0) -> An
     else:
         whole = np.zeros((*x.shape[:-1], period), complex)
         whole[..., j] = x
-        x = np.fft.fft(whole)[..., k % period]
+        x = period * precise_spectrum(whole)[..., k % period]
     return x * np.exp(-2j * np.pi * a / period * (k + b)) if a else x
 
 
