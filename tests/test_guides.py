@@ -16,6 +16,8 @@ CLBENCH = r"""
 clbench() {
     case "$*" in
         *--results*) ;;
+        trace*) set -- "$1" "$2" "$3" "$4" 1 ;;
+        workload*) set -- "$@" --time-budget 0.001 --plan-time-limit 0.1 --no-peaks ;;
         *--batch*) set -- "$@" --time-budget 0.001 ;;
         *--backend\ builtin,scipy*) set -- "$@" --working-set 64KiB --time-budget 0.001 ;;
         fft*|advise*) set -- "$@" --working-set 64KiB --time-budget 0.001 --plan-time-limit 0.1 ;;
@@ -50,7 +52,7 @@ def blocks(guide, language):
 @pytest.fixture
 def shell(tmp_path, require):
     require(shutil.which("sh") and shutil.which("git"), "a POSIX shell with git")
-    for folder in ("results/reference", "kernels/user"):
+    for folder in ("results/reference", "kernels/user", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
 
     def run(script, **variables):
@@ -67,12 +69,13 @@ def shell(tmp_path, require):
     ("guide", "said"),
     [
         ("choose-a-device", ["Wrote choice.pdf", "Speed-up over desk"]),
+        ("speed-up-your-program", ["solver.py:17", "first run", "Cheapest", "headroom"]),
         ("choose-a-size-and-layout", ["Speed-up over interleaved", "Best with padding: 1024"]),
         ("benchmark-your-own-code", ["Speed-up over pocket", "STEPS=4 local=256"]),
     ],
 )
 def test_a_guide_leads_to_its_result(shell, tmp_path, guide, said):
-    for code in blocks(guide, "python"):
+    for code in blocks(guide, "(?:python|toml)"):
         (tmp_path / code.split()[1]).write_text(code)
     done = shell("".join(blocks(guide, "sh")))
     assert done.returncode == 0, done.stderr

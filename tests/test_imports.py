@@ -18,6 +18,7 @@ LAYERS = [
     "api",
     "report",
     "analysis",
+    "tracing",
     "tuning",
     "mpi",
     "sweep",

@@ -62,6 +62,7 @@ class Backend:
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_plugin: bool = False
     by_default: bool = True  # whether it runs when no backend is named
+    computes_in: Memory | None = None  # if it takes host arrays to a device by itself
     on_cuda: "Backend | None" = None  # a host library's other self, for NVIDIA's cards
     # Like `plan`, for a library that has its own convolution, spectrum or half precision.
     # Without the first two, its FFT runs between the steps of `benchmarks/pipelines`.

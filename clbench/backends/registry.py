@@ -6,6 +6,8 @@ from functools import cache
 from importlib import import_module
 
 from clbench.backends.everyday.builtin import functions_of
+from clbench.backends.everyday.drop_in import drop_in_of
+from clbench.backends.everyday.switches import DROP_IN
 from clbench.backends.plugins import entry_points, from_entry_point, from_file, identify, origin
 from clbench.backends.protocol import Backend
 from clbench.base.errors import InputError
@@ -94,11 +96,13 @@ def on_device(backend: Backend, info: DeviceInfo) -> Backend:
 
 def for_case(case: Case, info: DeviceInfo, plugins: Mapping[str, str]) -> Backend:
     backend = on_device(get(case.backend, plugins), info)
+    if case.param(f"{case.backend}.call") == DROP_IN:
+        return drop_in_of(backend, info.index)
     return functions_of(backend) if case.param("builtin.call") == "function" else backend
 
 
 def runs_on(backend: Backend, info: DeviceInfo) -> bool:
-    if backend.memory == "host":
+    if (backend.computes_in or backend.memory) == "host":
         return info.kind == "cpu"
     if backend.memory == "cuda":
         return info.kind == "gpu" and runs_cuda(info.vendor)

@@ -36,9 +36,12 @@ COMMANDS = {
     "report": "write result files as an HTML report, or a one-page summary",
     "compare": "tell a real change from noise",
     "advise": "find the fastest way to transform one shape",
+    "trace": "run a Python program, and write its FFT calls as a workload",
+    "workload": "measure a workload, and say which library and device should take it",
     "tune": "search for faster plans of the built-in FFT or convolution",
 }
 _BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel")
+_MODULES = dict.fromkeys(_BENCHMARKS, "run") | {n: f"program.{n}" for n in ("trace", "workload")}
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
@@ -46,7 +49,7 @@ _EXIT_BROKEN_PIPE = 141
 
 
 def command_module(name: str) -> Any:
-    return import_module(f"clbench.cli.{'run' if name in _BENCHMARKS else name}")
+    return import_module(f"clbench.cli.{_MODULES.get(name, name)}")
 
 
 def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
@@ -58,7 +61,8 @@ def parse(command: str, arguments: Sequence[str]) -> argparse.Namespace:
     parser = Parser(command, COMMANDS[command])
     parser.set_defaults(command=command, argv=list(arguments))
     command_module(command).add_arguments(parser)
-    return parser.parse(arguments)
+    # What follows a traced program's name is its own, and must reach it as it was typed.
+    return parser.parse_args(arguments) if command == "trace" else parser.parse(arguments)
 
 
 def _help() -> str:

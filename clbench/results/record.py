@@ -72,6 +72,7 @@ class Run:
     label: str = ""
     method: int = METHOD_VERSION
     commit: str = ""  # of the code that was measured
+    workload: dict[str, Any] | None = None  # the fields of `WorkloadSpec`
 
 
 class Measured:

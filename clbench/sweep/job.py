@@ -11,6 +11,7 @@ from clbench.base.errors import InputError
 from clbench.measure.settings import Settings
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
+from clbench.results.workload import WorkloadSpec
 
 MAX_CASES = 1_000_000
 
@@ -29,6 +30,7 @@ class Job:
     # By backend: the versions of its libraries, and the user's file or package that it runs.
     versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     code: Mapping[str, Path] = field(default_factory=dict)
+    workload: WorkloadSpec | None = None  # that the cases stand for
 
 
 class SweepOptions:

@@ -8,6 +8,7 @@ import platform
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata
 from io import FileIO
@@ -162,6 +163,7 @@ def new_run(job: Job, options: SweepOptions, devices: Sequence[RunDevice]) -> Ru
         options=_shareable(recorded),
         label=options.label,
         commit=options.commit.strip() if "commit" in options.given else _checked_out(),
+        workload=json.loads(json.dumps(asdict(job.workload))) if job.workload else None,
     )
 
 

@@ -78,6 +78,8 @@ def refusal(name: str, difference: str) -> InputError:
 def _differences(old: Run, new: Run) -> Iterator[str]:
     if old.method != new.method:
         yield f"it was measured by method {old.method}, and this clbench uses {new.method}"
+    if old.workload != new.workload:
+        yield "it was measured for another workload"
     for label, device in new.devices.items():
         if label not in old.devices:
             yield f"it was measured on the device {' and '.join(old.devices)}, not {label}"

@@ -13,6 +13,7 @@ from clbench.api.options.kernel import KernelOptions
 from clbench.api.options.pipelines import ConvolveOptions, SpectrumOptions
 from clbench.api.options.shared import MpiOptions, RunOptions
 from clbench.api.options.suite import OpsOptions, PeakOptions, TransferOptions
+from clbench.api.options.workload.options import WorkloadOptions
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
 from clbench.report.output import PICTURES, check_output
@@ -27,9 +28,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CONTESTS = FftOptions, ConvolveOptions, SpectrumOptions
+_OF_FILES = KernelOptions, WorkloadOptions
 BENCHMARKS: dict[str, type[MpiOptions]] = {
     kind.command: kind
-    for kind in (*_CONTESTS, OpsOptions, TransferOptions, PeakOptions, KernelOptions)
+    for kind in (*_CONTESTS, OpsOptions, TransferOptions, PeakOptions, *_OF_FILES)
 }
 # The variables in which launchers give a process the number of ranks, and its own.
 _LAUNCHERS = (
@@ -45,14 +47,15 @@ def run(
     """Run a command that measures, such as `fft` or `convolve`, and return its rows as `load` does.
 
     Each keyword is an option of the command, such as `sizes=[1024, (64, 64)]`, `working_set="8MiB"`
-    or `resume=True`. `files` are those of `kernel`. A failed case is a row, not an exception.
-    `attrs["path"]` names the result file. Under `mpi=True`, ranks other than 0 get an empty frame.
+    or `resume=True`. `files` are those of `kernel` or `workload`. A failed case is a row, not an
+    exception. `attrs["path"]` names the result file. Under `mpi=True`, ranks other than 0 get an
+    empty frame.
     """
     import pandas as pd
 
     if not isinstance(command, str) or command not in BENCHMARKS:
         raise InputError(f"cannot run {command!r}: choose from {', '.join(BENCHMARKS)}")
-    if files and command != "kernel":
+    if files and BENCHMARKS[command] not in _OF_FILES:
         raise InputError(f"give {files[0]!r} as a keyword, like sizes=1024 for --sizes 1024")
     checked = BENCHMARKS[command].from_keywords({"files": list(files) or None, **options})
     frame = on_ranks(checked, lambda pool: measured_frame(checked, progress, pool))

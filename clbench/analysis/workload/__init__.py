@@ -1,0 +1,1 @@
+"""The verdict on a whole workload, from result files alone."""

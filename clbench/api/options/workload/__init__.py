@@ -1,0 +1,1 @@
+"""The options of `workload`, and the reader of its file."""
