@@ -78,7 +78,15 @@ def entrants_of(cases: Sequence[Row]) -> EntrantOf:
         repeats = len({(row.solver, row.problem(), row.memory) for row in own}) < len(own)
         if len({row.run for row in own}) > 1 and (repeats or len({row.host for row in own}) > 1):
             apart.add(device)
-    return lambda row: Entrant(row.library, Place(row.device, row.run * (row.device in apart)))
+    found: dict[tuple[str, ...], Entrant] = {}
+
+    def entrant(row: Row) -> Entrant:
+        key = row.backend, row.params, row.device, row.run
+        if key not in found:
+            found[key] = Entrant(row.library, Place(row.device, row.run * (row.device in apart)))
+        return found[key]
+
+    return entrant
 
 
 def races_of(cases: Iterable[Row], entrant: EntrantOf, metric: str) -> list[Race]:

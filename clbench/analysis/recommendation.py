@@ -3,12 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from clbench.analysis.metrics import METRICS
+from clbench.analysis.metrics import METRICS, amount
 from clbench.analysis.ranking import Entrant, Race, Ranking, best_first, races_of, rank, without
 from clbench.analysis.transfers import with_totals
-from clbench.results.frame.row import Row, known
+from clbench.results.frame.row import Row, grouped, known
 from clbench.results.load import Results
+
+# Where another is this much faster in this share of the cases, the answer depends on the case.
+_UPSET_RATIO, _UPSET_SHARE = 1.25, 0.15
+
+
+class Upset(NamedTuple):
+    """The cases in which one other device, or one other library, is far ahead of the leader."""
+
+    entrant: Entrant  # the best in most of them
+    cases: list[Row]  # in order of size
+    ratio: float  # the greatest
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,24 @@ def recommend(results: Results, entrant: Callable[[Row], Entrant]) -> Recommenda
             sound = rank(right, "time").leader
     rankings = {metric: ranking for metric, ranking in ranked.items() if ranking.margins}
     return Recommendation(cases, bases, races, rankings, order, faulty, strangers, sound)
+
+
+def upset(best: Ranking) -> Upset | None:
+    found = []
+    for race in best.races:
+        times = {one: amount(row, best.metric) for one, row in race.items()}
+        winner = min(times, key=times.__getitem__)
+        if (ratio := times[best.leader] / times[winner]) >= _UPSET_RATIO:
+            duel = rank([{one: race[one] for one in (winner, best.leader)}], best.metric)
+            found += [(winner, race[winner], ratio)] * ("clear" in duel.verdicts().values())
+    sides = grouped(
+        found, lambda one: one[0] if one[0].place == best.leader.place else one[0].place
+    )
+    most = max(sides.values(), key=len, default=[])
+    if len(most) < _UPSET_SHARE * len(best.races):
+        return None
+    winners, cases, ratios = zip(*most, strict=True)
+    return Upset(Counter(winners).most_common(1)[0][0], list(cases), max(ratios))
 
 
 def all_verified(cases: Sequence[Row]) -> bool:

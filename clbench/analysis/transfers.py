@@ -42,6 +42,17 @@ def with_totals(cases: Sequence[Row], infos: Mapping[str, RunInfo]) -> list[tupl
     return list(map(completed, cases))
 
 
+def copy_times(row: Row) -> tuple[float, float]:
+    """Of the upload and the download: from the total if there is one, in proportion to bytes."""
+    if not known(row.total_s) or (row.imported and row.total_s > row.time_s):
+        return row.upload_s, row.download_s
+    both, share = (
+        max(row.total_s - row.time_s, 0),
+        min(1, input_bytes(row) / (row.bytes or math.nan)),
+    )
+    return both * share, both * (1 - share)
+
+
 def input_bytes(row: Row) -> float:
     """Of a transform or a pipeline. From the case, as a row that failed early has no count."""
     problem = Problem(lengths(row.shape), axes_of(row.shape, row.params), row.transform or "c2c")

@@ -42,24 +42,35 @@ def winners(found: Recommendation, most_rows: int) -> Winners:
     every = [(metric, race, _sample(race)) for metric, own in races.items() for race in own]
     differing = [_TRAITS[name] for name in traits.varying([one[2] for one in every], _TRAITS)]
     parts = grouped(every, lambda one: Condition(tuple(t(one[2]) for t in differing), one[0]))
-    usual = sorted(parts, key=lambda one: list(map(traits.usual_order, one.words)))
-    contested = {key: sum(len(race) > 1 for _, race, _ in own) for key, own in parts.items()}
-    fullest = sorted(filter(contested.get, usual), key=lambda key: -contested[key])
-    kept = [key for key in usual if key in fullest[:most_rows]]
-    kept.sort(key=lambda key: list(races).index(key.metric))
-    bands = min(_MOST_BANDS, most_rows // (len(kept) or 1))
-    sizes = _ranges([one[2] for key in kept for one in parts[key]], BAND * bands)
-    column = {shape: at for at, shapes in enumerate(sizes) for shape in shapes}
     places = len({entrant.place for _, race, _ in every for entrant in race})
+    # The map is for what rivals ran, and above all for what several devices ran.
+    rivalled = [one for one in every if len(one[1]) > 1]
+    rivalled = [one for one in rivalled if len({e.place for e in one[1]}) > 1] or rivalled
+    contested = {id(race) for _, race, _ in rivalled}
+    cases = {
+        key: [row for _, race, row in own if id(race) in contested] for key, own in parts.items()
+    }
+    usual = sorted(
+        filter(cases.get, parts), key=lambda one: list(map(traits.usual_order, one.words))
+    )
+    fullest = sorted(usual, key=lambda key: -len(cases[key]))[:most_rows]
+    kept = [key for metric in races for key in usual if key.metric == metric and key in fullest]
+    bands = min(_MOST_BANDS, most_rows // (len(kept) or 1))
+    sizes = _ranges([row for key in kept for row in cases[key]], BAND * bands)
+    column = {shape: at for at, shapes in enumerate(sizes) for shape in shapes}
 
     def win(own: Sequence[tuple[str, Race, Row]]) -> Win:
         ranking = rank([race for _, race, _ in own], own[0][0])
         alone = places > 1 and not ranking.elsewhere  # no other device ran these cases
         return Win(ranking, {} if alone else ranking.verdicts(), ranking.leader in found.faulty)
 
-    ranges = {key: grouped(parts[key], lambda one: column[one[2].shape]) for key in kept}
-    cells = {key: {at: win(own) for at, own in part.items()} for key, part in ranges.items()}
-    return Winners(sizes, cells, len(fullest) - len(kept))
+    cells = {}
+    for key in kept:
+        shown = (one for one in parts[key] if one[2].shape in column)
+        cells[key] = {
+            at: win(own) for at, own in grouped(shown, lambda one: column[one[2].shape]).items()
+        }
+    return Winners(sizes, cells, len(usual) - len(kept))
 
 
 def _sample(race: Race) -> Row:

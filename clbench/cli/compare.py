@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit 1 on a significant slowdown above this, like 10%%, or on a case that broke; "
         "needs 3 rounds or more",
     )
-    add_output(parser, "OUT.{md,csv,parquet,json}", required=False)
-    add_format(parser, "md", "csv", "json")
+    add_output(parser, "OUT.{md,csv,parquet,json,tex}", required=False)
+    add_format(parser, "md", "csv", "json", "tex")
 
 
 def run(args: argparse.Namespace) -> int:

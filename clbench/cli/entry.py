@@ -31,7 +31,7 @@ COMMANDS = {
     "peak": "measure a device's copy bandwidth, arithmetic rate and launch latency",
     "kernel": "benchmark your own OpenCL kernel",
     "show": "print result files as a table",
-    "export": "write result files as CSV, Parquet, Markdown or JSON",
+    "export": "write result files as CSV, Parquet, Markdown, JSON or LaTeX",
     "plot": "draw result files",
     "report": "write result files as an HTML report, or a one-page summary",
     "compare": "tell a real change from noise",

@@ -12,6 +12,7 @@ from clbench.analysis.speedups import Speedup, flags
 from clbench.base.errors import InputError
 from clbench.report.export import TABLES, table_bytes
 from clbench.report.output import Output, check_output, write
+from clbench.report.text import latex
 from clbench.report.text.comment import comment
 from clbench.report.text.comparison import Wording
 from clbench.report.text.words import one_line
@@ -94,6 +95,13 @@ def compare(
         raise InputError(f"no case has {METRICS[metric].one} on both sides. {reasons}")
     comparison = Comparison(wording)
     if output is not None:
-        content = comment(wording) if suffix == ".md" else table_bytes(comparison.cases, suffix)
+        content: str | bytes
+        if suffix == ".tex":
+            table = wording.table(
+                [*wording.found.cases, *wording.found.means], wording.name_speedup, True
+            )
+            content = latex.table_text(table)
+        else:
+            content = comment(wording) if suffix == ".md" else table_bytes(comparison.cases, suffix)
         write(output, content)
     return comparison

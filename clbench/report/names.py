@@ -3,13 +3,15 @@
 import itertools
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from clbench.analysis.ranking import Entrant, Place, entrants_of
-from clbench.analysis.traits import TRAITS, usual_order
+from clbench.analysis.traits import Trait, usual_order
 from clbench.analysis.transfers import PROBES
-from clbench.report.text.words import shortened
+from clbench.base.errors import InputError
+from clbench.report.text.words import listed, shortened
 from clbench.results.frame.row import Row, grouped
 
 # Okabe and Ito's for colour-blind readers, and then more. All show on white and on black.
@@ -19,8 +21,8 @@ COLOURS = (
 )
 LAST = 10**6  # the order of what follows the series in a legend
 GREY = "#808080"
-_SHADES = (0, 0.45, -0.35, 0.7, -0.55)  # towards white, or towards black
-_COPIES = [f"{way} memory={m}" for m in ("pinned", "pageable") for way in ("upload", "download")]
+_SHADES = (0, -0.35, 0.4, -0.55, 0.65)  # towards white, or towards black
+_COPIES = [f"{way} {m}" for m in ("pinned", "pageable") for way in ("upload", "download")]
 # The place in `COLOURS` that a name has wherever it is free. Any other name is hashed to one.
 _SLOTS = {
     name: slot
@@ -55,7 +57,8 @@ class Series(NamedTuple):
 def subject(row: Row) -> str:
     if row.benchmark not in NAMED_BY_OPERATION:
         return row.library
-    return " ".join(filter(None, (row.operation * (not is_face(row)), TRAITS["params"](row))))
+    words = row.operation * (not is_face(row)), row.problem_params.replace("memory=", "")
+    return " ".join(filter(None, words))
 
 
 def is_face(row: Row) -> bool:
@@ -77,34 +80,69 @@ def ink(background: str) -> str:
 class Names:
     """A colour means one library on one device. Layouts and memories differ in fill and dash."""
 
-    def __init__(self, cases: Sequence[Row]) -> None:
+    def __init__(
+        self,
+        cases: Sequence[Row],
+        order: Sequence[str] = (),
+        rename: Mapping[str, str] | None = None,
+    ) -> None:
+        """`order` and `rename` name libraries, devices, layouts or whole series."""
         self.entrant = entrants_of(cases)
         self._places = _place_names(list(dict.fromkeys(self.entrant(r).place for r in cases)))
-        # Copies get the colours that the libraries leave.
+        # The first to ask for a colour gets it: libraries, and then copies and users' kernels.
         tiers = [[row for row in cases if (row.benchmark in PROBES) == last] for last in (0, 1)]
-        wanted = [self._entrants(tier) for tier in tiers]
+        wanted = [self._entrants(own, subject) for own in tiers]
+        wanted.append(self._entrants(cases, attrgetter("library")))
         self._libraries = shortened((e.library for own in wanted for e in own), _LONGEST_LIBRARY)
-        self._looks = _looks(wanted, list(self._places))
+        self._by_device = len(self._places) > 2 and len(wanted[0] or wanted[1]) > len(COLOURS)
+        self._looks = _looks(wanted, list(self._places), self._by_device)
         kinds = grouped(cases, lambda row: row.benchmark).items()
         self._layouts = {name for name, own in kinds if len({r.layout for r in own} - {""}) > 1}
         self._layouts.discard("transfer")
         self._memories = sorted({row.memory for row in cases} - {""})
+        self._series: dict[tuple[str, ...], Series] = {}
+        self._order: list[str] = []
+        self._renamed: dict[str, str] = {}
+        if order or rename:
+            self._choose(cases, order, rename or {})
 
-    def _entrants(self, cases: Sequence[Row]) -> list[Entrant]:
-        found = {
-            Entrant(name, self.entrant(r).place) for r in cases for name in (subject(r), r.library)
+    def _choose(
+        self, cases: Sequence[Row], order: Sequence[str], rename: Mapping[str, str]
+    ) -> None:
+        known = {name.casefold(): name for row in cases for name in self._known_as(row) if name}
+        known |= {
+            place.device.casefold(): name for place, name in self._places.items() if not place.run
         }
+        if unknown := [name for name in (*order, *rename) if name.casefold() not in known]:
+            choices = listed(known.values(), 20)
+            raise InputError(f"no series is named {unknown[0]!r}: choose from {choices}")
+        self._renamed = {known[old.casefold()]: new for old, new in rename.items()}
+        self._order = [self._called(known[name.casefold()]) for name in order]
+        self._series.clear()
+        if len({self.series(row).label for row in cases}) < len(set(map(self.series, cases))):
+            raise InputError("--rename would give two series one name: keep them different")
+
+    def _known_as(self, row: Row) -> list[str]:
+        entrant = Entrant(subject(row), self.entrant(row).place)
+        parts = self.library(entrant), self.place(entrant.place), row.layout
+        return [self.series(row).label, self.of(entrant).label, *parts]
+
+    def _called(self, name: str) -> str:
+        return self._renamed.get(name, name)
+
+    def _entrants(self, cases: Sequence[Row], name: Trait) -> list[Entrant]:
+        found = {Entrant(name(row), self.entrant(row).place) for row in cases}
         places = list(self._places)
         return sorted(found, key=lambda one: (places.index(one.place), usual_order(one.library)))
 
     def place(self, place: Place) -> str:
-        return self._places[place]
+        return self._called(self._places[place])
 
     def origin(self, row: Row) -> str:
         return self.place(self.entrant(row).place)
 
     def library(self, entrant: Entrant) -> str:
-        return self._libraries[entrant.library]
+        return self._called(self._libraries[entrant.library])
 
     def full(self, entrant: Entrant) -> str:
         return " on ".join(filter(None, (self.library(entrant), self.place(entrant.place))))
@@ -114,23 +152,41 @@ class Names:
 
     def of(self, entrant: Entrant) -> Series:
         label = self.full(entrant) if len(self._places) > 1 else self.library(entrant)
-        return self._looks[entrant]._replace(label=label)
+        return self._looks[entrant]._replace(label=self._called(label))
 
     def limit(self, row: Row, label: str) -> Series:
         """For a line that belongs to a device, such as its copy bandwidth."""
         at = list(self._places).index(self.entrant(row).place)
         label += f" on {self.origin(row)}" * (len(self._places) > 1)
-        colour = COLOURS[at % len(COLOURS)] if len(self._places) > 2 else GREY
-        return Series(LAST, label, colour, dash=at * (colour == GREY))
+        colour = COLOURS[at % len(COLOURS)] if self._by_device else GREY
+        return Series(LAST + at, label, colour, dash=at * (colour == GREY))
 
     def series(self, row: Row) -> Series:
+        key = row.benchmark, row.operation, row.backend, row.params, row.layout, row.device, row.run
+        if key not in self._series:
+            self._series[key] = self._new_series(row)
+        return self._series[key]
+
+    def _new_series(self, row: Row) -> Series:
         look = self.of(Entrant(subject(row), self.entrant(row).place))
-        layout = row.layout * (row.benchmark in self._layouts)
+        # Beside the name of a device, the usual layout goes without saying.
+        usual = row.layout == "interleaved" and len(self._places) > 1
+        layout = row.layout * (row.benchmark in self._layouts and not usual)
         memory = row.memory * (len(self._memories) > 1)
-        words = look.label, layout, "converted" * (row.solver != row.library), memory
+        words = look.label, self._called(layout), "converted" * (row.solver != row.library), memory
         fill = _LAYOUTS.get(layout, 0) + (self._memories.index(memory) if memory else 0)
-        dash = look.dash + fill * min(len(self._places), 2)
-        return look._replace(label=", ".join(filter(None, words)), dash=dash, fill=fill)
+        dash = look.dash + fill * min(len(self._places), 3)
+        label = self._called(", ".join(filter(None, words)))
+        parts = (
+            *words,
+            label,
+            self._called(subject(row)),
+            self.origin(row),
+            self._called(row.layout),
+        )
+        first = next((at for at, name in enumerate(self._order) if name in parts), len(self._order))
+        order = look.order + first * len(self._looks)
+        return look._replace(order=order, label=label, dash=dash, fill=fill)
 
 
 def _place_names(places: Sequence[Place]) -> dict[Place, str]:
@@ -146,7 +202,9 @@ def _place_names(places: Sequence[Place]) -> dict[Place, str]:
     return {place: cut[name] for place, name in zip(places, names, strict=True)}
 
 
-def _looks(tiers: Sequence[Sequence[Entrant]], places: Sequence[Place]) -> dict[Entrant, Series]:
+def _looks(
+    tiers: Sequence[Sequence[Entrant]], places: Sequence[Place], by_device: bool
+) -> dict[Entrant, Series]:
     slots: dict[Entrant, int] = {}
     for tier in tiers:
         for one in tier:
@@ -157,11 +215,11 @@ def _looks(tiers: Sequence[Sequence[Entrant]], places: Sequence[Place]) -> dict[
     looks: dict[Entrant, Series] = {}
     for order, one in enumerate(dict.fromkeys(itertools.chain(*tiers))):
         slot, dash, tone = slots[one], places.index(one.place), 0
-        if len(places) > 2:  # too many for a hue each, so a device has a hue and a library a shade
+        if by_device:  # too many for a hue each, so a device has a hue and a library a shade
             tone = sum(other.place == one.place for other in looks)
             slot, dash = dash, tone
         lap, hue = divmod(slot, len(COLOURS))
-        colour = shade(COLOURS[hue], _SHADES[(tone + 2 * lap) % len(_SHADES)])
+        colour = shade(COLOURS[hue], _SHADES[(tone + lap) % len(_SHADES)])
         looks[one] = Series(order, "", colour, slot, dash)
     return looks
 

@@ -9,7 +9,7 @@ from clbench.report.names import Names
 from clbench.report.output import Output, check_output, write, write_beside
 from clbench.report.page.html import report_page, summary_page
 from clbench.report.plots.drawing.figure import render
-from clbench.report.plots.drawing.paper import as_picture, as_sheet
+from clbench.report.plots.drawing.summary import as_picture, as_sheet
 from clbench.report.summary import as_markdown, summarize
 from clbench.results.frame.where import Where
 from clbench.results.load import Source, results_of
@@ -41,6 +41,6 @@ def write_report(
     page, picture = summarize(results, names), None
     if suffix == ".md" and page.chart and output != STANDARD_STREAM:
         # It is a file of its own, since GitHub shows no embedded picture.
-        name = write_beside(output, "-plot", ".png", render(as_picture(page), "png"))
+        name = write_beside(output, "-plot", ".png", render(as_picture(page, curves=True), "png"))
         picture = quote(name, errors="surrogateescape")
     write(output, as_markdown(page, picture) if suffix == ".md" else render(as_sheet(page), "pdf"))

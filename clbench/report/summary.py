@@ -13,6 +13,7 @@ from clbench.report.names import Names
 from clbench.report.plots import UNITS, Request
 from clbench.report.plots.chart import Chart
 from clbench.report.plots.kinds.speed import throughput
+from clbench.report.plots.winner_map import WinnerMap, winner_map
 from clbench.report.table import Table, titled
 from clbench.report.text import markdown
 from clbench.report.text.answer import Answer, answer
@@ -27,12 +28,14 @@ _COLUMNS = {"time": "time", "total": "with transfers", "energy": "energy"}
 _MOST_LIBRARIES, _MOST_DEVICES = 10, 20  # rows of the table
 _MOST_CURVES = 7  # besides those that the text names
 _LONGEST_SCOPE = 160
+_LABELS = 10  # on the axis of a small panel
 
 
 class Summary(NamedTuple):
     scope: str
     answer: Answer
     winners: Table | None
+    map: WinnerMap | None  # the same as a picture
     table: Table | None
     colours: list[str]  # of the table's rows
     caveats: list[str]
@@ -49,12 +52,14 @@ def summarize(results: Results, names: Names, map_rows: int = 8) -> Summary:
     rows = [one for one in found.order if one in kept]
     drawn = {win.ranking.leader for row in wins.cells.values() for win in row.values()}
     drawn.update(said.named, list(dict.fromkeys([*best, *found.order]))[:_MOST_CURVES])
+    in_words = winner_table(wins, names) if wins.cells else None
     devices = listed((names.origin(row) for row in found.cases), 4)
     (kind,) = shortened([traits.shared(found.cases)], _LONGEST_SCOPE).values()
     return Summary(
         scope=f"{counted(len(found.cases), 'case')}{f' on {devices}' * bool(devices)} ({kind})",
         answer=said,
-        winners=winner_table(wins, names) if wins.cells else None,
+        winners=in_words,
+        map=in_words and winner_map(wins, in_words, names),
         table=_table(found, rows, names) if rows else None,
         colours=[names.of(one).colour for one in rows],
         caveats=list(map(one_line, caveats(found, results, names))),
@@ -93,7 +98,7 @@ def _table(found: Recommendation, rows: Sequence[Entrant], names: Names) -> Tabl
 def _chart(found: Recommendation, drawn: set[Entrant], names: Names) -> Chart:
     """Two panels, or as many as it takes to show all that the text names."""
     cases = [row for row in found.cases if names.entrant(row) in drawn]
-    chart = throughput(cases, names, Request())
+    chart = throughput(cases, names, Request(labels=_LABELS))
     wanted = {names.entrant(point.case) for panel in chart.panels for point in panel.points}
     transfers = "total" in found.rankings
     for count in range(1 if transfers else 2, 4):
@@ -101,7 +106,7 @@ def _chart(found: Recommendation, drawn: set[Entrant], names: Names) -> Chart:
         if wanted <= {names.entrant(point.case) for panel in panels for point in panel.points}:
             break
     if transfers and len(panels) < 3:
-        (panel,) = throughput(cases, names, Request("total")).fullest(1).panels
+        (panel,) = throughput(cases, names, Request("total", labels=_LABELS)).fullest(1).panels
         panels.append(panel._replace(title=f"{panel.title}, with transfers".lstrip(", ")))
     return chart._replace(panels=panels, remarks=())
 
@@ -113,6 +118,7 @@ def as_markdown(summary: Summary, picture: str | None) -> str:
     tiles = markdown.table_text(summary.winners) if summary.winners else ""
     if picture:
         blocks.append(f"![The winner at each size, and speed against size]({picture})")
+        tiles = tiles and f"<details><summary>The map as a table</summary>\n\n{tiles}\n</details>"
     blocks += [tiles, markdown.table_text(summary.table) if summary.table else ""]
     blocks += ["## Caveats" * bool(summary.caveats), markdown.bullets(summary.caveats)]
     return markdown.document([*blocks, markdown.paragraph(f"From {summary.scope}.")])

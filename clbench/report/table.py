@@ -3,6 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# For readers, the columns of the frame whose names will not do.
+TITLES = {
+    "ndim": "axes",
+    "time_s": "time",
+    "time_lo_s": "95% low",
+    "time_hi_s": "95% high",
+    "time_p99_s": "p99",
+    **{f"{name}_s": name for name in ("total", "alloc", "plan", "upload", "download")},
+    "gflops": "GFLOP/s",
+    "gbps": "GB/s",
+    "copy_pct": "% of copy",
+    "samples_per_s": "samples/s",
+    "energy_j": "energy",
+    "power_w": "power (W)",
+    "clock_mhz": "clock (MHz)",
+    "max_error": "worst element",
+}
+
 
 class Column(NamedTuple):
     title: str

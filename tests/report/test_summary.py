@@ -1,6 +1,7 @@
 """The one page for a decision."""
 
 import re
+from dataclasses import replace
 from html import escape
 
 import pytest
@@ -11,7 +12,7 @@ from matplotlib.text import Text
 
 import clbench
 from clbench.report.names import Names
-from clbench.report.plots.drawing.paper import as_sheet
+from clbench.report.plots.drawing.summary import as_sheet
 from clbench.report.summary import as_markdown, summarize
 from clbench.report.text.markdown import bullets
 from clbench.results.load import results_of
@@ -40,10 +41,9 @@ def test_each_metric_has_its_own_winner(tmp_path):
     page = summary_of(*machines(tmp_path, 3))
     assert str(page.answer) == (
         "Use builtin on Accelerator 0: it is 1.50x as fast as vkfft and 2.00x as fast as builtin "
-        "on Accelerator 1 (on 4 of the cases), over 5 shared cases; with transfers, builtin on "
-        "Accelerator 1 is 9.81x as fast as builtin on Accelerator 0 (on 4 of the cases); in "
-        "energy, builtin on Accelerator 2 is 2.00x as efficient as builtin on Accelerator 1 (on 4 "
-        "of the cases)."
+        "on Accelerator 1, over 4 to 5 shared cases; with transfers, builtin on Accelerator 1 is "
+        "9.81x as fast as builtin on Accelerator 0; in energy, builtin on Accelerator 2 is 2.00x "
+        "as efficient as builtin on Accelerator 1."
     )
     titles = [column.title for column in page.table.columns]
     assert titles[2:5] == ["time", "with transfers", "energy"]
@@ -63,7 +63,6 @@ def test_each_size_and_condition_has_its_winner(summary):
     assert summary(gpu, cpu).winners.rows == [
         ["16", "cufft on GPU: 2.00x fftw on CPU", "fftw on CPU: 2.00x cufft on GPU"],
         ["64", "cufft on GPU: 8.00x fftw on CPU", "cufft on GPU: 2.00x fftw on CPU"],
-        ["256", "fftw on CPU: no rival", ""],
     ]
 
 
@@ -92,10 +91,15 @@ def test_many_sizes_share_cells_and_none_is_lost(summary):
     page = summary([*ours, *(fft(size, 2, "vkfft") for size in range(2, 602)), fft((8, 8))])
     assert 30 < len(page.winners.rows) <= 42
     assert page.winners.rows[0] == ["2 to 16", "builtin: 2.00x vkfft"]
-    assert page.winners.rows[-2:] == [
-        ["587 to 601", "vkfft: 2.00x builtin"],
-        ["8x8", "builtin: no rival"],
-    ]
+    assert page.winners.rows[-1] == ["587 to 601", "vkfft: 2.00x builtin"]
+
+
+def test_a_cell_that_one_device_ran_alone_has_no_winner(summary):
+    both = [fft(size, precision=name) for size in (16, 32) for name in ("single", "double")]
+    both += [fft(32, 9, "vkfft", precision="double")]
+    page = summary(both, [replace(one, device="CPU") for one in both[:3]])
+    assert page.winners.rows[1][2] == "builtin on GPU: no other device ran it"
+    assert page.map.bands[0].rows["double"][1].look == "alone"
 
 
 def test_whatever_the_text_names_has_a_curve(summary):
@@ -104,6 +108,25 @@ def test_whatever_the_text_names_has_a_curve(summary):
     page = summary([*crowd, *rest])
     drawn = {curve.series.label for panel in page.chart.panels for curve in panel.curves}
     assert {"builtin", "odd"} <= drawn and len(drawn) < 11
+
+
+def test_the_sentence_says_where_another_device_is_far_ahead(summary):
+    cpu = [fft(size, time, "fftw", device="CPU") for size, time in ((8, 1), (16, 1), (64, 90))]
+    page = summary([fft(8, 4), fft(16, 2), fft(64, 3)], cpu)
+    assert str(page.answer).endswith("cases; CPU is up to 4.00x as fast in 2 cases (8 to 16).")
+
+
+def test_a_tile_shows_the_lead_over_the_other_device_and_the_next_library(summary):
+    gpu = [fft(16, 1), fft(16, 1.5, "vkfft"), fft(32, 1.01), fft(32, 1, "vkfft")]
+    page = summary(gpu, [fft(size, 10, "fftw", device="CPU") for size in (16, 32)])
+    (band,) = page.map.bands
+    assert [tile[:3] for tile in band.rows["time"]] == [
+        ("10.0x", ["builtin", "+50%"], "clear"),
+        ("10.0x", ["vkfft", "≈ builtin"], "tie"),
+    ]
+    curves = {c.series.label: c.series.colour for panel in page.chart.panels for c in panel.curves}
+    assert page.map.colours.items() <= curves.items()
+    assert [tile.colour for tile in band.rows["time"]] == page.colours[:2]
 
 
 def test_the_fastest_that_was_never_wrong_is_recommended(summary):
@@ -123,7 +146,7 @@ def test_an_import_without_copies_is_not_taken_to_need_none(summary):
 
 def test_files_with_no_case_in_common_say_why(summary):
     page = summary([fft()], [fft(batch=1, device="Other", notes=IMPORTED)])
-    assert page.answer.advice.startswith("There is no winner")
+    assert page.answer.advice.startswith("No case has a rival")
     assert page.answer.reason.count("reaches") == 2
     assert any("differ in batch (auto against 1)" in text for text in page.caveats)
 
@@ -226,7 +249,7 @@ def test_text_stays_text(summary):
 @pytest.mark.parametrize("name", ["# a", "1. a", "- a", "+ a", "> a", "    a"])
 def test_a_name_at_the_start_of_a_line_starts_no_block(summary, name):
     shown = MarkdownIt().render(as_markdown(summary([fft(backend=name)]), None))
-    assert f"{escape(name.strip())} on GPU reaches" in shown
+    assert f"{escape(name.strip())} reaches" in shown
     assert set(re.findall(r"<(\w+)", MarkdownIt().render(bullets([name])))) == {"ul", "li"}
 
 

@@ -6,6 +6,8 @@ const DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"];
 const FILLS = ["", "-open", "-open-dot"];
 const FOOT_MARKS = { failed: "x-thin-open", unsupported: "line-ns-open", exact: "line-ew-open" };
 const DENSE = 400; // points in a panel; with more, the intervals show only on hover
+const MOST_MARKS = 1500;
+const count = (curves) => curves.reduce((all, curve) => all + curve.points.length, 0);
 const pick = (list, at) => list[at % list.length];
 const css = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
 
@@ -35,14 +37,29 @@ function visible(panel, view, baseline) {
   return devices.size ? curves.filter(wanted) : [];
 }
 
-function traces(curves) {
-  const dense = curves.reduce((count, curve) => count + curve.points.length, 0) > DENSE;
+// Thousands of marks are slow to draw, so of those that lie close together only one is drawn.
+// Zooming in brings back the rest.
+function thinned(curves, logs, ranges, box, cell = 4) {
+  const [across, up] = [box.clientWidth, box.clientHeight].map((pixels, axis) => (value) => {
+    const [low, high] = ranges.slice(2 * axis);
+    const share = ((logs[axis] ? Math.log10(value) : value) - low) / (high - low);
+    return Math.round((Math.min(1.1, Math.max(-0.1, share)) * pixels) / cell);
+  });
+  const kept = curves.map((curve) => {
+    const taken = new Set();
+    const isNew = (spot) => !taken.has(spot) && taken.add(spot);
+    return { ...curve, points: curve.points.filter((p) => isNew(`${across(p.x)} ${p.mark || up(p.y)}`)) };
+  });
+  return count(kept) > MOST_MARKS && cell < 12 ? thinned(curves, logs, ranges, box, cell + 2) : kept;
+}
+
+function traces(curves, dense) {
   return curves.flatMap((curve) => {
     const of = (read, own = curve.points) => own.map(read);
-    const common = { x: of((p) => p.x), customdata: curve.points, hoverinfo: curve.guide ? "skip" : "none" };
+    const common = { x: of((p) => p.x), cases: curve.points, hoverinfo: curve.guide ? "skip" : "none" };
     const marked = curve.points.filter((point) => point.mark);
     const foot = marked.length ? [{
-      x: of((p) => p.x, marked), y: of(() => 0.03, marked), customdata: marked, yaxis: "y2", hoverinfo: "none",
+      x: of((p) => p.x, marked), y: of(() => 0.03, marked), cases: marked, yaxis: "y2", hoverinfo: "none",
       mode: "markers", marker: { color: curve.colour, size: 7, symbol: of((p) => FOOT_MARKS[p.mark], marked), line: { width: 1.5 } },
     }] : [];
     if (curve.form === "bars") {
@@ -54,7 +71,7 @@ function traces(curves) {
       y: of((p) => p.y || null),
       mode: { line: "lines+markers", marks: "markers", guide: "lines" }[curve.form],
       line: { color: curve.colour, width: curve.guide ? 1 : 1.8, dash: pick(DASHES, curve.dash) },
-      marker: curve.guide ? {} : { size: dense ? 3.5 : 7, symbol: pick(MARKERS, curve.marker) + pick(FILLS, curve.fill) },
+      marker: curve.guide ? {} : { size: dense ? 4.5 : 7, symbol: pick(MARKERS, curve.marker) + pick(FILLS, curve.fill) },
       error_y: {
         visible: !dense && !curve.guide, color: `${curve.colour}80`, thickness: 1, width: 0,
         array: of((p) => p.hi && p.hi - p.y), arrayminus: of((p) => p.lo && p.y - p.lo),
@@ -77,7 +94,8 @@ function horizontal(axis, range, pixels) {
     if (axis.regular || kept.length === ticks.length) break;
   }
   const labels = { tickvals: kept.map((tick) => tick[1]), ticktext: kept.map((tick) => typeset(tick[0])) };
-  return { type: axis.log ? "log" : "linear", range, tickangle: angle, ...(kept.length || !axis.regular ? labels : {}) };
+  const height = angle ? 6 + (level - 10) * Math.sin((-angle * Math.PI) / 180) : 14;
+  return [{ type: axis.log ? "log" : "linear", range, tickangle: angle, ...(kept.length || !axis.regular ? labels : {}) }, height];
 }
 
 // Fits the values, not their intervals, which are huge where there are two rounds.
@@ -120,21 +138,25 @@ function showTip(point, scale, event) {
 function drawPanel(box, panel, scale, curves, together, zoom, onZoom) {
   const whole = [panel.x.low, panel.x.high].map(panel.x.log ? Math.log10 : Number);
   const shared = (label) => ({
-    title: { text: typeset(label), standoff: 6 }, automargin: true, zeroline: false,
+    title: { text: typeset(label), standoff: 5 }, ticklabelstandoff: 4, zeroline: false,
     gridcolor: css("--line"), linecolor: css("--quiet"), minorloglabels: "complete",
   });
   const yaxis = { ...shared(scale.label), ...vertical(scale, curves, together) };
   const ranges = zoom ?? [...whole, ...yaxis.range];
-  Plotly.newPlot(box, traces(curves), {
-    width: box.clientWidth, height: box.clientHeight, margin: { l: 56, r: 10, t: 6, b: 40 },
+  // The margins are set here, as Plotly would draw everything twice to find them.
+  const [xaxis, ticksHeight] = horizontal(panel.x, ranges.slice(0, 2), box.clientWidth - 84);
+  const dense = count(curves) > DENSE;
+  const drawn = traces(dense ? thinned(curves, [panel.x.log, yaxis.type === "log"], ranges, box) : curves, dense);
+  Plotly.newPlot(box, drawn.map(({ cases, ...trace }) => trace), {
+    width: box.clientWidth, height: box.clientHeight, margin: { l: 70, r: 14, t: 6, b: 32 + ticksHeight },
     paper_bgcolor: "transparent", plot_bgcolor: "transparent", showlegend: false, barmode: "overlay",
     font: { family: css("font-family"), size: 11, color: css("--text") },
     hovermode: "closest", dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    xaxis: { ...shared(panel.x.label), ...horizontal(panel.x, ranges.slice(0, 2), box.clientWidth - 80) },
+    xaxis: { ...shared(panel.x.label), ...xaxis },
     yaxis: { ...yaxis, range: ranges.slice(2) },
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
   }, { displayModeBar: false, showTips: false, doubleClick: false });
-  const show = ({ points: [point], event }) => showTip(point.customdata, scale, event);
+  const show = ({ points: [point], event }) => showTip(drawn[point.curveNumber].cases[point.pointNumber], scale, event);
   box.on("plotly_hover", show);
   box.on("plotly_click", show);
   box.on("plotly_unhover", () => { find("#tip").hidden = true; });

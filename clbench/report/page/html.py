@@ -14,11 +14,12 @@ from clbench.analysis.differences import device_facts
 from clbench.analysis.transfers import PROBES, with_totals
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
-from clbench.report.names import NAMED_BY_OPERATION, Names
+from clbench.report.names import NAMED_BY_OPERATION, Names, ink
 from clbench.report.plots import Request
 from clbench.report.plots.chart import Chart, Curve, Panel
 from clbench.report.plots.kinds import DESCRIBE
 from clbench.report.summary import TITLE, Summary, summarize
+from clbench.report.table import TITLES
 from clbench.report.text.words import figure, listed, one_line
 from clbench.results.frame.columns import RunInfo, device_info
 from clbench.results.frame.row import Row, grouped, known
@@ -37,30 +38,23 @@ _METRICS = {
     **{kind: (kind, Request()) for kind in ("energy", "speedup", "accuracy", "roofline")},
     **{kind: (kind, Request()) for kind in ("phases", "kernels", "transfer")},
 }
-# Column -> its title, and how the page writes it.
+_PICTURES = ("layouts", "copy", "breakdown")  # these stand below it, each in its own place
+# The columns of the page's table, and how it writes each.
 _COLUMNS = {
-    **{name: (name, "text") for name in ("run", "device", "benchmark", "operation", "backend")},
-    "shape": ("shape", "shape"),
-    "ndim": ("axes", "text"),
-    "batch": ("batch", "whole"),
-    **{name: (name, "text") for name in ("transform", "direction", "precision", "layout")},
-    **{name: (name, "text") for name in ("placement", "params", "status")},
-    "time_s": ("time", "s"),
-    "time_lo_s": ("95% low", "s"),
-    "time_hi_s": ("95% high", "s"),
-    "time_p99_s": ("p99", "s"),
-    "total_s": ("total", "s"),
-    "gflops": ("GFLOP/s", "figure"),
-    "gbps": ("GB/s", "figure"),
-    "copy_pct": ("% of copy", "whole"),
-    "samples_per_s": ("samples/s", "prefixed"),
-    "energy_j": ("energy", "J"),
-    "power_w": ("power (W)", "whole"),
-    "clock_mhz": ("clock (MHz)", "whole"),
-    "threads": ("threads", "whole"),
-    "error": ("error", "figure"),
-    "max_error": ("worst element", "figure"),
-    **{name: (name, "text") for name in ("timer", "host", "notes", "message")},
+    **dict.fromkeys(("run", "device", "benchmark", "operation", "backend"), "text"),
+    "shape": "shape",
+    "ndim": "text",
+    "batch": "whole",
+    **dict.fromkeys(("transform", "direction", "precision", "layout", "placement"), "text"),
+    **dict.fromkeys(("params", "status"), "text"),
+    **dict.fromkeys(("time_s", "time_lo_s", "time_hi_s", "time_p99_s", "total_s"), "s"),
+    **dict.fromkeys(("gflops", "gbps"), "figure"),
+    "copy_pct": "whole",
+    "samples_per_s": "prefixed",
+    "energy_j": "J",
+    **dict.fromkeys(("power_w", "clock_mhz", "threads"), "whole"),
+    **dict.fromkeys(("error", "max_error"), "figure"),
+    **dict.fromkeys(("timer", "host", "notes", "message"), "text"),
 }
 
 
@@ -72,11 +66,13 @@ def summary_page(results: Results, names: Names) -> str:
 
 
 def report_page(results: Results, names: Names) -> str:
+    charts = dict(_charts(results, names))
     return _page(
         summarize(results, names, _MAP_ROWS),
         listed((row.run for row in results.cases), 4),
-        _data(results.cases, names, dict(_charts(results, names))),
+        _data(results.cases, names, charts),
         full=True,
+        pictures=[name for name in _PICTURES if name in charts],
         runs=list(_runs(results.cases, results.infos)),
     )
 
@@ -86,7 +82,7 @@ def _page(summary: Summary, title: str, data: object, **values: object) -> str:
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     plotly = (_FOLDER / "plotly" / "plotly-basic.min.js").read_text("utf-8")
-    values |= {"heading": TITLE, "version": __version__, "plotly": plotly}
+    values |= {"heading": TITLE, "version": __version__, "plotly": plotly, "ink": ink}
     return pages.get_template("report.html").render(values, summary=summary, title=title, data=data)
 
 
@@ -95,7 +91,7 @@ def _charts(results: Results, names: Names) -> Iterator[tuple[str, Chart]]:
     solved = [row for row in every if row.benchmark not in PROBES] or every
     useless = set() if any(row.total_s > row.time_s for row in solved) else {"total"}
     useless |= set() if any(row.benchmark == "fft" for row in solved) else {"gbps"}
-    for name, (kind, request) in _METRICS.items():
+    for name, (kind, request) in (_METRICS | {k: (k, Request()) for k in _PICTURES}).items():
         if useless.isdisjoint(request):
             with contextlib.suppress(InputError):  # these results hold nothing for that kind
                 yield name, DESCRIBE[kind](every if kind == "transfer" else solved, names, request)
@@ -135,7 +131,7 @@ def _data(cases: Sequence[Row], names: Names, charts: Mapping[str, Chart]) -> di
 
 
 def _column(name: str, values: Sequence[object]) -> dict[str, object]:
-    title, kind = _COLUMNS[name]
+    title, kind = TITLES.get(name, name), _COLUMNS[name]
     if kind in ("text", "shape"):
         texts = [one_line(str(value))[:_LONGEST_TEXT] for value in values]
         return {"name": name, "title": title, "kind": kind, **_coded(texts)}

@@ -1,10 +1,13 @@
 // The view, which lives in the address so that a link keeps it, and the controls that change it.
-const FACETS = ["run", "device", "benchmark", "operation", "backend", "ndim", "transform", "direction",
+const FACETS = ["device", "backend", "run", "benchmark", "operation", "ndim", "transform", "direction",
   "precision", "layout", "placement", "params"];
 const ROWS = 100; // in the table at first: ten thousand would make typing lag
 const PANELS = 6; // in a chart at first
 const full = document.body.classList.contains("full");
-const facets = FACETS.map((name) => column[name]).filter((one) => one.texts.length > 1 && one.texts.length <= 40);
+// A choice is offered unless it has one value, or parts the cases just as an earlier one does.
+const facets = FACETS.map((name) => column[name])
+  .filter((one) => one.texts.filter(Boolean).length > 1 && one.texts.length <= 40)
+  .filter((one, at, all) => !all.slice(0, at).some((other) => one.values.every((v, row) => v === other.values[row])));
 const searched = data.columns.filter((one) => one.texts);
 const haystacks = everyRow.map((row) => searched.map((one) => text(one, row)).join(" ").toLowerCase());
 const metrics = Object.keys(data.charts).filter((name) => !find(`[data-chart="${name}"]`));
@@ -30,7 +33,7 @@ function matcher(word) {
 
 function currentView() {
   const tests = (state.get("filter") ?? "").toLowerCase().split(/\s+/).filter(Boolean).map(matcher);
-  for (const one of facets) if (state.has(one.name)) tests.push((row) => text(one, row) === state.get(one.name));
+  for (const one of facets) if (one.texts.includes(state.get(one.name))) tests.push((row) => text(one, row) === state.get(one.name));
   const hidden = new Set(state.getAll("hide"));
   const matches = everyRow.map((row) => tests.every((test) => test(row)));
   return { hidden, matches, passes: matches.map((is, row) => is && !hidden.has(text(data.series, row))) };
@@ -64,10 +67,11 @@ function panelBox(chart, name, { panel, curves, at }, baseline) {
     change(key, ranges?.map((end) => +end.toPrecision(5)).join());
     setTimeout(redraw);
   };
+  const wide = Object.keys(panel.x.ticks).length > 12;
   out.hidden = true;
   out.onclick = () => onZoom(null);
   waiting.push(redraw);
-  return element("div", "panel", element("h4", "", element("span", "", panel.title), out), box);
+  return element("div", wide ? "panel wide" : "panel", element("h4", "", element("span", "", panel.title), out), box);
 }
 
 function drawChart(figure, name, view) {
@@ -77,11 +81,13 @@ function drawChart(figure, name, view) {
   const baseline = figure.dataset.chart ? null : baselineOf(chart, state.get("baseline"));
   const panels = chart.panels.map((panel, at) => ({ panel, at, curves: visible(panel, view, baseline) }))
     .filter(({ curves }) => curves.length);
-  const most = figure.dataset.all ? Infinity : figure.dataset.chart ? PANELS / 2 : PANELS;
+  const most = figure.dataset.all ? Infinity : figure.dataset.chart ? PANELS / 2 : chart.together ? 2 * PANELS : PANELS;
   const more = element("button", "more", `Show all ${panels.length} panels`);
   more.hidden = panels.length <= most;
   more.onclick = () => { figure.dataset.all = "yes"; draw(); };
-  const offered = chart.panels.flatMap((panel) => panel.curves)
+  // A series that is hidden stays in the legend, also where its whole panel went with it.
+  const onPage = new Set(panels.slice(0, most).flatMap(({ panel }) => panel.curves.map((c) => c.label)));
+  const offered = chart.panels.flatMap((panel) => panel.curves).filter((c) => onPage.has(c.label) || view.hidden.has(c.label))
     .filter((c) => c.label && (c.form === "guide" ? !baseline : c.rows.some((row) => view.matches[row])))
     .sort((a, b) => a.order - b.order || a.fill - b.fill);
   const legend = [...new Map(offered.map((curve) => [curve.label, curve])).values()];
@@ -165,6 +171,7 @@ function setPaper(printing) {
   document.body.classList.toggle("paper", printing);
   const fitted = full ? find("#cases table") : find("#summary");
   fitted.style.zoom = "";
+  for (const details of document.querySelectorAll("details")) details.open = printing;
   draw();
   while (printing && waiting.length) waiting.shift()();
   const room = full ? 680 / fitted.offsetWidth : 940 / fitted.offsetHeight; // the paper's width, or one page
@@ -172,10 +179,15 @@ function setPaper(printing) {
 }
 
 if (full) connect();
-let width = innerWidth;
+let width = document.body.clientWidth;
+let resizing;
 addEventListener("resize", () => {
-  if (width !== innerWidth && !document.body.classList.contains("paper")) draw();
-  width = innerWidth;
+  clearTimeout(resizing);
+  resizing = setTimeout(() => {
+    if (width === document.body.clientWidth || document.body.classList.contains("paper")) return;
+    width = document.body.clientWidth;
+    draw();
+  }, 200);
 });
 addEventListener("hashchange", () => { state = new URLSearchParams(location.hash.slice(1)); draw(); });
 addEventListener("beforeprint", () => setPaper(true));

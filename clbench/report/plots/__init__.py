@@ -14,6 +14,10 @@ KINDS = {
     "kernels": (),
     "accuracy": (),
     "transfer": (),
+    "layouts": ("metric",),
+    "copy": (),
+    "breakdown": (),
+    "winners": (),  # the summary's map, which is no chart
 }
 UNITS = {"gflops": "GFLOP/s", "gbps": "GB/s"}
 
@@ -23,3 +27,4 @@ class Request(NamedTuple):
     unit: str | None = None
     by: str | None = None
     baseline: str | None = None
+    labels: int = 30  # with more sizes than this, an axis is to scale and labels only some

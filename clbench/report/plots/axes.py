@@ -11,7 +11,6 @@ from clbench.results.frame.row import Row
 
 Placed = tuple[Axis, Callable[[Row], float]]  # with the function that places a case on it
 
-_MOST_LABELS = 30
 _LOG_FROM = 8  # the ratio of the largest size to the smallest
 _POWERS_FROM = 2**14
 
@@ -25,7 +24,7 @@ def size_names(shapes: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def size_axis(cases: Sequence[Row], evenly: bool = False) -> Placed:
+def size_axis(cases: Sequence[Row], labels: int = 30, evenly: bool = False) -> Placed:
     shapes = size_names(row.shape for row in cases)
     batches = len({(row.shape, row.fixed_batch) for row in cases}) > len(shapes)
 
@@ -36,8 +35,8 @@ def size_axis(cases: Sequence[Row], evenly: bool = False) -> Placed:
     low, high = min(sizes.values()), max(sizes.values())
     log = high >= _LOG_FROM * low or len(sizes) < 4
     scaled = [math.log2(size) if log else size for size in sizes.values()]
-    span, few = max(scaled) - min(scaled), len(sizes) <= _MOST_LABELS
-    crowded = any(right - left <= span / _MOST_LABELS for left, right in pairwise(scaled))
+    span, few = max(scaled) - min(scaled), len(sizes) <= labels
+    crowded = any(right - left <= span / max(labels, 20) for left, right in pairwise(scaled))
     axis = Axis("size (points)", low - 0.04 * span, high + 0.04 * span, False, sizes, not few)
     if evenly or (crowded and (few or not span)):
         sizes = {name: float(at) for at, name in enumerate(sizes)}

@@ -78,6 +78,6 @@ class Chart(NamedTuple):
         order = sorted(range(len(self.panels)), key=lambda at: -len(self.panels[at].points))
         firsts = {curve.series: at for at in order[::-1] for curve in self.panels[at].curves}
         kept = sorted(sorted(order, key=lambda at: at not in firsts.values())[:most])
-        remark = f"The {most} fullest of {len(order)} panels: choose others with --where."
+        remark = f"This shows {most} of {len(order)} panels, the fullest: choose with --where."
         panels = [self.panels[at] for at in kept]
         return self._replace(panels=panels, remarks=[*self.remarks, remark])

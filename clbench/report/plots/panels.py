@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from clbench.analysis.traits import TRAITS, Trait, cache_name, usual_order, varying
 from clbench.base.integers import is_smooth
-from clbench.report.names import NAMED_BY_OPERATION, Names, is_face
+from clbench.report.names import GREY, LAST, NAMED_BY_OPERATION, Names, Series, is_face
 from clbench.report.plots.axes import Placed
 from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
 from clbench.report.text.words import listed
@@ -60,15 +60,21 @@ def dealt(
 
 def fitted(panels: Sequence[Panel], together: bool) -> list[Panel]:
     """Sets each scale to its values. Devices in their own panels compare only on one scale."""
-    shown = [[p.y for curve in one.curves for p in curve.points if p.y > 0] for one in panels]
-    found = []
-    for panel, own in zip(panels, shown, strict=True):
-        alike = (ys for one, ys in zip(panels, shown, strict=True) if one.y.label == panel.y.label)
-        values = [y for ys in alike for y in ys] if together else own
-        low, high = min(values, default=1), max(values, default=1)
-        log = panel.y.log or (high > _LOG_FROM * low and panel.y.unit != "%")
-        found.append(panel._replace(y=panel.y._replace(log=log, low=low, high=high)))
-    return found
+
+    def values(own: Sequence[Panel], limits: bool = True) -> list[float]:
+        curves = (c for panel in own for c in panel.curves if limits or c.form != "guide")
+        return [point.y for curve in curves for point in curve.points if point.y > 0] or [1.0]
+
+    scales = {}
+    for alike in grouped(panels, lambda panel: panel.y.label).values():
+        parts = [alike] if together else [[panel] for panel in alike]
+        spans = (values(own, limits=False) for own in parts)
+        squashed = alike[0].y.unit != "%" and any(max(ys) > _LOG_FROM * min(ys) for ys in spans)
+        for own in parts:
+            ys, scale = values(own), own[0].y
+            scale = scale._replace(log=scale.log or squashed, low=min(ys), high=max(ys))
+            scales |= dict.fromkeys(map(id, own), scale)
+    return [panel._replace(y=scales[id(panel)]) for panel in panels]
 
 
 def panel_of(
@@ -90,6 +96,13 @@ def panel_of(
                     loose += own
         curves += [Curve(one, loose, "marks")] * bool(loose)
     return Panel(axis, scale, sorted(curves, key=attrgetter("series")))
+
+
+def with_level(panel: Panel, y: float, label: str) -> Panel:
+    """With a line that belongs to no device, which its marker of -1 tells the page."""
+    series, case = Series(LAST, label, GREY, marker=-1), panel.points[0].case
+    ends = [Point(case, series, y, x=x) for x in (panel.x.low, panel.x.high)]
+    return panel._replace(curves=[*panel.curves, Curve(series, ends, "guide")])
 
 
 def _size_family(row: Row) -> str:

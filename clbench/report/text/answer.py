@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clbench.analysis.ranking import Entrant, Margin, Ranking
-from clbench.analysis.recommendation import Recommendation
+from clbench.analysis.recommendation import Recommendation, Upset, upset
 from clbench.analysis.traits import namer
 from clbench.base.units import format_seconds
-from clbench.report.names import Names
+from clbench.report.names import Names, subject
+from clbench.report.plots import UNITS
 from clbench.report.text.caveats import was_wrong
+from clbench.report.text.winners import size_range
 from clbench.report.text.words import counted, figure, listed
-from clbench.results.frame.row import Row
+from clbench.results.frame.row import Row, grouped
+
+_MOST_FEATS = 5
 
 
 class Answer(NamedTuple):
@@ -39,10 +43,15 @@ def answer(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
         who = names.beside(leader, closest.rival)
         advice = f"Use {who} or {names.full(closest.rival)}"
     leads = " and ".join(_over(margin, best, names) for margin in verdicts)
-    reason = f"{who} is {leads}, over {counted(len(best.races), 'shared case')}"
+    counts = sorted({margin.cases for margin in verdicts})
+    shared = " to ".join([*map("{:,}".format, counts[:-1]), counted(counts[-1], "shared case")])
+    reason = f"{who} is {leads}, over {shared}"
     if best.elsewhere and (strangers := listed((names.place(p) for _, p in found.strangers), 3)):
         reason += f", and shares no case with {strangers}"
     named = [*(margin.rival for margin in verdicts), *filter(None, [found.sound])]
+    if ahead := upset(best):
+        picked.append(ahead.entrant)
+        reason += f"; {_ahead(ahead, leader, names)}"
     for metric, opening in (("total", "with transfers"), ("energy", "in energy")):
         if not (other := found.rankings.get(metric)):
             continue
@@ -50,33 +59,53 @@ def answer(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
             margin = other.elsewhere or other.margins[0]
             picked.append(other.leader)
             named.append(margin.rival)
-            subject = "it" if who == "it" and {*picked} == {leader} else names.full(other.leader)
-            reason += f"; {opening}, {subject} is {_over(margin, other, names)}"
+            name = names.beside(other.leader, leader)
+            whose = "it" if who == "it" and {*picked} == {leader} else name
+            reason += f"; {opening}, {whose} is {_over(margin, other, names)}"
     rows = [row for row in found.cases if names.entrant(row) in picked]
     reason += " (imported, and not verified)" * any(row.imported for row in rows)
     return Answer(advice, reason + was_wrong(rows, wrong), [*picked, *named])
+
+
+def _ahead(found: Upset, leader: Entrant, names: Names) -> str:
+    winner, cases, ratio = found
+    name = names.library(winner) if winner.place == leader.place else names.place(winner.place)
+    sizes = size_range([row.shape for row in cases])
+    return f"{name} is up to {figure(ratio)}x as fast in {counted(len(cases), 'case')} ({sizes})"
 
 
 def _over(margin: Margin, ranking: Ranking, names: Names) -> str:
     ratio, good = figure(margin.ratio), "efficient" if ranking.metric == "energy" else "fast"
     how = "level with" if ratio == "1.00" else f"{ratio}x as {good} as"
     noise = " (within the noise)" * (ranking.verdicts()[margin] == "noise")
-    part = f" (on {margin.cases:,} of the cases)" * (margin.cases < len(ranking.races))
-    return f"{how} {names.beside(margin.rival, ranking.leader)}{part}{noise}"
+    return f"{how} {names.beside(margin.rival, ranking.leader)}{noise}"
 
 
 def _unopposed(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
     """What can be said where no two entrants share a case."""
     if not found.order:
         return Answer("There is no winner", "no case has a time")
-    good, named = [row for row in found.cases if row.measured], found.order[:3]
-    own = ([row for row in good if names.entrant(row) == one] for one in named)
-    tops = [max(rows, key=lambda row: row.gflops if row.gflops > 0 else 0) for rows in own]
+    good = [row for row in found.cases if row.measured]
+    unit = "gflops" if any(row.gflops > 0 for row in good) else "gbps"
+    series = list(grouped(good, lambda row: (subject(row), names.origin(row))).items())[
+        :_MOST_FEATS
+    ]
+    tops = [max(own, key=lambda row: max(0, getattr(row, unit))) for _, own in series]
+    name_case = namer(tops)
 
     def feat(row: Row) -> str:
-        rate = f"reaches {figure(row.gflops)} GFLOP/s"
-        speed = rate if row.gflops > 0 else f"takes {format_seconds(row.time_s)}"
-        return f"{names.full(names.entrant(row))} {speed} at {namer(good)(row)}"
+        rate, case = (
+            getattr(row, unit),
+            row.shape if subject(row) != row.library else name_case(row),
+        )
+        speed = (
+            f"reaches {figure(rate)} {UNITS[unit]}"
+            if rate > 0
+            else f"takes {format_seconds(row.time_s)}"
+        )
+        return f"{names.series(row).label} {speed} at {case}"
 
-    reason = listed(map(feat, tops)) + was_wrong(tops, wrong)
-    return Answer("There is no winner, as no case has a rival", reason, named)
+    devices = listed(map(names.origin, good), 3)
+    advice = f"No case has a rival{f' on {devices}' * bool(devices)}"
+    reason = listed(map(feat, tops), _MOST_FEATS) + was_wrong(tops, wrong)
+    return Answer(advice, reason, list(map(names.entrant, tops)))

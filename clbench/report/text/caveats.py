@@ -91,10 +91,10 @@ def _limits(found: Recommendation, names: Names) -> Iterator[str]:
         yield "Each side loses to another, so only the cases that the same sides all ran count."
     groups = grouped(good, lambda pair: pair[1]).items()
     bases = {basis: listed((names.origin(row) for row, _ in rows), 3) for basis, rows in groups}
-    if lacking := bases.pop("", ""):
+    if (lacking := bases.pop("", "")) and (len(own) > 1 or bases):
         yield (
             f"Not ranked with transfers, which were not timed: {lacking}. Measure with "
-            "--end-to-end pinned, or add a file of `clbench transfer`."
+            "--end-to-end pinned, or add a run of clbench transfer."
         )
     if bases.keys() - {NO_COPY}:
         yield f"Transfers on {'; on '.join(f'{who}: {basis}' for basis, who in bases.items())}."

@@ -8,6 +8,7 @@ from clbench.report.table import Table, titled
 from clbench.report.text.words import counted, figure
 
 _METRICS = {"time": "", "total": "with transfers", "energy": "energy"}
+_USUAL = ("forward", "interleaved", "out-of-place")  # left out of a title that would be long
 
 
 def winner_table(winners: Winners, names: Names) -> Table:
@@ -26,7 +27,8 @@ def size_range(shapes: Sequence[str]) -> str:
 
 def _title(condition: Condition, winners: Winners) -> str:
     plain = "without transfers" if any(one.metric == "total" for one in winners.cells) else "time"
-    return ", ".join(filter(None, (*condition.words, _METRICS[condition.metric]))) or plain
+    words = [word for word in condition.words if len(condition.words) < 3 or word not in _USUAL]
+    return ", ".join(filter(None, (*words, _METRICS[condition.metric]))) or plain
 
 
 def _said(win: Win | None, names: Names) -> str:

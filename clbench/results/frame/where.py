@@ -32,7 +32,7 @@ def select(frame: pd.DataFrame, where: Where) -> pd.DataFrame:
                 f"bad condition {condition!r}: write COLUMN=VALUE, like precision=double "
                 "(or use != < <= > >= ~)"
             )
-        column = _column(match[1].lower())
+        column = column_named(match[1], "a condition")
         kept = frame[_mask(frame, column, match[2], match[3].strip())]
         if kept.empty:
             raise InputError(f"no case has {condition}: {_present(frame, column)}")
@@ -40,13 +40,14 @@ def select(frame: pd.DataFrame, where: Where) -> pd.DataFrame:
     return frame
 
 
-def _column(name: str) -> str:
+def column_named(name: str, place: str) -> str:
+    name = name.strip().lower()
     name = {"size": "points", "label": "run"}.get(name, name)
     if name in COLUMNS:
         return name
     close = difflib.get_close_matches(name, COLUMNS, 1)
     fix = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(COLUMNS)}"
-    raise InputError(f"unknown column {name!r} in a condition: {fix}")
+    raise InputError(f"unknown column {name!r} in {place}: {fix}")
 
 
 def _mask(frame: pd.DataFrame, column: str, sign: str, text: str) -> "pd.Series[bool]":

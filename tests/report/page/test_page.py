@@ -9,7 +9,8 @@ import pytest
 from made_up import TRICKY, command, fft, machines, rounds, write
 
 PAPER = 688  # pixels between the margins of A4
-MARKS = "#charts .scatterlayer .point"
+MAIN = "#charts > .chart:first-child"
+MARKS = f"{MAIN} .scatterlayer .point"
 SIZES = (256, 1024, 4096)
 TWO = [
     record
@@ -93,9 +94,9 @@ def test_the_charts_and_the_table_filter_together(opened):
     page.fill("#filter", "BUILTIN 1024..4096")
     assert (column(page, "shape"), drawn(page).locator(MARKS).count()) == (["1024", "4096"], 2)
     page.click("#reset")
-    page.click("#charts .legend button:has-text('vkfft')")
+    page.click(f"{MAIN} .legend button:has-text('vkfft')")
     assert (set(column(page, "backend")), len(values(page))) == ({"builtin"}, 1)
-    page.click("#charts .legend button:has-text('vkfft')")
+    page.click(f"{MAIN} .legend button:has-text('vkfft')")
     page.select_option("#by-backend", "vkfft")
     assert (page.inner_text("#count"), drawn(page).locator(MARKS).count()) == ("3 of 6", 3)
 
@@ -113,7 +114,7 @@ def test_hover_metric_baseline_and_zoom_and_a_link_keeps_them(opened):
     assert values(page) == [[1e-5] * 3, [2e-5] * 3]
     page.select_option("#baseline", "vkfft")
     assert values(page) == [[2] * 3, [1] * 3]
-    page.click("#charts .legend button:has-text('vkfft')")
+    page.click(f"{MAIN} .legend button:has-text('vkfft')")
     assert values(page) == [[2] * 3]
 
     x, y = point_at(page, page.locator(MARKS).nth(1))
@@ -121,15 +122,31 @@ def test_hover_metric_baseline_and_zoom_and_a_link_keeps_them(opened):
     page.mouse.down()
     page.mouse.move(x + 90, y + 60, steps=4)
     page.mouse.up()
-    page.wait_for_selector("text=Zoom out")
-    ticks = "#charts .xtick"
+    page.wait_for_selector("button:visible:text('Zoom out')")
+    ticks = f"{MAIN} .xtick"
     assert page.locator(ticks).all_text_contents() == ["1024"]
 
     again = opened(address=page.url)
     assert (values(again), again.locator(ticks).all_text_contents()) == ([[2] * 3], ["1024"])
     assert again.input_value("#metric") == "time" and set(column(again, "backend")) == {"builtin"}
-    again.click("text=Zoom out")
+    again.click("button:visible:text('Zoom out')")
     again.wait_for_selector(f"{ticks} >> text=4096")
+
+
+@pytest.mark.slow
+def test_a_tile_of_the_map_filters_and_the_three_pictures_follow(opened):
+    trip = {"total_samples": (0.01,), "params": (("end_to_end", "pinned"),)}
+    kinds = ("builtin", "interleaved"), ("builtin", "planar"), ("vkfft", "interleaved")
+    page = opened([fft(n, 1e-3, name, layout=lay, **trip) for n in SIZES for name, lay in kinds])
+    titles = ["Planar against interleaved", "Share of the copy limit", "Where the time goes"]
+    assert page.locator("[data-chart] h2").all_text_contents() == titles
+    page.locator("td.tile").nth(1).click()
+    assert set(column(drawn(page), "shape")) == {"1024"}
+    assert [one.locator(".point").count() for one in page.locator("[data-chart]").all()] == [
+        1,
+        3,
+        3,
+    ]
 
 
 @pytest.mark.slow
@@ -139,7 +156,7 @@ def test_every_metric_draws_and_a_damaged_link_does_no_harm(opened, tmp_path):
     assert {"time with transfers", "energy", "speedup", "roofline", "kernels"} <= set(metrics)
     for metric in metrics:
         page.select_option("#metric", metric)
-        assert drawn(page).locator("#charts .point").count() >= 5
+        assert drawn(page).locator(f"{MAIN} .point").count() >= 5
     damaged = "#metric=constructor&sort=__proto__&baseline=<b>&zoom+throughput+0=a,1"
     assert opened(address=page.url.partition("#")[0] + damaged).locator(MARKS).count() == 30
 

@@ -7,7 +7,7 @@ import pytest
 from made_up import fft, machines, write
 
 import clbench
-from clbench.report.plots import KINDS
+from clbench.report.plots.kinds import DESCRIBE
 
 LONG = "Intel(R) Xeon(R) Platinum 8480+ CPU @ 2.00GHz #{}"
 
@@ -35,7 +35,7 @@ def titles(figure):
 @pytest.mark.parametrize(
     ("kind", "devices"),
     [
-        *itertools.product((kind for kind in KINDS if kind != "transfer"), [3]),
+        *itertools.product((kind for kind in DESCRIBE if kind not in ("transfer", "layouts")), [3]),
         *itertools.product(("throughput", "roofline", "speedup"), (1, 8)),
     ],
 )

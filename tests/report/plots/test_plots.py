@@ -6,7 +6,7 @@ import pytest
 from made_up import TRICKY, command, fft, refusal, rounds, write
 
 import clbench
-from clbench.report.plots import KINDS
+from clbench.report.plots.kinds import DESCRIBE
 from clbench.results.record import KernelTime
 
 
@@ -27,12 +27,13 @@ def everything(sizes, text="GPU"):
         for record in (
             fft(size, device=text, kernels=kernels, phases={"plan": 0.1}, readings=energy),
             fft(size, 2e-3, text, device=text),
+            fft(size, device=text, layout="planar", total_samples=(1,)),
             fft(size, device=text, benchmark="transfer", operation="upload"),
         )
     ]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", DESCRIBE)
 @pytest.mark.parametrize("count", [1, pytest.param(1334, marks=pytest.mark.slow)])
 def test_every_kind_has_units_and_ticks_that_do_not_collide(plot, kind, count):
     figure = plot(everything(range(2, 2 + count)), kind=kind)
@@ -122,7 +123,7 @@ def test_speedup_and_total(plot):
 
 def test_too_many_panels_are_admitted(plot):
     figure = plot([fft(params=(("n", str(n)),)) for n in range(25)])
-    assert "24 fullest of 25" in figure.texts[1].get_text()
+    assert "24 of 25 panels" in figure.texts[1].get_text()
 
 
 @pytest.mark.parametrize("kind", ["speedup", "kernels"])

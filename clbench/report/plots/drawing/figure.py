@@ -15,6 +15,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
+from clbench.base.errors import InputError
 from clbench.report.names import Series
 from clbench.report.plots.chart import Chart
 from clbench.report.plots.drawing.panel import draw_panel
@@ -36,6 +37,7 @@ STYLE: Any = {
 QUIET = "#666666"
 MOST_PANELS = 24
 _PANEL_INCHES = {1: (7.2, 4.0), 2: (4.8, 3.6), 3: (4.0, 3.4)}  # by the number of columns
+_LEAST_PANEL = 9  # its height in ems, with its labels
 _MOST_LEGEND_ENTRIES = 40
 _PIXELS = 1300  # across a PNG file, at least
 
@@ -60,16 +62,42 @@ def render(figure: Figure, form: str, dpi: int | None = None) -> bytes:
 
 
 def figure_of(chart: Chart) -> Figure:
-    """At the size that suits its panels."""
-    chart = chart.fullest(MOST_PANELS)
-    columns = 2 if len(chart.panels) == 4 else min(len(chart.panels), 3)
-    width, height = _PANEL_INCHES[columns]
+    """At the size that suits its panels, in our own style."""
     with mpl.rc_context(STYLE):
-        figure = Picture(figsize=(width * columns, 1))
-        heading = _heading(figure, chart)
-        legend = draw_on(figure, chart, columns, width * columns)
-    whole = height * math.ceil(len(chart.panels) / columns) + heading + legend
-    figure.set_figheight(whole)
+        return sized(chart.fullest(MOST_PANELS), None)
+
+
+def capacity(inches: tuple[float, float] | None) -> tuple[int, int]:
+    """How many columns of panels fit, and how many panels."""
+    if not inches:
+        return 3, MOST_PANELS
+    columns = max(1, min(3, int(inches[0] / 2.2)))
+    return columns, min(MOST_PANELS, columns * max(1, int((inches[1] - 0.5) / 1.7)))
+
+
+def sized(chart: Chart, inches: tuple[float, float] | None) -> Figure:
+    """In the style that is in force."""
+    count = len(chart.panels)
+    columns = min(2 if count == 4 and not inches else count, capacity(inches)[0])
+    rows = math.ceil(count / columns)
+    width, height = inches or (
+        _PANEL_INCHES[columns][0] * columns,
+        _PANEL_INCHES[columns][1] * rows,
+    )
+    figure = Picture(figsize=(width, 1))
+    heading = _heading(figure, chart)
+    legend = draw_on(figure, chart, columns, width)
+    each = (height - (heading + legend) * bool(inches)) / rows
+    size = mpl.rcParams["font.size"]
+    if 72 * each < _LEAST_PANEL * size:
+        raise InputError(
+            "this size leaves the plot no room beside its legend: make it taller, or choose fewer "
+            "series with --where"
+        )
+    for axes in figure.axes:  # the title and the other axis take some of the height
+        label = lines_of(axes.get_ylabel(), 72 * each / float(axes.yaxis.label.get_fontsize()) - 4)
+        axes.set_ylabel("\n".join(label))
+    figure.set_figheight(whole := each * rows + heading + legend)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - heading / whole))
     return figure
 
@@ -85,7 +113,7 @@ def _heading(figure: Figure, chart: Chart) -> float:
         corner = offset_copy(figure.transFigure, figure, 4, -used, "points")
         text.set(transform=corner, ha="left", va="top", parse_math=False, in_layout=False)
         used += LEADING * float(text.get_fontsize()) * len(lines) + bool(lines)
-    return used / 72
+    return used / 72 if title or notes else 0
 
 
 def draw_on(canvas: Figure | SubFigure, chart: Chart, columns: int, inches: float) -> float:

@@ -63,14 +63,14 @@ def draw_panel(axes: Axes, panel: Panel, width: float) -> dict[Series, Line2D]:
 
 
 def _curve(axes: Axes, curve: Curve, dense: bool, how: dict[str, Any]) -> dict[str, Any]:
-    _, label, colour, marker, dash, fill = curve.series
+    order, label, colour, marker, dash, fill = curve.series
     style: dict[str, Any] = {"color": colour, "linestyle": _DASHES[dash % len(_DASHES)]}
     if curve.form == "guide":
         style |= {"linewidth": 0.8}
     else:
         style |= {"marker": _MARKERS[marker % len(_MARKERS)], "fillstyle": _FILLS[fill % 3]}
     xs, ys = [point.x for point in curve.points], [point.y or math.nan for point in curve.points]
-    (line,) = axes.plot(xs, ys, label=label, **how, **style)
+    (line,) = axes.plot(xs, ys, label=label, zorder=2 + 1 / (2 + order), **how, **style)
     line.set(linestyle="" if curve.form == "marks" else style["linestyle"])
     if dense and (curve.form == "marks" or len(xs) > _DENSE):
         line.set(markersize=0.6 * line.get_markersize(), markeredgewidth=0.6, alpha=0.85)
@@ -82,7 +82,7 @@ def _curve(axes: Axes, curve: Curve, dense: bool, how: dict[str, Any]) -> dict[s
 
 def _bars(axes: Axes, curve: Curve, ems_each: float) -> dict[str, Any]:
     colour, points = curve.series.colour, [point for point in curve.points if known(point.y)]
-    wide = ems_each > 1.2
+    wide = ems_each > 0.6
     half = min(0.42, 3 / ems_each) if wide else 0.5
     corners = ((-half, 0), (half, 0), (half, 1), (-half, 1))
     boxes = [[(p.x + dx, p.y if top else p.lo) for dx, top in corners] for p in points]
@@ -90,7 +90,7 @@ def _bars(axes: Axes, curve: Curve, ems_each: float) -> dict[str, Any]:
     bars.set_rasterized(len(boxes) > _MOST_VECTORS)
     axes.add_collection(bars, autolim=False)
     axes.grid(False, axis="x")
-    for point in points if wide else ():
+    for point in points if ems_each > 1.2 else ():
         if point.text and (room := (point.y - point.lo) / 5) > 2:
             text = axes.text(point.x, (point.lo + point.y) / 2, cut(point.text, room))
             text.set(color=ink(colour), size="x-small", rotation=90, ha="center", va="center")

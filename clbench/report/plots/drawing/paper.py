@@ -1,4 +1,4 @@
-"""The summary on paper, and its pictures alone. Lengths are in points, from the top left."""
+"""Text, tables and a chart, set one below another. Lengths are in points, from the top left."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,36 +14,10 @@ from matplotlib.transforms import Affine2D
 from clbench.report.plots.chart import Chart
 from clbench.report.plots.drawing.figure import QUIET, STYLE, Picture, draw_on
 from clbench.report.plots.drawing.typography import FONT, LEADING, ems, lines_of
-from clbench.report.summary import TITLE, Summary
 from clbench.report.table import Table
 
-_A4 = 595.3, 841.9
-WIDTH, _HEIGHT, _TOP = 511, 715, 45  # within the margins of both A4 and Letter
+WIDTH = 511  # within the margins of A4
 _BOLD = 1.15  # how much wider it is
-
-
-def as_sheet(summary: Summary) -> Figure:
-    """One A4 page, in the largest type that fits."""
-    for half_points in range(18, 7, -1):
-        paper = Paper(half_points / 2)
-        paper.paragraph(f"{TITLE}  {summary.scope}", color=QUIET)
-        paper.answer(summary)
-        paper.table(summary.winners)
-        paper.table(summary.table, summary.colours)
-        paper.paragraph("Caveats" * bool(summary.caveats), weight="bold")
-        for sentence in summary.caveats:
-            paper.text("•", 0, paper.height + 0.6 * paper.size, 0.9)
-            paper.paragraph(sentence, 0.9, indent=paper.size)
-        paper.chart(summary.chart)
-        if paper.height <= _HEIGHT:
-            break
-    return paper.figure(*_A4, top=_TOP)
-
-
-def as_picture(summary: Summary) -> Figure:
-    paper = Paper(8.5)
-    paper.chart(summary.chart)
-    return paper.figure(WIDTH + 16, paper.height + 12, top=4)
 
 
 class Paper:
@@ -67,10 +41,6 @@ class Paper:
         for line in lines_of(text, room, most=9):
             self.text(line, indent, self.height + LEADING * size / 2, scale, **style)
             self.height += LEADING * size
-
-    def answer(self, summary: Summary) -> None:
-        self.paragraph(f"{summary.answer.advice}:", 1.7, weight="bold")
-        self.paragraph(f"{summary.answer.reason}.", 1.1)
 
     def table(self, table: Table | None, colours: Sequence[str] = ()) -> None:
         if not table:

@@ -19,4 +19,7 @@ DESCRIBE: dict[str, Callable[[Sequence[Row], Names, Request], Chart]] = {
     "kernels": parts.kernels,
     "accuracy": parts.accuracy,
     "transfer": speed.transfer,
+    "layouts": speedup.layouts,
+    "copy": speed.copy,
+    "breakdown": parts.breakdown,
 }

@@ -12,7 +12,7 @@ from clbench.report.names import Names
 from clbench.report.plots import UNITS, Request
 from clbench.report.plots.axes import Placed, power_axis, size_axis
 from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
-from clbench.report.plots.panels import dealt, panel_of
+from clbench.report.plots.panels import dealt, panel_of, with_level
 from clbench.report.text.words import figure, listed
 from clbench.results.frame.row import BATCHED, Row, grouped, known
 
@@ -25,8 +25,8 @@ def throughput(cases: Sequence[Row], names: Names, request: Request) -> Chart:
         usual = request.unit or ("gflops" if own[0].benchmark == "fft" else "gbps")
         unit = next((u for u in (usual, *UNITS) if any(known(getattr(r, u)) for r in own)), None)
         if not unit and any(row.measured for row in own):  # a launch has a time and no rate
-            return _costs(own, names, request.metric)
-        placed = size_axis(own)
+            return _costs(own, names, request)
+        placed = size_axis(own, request.labels)
         found = _rates(own, names, placed, unit or usual, request.metric)
         limits = _copy_limits(own, names, placed, unit or usual) * (request.metric == "time")
         return found._replace(curves=[*found.curves, *limits])
@@ -55,12 +55,43 @@ def time(cases: Sequence[Row], names: Names, request: Request) -> Chart:
     """Per transform, since an automatic batch evens out the whole."""
     shown, remarks = _having(cases, names, request.metric)
     title = "Energy" if request.metric == "energy" else with_metric("Time", request)
-    return dealt(title, shown, names, lambda own: _costs(own, names, request.metric), remarks)
+    return dealt(title, shown, names, lambda own: _costs(own, names, request), remarks)
 
 
 def energy(cases: Sequence[Row], names: Names, request: Request) -> Chart:
     check_metric(cases, "energy")
-    return time(cases, names, Request("energy"))
+    return time(cases, names, request._replace(metric="energy"))
+
+
+def copy(cases: Sequence[Row], names: Names, request: Request) -> Chart:
+    def panel(own: Sequence[Row]) -> Panel:
+        points = [
+            Point(
+                r,
+                names.series(r),
+                _share(r, r.time_s),
+                _share(r, r.time_hi_s),
+                _share(r, r.time_lo_s),
+            )
+            for r in own
+        ]
+        found = panel_of(
+            points, size_axis(own, request.labels), Scale("share of the copy rate", "%")
+        )
+        return with_level(found, 100, "as fast as a copy")
+
+    devices = {names.origin(row) for row in cases if known(row.copy_pct)}
+    if not devices:
+        raise InputError("no case has a share of the copy rate: measure without --no-peaks")
+    shown = [
+        r for r in cases if names.origin(r) in devices and (known(r.copy_pct) or not r.measured)
+    ]
+    remark = "At 100%, a case takes as long as its device takes to copy the same bytes."
+    return dealt("Share of the copy limit", shown, names, panel, [remark])
+
+
+def _share(row: Row, time: float) -> float:
+    return row.copy_pct * row.time_s / time
 
 
 def transfer(cases: Sequence[Row], names: Names, request: Request) -> Chart:
@@ -126,11 +157,12 @@ def _having(cases: Sequence[Row], names: Names, metric: str) -> tuple[list[Row],
     return kept, [f"This was not measured on {rest}."] * bool(rest)
 
 
-def _costs(cases: Sequence[Row], names: Names, metric: str) -> Panel:
+def _costs(cases: Sequence[Row], names: Names, request: Request) -> Panel:
+    metric = request.metric
     points = [Point(r, names.series(r), amount(r, metric), *interval(r, metric)) for r in cases]
     label, unit = ("energy", "J") if metric == "energy" else ("time", "s")
     scale = Scale(label + " per transform" * (cases[0].benchmark in BATCHED), unit, True, -1)
-    return panel_of(points, size_axis(cases), scale)
+    return panel_of(points, size_axis(cases, request.labels), scale)
 
 
 def _rates(

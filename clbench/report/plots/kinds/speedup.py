@@ -8,12 +8,12 @@ from clbench.analysis.metrics import METRICS
 from clbench.analysis.speedups import speedups
 from clbench.analysis.traits import usual_order
 from clbench.base.errors import InputError
-from clbench.report.names import GREY, LAST, Names, Series
+from clbench.report.names import Names
 from clbench.report.plots import Request
 from clbench.report.plots.axes import size_axis
-from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
+from clbench.report.plots.chart import Chart, Panel, Point, Scale
 from clbench.report.plots.kinds.speed import with_metric
-from clbench.report.plots.panels import dealt, panel_of
+from clbench.report.plots.panels import dealt, panel_of, with_level
 from clbench.report.text.words import listed
 from clbench.results.frame.row import Row, grouped
 
@@ -37,18 +37,23 @@ def speedup(cases: Sequence[Row], names: Names, request: Request) -> Chart:
     scale = Scale(f"{metric.gain} (above 1x is better)", "x", log=True)
 
     def panel(own: Sequence[Row]) -> Panel:
-        found = panel_of([p for row in own for p in of_case[id(row)]], size_axis(own), scale)
+        found = panel_of(
+            [p for row in own for p in of_case[id(row)]], size_axis(own, request.labels), scale
+        )
         return with_level(found, 1, baseline)
 
     title = with_metric(f"{metric.gain.capitalize()} over {baseline}", request)
     return dealt(title, [own[0].case for own in of_case.values()], names, panel, remarks)
 
 
-def with_level(panel: Panel, y: float, label: str) -> Panel:
-    """With a line that belongs to no device, which its marker of -1 tells the page."""
-    series, case = Series(LAST, label, GREY, marker=-1), panel.points[0].case
-    ends = [Point(case, series, y, x=x) for x in (panel.x.low, panel.x.high)]
-    return panel._replace(curves=[*panel.curves, Curve(series, ends, "guide")])
+def layouts(cases: Sequence[Row], names: Names, request: Request) -> Chart:
+    others = sorted({row.layout for row in cases} - {"", "interleaved"}, key=usual_order)
+    if not others or all(row.layout != "interleaved" for row in cases):
+        raise InputError("these results hold one layout: measure with --layout interleaved,planar")
+    chart = speedup(cases, names, request._replace(by="layout", baseline="interleaved"))
+    title = with_metric(f"{listed(others).capitalize()} against interleaved", request)
+    remark = "Each library is set against itself. Below 1x, the layout costs time."
+    return chart._replace(title=title, remarks=[remark, *chart.remarks])
 
 
 def _matches(
