@@ -51,6 +51,14 @@ _LIBRARIES = ("pyvkfft", "cupy", "pyfftw", "mkl", "ducc0")
 # Name -> its runs, and the options of `clbench.plot`.
 PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-vs-cpu": (["gpu-standard", "xeon-standard"], {"where": [*_SINGLE, "ndim=1"]}),
+    "winners": (
+        ["gpu-standard", "cpu-standard", "gpu-transfer"],
+        {"kind": "winners", "where": "precision=single"},
+    ),
+    "gpu-paper": (
+        ["gpu-pow2"],
+        {"size": "3.4x2.4in", "order": "builtin,cufft", "rename": {"builtin": "Ours"}},
+    ),
     "gpu-pow2": (["gpu-pow2"], {"where": _SINGLE}),
     "gpu-data": (["gpu-data"], {"kind": "working-set"}),
     "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
