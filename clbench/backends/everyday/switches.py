@@ -21,7 +21,7 @@ _PYFFTW_CACHE = "pyfftw.interfaces.cache.enable()", "pyfftw.interfaces.cache.set
 DROP_INS = {
     "builtin": DropIn(
         ("import clbench.fft",),
-        "clbench.fft.scipy_backend",
+        "clbench.fft.scipy_backend.forced",
         "set_global_backend",
         ("clbench.fft.clear_cache()",),
         on_device=True,

@@ -3,6 +3,7 @@
 A grid is a list of positions for each axis. The cost follows the grids, and not the arrays.
 """
 
+import sys
 from itertools import product
 from typing import Any
 
@@ -49,7 +50,10 @@ def _sums(x: Any, j: Any, k: Any, period: int, a: float = 0, b: float = 0) -> An
     else:
         whole = np.zeros((*x.shape[:-1], period), complex)
         whole[..., j] = x
-        x = period * precise_spectrum(whole)[..., k % period]
+        # SciPy is slow to import. But a program that has it may have put it, and so this library,
+        # in the place of NumPy's function.
+        has_scipy = "scipy.fft" in sys.modules
+        x = (period * precise_spectrum(whole) if has_scipy else np.fft.fft(whole))[..., k % period]
     return x * np.exp(-2j * np.pi * a / period * (k + b)) if a else x
 
 
