@@ -17,7 +17,7 @@ from clbench.analysis.workload.verdict import judge, recorded_workload
 from clbench.results.load import results_of
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-MEASURE = "--backend builtin,fftw,scipy,numpy --option fftw.effort=estimate --time-budget 0.2"
+MEASURE = "--backend builtin,fftw,scipy --option fftw.effort=estimate --time-budget 0.2"
 MOST_ERROR = 0.25
 
 

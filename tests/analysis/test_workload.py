@@ -1,6 +1,7 @@
 """The verdict on a workload, from made-up results whose sums can be done in the head."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 from made_up import command, fft, refusal, write
@@ -96,6 +97,15 @@ def test_one_job_rules_a_library_out(verdict_on, status, said):
     assert f'vkfft {said} "frames"' in text and 'mkl was not measured on "frames"' in text
 
 
+def test_devices_that_split_the_jobs_count_as_one(tmp_path):
+    (tmp_path / "work.toml").write_text(STREAM)
+    records = [replace(one, device=f"rank {n}") for n, one in enumerate(both("fftw", 1e-3))]
+    path = write(tmp_path / "run.jsonl", records, models={"rank 0": "CPU", "rank 1": "CPU"})
+    assert "No library ran every job" in command("workload", "work.toml", "--results", path)[1]
+    path.write_text(path.read_text().replace('"options":{}', '"options":{"mpi_split":true}'))
+    assert "Fastest: fftw, 210 ms" in command("workload", "work.toml", "--results", path)[1]
+
+
 def test_a_close_lead_is_called_so(verdict_on):
     assert "may be noise" in verdict_on(STREAM, cpu=both("a", 1e-3) + both("b", 1.01e-3))[1]
 
@@ -136,12 +146,24 @@ def test_a_numpy_program_also_imports_scipy(verdict_on):
         (traced(program="left_out_shapes = 30"), builtin(), "no switch would make it"),
         (traced(program="left_out_calls = 500_000"), builtin(), "no switch would make it"),
         (traced(program="threaded_s = 60"), builtin(), "several threads"),
+        (traced("numpy"), builtin(), "its own numpy was not timed"),
         (traced(job="traced.switchable = false"), builtin(), "reaches none of its calls"),
         (traced(job="traced.workers = 1"), drop_in("scipy", 0.01, 2), "no switch would make it"),
         (traced(), drop_in("builtin", 0.01, status="wrong"), "builtin is wrong on"),
         (traced(), drop_in("builtin", 0, samples=(0.01, 0.02, 0.09) * 2), "may be noise"),
     ],
-    ids=["slow", "builds", "shapes", "calls", "threads", "kept", "workers", "wrong", "noisy"],
+    ids=[
+        "slow",
+        "builds",
+        "shapes",
+        "calls",
+        "threads",
+        "alone",
+        "kept",
+        "workers",
+        "wrong",
+        "noisy",
+    ],
 )
 def test_a_switch_that_could_slow_the_program_is_not_made(verdict_on, workload, candidate, said):
     verdict, text = verdict_on(workload, cpu=[drop_in("scipy", 0.06, 1), candidate])

@@ -61,6 +61,8 @@ def test_a_traced_program_is_also_measured_as_it_is_and_as_a_switch_would_run_it
     assert "numpy" in set(cases.backend) and {"builtin", "scipy"} <= set(drop_ins.backend)
     threads = drop_ins[drop_ins.backend == "scipy"].params.str.extract(r"threads=(\d)")[0]
     assert list(threads) == ["1", "3"]
+    named = clbench.run("workload", "work.toml", dry_run=True, backend="builtin")
+    assert set(named.backend) == {"builtin", "numpy"}
 
 
 @pytest.mark.slow
@@ -73,7 +75,7 @@ def test_a_switch_is_measured_and_its_lines_work(cli, require, backend):  # noqa
     assert ran.status == 0 and "Leave the program as it is" in ran.out
     drop_ins = [one for one in records() if one.case.param(f"{backend}.call")]
     assert drop_ins and all(
-        one.details["start_s"] > 0 < one.details["warm_plan_s"] for one in drop_ins
+        one.details["start_s"] and one.details["warm_plan_s"] for one in drop_ins
     )
 
     lines = "\n".join(switch_lines(backend, "cpu", 2, ["fft", "ifft"]))

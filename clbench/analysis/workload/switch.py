@@ -54,10 +54,9 @@ class Predictor:
         self._by_problem = grouped(cases, Row.problem)
         self._unreached_s = traced_seconds(jobs) - traced_seconds(self._jobs)
         self._libraries = {job.traced.library for job in jobs if job.traced}
-        functions = (job.traced.function for job in self._jobs if job.traced)
-        self._from_numpy = sorted(
-            {f.rpartition(".")[2] for f in functions if f.startswith("numpy")}
-        )
+        # These names become code, and come from a file.
+        names = (job.traced.function.removeprefix("numpy.fft.") for job in self._jobs if job.traced)
+        self._from_numpy = sorted(set(filter(str.isidentifier, names)))
 
     def switches(self) -> Iterator[Switch | Unfit]:
         drop_ins = filter(is_drop_in, self._cases)

@@ -56,7 +56,9 @@ def executions(job: JobSpec, row: Row, period_s: float | None) -> float:
     if not job.rate:
         return job.calls
     samples = row.samples_per_s * (row.total_s if known(row.total_s) else row.time_s)
-    return job.rate * (period_s or 1) / samples
+    return (
+        job.rate * (period_s or 1) / (samples if known(samples) else row.points * (row.batch or 1))
+    )
 
 
 def chosen_rows(

@@ -61,8 +61,9 @@ class Verdict:
 
     @property
     def recommended(self) -> Switch | None:
-        now = self.workload.program
-        return next((one for one in self.switches if now and one.pays(now.seconds)), None)
+        if not (now := self.workload.program) or self.unmeasured_libraries:
+            return None
+        return next((one for one in self.switches if one.pays(now.seconds)), None)
 
 
 def recorded_workload(results: Results) -> WorkloadSpec:

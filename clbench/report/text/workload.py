@@ -196,6 +196,8 @@ class _Wording:
             return "a switch reaches none of its calls. To use another library, rewrite them."
         if not verdict.switches:
             return "no switch was measured. Add scipy, fftw or builtin to --backend."
+        if lacking := listed(verdict.unmeasured_libraries):
+            return f"its own {lacking} was not timed on every job, so no gain is sure."
         best = verdict.switches[0]
         name = self._name(best.entrant)
         if now < WORTHWHILE * best.run_s:
@@ -213,11 +215,6 @@ class _Wording:
             yield (
                 f"The trace left out {counted(program.left_out_shapes, 'shape')}, which took "
                 f"{format_seconds(program.left_out_s)}. Each is charged a plan, and gains nothing."
-            )
-        if self._verdict.switches and (lacking := self._verdict.unmeasured_libraries):
-            yield (
-                f"The program's own {listed(lacking)} was not measured, so the gains may be "
-                "overstated: add it to --backend."
             )
         if program.status:
             yield f"The traced run ended with status {program.status}, and may have been cut short."

@@ -53,26 +53,25 @@ class WorkloadOptions(MpiOptions, BackendOptions):
         if self.working_set and all(job.case.batch for job in self.workload.jobs):
             raise InputError("--working-set would have no effect: every job has a fixed batch")
         whole = replace(self.job_of([]), workload=self.workload)
-        if self.backend or not self.workload.program:
+        if not (self.workload.program and (names := self._beside_any_device())):
             return whole
-        # A traced program's own libraries and their replacements run beside any device.
-        names = self._for_switches()
         options = tuple(one for one in self.option if one[0].partition(".")[0] in names)
-        more = replace(self, backend=names, option=options).job_of([]) if names else whole
+        more = replace(self, backend=names, option=options).job_of([])
         return replace(
             whole,
             cases=lambda info: [*whole.cases(info), *more.cases(info)],
-            host_backends=more.host_backends,
-            also_on_cuda=more.also_on_cuda,
+            host_backends=whole.host_backends | more.host_backends,
+            also_on_cuda=whole.also_on_cuda | more.also_on_cuda,
             versions={**whole.versions, **more.versions},
         )
 
-    def _for_switches(self) -> tuple[str, ...]:
+    def _beside_any_device(self) -> tuple[str, ...]:
+        """A switch is judged against the program's own library, so that one always runs."""
         from clbench.backends import registry
 
         traced = [job.traced for job in self.workload.jobs if job.traced]
-        wanted = {calls.library for calls in traced} - {"clbench"}
-        if any(calls.switchable for calls in traced):
+        wanted = {calls.library for calls in traced if calls.switchable or not self.backend}
+        if not self.backend and any(calls.switchable for calls in traced):
             wanted |= {name for name, drop_in in DROP_INS.items() if not drop_in.on_device}
         return tuple(n for n in registry.names() if n in wanted and not registry.get(n).missing())
 
