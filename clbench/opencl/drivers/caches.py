@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+import warnings
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -84,7 +85,8 @@ def _disable_pyopencl_caches() -> None:
 
 def _guard_invoker_cache() -> None:
     try:
-        invoker: Any = import_module("pyopencl.invoker")  # this opens the database
+        with warnings.catch_warnings(action="ignore"):  # pytools warns of pyopencl 2024's defaults
+            invoker: Any = import_module("pyopencl.invoker")  # this opens the database
     except Exception as error:  # noqa: BLE001 - SQLite's errors, and the file system's
         _give_up_invoker_cache(error)
     else:

@@ -49,6 +49,7 @@ def _series(values: Sequence[object], kind: str) -> "pd.Series[Any]":
         numbers: pd.Series[Any] = pd.Series(np.array(values, dtype=float), dtype=kind)
         return numbers
     try:
+        "".join(map(str, set(values))).encode()  # pandas checks this only with Arrow's strings
         return pd.Series(values, dtype=str)
     except UnicodeEncodeError:
         return pd.Series([encodable(str(text)) for text in values], dtype=str)

@@ -87,6 +87,7 @@ def width(page):
     return page.evaluate("document.documentElement.scrollWidth")
 
 
+@pytest.mark.slow
 def test_the_charts_and_the_table_filter_together(opened):
     page = opened(TWO)
     assert page.inner_text(".answer").startswith("Use builtin on GPU")
