@@ -17,7 +17,8 @@ clbench() {
     case "$*" in
         *--results*) ;;
         trace*) set -- "$1" "$2" "$3" "$4" 1 ;;
-        workload*) set -- "$@" --time-budget 0.001 --plan-time-limit 0.1 --no-peaks ;;
+        workload*fftw*) set -- "$@" --time-budget 0.001 --plan-time-limit 0.1 --no-peaks ;;
+        workload*) set -- "$@" --time-budget 0.001 --no-peaks ;;
         *--batch*) set -- "$@" --time-budget 0.001 ;;
         *--backend\ builtin,scipy*) set -- "$@" --working-set 64KiB --time-budget 0.001 ;;
         fft*|advise*) set -- "$@" --working-set 64KiB --time-budget 0.001 --plan-time-limit 0.1 ;;
