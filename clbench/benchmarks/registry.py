@@ -24,6 +24,7 @@ from clbench.results.record import Record
 
 _MODULES = {
     **dict.fromkeys(("fft", "convolve", "spectrum"), "clbench.benchmarks.fft.benchmark"),
+    "check": "clbench.benchmarks.fft.check",
     "ops": "clbench.benchmarks.ops.benchmark",
     "transfer": "clbench.benchmarks.transfer",
     "peak": "clbench.benchmarks.peak",
@@ -66,7 +67,7 @@ class CaseWorkload(Workload):
 
 
 class Benchmark(Protocol):
-    """A module of this package."""
+    """A module of this package. One that times nothing has `run` in place of `workload`."""
 
     def footprint(self, case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
         """Raises `UnsupportedError` for a case that is known not to run."""
@@ -151,8 +152,12 @@ class Bench:
         try:
             if sizing.unsupported:
                 raise UnsupportedError(sizing.unsupported)
-            workload = benchmark(case.benchmark).workload(case, sizing.batch, session)
-            return measure(workload, case, sizing.batch, session)
+            module = benchmark(case.benchmark)
+            if run := getattr(module, "run", None):
+                return cast("Record", run(case, sizing.batch, session))
+            return measure(
+                module.workload(case, sizing.batch, session), case, sizing.batch, session
+            )
         except UnsupportedError as reason:
             return Record(case, "unsupported", message=str(reason))
 

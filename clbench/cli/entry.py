@@ -30,6 +30,7 @@ COMMANDS = {
     "transfer": "benchmark copies between host and device",
     "peak": "measure a device's copy bandwidth, arithmetic rate and launch latency",
     "kernel": "benchmark your own OpenCL kernel",
+    "check": "verify FFT libraries, untimed; with no sizes, on a spread of every kind",
     "show": "print result files as a table",
     "export": "write result files as CSV, Parquet, Markdown, JSON or LaTeX",
     "plot": "draw result files",
@@ -40,7 +41,7 @@ COMMANDS = {
     "workload": "measure a workload, and say which library and device should take it",
     "tune": "search for faster plans of the built-in FFT or convolution",
 }
-_BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel")
+_BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel", "check")
 _MODULES = dict.fromkeys(_BENCHMARKS, "run") | {n: f"program.{n}" for n in ("trace", "workload")}
 
 EXIT_FAILED = 1

@@ -6,11 +6,13 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import clbench
 from clbench.api.commands.run import BENCHMARKS, draw, on_ranks, prepare
+from clbench.api.options.check import CheckOptions
 from clbench.api.options.shared import RunOptions
 from clbench.base.signals import exit_status, interruptible
 from clbench.base.terminal import STANDARD_STREAM, command_line, print_bytes, printable, say
@@ -32,7 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = read_flags(BENCHMARKS[args.command], args)
-    return on_ranks(options, lambda pool: run_sweep(options, args.argv, _print_table, pool)) or 0
+    closing = partial(_print_check, options) if isinstance(options, CheckOptions) else _print_table
+    return on_ranks(options, lambda pool: run_sweep(options, args.argv, closing, pool)) or 0
 
 
 def run_sweep(
@@ -90,6 +93,21 @@ def _print_table(path: Path) -> None:
     frame = clbench.load(path)
     if not frame.empty:
         clbench.show(frame)
+
+
+def _print_check(options: CheckOptions, path: Path) -> None:
+    from clbench.results import file
+
+    _print_table(path)
+    found = file.read(path)
+    commands = [
+        options.repeat(record, index)
+        for record in found.records
+        if record.status in FAILURES
+        and (index := found.run.devices[record.device].get("index")) is not None
+    ]
+    if commands:
+        print("\nTo repeat a fault:", *map(printable, dict.fromkeys(commands)), sep="\n  ")
 
 
 def _print_cases(sweep: Sweep) -> None:

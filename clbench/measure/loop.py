@@ -3,7 +3,9 @@
 import contextlib
 import math
 import statistics
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from clbench.base.units import format_bytes
 from clbench.measure.driver_cache import CacheWatch
@@ -14,18 +16,25 @@ from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.results.case import Case
 from clbench.results.record import Record
 
+W = TypeVar("W", bound=Workload)
+
 
 def measure(workload: Workload, case: Case, batch: int, session: Session) -> Record:
     """An `ok` or a `wrong` record. The workload is released, whatever happens."""
+    with releasing(workload):
+        return _Measurement(workload, case, batch, session).run()
+
+
+@contextlib.contextmanager
+def releasing(workload: W) -> Iterator[W]:
     try:
-        record = _Measurement(workload, case, batch, session).run()
+        yield workload
     except BaseException:
         # A spoiled context fails again here, and the first error is the one that tells why.
         with contextlib.suppress(Exception):
             workload.release()
         raise
     workload.release()
-    return record
 
 
 class _Measurement:

@@ -18,6 +18,7 @@ from clbench.report.plots.drawing.summary import as_picture
 from clbench.report.plots.kinds import DESCRIBE
 from clbench.report.selection import names_of
 from clbench.report.summary import summarize
+from clbench.results.frame.checked import is_check
 from clbench.results.frame.where import Where
 from clbench.results.load import Results, Source, results_of
 
@@ -99,6 +100,8 @@ def _usual_kind(results: Results, request: Request) -> str:
         return "speedup"
     if request.metric == "energy":
         return "energy"
+    if all(map(is_check, results.cases)):
+        return "accuracy"
     if working_sets and all(isinstance(one, list) for one in working_sets):
         return "working-set"
     transfers = all(row.benchmark == "transfer" for row in results.cases)

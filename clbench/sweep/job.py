@@ -27,6 +27,7 @@ class Job:
     also_on_cuda: frozenset[str] = frozenset()  # those of them that stay on a chosen NVIDIA card
     device_backends: frozenset[str] = frozenset()  # the other named backends
     builds_kernels: bool = True  # whether its cases need a device's OpenCL compiler
+    workers: int = 1  # that share a CPU. More than one is only for cases that time nothing
     # By backend: the versions of its libraries, and the user's file or package that it runs.
     versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     code: Mapping[str, Path] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 from clbench.benchmarks.peak import measure_peaks
 from clbench.benchmarks.registry import Bench
 from clbench.measure.settings import Settings
+from clbench.results.frame.row import grouped
 from clbench.results.record import FAILURES, Peaks, Record, Status
 from clbench.sweep.devices import DeviceRequest, RunDevice, local_devices
 from clbench.sweep.locks import DeviceLock
@@ -33,6 +35,7 @@ class WorkerConfig:
     settings: Settings
     timeout: float
     verbose: bool = False
+    workers: int = 1
 
 
 def failure(device: RunDevice, task: Task, status: Status, message: str) -> Record | Peaks:
@@ -59,11 +62,17 @@ def stamped(record: Record, device: RunDevice, task: Task) -> Record:
 
 
 class Supervisor:
-    def __init__(self, device: RunDevice, config: WorkerConfig, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        device: RunDevice,
+        config: WorkerConfig,
+        say: Callable[[str], None],
+        lock: DeviceLock | None = None,
+    ) -> None:
         self.device = device
         self._config = config
         self._say = say
-        self._lock = DeviceLock(device.hardware)
+        self._lock = lock or DeviceLock(device.hardware)
         self._warned = False
         self._worker: Worker | None = None
         self._last: Task | None = None
@@ -174,7 +183,7 @@ class WorkerPool(Protocol):
 
 
 class LocalPool:
-    """One case at a time, and one device after another."""
+    """One device after another, and one case at a time unless the job has several workers."""
 
     def find_devices(self, request: DeviceRequest) -> Sequence[RunDevice]:
         self._devices = {device.label: device for device in local_devices(request)}
@@ -183,6 +192,41 @@ class LocalPool:
 
     def work(self, queues: Queues, config: WorkerConfig, say: Callable[[str], None]) -> Entries:
         for label, tasks in queues.items():
+            if config.workers > 1 and self._devices[label].hardware == "cpu":
+                yield from _side_by_side(self._devices[label], tasks, config, say)
+                continue
             new = Supervisor(self._devices[label], config, say)
             with contextlib.closing(self._supervisors.setdefault(label, new)) as supervisor:
                 yield from map(supervisor.run, tasks)
+
+
+def _side_by_side(
+    device: RunDevice, tasks: Iterator[Task], config: WorkerConfig, say: Callable[[str], None]
+) -> Entries:
+    """A worker takes all the cases of a shape, which share references and compiled kernels."""
+    lock = DeviceLock(device.hardware)
+    lock.acquire()
+    supervisors = [Supervisor(device, config, say, lock) for _ in range(config.workers)]
+    idle = list(supervisors)
+
+    def run(alike: list[Task]) -> list[Record | Peaks]:
+        supervisor = idle.pop()
+        try:
+            return list(map(supervisor.run, alike))
+        finally:
+            idle.append(supervisor)
+
+    threads = ThreadPoolExecutor(config.workers)
+    try:
+        shapes = grouped(tasks, lambda task: task.case and task.case.shape).values()
+        # The last shapes are the slowest, and would leave the other workers idle at the end.
+        for done in as_completed([threads.submit(run, alike) for alike in reversed(shapes)]):
+            yield from done.result()
+    except BaseException:
+        for supervisor in supervisors:
+            supervisor.kill()
+        raise
+    finally:
+        threads.shutdown(cancel_futures=True)
+        for supervisor in supervisors:
+            supervisor.close()

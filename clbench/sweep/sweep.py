@@ -143,7 +143,7 @@ class Sweep:
     def records(self, say: Callable[[str], None]) -> Generator[Record, None, None]:
         """Measure what is missing. Each record is on disk before it is given."""
         timeout = self._options.timeout + self.settings.sustain
-        config = WorkerConfig(self.settings, timeout, self._options.verbose)
+        config = WorkerConfig(self.settings, timeout, self._options.verbose, self._job.workers)
         for number in range(self._options.rounds):
             rng = random.Random(f"{self._run.seed} {self._run.date} {number}")
             labels = [label for label in self.agenda if number < self._rounds(label)]

@@ -25,7 +25,8 @@ def test_fft_with_no_options_but_a_size(cli, device):
     assert ran.status == 0 and str(path) in ran.err
     assert max(map(len, ran.out.splitlines())) <= 100 and "\x1b" not in ran.err
     frame = clbench.load(path)
-    offered = clbench.devices()[device.info.index]["backends"]
+    listed = clbench.devices()[device.info.index]["backends"]
+    offered = [name for name in listed if name not in ("numpy", "torch", "cupy")]
     assert list(frame["backend"]) == offered and set(frame["status"]) == {"ok"}
     assert all(name in ran.out for name in offered)
     (peaks,) = file.read(path).peaks

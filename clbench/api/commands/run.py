@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import clbench
+from clbench.api.options.check import CheckOptions
 from clbench.api.options.fft import FftOptions
 from clbench.api.options.kernel import KernelOptions
 from clbench.api.options.pipelines import ConvolveOptions, SpectrumOptions
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CONTESTS = FftOptions, ConvolveOptions, SpectrumOptions
+_CONTESTS = FftOptions, ConvolveOptions, SpectrumOptions, CheckOptions
 _OF_FILES = KernelOptions, WorkloadOptions
 BENCHMARKS: dict[str, type[MpiOptions]] = {
     kind.command: kind
@@ -103,7 +104,10 @@ def prepare(options: RunOptions, pool: Coordinator | None = None) -> Sweep:
 
 
 def draw(sweep: Sweep, file: Path | None) -> None:
-    if file and sweep.counts["ok"] and not (frame := clbench.load(sweep.path)).empty:
+    """A check's faults are worth a picture even if no case was right."""
+    if not file or (frame := clbench.load(sweep.path)).empty:
+        return
+    if sweep.counts["ok"] or (frame.benchmark == "check").all():
         clbench.plot(frame, output=file)
         say(f"Plot: {file}")
 

@@ -26,7 +26,7 @@ def _searches(options: Any, case: Case) -> bool:
     """Where no backend is named, the limit is also for those that another machine has."""
     if case.backend == "fftw":
         return case.param("fftw.effort") != "estimate"
-    has_callbacks = case.backend == "cufft" and case.benchmark != "fft"
+    has_callbacks = case.backend == "cufft" and case.operation != "fft"
     tunes = bool(case.param("vkfft.tune"))
     return has_callbacks or tunes or registry.is_plugin(case.backend) or not options.backend
 
@@ -79,9 +79,11 @@ _USES: dict[str, tuple[Callable[[Any, Case], object], str]] = {
 }
 
 
+def bears_on(name: str, options: Options, case: Case) -> bool:
+    return name not in _USES or bool(_USES[name][0](options, case))
+
+
 def check_effects(options: Options, cases: Sequence[Case]) -> None:
     for name in options.given:
-        if name in _USES:
-            bears_on, purpose = _USES[name]
-            if not any(bears_on(options, case) for case in cases):
-                raise InputError(f"{flag_of(name)} would have no effect: it {purpose}")
+        if name in _USES and not any(bears_on(name, options, case) for case in cases):
+            raise InputError(f"{flag_of(name)} would have no effect: it {_USES[name][1]}")

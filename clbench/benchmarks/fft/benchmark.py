@@ -119,9 +119,9 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(given, held + (0 if info.kind == "cpu" else tiles), largest, host)
 
 
-def workload(case: Case, batch: int, session: Session) -> FftWorkload:
+def workload(case: Case, batch: int, session: Session, work: Work | None = None) -> FftWorkload:
     backend = backends.for_case(case, session.info, session.settings.plugins)
-    work = work_of(case, batch, session.settings)
+    work = work or work_of(case, batch, session.settings)
     if thread_limits():  # or a reference or a table would start SciPy's threads under them
         backends.get("scipy").load()
     backend.load()

@@ -88,9 +88,16 @@ def row_bytes(problem: Problem) -> int:
 
 
 def make_data(problem: Problem, seed: int) -> Data:
-    rows, factors = rows_and_factors(problem)
-    given = random_input(problem, rows, seed)
-    values, residues = reference.reference(problem, given, seed)
+    given = random_input(problem, rows_and_factors(problem)[0], seed)
+    return tiled(problem, given, *reference.reference(problem, given, seed))
+
+
+def tiled(
+    problem: Problem, given: NDArray[Any], values: NDArray[Any], residues: NDArray[Any]
+) -> Data:
+    """From a row for each distinct transform, or from one row of which all are multiples."""
+    rows = len(given)
+    factors = (1.0,) * rows if rows > 1 else distinct_factors(_period(problem))
     in_energies, out_energies = energies(given), energies(values)
     filled = 1.0
     if _is_packed(problem) and problem.transform == "c2r":
@@ -116,11 +123,11 @@ def random_input(problem: Problem, rows: int, seed: int) -> NDArray[Any]:
     flat -= 0.5
     flat *= 1.9
     if problem.transform == "c2r":
-        _make_hermitian(data, problem)
+        make_hermitian(data, problem)
     return data
 
 
-def _make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
+def make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
     """Libraries disagree on a half spectrum that no real signal has, so make it exactly one."""
     *others, halved = problem.axes
     length = problem.shape[halved]

@@ -12,7 +12,7 @@ import numpy as np
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.fft.data import DataCache
+from clbench.benchmarks.fft.data import Data, DataCache
 from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
@@ -74,15 +74,12 @@ class FftWorkload(Workload):
         self._case = case
         self._session = session
         self._space = _space(backend, case.layout, session)
-        make, cache = partial(work.data, session.settings.seed), session.keep(DataCache, DataCache)
-        with own_scipy():
-            self._data = cache.made(work.data_key, 3 * work.row_bytes, make)
         self._plans = ExitStack()
         self._plan = Planned(lambda: None)
         self._src: Any = None
         self._dst: Any = None
         self._returned: Any = None  # by the last execution
-        self._input_checked = False
+        self.feed(work)
         self._downloaded: HostCopy | None = None
         self.timer = self._space.timer
         self.flops = work.flops
@@ -92,6 +89,16 @@ class FftWorkload(Workload):
         self.bytes = sum(operand.nbytes for operand in work.moved)
         self.resident_bytes = work.operands[0].nbytes if problem.in_place else int(self.bytes)
         self.phases.update(upload=None, download=None)
+
+    def feed(self, work: Work) -> Data:
+        """Take the data of this work, which has the case's problem. `restore` puts it in place."""
+        make = partial(work.data, self._session.settings.seed)
+        cache = self._session.keep(DataCache, DataCache)
+        with own_scipy():
+            data = cache.made(work.data_key, 3 * work.row_bytes, make)
+        self._data = data.scaled(1 / self._problem.points) if self._plan.scaled else data
+        self._input_checked = False
+        return data
 
     def allocate(self) -> None:
         self._src, self._dst = self._arrays(self._work)
@@ -120,7 +127,7 @@ class FftWorkload(Workload):
         if self._plan.output and self._is_streamed and isinstance(self._space, DeviceSpace):
             raise UnsupportedError("a call that allocates its output is not streamed")
         if self._plan.scaled:
-            self._data = self._data.scaled(1 / self._problem.points)
+            self.feed(self._work)
         self.details.update(self._plan.details)
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:

@@ -102,7 +102,7 @@ class _Section:
         self._letters: dict[str, str] = {}
 
     def lines(self) -> list[str]:
-        remarks = [*wrap(*self._notes(), indent=GAP), *_messages(self._cases)]
+        remarks = [*wrap(*self._notes(), indent=GAP), *message_lines(self._cases)]
         return self._tables(self._cases)[1:] + (["", *remarks] if remarks else [])
 
     def _tables(self, cases: Sequence[Row]) -> list[str]:
@@ -214,7 +214,7 @@ def _stub(cases: Sequence[Row], differing: dict[str, traits.Trait]) -> _Columns:
     return columns
 
 
-def _messages(cases: Sequence[Row]) -> Iterator[str]:
+def message_lines(cases: Sequence[Row]) -> Iterator[str]:
     """Why cases have no figures, failures first."""
     name = traits.namer(cases)
     bad = sorted((r for r in cases if r.status != "ok"), key=lambda r: r.status == "unsupported")

@@ -13,9 +13,11 @@ from clbench.report.names import GREY, LAST, Names, Series, shade, subject
 from clbench.report.plots import Request
 from clbench.report.plots.axes import size_axis
 from clbench.report.plots.chart import Chart, Curve, Panel, Point, Scale
+from clbench.report.plots.kinds.check import errors_and_bound
 from clbench.report.plots.panels import dealt, panel_of
 from clbench.report.text.breakdown import parts
 from clbench.report.text.words import listed
+from clbench.results.frame.checked import is_check
 from clbench.results.frame.row import BATCHED, Row, grouped, known
 
 # Phases and kernels are grey, since every colour already means a library.
@@ -124,6 +126,8 @@ def accuracy(cases: Sequence[Row], names: Names, request: Request) -> Chart:
             points, size_axis(own, request.labels), Scale("relative L2 error", log=True)
         )
 
+    if all(map(is_check, cases)):
+        return errors_and_bound(cases, names)
     verified = {names.origin(row) for row in cases if known(row.error)}
     failed = (row for row in cases if row.status != "ok" and not known(row.error))
     shown = [row for row in cases if known(row.error)]
