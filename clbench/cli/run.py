@@ -150,7 +150,9 @@ def _verdict(sweep: Sweep, allow_failures: bool) -> int:
     if failed:
         kinds = ", ".join(f"{count:,} {status}" for status, count in failed.items())
         say(f"clbench: {sum(failed.values()):,} of {sweep.total:,} measurements failed ({kinds})")
+        if not allow_failures:
+            return 1
     if not sweep.counts["ok"]:
         say("clbench: nothing was measured: the table says why")
         return 1
-    return 1 if failed and not allow_failures else 0
+    return 0

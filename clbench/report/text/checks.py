@@ -53,7 +53,7 @@ def _cells(row: Row | None) -> list[str]:
         return ["-", "-"]
     l2, worst, bound = checked(row)
     if not known(l2 / bound):
-        return [f"! {row.status}", ""]
+        return ["! " * (row.status in FAILURES) + row.status, ""]
     return ["! " * (error > bound) + f"{error:.1e}" for error in (l2, worst)]
 
 

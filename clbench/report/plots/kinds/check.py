@@ -32,7 +32,7 @@ def errors_and_bound(cases: Sequence[Row], names: Names) -> Chart:
 
 
 def _panel(cases: Sequence[Row], names: Names, error: str) -> Panel:
-    axis, place = power_axis(cases, _points, "points of one transform", _power)
+    axis, place = power_axis(cases, _points, "size (points)", _power)
     points, bounds = [], {}
     for row in sorted(cases, key=place):
         found, series = checked(row), names.of(names.entrant(row))
