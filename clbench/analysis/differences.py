@@ -46,19 +46,20 @@ def differences(matches: Sequence[Match], infos: Mapping[str, RunInfo]) -> list[
     found = (
         f"{text} (in {other.run})" if several and baseline.run != other.run else text
         for baseline, other in pairs.values()
-        for text in _between(baseline, other, infos)
+        for text in between(baseline, other, infos)
     )
     return list(dict.fromkeys(found))
 
 
-def _between(baseline: Row, other: Row, infos: Mapping[str, RunInfo]) -> Iterator[str]:
-    old, new = _facts(baseline, infos), _facts(other, infos)
+def between(baseline: Row, other: Row, infos: Mapping[str, RunInfo]) -> Iterator[str]:
+    old, new = setup_of(baseline, infos), setup_of(other, infos)
     for name in old:
         if name in new and old[name] != new[name]:
             yield f"{name}: {old[name]} -> {new[name]}"
 
 
-def _facts(row: Row, infos: Mapping[str, RunInfo]) -> dict[str, object]:
+def setup_of(row: Row, infos: Mapping[str, RunInfo]) -> dict[str, object]:
+    """The machine, the versions and the method that a row was measured with, by title."""
     info = infos.get(row.run, {})
     device = device_info(row, infos)
     options = info.get("options", {})

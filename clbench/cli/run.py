@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import clbench
 from clbench.api.commands.run import BENCHMARKS, draw, on_ranks, prepare
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = read_flags(BENCHMARKS[args.command], args)
-    closing = partial(_print_check, options) if isinstance(options, CheckOptions) else _print_table
+    closing = partial(_print_check, options) if isinstance(options, CheckOptions) else print_table
     return on_ranks(options, lambda pool: run_sweep(options, args.argv, closing, pool)) or 0
 
 
@@ -43,6 +43,7 @@ def run_sweep(
     argv: Sequence[str],
     closing: Callable[[Path], None],
     pool: Coordinator | None = None,
+    prepare: Callable[[Any, Coordinator | None], Sweep] = prepare,
 ) -> int:
     """Measure, print what `closing` makes of the result file, and give the exit status."""
     if str(options.output) == STANDARD_STREAM:  # the file is still kept, so that it can be resumed
@@ -89,7 +90,7 @@ def _print_file(path: Path) -> None:
     print_bytes(path.read_bytes())
 
 
-def _print_table(path: Path) -> None:
+def print_table(path: Path) -> None:
     frame = clbench.load(path)
     if not frame.empty:
         clbench.show(frame)
@@ -98,7 +99,7 @@ def _print_table(path: Path) -> None:
 def _print_check(options: CheckOptions, path: Path) -> None:
     from clbench.results import file
 
-    _print_table(path)
+    print_table(path)
     found = file.read(path)
     commands = [
         options.repeat(record, index)

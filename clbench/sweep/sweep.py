@@ -40,12 +40,12 @@ class Sweep:
         self.devices = {d.label: d for d in devices if d.label in self._whole}
         self.agenda = self._share({})
         self.counts: Counter[str] = Counter()  # of statuses, those of a resumed file included
-        self._run = new_run(job, options, list(self.devices.values()))
+        self.run = new_run(job, options, list(self.devices.values()))
         self._done: dict[tuple[str, Case], int] = {}  # bit n is set once round n is in the file
         self._batches: dict[tuple[str, Case], int] = {}
         self._have_peaks: set[str] = set()
         backends = {case.backend for cases in self._whole.values() for case in cases}
-        self._conditions = {backend: conditions_of(backend, job) for backend in backends}
+        self.conditions = {backend: conditions_of(backend, job) for backend in backends}
 
     @property
     def total(self) -> int:
@@ -64,7 +64,7 @@ class Sweep:
                 self._recall(self.path)
                 self._output.mend()
             else:
-                self._output.start(self._run)
+                self._output.start(self.run)
             yield
 
     def preview(self) -> Iterator[dict[str, Any]]:
@@ -96,7 +96,7 @@ class Sweep:
         unlike: dict[tuple[str, Case], str] = {}
         for entry in file.entries(path):
             if isinstance(entry, Run):
-                resuming.check_resumable(entry, self._run, str(path))
+                resuming.check_resumable(entry, self.run, str(path))
             elif isinstance(entry, Peaks):
                 self._have_peaks.add(entry.device)
             else:
@@ -120,7 +120,7 @@ class Sweep:
     def _difference(self, old: Record, name: str) -> str:
         """Why this record's case can get no more rounds. Other code is refused for all cases."""
         backend = old.case.backend
-        now = self._conditions.get(backend, {})
+        now = self.conditions.get(backend, {})
         changed = [key for key in now if old.conditions.get(key, now[key]) != now[key]]
         if changed and changed[0] != TUNED:
             raise resuming.refusal(name, f"for {backend}, the {changed[0]} has changed")
@@ -131,7 +131,7 @@ class Sweep:
     def _with_conditions(self, record: Record) -> Record:
         """Each round's workers load a user's code anew, so it may change under a run."""
         backend = record.case.backend
-        conditions = self._conditions[backend]
+        conditions = self.conditions[backend]
         may_merge = backend in self._job.code and (record.device, record.case) in self._done
         if may_merge and conditions_of(backend, self._job) != conditions:
             raise ClbenchError(
@@ -145,7 +145,7 @@ class Sweep:
         timeout = self._options.timeout + self.settings.sustain
         config = WorkerConfig(self.settings, timeout, self._options.verbose, self._job.workers)
         for number in range(self._options.rounds):
-            rng = random.Random(f"{self._run.seed} {self._run.date} {number}")
+            rng = random.Random(f"{self.run.seed} {self.run.date} {number}")
             labels = [label for label in self.agenda if number < self._rounds(label)]
             if self._options.rounds > 1:
                 rng.shuffle(labels)

@@ -133,13 +133,17 @@ class Row(NamedTuple):
         return amount / (self.batch or 1)
 
 
+def is_variant(param: str) -> bool:
+    return param in _VARIANT_PARAMS or "." in param
+
+
 @lru_cache(maxsize=1024)
 def _split(params: str) -> tuple[str, tuple[str, ...]]:
     """The parameters of the problem, and those of the variant without their prefixes."""
     problem, variant = [], []
     for word in params.split():
         name, equals, _ = word.partition("=")
-        if name in _VARIANT_PARAMS or ("." in name and equals):
+        if name in _VARIANT_PARAMS or (equals and is_variant(name)):
             variant.append(name if name == "convert" else word[name.rfind(".") + 1 :])
         elif name != "end_to_end":  # it adds `total_s`, and changes nothing that is computed
             problem.append(word)

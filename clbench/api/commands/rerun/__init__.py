@@ -1,0 +1,1 @@
+"""`clbench rerun`: the sweep of a result file, on this machine."""
