@@ -21,6 +21,8 @@ from .opencl.program import Program as Program
 from .report.compare import Comparison as Comparison
 from .report.compare import compare as compare
 from .report.export import export as export
+from .report.history.history import History as History
+from .report.history.history import history as history
 from .report.plot import plot as plot
 from .report.report import write_report as write_report
 from .report.show import show as show

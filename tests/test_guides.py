@@ -50,6 +50,11 @@ def blocks(guide, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+def job_script(number):
+    workflow = blocks("gate-a-change-in-ci", "yaml")[number]
+    return textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", workflow)[1])
+
+
 @pytest.fixture
 def shell(tmp_path, require):
     require(shutil.which("sh") and shutil.which("git"), "a POSIX shell with git")
@@ -98,8 +103,7 @@ def test_the_job_stops_a_change_that_slows_a_backend(shell, tmp_path):
         (tmp_path / "mylib.py").write_text(BACKEND.replace("0.005", pause))
         shell("git add mylib.py; git -c user.name=a -c user.email=a@example.org commit -qm change")
     base, head = shell("git rev-parse HEAD~ HEAD").stdout.split()
-    (workflow,) = blocks("gate-a-change-in-ci", "yaml")
-    script = textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", workflow)[1])
+    script = job_script(0)
     sweep = "--sizes 8 13 --batch 1 --backend mylib.py --device cpu --rounds 4 --no-peaks"
 
     assert shell(script, SWEEP=sweep, BASE=base, GITHUB_SHA=head).returncode == 1
@@ -109,6 +113,28 @@ def test_the_job_stops_a_change_that_slows_a_backend(shell, tmp_path):
     assert "the geometric mean of mylib" in comment.partition("<details>")[0]
     undone = (tmp_path / "after.jsonl", tmp_path / "before.jsonl", "--fail-if-slower", "10%")
     assert command("compare", *undone)[0] == 0
+
+
+@pytest.mark.slow
+def test_the_nightly_job_names_the_commit_that_slows_a_backend(shell, tmp_path):
+    def night(number, pause):
+        (tmp_path / "mylib.py").write_text(BACKEND.replace("0.005", pause))
+        shell("git add mylib.py; git -c user.name=a -c user.email=a@example.org commit -qm change")
+        sweep = "--sizes 8 13 --batch 1 --backend mylib.py --device cpu --no-peaks"
+        where = {"NIGHTS": ".", "GITHUB_STEP_SUMMARY": "summary.md"}
+        return shell(job_script(1), SWEEP=sweep, GITHUB_RUN_NUMBER=str(number), **where)
+
+    shell("git init -q")
+    assert "the gate needs 4 runs" in night(3, "0.005").stderr
+    for number in (1, 2):  # earlier nights, with the same figures
+        copy = re.sub(r'"date":"\d+', f'"date":"200{number}', (tmp_path / "3.jsonl").read_text())
+        (tmp_path / f"{number}.jsonl").write_text(copy)
+
+    assert night(4, "0.1").returncode == 1
+
+    tripped = (tmp_path / "summary.md").read_text("utf-8").partition("gate tripped")[2]
+    assert f"since commit {shell('git rev-parse HEAD').stdout[:7]}" in tripped
+    assert (tmp_path / "history.html").exists()
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -19,6 +19,7 @@ class Metric(NamedTuple):
     gain: str = "speed-up"  # the ratio of two
     better: str = "is faster"  # completes "above 1"
     worse: str = "longer"  # completes "takes 10%"
+    less: str = "less time"  # and so does this
 
 
 METRICS = {
@@ -36,6 +37,7 @@ METRICS = {
         gain="energy saving",
         better="uses less, and counts as faster",
         worse="more energy",
+        less="less energy",
     ),
 }
 

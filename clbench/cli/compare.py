@@ -3,9 +3,7 @@
 import argparse
 
 import clbench
-from clbench.base.terminal import STANDARD_STREAM
-from clbench.cli.entry import EXIT_FAILED
-from clbench.cli.reading import add_comparison, add_format, add_output, add_sources, call
+from clbench.cli.reading import add_comparison, add_format, add_output, add_sources, judge
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +20,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    comparison = call(clbench.compare, args)
-    if args.output != STANDARD_STREAM:
-        print(comparison)
-    return 0 if comparison.passed else EXIT_FAILED
+    return judge(clbench.compare, args)

@@ -36,6 +36,8 @@ COMMANDS = {
     "plot": "draw result files",
     "report": "write result files as an HTML report, or a one-page summary",
     "compare": "tell a real change from noise",
+    "history": "find the first commit of each lasting change in many runs",
+    "rerun": "repeat the sweep of a result file",
     "advise": "find the fastest way to transform one shape",
     "trace": "run a Python program, and write its FFT calls as a workload",
     "workload": "measure a workload, and say which library and device should take it",

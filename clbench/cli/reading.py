@@ -2,12 +2,13 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from clbench.api.options.option import checked
 from clbench.api.options.values import choice
 from clbench.base.errors import InputError
 from clbench.base.terminal import STANDARD_STREAM, say
+from clbench.cli.entry import EXIT_FAILED
 
 _Result = TypeVar("_Result")
 
@@ -57,6 +58,10 @@ def add_format(parser: argparse.ArgumentParser, *formats: str, default: str = ""
 def add_comparison(parser: argparse.ArgumentParser) -> None:
     add_choice(parser, "--by", ("run", "backend", "layout", "device"), "what to compare")
     parser.add_argument("--baseline", metavar="NAME", help="the one to compare the others with")
+    add_metric(parser)
+
+
+def add_metric(parser: argparse.ArgumentParser) -> None:
     text = "total includes upload and download, from --end-to-end; energy is from --sustain"
     add_choice(parser, "--metric", ("time", "total", "energy"), f"{text}; default: time")
 
@@ -66,6 +71,14 @@ def call(function: Callable[..., _Result], args: argparse.Namespace) -> _Result:
     options = {name: value for name, value in vars(args).items() if value is not None}
     del options["command"], options["argv"]
     return function(*options.pop("files"), **options)
+
+
+def judge(function: Callable[..., Any], args: argparse.Namespace) -> int:
+    """Print a verdict that has a gate."""
+    verdict = call(function, args)
+    if args.output != STANDARD_STREAM:
+        print(verdict)
+    return 0 if verdict.passed else EXIT_FAILED
 
 
 def write(function: Callable[..., object], args: argparse.Namespace) -> int:

@@ -125,6 +125,7 @@ def test_another_backend_gets_the_same_problems(planned):
         ("advise", 13, "--backend", "scipy"),
         ("ops", "--operation", "scale"),
         ("kernel", "--sizes", 64),
+        ("check", "--backend", "scipy"),
         ("workload", "work.toml", "--backend", "scipy"),
     ],
     ids=lambda words: words[0],

@@ -124,7 +124,7 @@ function showTip(point, scale, event) {
     .filter((one) => text(one, row)).map((one) => `${one.title}: ${text(one, row)}`);
   const tip = find("#tip");
   tip.replaceChildren(
-    element("b", "", `${text(data.series, row)} at ${text(column.shape, row)}`),
+    element("b", "", [text(data.series, row), text(column.shape, row)].filter(Boolean).join(" at ")),
     ...lines.filter(Boolean).map((line) => element("div", "", line)),
     ...facts.map((line) => element("div", "quiet", line)));
   tip.hidden = false;
@@ -154,6 +154,12 @@ function drawPanel(box, panel, scale, curves, together, zoom, onZoom) {
     hovermode: "closest", dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
     xaxis: { ...shared(panel.x.label), ...xaxis },
     yaxis: { ...yaxis, range: ranges.slice(2) },
+    shapes: panel.events.map(([x]) => ({
+      type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, layer: "below", line: { color: css("--quiet"), width: 1, dash: "dot" },
+    })),
+    annotations: panel.events.map(([x, label]) => ({
+      x, yref: "paper", y: 1, text: typeset(label), textangle: -90, xanchor: "right", yanchor: "top", showarrow: false,
+    })),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
   }, { displayModeBar: false, showTips: false, doubleClick: false });
   const show = ({ points: [point], event }) => showTip(drawn[point.curveNumber].cases[point.pointNumber], scale, event);

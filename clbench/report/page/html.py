@@ -14,6 +14,7 @@ from clbench.analysis.differences import device_facts
 from clbench.analysis.transfers import PROBES, with_totals
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
+from clbench.report.history.story import Story
 from clbench.report.names import NAMED_BY_OPERATION, Names, ink
 from clbench.report.plots import Request
 from clbench.report.plots.chart import Chart, Curve, Panel
@@ -77,13 +78,21 @@ def report_page(results: Results, names: Names) -> str:
     )
 
 
-def _page(summary: Summary, title: str, data: object, **values: object) -> str:
+def history_page(heading: str, story: Story, charts: Mapping[str, Chart], names: Names) -> str:
+    drawn = [p.case for chart in charts.values() for panel in chart.panels for p in panel.points]
+    data = _data(drawn, names, charts)
+    return _page(story, story.headline, data, "history.html", heading=heading, full=False)
+
+
+def _page(
+    summary: Summary | Story, title: str, data: object, file: str = "report.html", **values: object
+) -> str:
     loader = jinja2.FileSystemLoader(_FOLDER)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     plotly = (_FOLDER / "plotly" / "plotly-basic.min.js").read_text("utf-8")
-    values |= {"heading": TITLE, "version": __version__, "plotly": plotly, "ink": ink}
-    return pages.get_template("report.html").render(values, summary=summary, title=title, data=data)
+    values = {"heading": TITLE, "version": __version__, "plotly": plotly, "ink": ink} | values
+    return pages.get_template(file).render(values, summary=summary, title=title, data=data)
 
 
 def _charts(results: Results, names: Names) -> Iterator[tuple[str, Chart]]:
@@ -112,7 +121,7 @@ def _data(cases: Sequence[Row], names: Names, charts: Mapping[str, Chart]) -> di
 
     def panel(one: Panel) -> dict[str, object]:
         curves = list(map(curve, one.curves))
-        return {"title": one.title, "x": one.x._asdict(), "y": one.y._asdict(), "curves": curves}
+        return {**one._asdict(), "x": one.x._asdict(), "y": one.y._asdict(), "curves": curves}
 
     numbers = {key(row): at for at, row in enumerate(cases)}
     columns = {name: [getattr(row, name) for row in cases] for name in _COLUMNS}

@@ -58,6 +58,7 @@ class Panel(NamedTuple):
     y: Scale
     curves: Sequence[Curve]
     title: str = ""
+    events: Sequence[tuple[float, str]] = ()  # upright lines, each with its place and its label
 
     @property
     def points(self) -> list[Point]:

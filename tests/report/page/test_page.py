@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 from made_up import TRICKY, command, fft, machines, rounds, write
+from nightly import commit_of, nights, step
 
 PAPER = 688  # pixels between the margins of A4
 MAIN = "#charts > .chart:first-child"
@@ -227,3 +228,20 @@ def test_the_summary_prints_on_one_page(opened, tmp_path, count, name):
     assert page.locator(".point").count() >= 10
     for paper in ("A4", "Letter"):
         assert re.findall(rb"/Count (\d+)", page.pdf(format=paper)) == [b"1"]
+
+
+@pytest.mark.slow
+def test_a_history_names_each_points_commit_and_keeps_text_as_text(opened, tmp_path):
+    def header(night):
+        return {"commit": "<b>new</b>"} if night == 5 else {}
+
+    report = tmp_path / "report.html"
+    files = nights(tmp_path, 10, step(5, sizes=SIZES), header, sizes=SIZES, noise=0, outliers=0)
+    assert command("history", *files, "-o", report)[0] == 0
+    page = opened(address=report.as_uri())
+    assert "builtin takes 20% longer since commit <b>new</b>" in page.inner_text(".answer")
+    assert page.locator(".annotation-text").all_text_contents() == ["<b>new</b>"]
+    point_at(page, page.locator("#summary .scatterlayer .point").nth(7))
+    assert f"commit {commit_of(7)[:7]} (2026-03-08), 3 cases" in page.inner_text("#tip")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("() => document.documentElement.scrollWidth <= 390")

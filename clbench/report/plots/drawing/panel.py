@@ -57,6 +57,10 @@ def draw_panel(axes: Axes, panel: Panel, width: float) -> dict[Series, Line2D]:
             xs = [point.x for point in own]
             axes.plot(xs, [0.03] * len(xs), color=curve.series.colour, label=label, **how, **style)
             entries[Series(2 * LAST, label, GREY)] = Line2D([], [], color=GREY, **style)
+    for x, label in panel.events:
+        axes.axvline(x, color=GREY, linewidth=0.7, linestyle=":")
+        text = axes.annotate(label, (x, 1), (-2, 0), axes.get_xaxis_transform(), "offset points")
+        text.set(rotation=90, ha="right", va="top", size="small", parse_math=False, in_layout=False)
     _set_x(axes, panel.x, room)
     _set_y(axes, panel.y, foot=any(point.mark for point in panel.points))
     return entries

@@ -1,0 +1,1 @@
+"""A history of runs in words, as charts and as a page."""
