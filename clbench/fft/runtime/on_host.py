@@ -62,7 +62,10 @@ def run(
     src = _lent(device, x)
     if device.info.kind != "cpu":
         work(src, dst := pooled(device, result.shape, result.dtype, "interleaved"))
-        staging.copy(device, dst.pointers[0], result.reshape(-1).view(np.uint8), uploads=False)
+        if staging.pays(result.nbytes):
+            staging.copy(device, dst.pointers[0], result.reshape(-1).view(np.uint8), uploads=False)
+        else:
+            cl.enqueue_copy(device.queue, result, dst.pointers[0])
         return
     memory = device.allocate(result.nbytes, cl.mem_flags.USE_HOST_PTR, result)
     try:
@@ -86,9 +89,9 @@ def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
         start -= (x.ctypes.data + start * size) % _ALIGNMENT // size  # which stays within the page
     stretch = (ctypes.c_char * ((end - start) * size)).from_address(x.ctypes.data + start * size)
     stretch.owner = x  # type: ignore[attr-defined]
-    if shares:
-        how = cl.mem_flags.USE_HOST_PTR | cl.mem_flags.READ_ONLY
-        memory = device.allocate(len(stretch), how, stretch)
+    if shares or not staging.pays(len(stretch)):
+        how = cl.mem_flags.USE_HOST_PTR if shares else cl.mem_flags.COPY_HOST_PTR
+        memory = device.allocate(len(stretch), how | cl.mem_flags.READ_ONLY, stretch)
         flat = DeviceArray(device, (end - start,), x.dtype, "interleaved", [memory])
     else:
         flat = pooled(device, (end - start,), x.dtype, "interleaved")

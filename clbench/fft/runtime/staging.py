@@ -17,7 +17,7 @@ from clbench.opencl.arrays.host_memory import pinned_bytes
 from clbench.opencl.devices.device import Device
 
 CHUNK_BYTES = 2**21
-_FEWEST_CHUNKS = 4  # for less, starting the threads takes longer than the copy
+_FEWEST_CHUNKS = 4
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -28,29 +28,27 @@ class _Slots(SimpleQueue[NDArray[Any]]):
             self.put(slot)
 
 
+def pays(nbytes: int) -> bool:
+    """For a small array, starting the threads takes longer than the driver's own copy."""
+    return nbytes >= _FEWEST_CHUNKS * CHUNK_BYTES
+
+
 def copy(device: Device, buffer: cl.Buffer, data: NDArray[Any], uploads: bool) -> None:
     """`data` is flat bytes. The copy follows the queue's work, and has ended on return."""
 
-    def transfer(host: NDArray[Any], start: int) -> None:
-        if uploads:
-            cl.enqueue_copy(device.queue, buffer, host, dst_offset=start, is_blocking=False).wait()
-        else:
-            cl.enqueue_copy(device.queue, host, buffer, src_offset=start, is_blocking=False).wait()
-
     def move(start: int) -> None:
         part, slot = data[start : start + CHUNK_BYTES], slots.get()
+        pinned, queue = slot[: part.size], device.queue
         try:
             if uploads:
-                slot[: part.size] = part
-            transfer(slot[: part.size], start)
-            if not uploads:
-                part[:] = slot[: part.size]
+                pinned[:] = part
+                cl.enqueue_copy(queue, buffer, pinned, dst_offset=start, is_blocking=False).wait()
+            else:
+                cl.enqueue_copy(queue, pinned, buffer, src_offset=start, is_blocking=False).wait()
+                part[:] = pinned
         finally:
             slots.put(slot)
 
-    if data.size < _FEWEST_CHUNKS * CHUNK_BYTES:
-        transfer(data, 0)
-        return
     slots = cache.find((device, _Slots)) or cache.keep((device, _Slots), _Slots(device))
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(move, range(0, data.size, CHUNK_BYTES)))

@@ -81,7 +81,7 @@ def discrete(own, monkeypatch):
 
 
 def test_threads_copy_their_arrays_through_the_same_pinned_memory(discrete):
-    inputs = [k * DATA for k in range(1, 9)]
+    inputs = [DATA[:3], *(k * DATA for k in range(1, 9))]  # the first is too small for that
     with ThreadPoolExecutor(4) as threads:
         for x, found in zip(inputs, threads.map(fft, inputs), strict=True):
             np.testing.assert_allclose(found, np.fft.fft(x), atol=1e-4)
