@@ -65,6 +65,7 @@ def setup_of(row: Row, infos: Mapping[str, RunInfo]) -> dict[str, object]:
     options = info.get("options", {})
     facts = {
         "device": row.device_model,
+        "processor": device.get("vendor") if device.get("platform") == "host" else "",
         "host": row.host,
         **info.get("versions", {}),
         "method version": info.get("method"),

@@ -53,10 +53,12 @@ def test_the_page_names_no_path(files, tmp_path):
     assert tmp_path.name not in page
 
 
-def test_files_of_earlier_releases_have_dates_but_no_commits():
-    history = clbench.history(*sorted(REFERENCE.glob("?pu-[fps]*.jsonl")))
+def test_files_of_earlier_releases_have_dates_but_no_commits(tmp_path):
+    files = [REFERENCE / f"gpu-{name}.jsonl" for name in ("transfer", "streamed", "peak")]
+    history = clbench.history(*files, output=tmp_path / "h.html")
     assert history.changes.empty
-    assert "runs from 2026-12" in str(history) or "runs on 2026-12" in str(history)
+    assert str(history).startswith("Too few runs to tell")
+    assert "3 runs on 2026-12-30" in str(history)
 
 
 def test_bad_options_are_refused(files):

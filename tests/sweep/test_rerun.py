@@ -173,3 +173,14 @@ def test_the_original_is_never_replaced(planned, cli):
     planned(*SCIPY, "--sizes", 8, output="run.jsonl")
     assert cli("rerun", "run.jsonl", "-o", "./run.jsonl", "--overwrite").status == 2
     assert len(records("run.jsonl")) == 1
+
+
+@pytest.mark.parametrize(
+    "damage", [{"backend": 5}, {"rounds": "x"}, {"sizes": [{}]}, {"command": 1}]
+)
+def test_a_damaged_first_line_is_refused(planned, cli, damage):
+    planned(*SCIPY, "--sizes", 8, output="run.jsonl")
+    header, record = map(json.loads, Path("run.jsonl").read_text().splitlines())
+    header["options"] |= damage
+    Path("run.jsonl").write_text("\n".join(map(json.dumps, (header, record))))
+    assert cli("rerun", "run.jsonl").status == 2

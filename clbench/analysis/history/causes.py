@@ -11,7 +11,7 @@ from clbench.results.frame.columns import RunInfo
 from clbench.results.frame.row import Row
 
 # The facts of `setup_of` that are neither of the machine's state nor versions of libraries.
-_HARDWARE = ("device", "host", "compute units")
+_HARDWARE = ("device", "processor", "host", "compute units")
 _DRIVER = ("driver", "platform", "OpenCL version")
 _METHOD = ("method version", "working set", "tolerance", "load")
 _CAUSES = ("machine", "driver", "library", "method")  # the weightiest first
@@ -63,7 +63,7 @@ def setup_changes(line: Line, infos: Mapping[str, RunInfo]) -> dict[int, list[Di
     most = max(_MOST_CHANGES, _MOST_SHARE * len(setups))
     rare = {run: [one for one in own if counts[one.title] <= most] for run, own in found.items()}
     return {
-        run: sorted(own, key=lambda one: _CAUSES.index(one.cause))
+        run: sorted(own, key=lambda one: (not one.is_hardware, _CAUSES.index(one.cause)))
         for run, own in rare.items()
         if own
     }

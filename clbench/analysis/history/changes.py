@@ -1,6 +1,7 @@
 """All that `history` finds: each line's levels, and the lasting changes between them."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
@@ -77,6 +78,12 @@ class Traced(NamedTuple):
     tracks: list[Track]
     changes: list[Change]  # in the order of time
 
+    @property
+    def longest(self) -> int:
+        """The most runs that have any one case."""
+        counts = (Counter(c for own in t.line.runs.values() for c in own) for t in self.tracks)
+        return max(max(one.values()) for one in counts)
+
 
 def traced(results: Results, metric: str) -> Traced:
     cases = comparable(results, metric)
@@ -118,6 +125,6 @@ def change_between(track: Track, step: Step, runs: Sequence[Moment]) -> Change:
     first = track.runs[min(row for row in measured if row >= step.at)]
     differences = [one for run, own in track.setups.items() if before < run <= first for one in own]
     commits = runs[before].commit, runs[first].commit
-    is_code = commits[1] and commits[0] != commits[1]
+    is_code = all(commits) and commits[0] != commits[1]
     cause = differences[0].cause if differences else "code" if is_code else "unknown"
     return Change(track, step, before, first, differences, cause)

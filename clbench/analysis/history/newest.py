@@ -148,10 +148,10 @@ def _failures(track: Track, baseline: int) -> Iterator[Failure]:
 def gate_of(
     found: Traced, now: Newest, threshold: float, baseline: int, empty: Mapping[str, RunInfo]
 ) -> Gate:
-    if len(found.runs) <= LASTING:
+    if found.longest <= LASTING:
         raise InputError(
-            f"the gate needs {LASTING + 1} runs to know their noise, and there are "
-            f"{len(found.runs)}: with fewer, measure rounds and use `clbench compare OLD NEW`"
+            f"the gate needs {LASTING + 1} runs of a case to know its noise, and finds "
+            f"{found.longest}: with fewer, measure rounds and use `clbench compare OLD NEW`"
         )
     current, limit = set(map(id, now.tracks)), math.log1p(threshold)
     slow = [(one, one.slowdown) for one in now.jumps if one.slowdown > threshold]

@@ -41,9 +41,9 @@ class Line:
 def time_of(date: str) -> datetime | None:
     try:
         time = datetime.fromisoformat(date)
-    except (ValueError, TypeError):
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, TypeError, OverflowError):
         return None
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def in_order(cases: Sequence[Row]) -> list[Moment]:
@@ -63,18 +63,23 @@ def lines_of(
     places = {run.name: at for at, run in enumerate(runs)}
     ordered = sorted((row for row in cases if row.run in places), key=lambda row: places[row.run])
     lines = []
-    for machine, rows in _machines(ordered, places, infos).items():
-        groups = grouped(rows, attrgetter("benchmark", "solver"))
-        for benchmark, backend in sorted(groups, key=lambda key: (key[0], usual_order(key[1]))):
-            alike = grouped(groups[benchmark, backend], _case_of).values()
-            columns = sorted(alike, key=lambda own: size_order(own[0]))
-            table: dict[int, dict[int, Row]] = {}
-            for column, own in enumerate(columns):
-                for row in own:
-                    table.setdefault(places[row.run], {})[column] = row
-            newest = [own[-1] for own in columns]
-            lines.append(Line(machine, benchmark, backend, newest, dict(sorted(table.items()))))
+    for benchmark, own in grouped(ordered, attrgetter("benchmark")).items():
+        for machine, rows in _machines(own, places, infos).items():
+            backends = grouped(rows, attrgetter("solver"))
+            for backend in sorted(backends, key=usual_order):
+                lines.append(Line(machine, benchmark, backend, *_table(backends[backend], places)))
     return lines
+
+
+def _table(
+    rows: Sequence[Row], places: Mapping[str, int]
+) -> tuple[list[Row], dict[int, dict[int, Row]]]:
+    columns = sorted(grouped(rows, _case_of).values(), key=lambda own: size_order(own[0]))
+    runs: dict[int, dict[int, Row]] = {places[row.run]: {} for row in rows}
+    for column, own in enumerate(columns):
+        for row in own:
+            runs[places[row.run]][column] = row
+    return [own[-1] for own in columns], runs
 
 
 def _case_of(row: Row) -> tuple[object, ...]:
@@ -88,7 +93,7 @@ def _machines(
 
     def setup(row: Row) -> tuple[str, ...]:
         info = device_info(row, infos)
-        facts = (str(info.get(name, "")) for name in ("driver", "compute_units"))
+        facts = (str(info.get(name, "")) for name in ("vendor", "driver", "compute_units"))
         return row.device, row.host, *facts
 
     machines: list[list[Row]] = []

@@ -48,15 +48,16 @@ def _trend(wording: Wording, track: Track) -> Iterator[Curve]:
         moves[step.at] += step.sizes.sum() / max(there[step.at], len(step.cases))
     levels = np.cumsum(moves)
     values = levels + median(fit.logs - fit.levels, axis=1)
+    kind = ("benchmark", "operation", "backend", "params", "layout", "device")
+    whole = Row(status="ok")._replace(**{name: getattr(rows[0], name) for name in kind})
     points = []
     for at, run in enumerate(track.runs):
         if cases := line.runs.get(run):
             statuses = [row.status for row in cases.values()]
             failed = sum(status in FAILURES for status in statuses)
-            kind = {name: getattr(rows[0], name) for name in ("benchmark", "backend", "params")}
-            row = Row(**kind, device=line.machine, run=wording.found.runs[run].name)
             said = f"{wording.when(run)}, {counted(len(cases), 'case')}"
-            row = row._replace(message=said + f", {failed} failed" * bool(failed), status="ok")
+            said += f", {failed} failed" * bool(failed)
+            row = whole._replace(run=wording.found.runs[run].name, message=said)
             points += [Point(row, series, math.exp(values[at]), x=run)] * ("ok" in statuses)
             points += [Point(row._replace(status="error"), series, math.nan, x=run)] * bool(failed)
     return _with_levels(series, points, dict(zip(track.runs, np.exp(levels), strict=True)))
@@ -72,13 +73,14 @@ def _series(wording: Wording, track: Track, rows: Sequence[Row]) -> Series:
 
 
 def _with_levels(series: Series, points: list[Point], levels: dict[int, float]) -> Iterator[Curve]:
-    """The points, over a line that steps halfway between two runs."""
-    alike = grouped((p for p in points if p.y > 0), lambda point: levels[int(point.x)]).values()
-    ends = [
-        point._replace(x=point.x + side, y=levels[int(point.x)])
-        for own in alike
-        for point, side in ((own[0], -0.5), (own[-1], 0.5))
-    ]
+    """The points, over a line that steps just before the first run at a new level."""
+    runs = [point for point in points if point.y > 0]
+    ends: list[Point] = []
+    for point in runs:
+        if not ends or ends[-1].y != levels[int(point.x)]:
+            ends += [one._replace(x=point.x - 0.5) for one in ends[-1:]]
+            ends.append(point._replace(x=point.x - 0.5, y=levels[int(point.x)]))
+    ends += [ends[-1]._replace(x=point.x + 0.5) for point in runs[-1:]]
     yield from (Curve(series, ends, "guide"),) * bool(ends)
     yield from (Curve(series, points, "marks"),) * bool(points)
 

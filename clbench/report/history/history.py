@@ -105,7 +105,8 @@ def _content(wording: Wording, story: Story, output: Output, suffix: str) -> str
 
     chart = trends(wording)
     if suffix in PICTURES:
-        titled = chart._replace(title=story.headline, subtitle=story.scope)
+        reason, remarks = story.reason[0].upper() + story.reason[1:], [story.scope, *chart.remarks]
+        titled = chart._replace(title=story.headline, subtitle=reason, remarks=remarks)
         return render(figure_of(titled), suffix[1:])
     if suffix == ".md":
         name = write_beside(output, "-plot", ".png", render(figure_of(chart), "png"))

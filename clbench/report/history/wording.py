@@ -84,7 +84,7 @@ class Wording:
 
     def _calm_answer(self) -> tuple[str, str]:
         changes = self.found.changes
-        if not changes and len(self.found.runs) < 2 * LASTING:
+        if not changes and self.found.longest < 2 * LASTING:
             return "Too few runs to tell", f"a change shows with {LASTING} runs on each side of it."
         if not changes:
             return "No lasting change", "no backend or case moved by 5% or more, beyond its noise."
@@ -104,14 +104,14 @@ class Wording:
         runs, before = self.found.runs, self.when(change.before)
         if change.differences:
             what = listed(map(str, change.differences), 3)
-            both = runs[change.before].commit != runs[change.first].commit
+            both = len({runs[change.before].commit, runs[change.first].commit} - {""}) > 1
             also = f" The code changed too: to rule it out, measure {before} again." * both
             return f"It came with a change of {change.cause} ({what}).{also}"
         if change.cause == "code":
             return f"Only the code is known to differ from {before}.{self._all_alike(change)}"
-        if runs[change.first].commit:
+        if runs[change.first].commit and runs[change.before].commit:
             return "The run before had the same commit and setup, so the cause is not recorded."
-        return f"No commit is recorded, and the setup is that of {before}."
+        return f"The setup is that of {before}, and no commits tell whether the code is."
 
     def _all_alike(self, change: Change) -> str:
         machine = change.track.line.machine
@@ -178,14 +178,20 @@ class Wording:
         return limited([*self._gone(), *self._setups(), *self._doubts()])
 
     def _gone(self) -> Iterator[str]:
-        for track in self.found.tracks:
+        current, lacking = set(map(id, self._now.tracks)), []
+        for track in self._now.tracks:
             runs = track.line.runs
             *earlier, last = runs
-            if not any(track is one for one in self._now.tracks):
-                yield f"{self.who(track)} was last measured at {self.when(last)}."
-            elif earlier and (gone := sorted(runs[earlier[-1]].keys() - runs[last].keys())):
+            if earlier and (gone := sorted(runs[earlier[-1]].keys() - runs[last].keys())):
                 names = map(traits.namer(track.line.cases), (track.line.cases[at] for at in gone))
-                yield f"The newest run lacks {self.who(track)} at {listed(names, 4)}."
+                lacking.append(f"{self.who(track)} at {listed(names, 3)}")
+        if lacking:
+            yield f"The newest run lacks what the one before had: {listed(lacking, 3)}."
+        if stopped := [track for track in self.found.tracks if id(track) not in current]:
+            lasts = (
+                f"{self.who(one)} (last in {self.commit(max(one.line.runs))})" for one in stopped
+            )
+            yield f"No longer measured: {listed(lasts, 4)}."
 
     def _setups(self) -> Iterator[str]:
         told = {str(one) for change in self.found.changes for one in change.differences}
@@ -197,7 +203,7 @@ class Wording:
         )
         for run, own in grouped(every, lambda pair: pair[0]).items():
             if what := listed((text for _, text in own if text not in told), 3):
-                yield f"No lasting change was found at {self.when(run)}, with {what}."
+                yield f"The setup changed at {self.when(run)}, and no lasting change shows: {what}."
 
     def _doubts(self) -> Iterator[str]:
         for track in self.found.tracks:

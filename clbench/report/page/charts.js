@@ -124,7 +124,7 @@ function showTip(point, scale, event) {
     .filter((one) => text(one, row)).map((one) => `${one.title}: ${text(one, row)}`);
   const tip = find("#tip");
   tip.replaceChildren(
-    element("b", "", [text(data.series, row), text(column.shape, row)].filter(Boolean).join(" at ")),
+    element("b", "", text(column.shape, row) ? `${text(data.series, row)} at ${text(column.shape, row)}` : curve.label),
     ...lines.filter(Boolean).map((line) => element("div", "", line)),
     ...facts.map((line) => element("div", "quiet", line)));
   tip.hidden = false;

@@ -89,7 +89,8 @@ def _backends(
 def _kernel(rerun: RerunOptions, old: ResultFile, cases: Sequence[Case]) -> dict[str, Any]:
     header = old.run.options
     arguments = header.get("arg", ())
-    if header.get("files") == [] or ("given" in header and "files" not in header["given"]):
+    had_files = "files" in header["given"] if "given" in header else header.get("files") != []
+    if not (had_files or rerun.files):
         return {}  # it ran clbench's own example
     needed = {
         "its .cl files": not rerun.files,

@@ -45,16 +45,25 @@ def prepare_again(rerun: RerunOptions, pool: "Coordinator | None") -> Sweep:
     if not (kind := _KINDS.get(str(header.get("command")))):
         raise InputError(f"{name!r} does not say which command wrote it: run that command again")
     notes: list[str] = []
-    options = kind.from_keywords(keywords_of(kind, old, rerun, notes))
-    if old.run.workload:  # in place of its file, which the options would read at first use
-        vars(options)["workload"] = WorkloadSpec.from_json(old.run.workload)
+    try:
+        listed, keywords = tells_cases(kind, old), keywords_of(kind, old, rerun, notes)
+        workload = old.run.workload and WorkloadSpec.from_json(old.run.workload)
+    except InputError:
+        raise
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        raise InputError(f"the first line of {name!r} is damaged ({error}): restore it") from None
+    options = kind.from_keywords(keywords)
+    if workload:  # in place of its file, which the options would read at first use
+        vars(options)["workload"] = workload
     cases = dict.fromkeys(r.case for r in old.records if pool or r.case.operation != "mpi")
-    listed, named = tells_cases(kind, old), bool(rerun.backend or header.get("backend"))
+    named = bool(rerun.backend or header.get("backend"))
     job = _with_cases(options.job(), options, list(cases), listed, named)
     if isinstance(options, SizeOptions) and not listed:  # so the new header says that too
         options = replace(options, sizes=(), given=(*options.given, "sizes_from"))
     if not (rerun.device or os.environ.get("CLBENCH_DEVICE")):
-        chosen = header.get("device", ()) if pool else _like_devices(old, job)
+        # The ranks' devices cannot be seen from here, so they get the selector that the user gave.
+        asked = header.get("device", ()) if "device" in header.get("given", header) else ()
+        chosen = asked if pool else _like_devices(old, job)
         options = replace(options, device=tuple(chosen))
     sweep = prepare(options, pool, job)
     notes = [*differences(old, sweep), *notes]
