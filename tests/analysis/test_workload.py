@@ -129,7 +129,7 @@ def test_a_switch_pays_its_set_up_and_keeps_what_the_calls_took_besides(verdict_
     verdict, text = verdict_on(traced(), cpu=records)
     # 30 s of other work, 10 s of the calls' beyond SciPy's, and then the new calls and set-up.
     assert [(one.run_s, one.first_run_s) for one in verdict.switches] == [(53, 58), (80, 80)]
-    assert "would take 53 s, and be 1.89x as fast" in text and "more than 3.33x" in text
+    assert "would take 53 s, and be 1.89x as fast" in text and "would be 3.33x" in text
     assert text.endswith("scipy.fft.set_global_backend(clbench.fft.scipy_backend.forced)")
 
 

@@ -18,13 +18,13 @@ def trace_text(trace: Trace) -> str:
     ran = f"{program.name} ran for {format_seconds(program.seconds)}"
     ran += f" and ended with status {program.status}" * bool(program.status)
     if not every:
-        return joined(wrap(f"{ran}. No FFT call was seen.", *_limits(trace)))
+        return joined(wrap(f"{ran}.", "No FFT call was seen.", *_limits(trace)))
     seconds = _seconds(every)
     share = f"{percent(seconds / program.seconds)} of the run"
     if program.threaded_s:
         share += ", summed over its threads"
     count = counted(sum(calls.count for calls in every), "FFT call")
-    head = wrap(f"{ran}. Its {count} took {format_seconds(seconds)}, or {share}.")
+    head = wrap(f"{ran}.", f"Its {count} took {format_seconds(seconds)}, or {share}.")
     table = ["", *_table_lines(trace)] if trace.jobs else []
     return joined([*head, *table, "", *wrap(*_limits(trace))])
 

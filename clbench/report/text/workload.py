@@ -45,7 +45,8 @@ class _Wording:
         verdict, period = self._verdict, self._workload.period_s
         head = counted(len(self._workload.jobs), "job")
         head += f" in each period of {format_seconds(period)}" if period else ""
-        yield wrap(head + f" on {self._places[0]}" * (len(self._places) == 1))
+        head += f" on {self._places[0]}" * (len(self._places) == 1)
+        yield wrap(head + ", if written for each library" * bool(self._workload.program))
         if verdict.totals:
             yield table_lines(self._totals())
             yield table_lines(self._jobs(verdict.totals[0])) * (len(self._workload.jobs) > 1)
@@ -165,9 +166,12 @@ class _Wording:
         if is_threaded(program, jobs):
             yield wrap(ran, "No switch is predicted, as several threads made its calls.")
             return
-        if spent < now:
-            ran += f" No switch can make it more than {_times(now / (now - spent))} as fast."
-        yield wrap(ran)
+        rest = now - spent - program.left_out_s
+        most = (
+            f"If FFTs took no time, it would be {_times(now / rest)} as fast." if rest > 0 else ""
+        )
+        how = "A switch keeps its calls as they are: on host arrays, with a new output each."
+        yield wrap(ran, most, how * bool(verdict.switches))
         if verdict.switches:
             rows = [
                 [
@@ -182,9 +186,10 @@ class _Wording:
         yield wrap(*self._excluded(verdict.unfit_switches), *self._caveats(program))
         if best := verdict.recommended:
             yield wrap(
-                f"Switch to {self._name(best.entrant)}: the whole program would take "
-                f"{format_seconds(best.run_s)}, and be {_times(now / best.run_s)} as fast. "
-                "Put these lines before its other imports:"
+                f"Switch to {self._name(best.entrant)}.",
+                f"The whole program would take {format_seconds(best.run_s)}, and be "
+                f"{_times(now / best.run_s)} as fast.",
+                "Put these lines before its other imports:",
             )
             yield [f"    {one_line(line)}" for line in best.lines]
         else:
