@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 LOWEST := .venv-lowest
 ON_DRIVER = OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1
 
-.PHONY: bench test test-lowest test-slow test-exhaustive test-gpu test-driver test-docs test-scipy lint docs clean
+.PHONY: bench test test-lowest test-slow test-exhaustive test-gpu test-driver test-docs test-scipy lint docs notebooks clean
 
 bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a plot
 	$(BIN)/clbench fft --sizes 64,256,1024,4096,65536 --plan-time-limit 2 \
@@ -16,7 +16,7 @@ test: $(VENV)/.ready
 test-lowest: $(LOWEST)/.ready  ## the same, on the lowest version of each dependency that we allow
 	$(LOWEST)/bin/pytest -q -n auto
 
-test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind and Chromium
+test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind, Chromium and pdfLaTeX
 	$(BIN)/pytest -q -n auto -m slow
 
 test-exhaustive: $(VENV)/.ready
@@ -46,6 +46,9 @@ lint: $(VENV)/.ready-dev
 
 docs: $(VENV)/.ready  ## every picture and table in the docs, from results/reference
 	$(BIN)/python scripts/make_docs.py
+
+notebooks: $(VENV)/.ready-dev  ## runs them again, and saves their outputs
+	PATH=$(CURDIR)/$(BIN):$$PATH $(BIN)/jupyter-execute --inplace notebooks/*.ipynb
 
 clean:
 	rm -rf $(VENV) $(LOWEST)

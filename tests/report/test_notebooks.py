@@ -1,4 +1,6 @@
 import importlib.util
+import json
+import re
 import shutil
 from pathlib import Path
 
@@ -22,3 +24,13 @@ def test_a_notebook_runs_and_draws(path, require, tmp_path, monkeypatch):
     nbclient.execute(notebook, cwd=tmp_path / "notebooks", timeout=300)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_can_be_read_without_running_it(path):
+    cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    outputs = [output for cell in cells for output in cell["outputs"]]
+    assert all(cell["execution_count"] for cell in cells)
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+    texts = json.dumps([(o.get("text"), o.get("data", {}).get("text/plain")) for o in outputs])
+    assert not re.search(r"/(home|root|tmp|work|Users)/", texts)
