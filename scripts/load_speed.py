@@ -2,11 +2,12 @@
 
     python scripts/load_speed.py
 
-Each is timed as a whole process, from start to exit.
+Each is timed as a whole process, from start to exit. Opening the page needs Playwright.
 """
 
 import random
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,22 @@ def timed(*arguments: str | Path) -> float:
     return time.perf_counter() - start
 
 
+def opening_seconds(page: Path) -> float:
+    """Until Chromium has drawn every chart: the best of three tries."""
+    from playwright.sync_api import sync_playwright
+
+    times = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for _ in range(3):
+            tab = browser.new_page()
+            tab.goto(page.as_uri())
+            tab.wait_for_selector("body[data-drawn]")
+            times.append(tab.evaluate("performance.now()") / 1000)
+            tab.close()
+    return min(times)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, page = Path(folder, "run.jsonl"), Path(folder, "report.html")
@@ -66,6 +83,7 @@ def main() -> None:
         seconds = timed("-m", "clbench", "report", path, "-o", page)
         megabytes = page.stat().st_size / 1e6
         print(f"report, 10,000 cases: {seconds:.1f} s and a file of {megabytes:.1f} MB")
+        print(f"It opens in {opening_seconds(page):.1f} s")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ _LIBRARIES = ("pyvkfft", "cupy", "pyfftw", "mkl", "ducc0")
 PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-vs-cpu": (["gpu-standard", "xeon-standard"], {"where": [*_SINGLE, "ndim=1"]}),
     "winners": (
-        ["gpu-standard", "cpu-standard", "gpu-transfer"],
+        ["gpu-standard", "xeon-standard", "gpu-transfer"],
         {"kind": "winners", "where": "precision=single"},
     ),
     "gpu-paper": (

@@ -70,7 +70,8 @@ def winners(found: Recommendation, most_rows: int) -> Winners:
         cells[key] = {
             at: win(own) for at, own in grouped(shown, lambda one: column[one[2].shape]).items()
         }
-    return Winners(sizes, cells, len(usual) - len(kept))
+    others = (own for key, own in parts.items() if key not in kept)
+    return Winners(sizes, cells, sum(any(len(race) > 1 for _, race, _ in own) for own in others))
 
 
 def _sample(race: Race) -> Row:

@@ -9,7 +9,7 @@ import pandas as pd
 from clbench.base.errors import InputError
 from clbench.base.units import format_joules, format_seconds
 from clbench.report.output import Output, check_output, write
-from clbench.report.selection import names_of, selected, usual_columns
+from clbench.report.selection import in_reading_order, names_of, selected, usual_columns
 from clbench.report.table import TITLES, Column, Table
 from clbench.report.text import latex, markdown
 from clbench.report.text.words import figure
@@ -35,8 +35,9 @@ def export(
     suffix = check_output(output, TABLES, sources, format)
     frame = load(*sources, where=where)
     pivot = None if pivot is None else column_named(pivot, "--pivot")
-    if columns is None and (pivot or suffix == ".tex"):  # no page is wide enough for all
-        columns = usual_columns(frame, pivot)
+    if pivot or suffix == ".tex":  # these are for readers, and no page is wide enough for all
+        frame = in_reading_order(frame)
+        columns = usual_columns(frame, pivot) if columns is None else columns
     if columns is not None:
         frame = selected(frame, names_of(columns), pivot)
     elif suffix == ".md":

@@ -38,7 +38,7 @@ _LAYOUTS = {"planar": 1, "blocked": 2}
 NAMED_BY_OPERATION = ("transfer", "kernel")
 _LONGEST_LIBRARY, _LONGEST_DEVICE = 48, 48
 _PADDING = re.compile(
-    r"^(pthread|cpu)-((?!Intel|AMD)\w+-)*|\((R|TM)\)|(?<=[\w+]) (CPU|Processor)\b| @ [\d.]+ ?GHz"
+    r"^(pthread|cpu)-((?!Intel|AMD)\w+-)*|\((R|TM)\)|(?<=[\w+)]) (CPU|Processor)\b| @ [\d.]+ ?GHz"
     r"| \d+-Cores?| with .* Graphics|\b(NVIDIA|GeForce|Tesla|Intel)(\(R\))? |[ -]\d+GB| HBM\d\w?"
 )
 

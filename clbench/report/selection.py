@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from clbench.analysis.traits import size_order, usual_order
 from clbench.base.errors import InputError
-from clbench.results.frame.columns import CASE_COLUMNS
+from clbench.results.frame.columns import CASE_COLUMNS, rows
 from clbench.results.frame.where import column_named
 
 # These say which case a row is. Any other column is a figure of it.
@@ -32,6 +33,12 @@ def usual_columns(frame: pd.DataFrame, pivot: str | None) -> list[str]:
         return ["shape", *keys, rate]
     status = ["status"] * bool((frame["status"] != "ok").any())
     return list(dict.fromkeys(["shape", *keys, "batch", *status, "time_s", rate]))
+
+
+def in_reading_order(frame: pd.DataFrame) -> pd.DataFrame:
+    """By size and then by library, since a run measures its cases in shuffled order."""
+    keys = [(size_order(row), usual_order(row.backend)) for row in rows(frame)]
+    return frame.iloc[sorted(range(len(keys)), key=keys.__getitem__)]
 
 
 def selected(frame: pd.DataFrame, columns: Sequence[str], pivot: str | None) -> pd.DataFrame:

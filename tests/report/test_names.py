@@ -14,6 +14,7 @@ from clbench.results.frame.row import Row
         ("cpu-haswell-AMD Ryzen 9 5950X 16-Core Processor", "AMD Ryzen 9 5950X"),
         ("pthread-Intel(R) Xeon(R) Platinum 8480+ CPU @ 2.00GHz", "Xeon Platinum 8480+"),
         ("Intel(R) Arc(TM) A770 Graphics", "Arc A770 Graphics"),
+        ("cpu-skylake-avx512-Intel(R) Xeon(R) Processor", "Xeon"),
         ("CPU 1", "CPU 1"),
     ],
 )

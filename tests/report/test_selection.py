@@ -29,9 +29,9 @@ def test_columns_are_chosen_and_ordered(run):
 
 def test_a_pivot_has_a_column_for_each_value_in_every_format(run):
     pivot = "--columns", "shape,time_s", "--pivot", "backend"
-    assert exported(run, *pivot) == ["shape,builtin,'=vk", "1024,0.001,0.002", "8x8,0.004,", "8,,"]
-    assert exported(run, *pivot, "--format", "md")[2] == "| 1024 | 0.001 | 0.002 |"
-    first = json.loads("".join(exported(run, *pivot, "--format", "json")))[0]
+    assert exported(run, *pivot) == ["shape,builtin,'=vk", "8,,", "1024,0.001,0.002", "8x8,0.004,"]
+    assert exported(run, *pivot, "--format", "md")[3] == "| 1024 | 0.001 | 0.002 |"
+    first = json.loads("".join(exported(run, *pivot, "--format", "json")))[1]
     assert first == {"shape": "1024", "builtin": 0.001, "=vk": 0.002}
     path = run.with_suffix(".parquet")
     clbench.export(run, output=path, columns=["shape", "status", "gbps"], pivot="backend")
@@ -68,7 +68,7 @@ def test_latex_is_for_readers(run):
         r"\cmidrule(lr){2-3} \cmidrule(lr){4-5}",
         r"shape & time & error & time & error \\",
     ]
-    assert lines[8] == r"8$\times$8 & 4 ms & $2.00 \times 10^{-7}$ & -- & -- \\"
+    assert lines[9] == r"8$\times$8 & 4 ms & $2.00 \times 10^{-7}$ & -- & -- \\"
 
 
 @pytest.mark.slow

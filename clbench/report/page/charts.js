@@ -108,7 +108,7 @@ function vertical(scale, curves, together) {
   const timed = scale.unit === "s" || scale.unit === "J";
   return {
     type: log ? "log" : "linear",
-    range: log ? [Math.log10(low) - margin, Math.log10(high) + margin] : [0, 1.08 * high],
+    range: log ? [Math.log10(low) - margin, Math.log10(high) + margin] : [0, 1.08 * Math.min(high, scale.high)],
     tickformat: timed ? "~s" : low < 1e-3 ? "~e" : ",~r", ticksuffix: scale.unit, nticks: 7,
     ...(log && high > 6 * low && high < 1e6 * low ? { dtick: high > 150 * low ? 1 : "D2" } : {}),
   };

@@ -65,7 +65,7 @@ def fitted(panels: Sequence[Panel], together: bool) -> list[Panel]:
         curves = (c for panel in own for c in panel.curves if limits or c.form != "guide")
         return [point.y for curve in curves for point in curve.points if point.y > 0] or [1.0]
 
-    scales = {}
+    scales: dict[int, Scale] = {}
     for alike in grouped(panels, lambda panel: panel.y.label).values():
         parts = [alike] if together else [[panel] for panel in alike]
         spans = (values(own, limits=False) for own in parts)
@@ -73,6 +73,11 @@ def fitted(panels: Sequence[Panel], together: bool) -> list[Panel]:
         for own in parts:
             ys, scale = values(own), own[0].y
             scale = scale._replace(log=scale.log or squashed, low=min(ys), high=max(ys))
+            if not scale.log:  # a limit that climbs far above the curves may leave the panel
+                guides = (c for panel in own for c in panel.curves if c.form == "guide")
+                feet = [1.1 * min(point.y for point in curve.points) for curve in guides]
+                room = max([1.6 * max(values(own, limits=False)), *feet])
+                scale = scale._replace(high=min(scale.high, room))
             scales |= dict.fromkeys(map(id, own), scale)
     return [panel._replace(y=scales[id(panel)]) for panel in panels]
 
