@@ -33,6 +33,7 @@ _SLOTS = {
     )
     for slot, name in enumerate(names)
 }
+_SPARE = (4, 9, 10, 11, 12, 13)  # for a name whose own colour is taken; few others wish for these
 _LAYOUTS = {"planar": 1, "blocked": 2}
 # Where the backend is always the same, the operations are the series.
 NAMED_BY_OPERATION = ("transfer", "kernel")
@@ -88,7 +89,10 @@ class Names:
     ) -> None:
         """`order` and `rename` name libraries, devices, layouts or whole series."""
         self.entrant = entrants_of(cases)
-        self._places = _place_names(list(dict.fromkeys(self.entrant(r).place for r in cases)))
+        gpus_first = sorted(cases, key=lambda row: row.device_kind != "gpu")
+        self._places = _place_names(
+            list(dict.fromkeys(self.entrant(row).place for row in gpus_first))
+        )
         # The first to ask for a colour gets it: libraries, and then copies and users' kernels.
         tiers = [[row for row in cases if (row.benchmark in PROBES) == last] for last in (0, 1)]
         wanted = [self._entrants(own, subject) for own in tiers]
@@ -210,7 +214,8 @@ def _looks(
         for one in tier:
             if one not in slots and _wish(one.library) not in slots.values():
                 slots[one] = _wish(one.library)
-        free = (slot for slot in itertools.count() if slot not in slots.values())
+        spare = itertools.chain(_SPARE, itertools.count())
+        free = (slot for slot in spare if slot not in slots.values())
         slots |= {one: next(free) for one in tier if one not in slots}
     looks: dict[Entrant, Series] = {}
     for order, one in enumerate(dict.fromkeys(itertools.chain(*tiers))):

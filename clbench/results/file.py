@@ -8,7 +8,6 @@ import codecs
 import json
 import math
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -31,7 +30,6 @@ _STATUSES = get_args(Status)
 _MOST_ROUNDS = 10**6
 # What marks a result file. It is also how a file that was cut off in its first line is known.
 MAGIC = b'{"clbench_format":'
-_BEYOND_ORJSON = re.compile(rb"clbench_format|\\u[dD]|NaN|Infinity")
 
 
 @dataclass(frozen=True)
@@ -119,8 +117,7 @@ def _check_version(line: bytes, name: str) -> None:
 
 def _decode(number: int, line: bytes, name: str) -> Entry:
     try:
-        # orjson is several times faster, but reads no seed past 64 bits, surrogate or NaN.
-        data = json.loads(line) if _BEYOND_ORJSON.search(line) else orjson.loads(line)
+        data = _loads(line)
         kind = data.pop("type")
         if kind == "record":
             return _record(data)
@@ -133,6 +130,14 @@ def _decode(number: int, line: bytes, name: str) -> Entry:
             f"line {number} of {name!r} is damaged ({cause}): restore or delete that line"
         ) from None
     return entry
+
+
+def _loads(line: bytes) -> Any:
+    """orjson is several times faster, but reads no seed past 64 bits, no surrogate and no NaN."""
+    try:
+        return json.loads(line) if MAGIC in line else orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return json.loads(line)
 
 
 def _record(data: _Json) -> Record:

@@ -41,3 +41,13 @@ def test_copies_take_no_colour_from_a_library():
     ffts = [Row("fft", backend=name) for name in ("builtin", "vkfft", "cufft")]
     copies = [Row("transfer", "upload", "builtin", params=f"memory={m}") for m in ("pinned", "x")]
     assert list(map(Names(ffts).series, ffts)) == list(map(Names(copies + ffts).series, ffts))
+
+
+def test_neither_a_filter_nor_the_order_of_the_files_changes_a_colour():
+    gpu = [Row(backend=name, device="A", device_kind="gpu") for name in ("builtin", "vkfft")]
+    cpu = [Row(backend=name, device="B", device_kind="cpu") for name in ("builtin", "fftw")]
+    for cases in (cpu + gpu, [cpu[0], gpu[0]]):
+        colours = [
+            [names.series(row).colour for row in cases] for names in map(Names, (cases, gpu + cpu))
+        ]
+        assert colours[0] == colours[1]

@@ -67,7 +67,7 @@ def merged(run: Run, entries: Iterable[Record | Peaks], name: str) -> Merged:
     for entry in entries:
         if isinstance(entry, Record):  # a round that was measured again replaces the first try
             estimates = _estimate(entry.samples), _estimate(entry.total_samples)
-            lean = _Round(replace(entry, samples=(), total_samples=()), *estimates)
+            lean = _Round(_without_samples(entry), *estimates)
             cases.setdefault((entry.device, entry.case), {})[entry.round] = lean
         else:
             found = {key: value for key, value in asdict(entry).items() if value}
@@ -80,6 +80,13 @@ def merged(run: Run, entries: Iterable[Record | Peaks], name: str) -> Merged:
     return Merged(name, asdict(run), rows[::-1])
 
 
+def _without_samples(record: Record) -> Record:
+    """As `dataclasses.replace`, which would take a sixth of the time of loading."""
+    lean = object.__new__(Record)
+    vars(lean).update(vars(record), samples=(), total_samples=())
+    return lean
+
+
 def _estimate(samples: Sequence[float]) -> Estimate | None:
     if samples and not (min(samples) > 0 and sum(samples) < math.inf):
         samples = [sample for sample in samples if 0 < sample < math.inf]
@@ -88,7 +95,8 @@ def _estimate(samples: Sequence[float]) -> Estimate | None:
 
 def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, float]) -> Row:
     records = [one.record for one in rounds]
-    failed = sorted((r for r in records if r.status in FAILURES), key=lambda r: r.status != "wrong")
+    failed = [record for record in records if record.status in FAILURES]
+    failed.sort(key=lambda record: record.status != "wrong")
     # One failed round fails the case: a library that is right four times in five is wrong.
     good = [] if failed else [one for one in rounds if one.record.status == "ok"]
     first = failed[0] if failed else (good or rounds)[0].record
@@ -98,7 +106,9 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
     times = {one.record.round: one.time.scaled(by) for one, by in scaled if one.time}
     totals = {one.record.round: one.total.scaled(by) for one, by in scaled if one.total}
     readings = {one.record.round: _scaled(one.record.readings, by) for one, by in scaled}
-    time, total = (from_rounds(list(by.values())) if by else _NOTHING for by in (times, totals))
+    energies = {number: one["energy_j"] for number, one in readings.items() if one.get("energy_j")}
+    time = from_rounds(list(times.values())) if times else _NOTHING
+    total = from_rounds(list(totals.values())) if totals else _NOTHING
 
     copy_gbps = peaks.get("copy_gbps", nan)
     peak_gflops = peaks.get(f"{case.precision}_gflops", nan)
@@ -111,14 +121,15 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
     if gbps > PEAK_MARGIN * copy_gbps or gflops > PEAK_MARGIN * peak_gflops:
         notes.append(ABOVE_PEAK)
     how_often = f" (failed in {len(failed)} of {len(rounds)} rounds)"
-    ndim, points = extent(case.shape_text, case.params_text)
+    shape, params = case.shape_text, case.params_text
+    ndim, points = extent(shape, params)
     samples = points * (batch or 1) if case.benchmark in BATCHED else nan
     kernels = _kernels([one.record.kernels for one in good if one.record.kernels])
     threads = first.details.get("threads")  # a plug-in may put anything there
     phases, read = _medians([r.phases for r in records]), _medians(list(readings.values()))
     return Row(
-        *(case.benchmark, case.operation, case.backend, case.shape_text, batch, case.transform),
-        *(case.direction, case.precision, case.layout, case.placement, case.params_text),
+        *(case.benchmark, case.operation, case.backend, shape, batch, case.transform),
+        *(case.direction, case.precision, case.layout, case.placement, params),
         auto_batch=case.batch is None,
         ndim=ndim,
         points=points,
@@ -132,7 +143,7 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
         rank=first.rank,
         status=first.status,
         message=first.message + how_often * (0 < len(failed) < len(rounds)),
-        notes=_joined(notes),
+        notes=_joined(notes) if notes else "",
         error=max((r.error for r in records if r.error is not None), default=nan),
         max_error=max((r.max_error for r in records if r.max_error is not None), default=nan),
         timer="+".join(sorted({one.record.timer for one in good})),
@@ -159,9 +170,9 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
         power_w=read.get("power_w", nan),
         clock_mhz=read.get("clock_mhz", nan),
         rounds=len(good or rounds),
-        round_times=_by_round((number, one.value) for number, one in times.items()),
-        round_totals=_by_round((number, one.value) for number, one in totals.items()),
-        round_energies=_by_round((number, one.get("energy_j")) for number, one in readings.items()),
+        round_times=_by_round({number: one.value for number, one in times.items()}),
+        round_totals=_by_round({n: one.value for n, one in totals.items()}) if totals else "",
+        round_energies=_by_round(energies) if energies else "",
         kernels=_dumps(kernels) if kernels else "",
         details=_dumps(first.details) if first.details else "",
         threads=threads if type(threads) is int and 0 < threads < 2**31 else None,
@@ -169,6 +180,8 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
 
 
 def _scaled(readings: dict[str, float], by: float) -> dict[str, float]:
+    if by == 1:
+        return readings
     return readings | {name: by * readings[name] for name in _OF_THE_BATCH if readings.get(name)}
 
 
@@ -193,8 +206,8 @@ def _kernels(rounds: Sequence[Sequence[KernelTime]]) -> Sequence[KernelTime]:
     return [replace(same[0], time_s=_middle(one.time_s for one in same)) for same in launches]
 
 
-def _by_round(values: Iterable[tuple[int, float | None]]) -> str:
-    pairs = ",".join([f'"{number}":{value!r}' for number, value in values if value])
+def _by_round(values: Mapping[int, float]) -> str:
+    pairs = ",".join([f'"{number}":{value!r}' for number, value in values.items()])
     return pairs and f"{{{pairs}}}"
 
 
