@@ -20,17 +20,17 @@ _REAL, _DOUBLE = {"transform": ("r2c",)}, {"precision": ("double",)}
 _IN_PLACE = {"placement": ("in",)}
 # One problem for each way in which libraries transform. Each costs a compiler a second or more.
 SPREAD: dict[Shape, dict[str, Any]] = {
-    (16,): {},  # one butterfly
+    (16,): _IN_PLACE,  # one butterfly
     (61,): _DOUBLE,  # a short prime
     (100,): {"transform": ("dst1",)},
+    (231,): {},  # the radices 3, 7 and 11
     (360,): {"transform": ("dct2",)},
     (1000,): _REAL | _IN_PLACE,
-    (3003,): {},  # the radices 3, 7, 11 and 13
     (4099,): _REAL,  # a long prime, by Bluestein's algorithm
+    (2**16,): {},  # several passes
     (65537,): {},  # a prime for Rader's
-    (2**18,): _IN_PLACE,  # several passes
     (606, 606): {},  # a middling prime factor, in rows and in columns
-    (12, 10, 18): _REAL | _DOUBLE,
+    (4, 6, 10): _REAL | _DOUBLE,
 }
 _WORKERS = 4
 _OF_TIMING = "time_budget", "sustain", "cold_cache", "working_set", "end_to_end", "no_peaks"

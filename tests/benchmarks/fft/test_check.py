@@ -132,7 +132,7 @@ def test_the_spread_has_every_kind_and_yields_to_options():
     assert {len(case.shape) for case in spread} == {1, 2, 3}
     assert {case.precision for case in spread} == {"single", "double"}
     assert {case.precision for case in cases(precision="double")} == {"double"}
-    assert {case.shape for case in cases(only="pow2")} == {(16,), (2**18,)}
+    assert {case.shape for case in cases(only="pow2")} == {(16,), (2**16,)}
 
 
 @pytest.mark.parametrize(
@@ -180,9 +180,9 @@ def test_a_fault_fails_the_command_is_drawn_and_repeats(cli):  # noqa: F811
 
 @slow
 def test_crashes_and_hangs_in_the_spread_are_faults(cli, monkeypatch):  # noqa: F811
-    plan_mishaps(monkeypatch, segfault=16, hang=3003)
+    plan_mishaps(monkeypatch, segfault=16, hang=231)
     words = "--direction", "forward", "--transform", "c2c", "--only", "smooth", "--timeout", 8
     ran = cli("check", "--backend", MISHAPS, "--device", "cpu", "-o", "run.jsonl", *words)
     failed = {r.case.shape[0]: r.status for r in records() if r.status != "ok"}
-    assert (ran.status, failed) == (1, {16: "crashed", 3003: "timeout"})
+    assert (ran.status, failed) == (1, {16: "crashed", 231: "timeout"})
     assert ran.out.count("clbench check --backend") == 2
