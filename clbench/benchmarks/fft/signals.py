@@ -41,9 +41,9 @@ def _impulse(noise: _Array, problem: Problem, rng: Generator) -> _Array:
     """All results are equally large, and each is a product of twiddles."""
 
     def line(length: int) -> _Array:
-        return np.arange(length) == min(rng.integers(length) | 1, length - 1)
+        return np.asarray(np.arange(length) == min(rng.integers(length) | 1, length - 1))
 
-    return np.asarray(_level(rng) * _along_axes(problem, line))
+    return _level(rng) * _along_axes(problem, line)
 
 
 def _tones(noise: _Array, problem: Problem, rng: Generator) -> _Array:
