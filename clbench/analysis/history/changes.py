@@ -116,7 +116,8 @@ def _logs(line: Line, rows: Mapping[int, int], metric: str) -> Array:
         for case, row in cases.items():
             if has(row, metric):
                 amounts[rows[run], case] = amount(row, metric)
-    return np.log(amounts, out=amounts)
+    logs: Array = np.log(amounts)
+    return logs
 
 
 def change_between(track: Track, step: Step, runs: Sequence[Moment]) -> Change:
