@@ -214,9 +214,11 @@ def _looks(
         for one in tier:
             if one not in slots and _wish(one.library) not in slots.values():
                 slots[one] = _wish(one.library)
-        spare = itertools.chain(_SPARE, itertools.count())
-        free = (slot for slot in spare if slot not in slots.values())
-        slots |= {one: next(free) for one in tier if one not in slots}
+        for one in (one for one in tier if one not in slots):
+            taken = set(slots.values())
+            slots[one] = next(
+                n for n in itertools.chain(_SPARE, itertools.count()) if n not in taken
+            )
     looks: dict[Entrant, Series] = {}
     for order, one in enumerate(dict.fromkeys(itertools.chain(*tiers))):
         slot, dash, tone = slots[one], places.index(one.place), 0
