@@ -1,18 +1,18 @@
-"""A workload whose every step takes a known time, and the measuring loop around it."""
+"""A harness whose every step takes a known time, and the measuring loop around it."""
 
 import time
 from unittest import mock
 
 from fft_cases import fft_case
 
+from clbench.measure.harness import Errors, Harness
 from clbench.measure.host import host_info
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, Workload
 
 
-class Ticking(Workload):
+class Ticking(Harness):
     """Each step takes a known time on a clock that moves only here."""
 
     timer = "host"
@@ -53,8 +53,8 @@ class Ticking(Workload):
         self.step("release", 7)
 
 
-def run(workload, precision="single", monitor=None, **settings):
+def run(harness, precision="single", monitor=None, **settings):
     session = Session(host_info(), Settings(**settings))
     session.monitor = monitor
-    with mock.patch.object(time, "perf_counter", lambda: workload.now):
-        return measure(workload, fft_case("made-up", precision=precision), 23, session)
+    with mock.patch.object(time, "perf_counter", lambda: harness.now):
+        return measure(harness, fft_case("made-up", precision=precision), 23, session)

@@ -8,11 +8,11 @@ import numpy as np
 import pyopencl as cl
 
 from clbench.benchmarks.ops import pattern
-from clbench.benchmarks.registry import Bench, CaseWorkload, Footprint, default_working_set
+from clbench.benchmarks.registry import Bench, CaseHarness, Footprint, default_working_set
+from clbench.measure.harness import Errors, Harness
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.spaces.tiles import errors_of
-from clbench.measure.workload import Errors, Workload
 from clbench.opencl.arrays.layout import REAL_DTYPES
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.devices.launch import Launch, fitted_kernel
@@ -43,7 +43,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(0, sums, sums, host=sums, automatic_batch=items * chains * lanes)
 
 
-def workload(case: Case, batch: int, session: Session) -> Workload:
+def harness(case: Case, batch: int, session: Session) -> Harness:
     return _WORKLOADS[case.operation](case, batch, session)
 
 
@@ -65,7 +65,7 @@ def _rate(record: Record, amount: float | None) -> float | None:
     return amount / statistics.median(record.samples) / 1e9
 
 
-class _Peak(CaseWorkload):
+class _Peak(CaseHarness):
     """Its first array is the output."""
 
     tolerance = 0.0

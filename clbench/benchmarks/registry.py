@@ -11,11 +11,11 @@ import numpy as np
 from clbench.base.errors import UnsupportedError
 from clbench.base.units import format_bytes
 from clbench.measure.flush import flush_bytes
+from clbench.measure.harness import Harness
 from clbench.measure.host import free_memory
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Workload
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.info import DeviceInfo
@@ -46,8 +46,8 @@ class Footprint:
     automatic_batch: int | None = None  # where bytes are not what decides it
 
 
-class CaseWorkload(Workload):
-    """The base of a workload that makes its own device arrays."""
+class CaseHarness(Harness):
+    """The base of a harness that makes its own device arrays."""
 
     def __init__(self, case: Case, batch: int, session: Session) -> None:
         super().__init__()
@@ -67,12 +67,12 @@ class CaseWorkload(Workload):
 
 
 class Benchmark(Protocol):
-    """A module of this package. One that times nothing has `run` in place of `workload`."""
+    """A module of this package. One that times nothing has `run` in place of `harness`."""
 
     def footprint(self, case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
         """Raises `UnsupportedError` for a case that is known not to run."""
 
-    def workload(self, case: Case, batch: int, session: Session) -> Workload: ...
+    def harness(self, case: Case, batch: int, session: Session) -> Harness: ...
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,7 @@ class Bench:
             module = benchmark(case.benchmark)
             if run := getattr(module, "run", None):
                 return cast("Record", run(case, sizing.batch, session))
-            return measure(
-                module.workload(case, sizing.batch, session), case, sizing.batch, session
-            )
+            return measure(module.harness(case, sizing.batch, session), case, sizing.batch, session)
         except UnsupportedError as reason:
             return Record(case, "unsupported", message=str(reason))
 

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.ops import pattern
-from clbench.benchmarks.registry import CaseWorkload, Footprint
+from clbench.benchmarks.registry import CaseHarness, Footprint
+from clbench.measure.harness import Errors, Harness, TimerName, WrongResultError
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, TimerName, Workload, WrongResultError
 from clbench.opencl.arrays import region_copy
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.host_memory import mapped_buffers
@@ -37,11 +37,11 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(sum(sizes), arrays * sum(sizes), max(sizes), host=4 * sum(sizes))
 
 
-def workload(case: Case, batch: int, session: Session) -> Workload:
+def harness(case: Case, batch: int, session: Session) -> Harness:
     return _WORKLOADS[case.operation](case, batch, session)
 
 
-class _Transfer(CaseWorkload):
+class _Transfer(CaseHarness):
     timer: TimerName = "host"
     notes_launch_cost = False  # the latency of a small transfer is what is being measured
 
@@ -264,7 +264,7 @@ class _RegionUpload(_RegionTransfer):
         return check_arrived([self.array.get()], [self.data])
 
 
-_WORKLOADS: dict[str, type[CaseWorkload]] = {
+_WORKLOADS: dict[str, type[CaseHarness]] = {
     "upload": _Upload,
     "download": _Download,
     "map": _Map,

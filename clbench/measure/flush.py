@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyopencl as cl
 
+from clbench.measure.harness import TimerName
 from clbench.measure.host import cache_bytes, host_info, usable_cores
 from clbench.measure.session import Session
-from clbench.measure.workload import TimerName
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.devices.templates import render
 from clbench.opencl.drivers.quirks import fill_buffer

@@ -1,4 +1,4 @@
-"""Take the samples of a verified workload."""
+"""Take the samples of a verified harness."""
 
 import math
 import statistics
@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 
 from clbench.measure import stopping
 from clbench.measure.flush import flush_of
+from clbench.measure.harness import Harness
 from clbench.measure.monitors import Poll, polling, power_w
 from clbench.measure.session import Session
 from clbench.measure.timers import HostTimer, Timer, Work, agrees_with_host, repeated
-from clbench.measure.workload import Workload
 from clbench.results.record import KernelTime
 from clbench.results.statistics import SAME_WITHIN
 
@@ -40,20 +40,20 @@ class Samples:
 
 
 class Sampler:
-    def __init__(self, workload: Workload, session: Session) -> None:
-        self._workload = workload
+    def __init__(self, harness: Harness, session: Session) -> None:
+        self._harness = harness
         self._session = session
         self.host = HostTimer(self.finish)
         self._enqueue_s = float("inf")  # the least that the host took to start one execution
-        self._flush = flush_of(session, workload.timer) if session.settings.cold_cache else None
+        self._flush = flush_of(session, harness.timer) if session.settings.cold_cache else None
 
     def finish(self) -> None:
         self._session.finish()
-        self._workload.finish()
+        self._harness.finish()
 
     def restore(self) -> None:
-        if self._workload.max_repeats is not None:
-            self._workload.restore()
+        if self._harness.max_repeats is not None:
+            self._harness.restore()
 
     def _prepare(self) -> None:
         self.restore()
@@ -61,9 +61,9 @@ class Sampler:
             self._flush()
 
     def time(self) -> Samples:
-        """On the workload's own timer while that can be trusted, else on the host clock."""
-        if self._workload.timer != "host":
-            timer = self._session.timer(self._workload.timer)
+        """On the harness's own timer while that can be trusted, else on the host clock."""
+        if self._harness.timer != "host":
+            timer = self._session.timer(self._harness.timer)
             if timer.trusted is None:
                 self.finish()
                 timer.trusted = agrees_with_host(timer, self._restore_and_execute)
@@ -76,7 +76,7 @@ class Sampler:
 
     def _restore_and_execute(self) -> None:
         self.restore()
-        self._workload.execute()
+        self._harness.execute()
 
     def _time(self, timer: Timer) -> Samples:
         monitor = self._session.monitor
@@ -110,7 +110,7 @@ class Sampler:
     def _sustained(self, timer: Timer, repeats: int) -> Samples:
         """Under steady load. The first third of the time is left for the clock to settle."""
         seconds = self._session.settings.sustain
-        laps = timer.laps(self.restore, repeated(self._workload.execute, repeats))
+        laps = timer.laps(self.restore, repeated(self._harness.execute, repeats))
         samples = (self._positive(timer, lap) / repeats for lap in laps)
         _draw(samples, seconds / 3, 1)
         with polling(self._session.monitor) as polls:
@@ -143,7 +143,7 @@ class Sampler:
         empty_s = max(0.0, min(behind_flushes(lambda: None) for _ in range(3)))
 
         def sample() -> float:
-            seconds = self._positive(timer, behind_flushes(self._workload.execute))
+            seconds = self._positive(timer, behind_flushes(self._harness.execute))
             return seconds - min(empty_s, seconds / 2)
 
         return Samples(timer.name, self._collect(sample), 1, notes=["cold cache"])
@@ -154,7 +154,7 @@ class Sampler:
         bracket_s, start, repeats = timer.cost, time.perf_counter(), 1
         while True:
             sample = self._sample(timer, repeats)
-            wanted = stopping.repeats_for(sample, bracket_s, self._workload.max_repeats)
+            wanted = stopping.repeats_for(sample, bracket_s, self._harness.max_repeats)
             if wanted <= repeats and time.perf_counter() - start >= _WARM_UP_S:
                 return repeats, sample
             repeats = max(repeats, wanted)
@@ -166,10 +166,10 @@ class Sampler:
                 execute()
             self._enqueue_s = min(self._enqueue_s, (time.perf_counter() - start) / repeats)
 
-        execute = self._workload.execute
+        execute = self._harness.execute
         # Untimed work keeps the device busy until the first timed launch has been queued.
-        if self._workload.max_repeats is not None:
-            self._workload.restore()
+        if self._harness.max_repeats is not None:
+            self._harness.restore()
         elif lead_in:
             execute()
         return self._positive(timer, timer.bracket(work)) / repeats
@@ -194,7 +194,7 @@ class Sampler:
         runs = []
         for _ in range(_KERNEL_SAMPLES if execution_s < _LONG_S else 1):
             self._prepare()
-            runs.append(self._workload.launches())
+            runs.append(self._harness.launches())
             if not runs[-1]:
                 return ()
         self.finish()

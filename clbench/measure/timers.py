@@ -9,7 +9,7 @@ from typing import Any
 
 import pyopencl as cl
 
-from clbench.measure.workload import TimerName
+from clbench.measure.harness import TimerName
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.templates import render
 

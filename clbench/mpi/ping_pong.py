@@ -12,9 +12,9 @@ from time import perf_counter
 import numpy as np
 
 from clbench.benchmarks.transfer import face_of
+from clbench.measure.harness import Errors, Harness, WrongResultError
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
-from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.mpi.arrays import StagedArray
 from clbench.mpi.channel import Channel
 from clbench.opencl.arrays.array import empty, to_device
@@ -70,7 +70,7 @@ class Endpoint:
         return ""
 
 
-class _RoundTrip(Workload):
+class _RoundTrip(Harness):
     timer = "host"
     tolerance = 0.0
     notes_launch_cost = False

@@ -6,7 +6,7 @@ from functools import partial
 from clbench.backends import builtin
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft.benchmark import work_of
-from clbench.benchmarks.fft.workload import FftWorkload
+from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.pipelines.convolve import Convolve
 from clbench.benchmarks.registry import Bench
 from clbench.fft.codegen.blueprint import default_knobs, design
@@ -47,8 +47,8 @@ def fingerprint(bench: Bench, case: Case, batch: int, knobs: Knobs) -> str | Non
 def trial(bench: Bench, case: Case, batch: int, knobs: Knobs) -> Record:
     plan, convolve = (partial(make, knobs=knobs) for make in (builtin.plan, builtin.convolve))
     backend, session = replace(builtin.BACKEND, plan=plan, convolve=convolve), bench.session
-    workload = FftWorkload(backend, work_of(case, batch, session.settings), case, session)
-    return measure(workload, case, batch, session)
+    harness = FftHarness(backend, work_of(case, batch, session.settings), case, session)
+    return measure(harness, case, batch, session)
 
 
 def keep(bench: Bench, case: Case, batch: int, knobs: Knobs | None) -> None:

@@ -75,10 +75,10 @@ def test_every_operation_is_right_at_awkward_sizes(tmp_path, precision):
     assert set(rows.status) == {"ok"}, rows.message.unique()
 
 
-def spoiled_by(fault, workload, case, bench):
-    execute = workload.execute
-    workload.execute = lambda: fault(execute)
-    return measure(workload, case, 1, bench.session)
+def spoiled_by(fault, harness, case, bench):
+    execute = harness.execute
+    harness.execute = lambda: fault(execute)
+    return measure(harness, case, 1, bench.session)
 
 
 @pytest.mark.parametrize("backend", ["builtin", "numpy"])
@@ -88,16 +88,16 @@ def test_one_wrong_element_in_a_million_is_caught(bench, operation, backend):
         "ops", operation, backend, (1000, 1001), 1, precision="single", layout="interleaved"
     )
     assert bench.run(case).status == "ok"
-    workload = ops_benchmark.workload(case, 1, bench.session)
+    harness = ops_benchmark.harness(case, 1, bench.session)
 
     def with_one_input_lost(execute):
         if backend == "numpy":
-            workload._inputs[0][0, 999, 7] = 0
+            harness._inputs[0][0, 999, 7] = 0
         else:
-            workload.inputs[0].set_region(np.s_[0, 999, 7], np.zeros((), "c8"))
+            harness.inputs[0].set_region(np.s_[0, 999, 7], np.zeros((), "c8"))
         execute()
 
-    record = spoiled_by(with_one_input_lost, workload, case, bench)
+    record = spoiled_by(with_one_input_lost, harness, case, bench)
     assert (record.status, record.samples) == ("wrong", ())
 
 
@@ -123,15 +123,15 @@ def transfer(operation, **params):
     ids=lambda value: getattr(value, "operation", ""),
 )
 def test_work_that_stops_after_its_first_call_is_caught(bench, module, case):
-    workload = module.workload(case, 1, bench.session)
-    workload.timer = "host"
+    harness = module.harness(case, 1, bench.session)
+    harness.timer = "host"
     calls = []
 
     def only_once(execute):
         if not calls:
             calls.append(execute())
 
-    record = spoiled_by(only_once, workload, case, bench)
+    record = spoiled_by(only_once, harness, case, bench)
     assert record.status == "wrong"
 
 

@@ -6,8 +6,8 @@ from fft_cases import fft_case, quick_bench, run_fft
 from ticking import Ticking, run
 
 from clbench.measure.driver_cache import CacheWatch
+from clbench.measure.harness import Errors
 from clbench.measure.timers import OpenCLTimer
-from clbench.measure.workload import Errors
 from clbench.results.file import read
 
 
@@ -20,17 +20,17 @@ def test_only_executions_are_in_the_samples_and_each_phase_stands_apart():
 
 
 def test_the_output_is_poisoned_and_verified_before_and_after_timing():
-    run(workload := Ticking())
-    assert workload.steps[:6] == ["allocate", "plan", "upload", "poison", "execute", "error"]
-    assert workload.steps[-4:] == ["poison", "execute", "error", "release"]
+    run(harness := Ticking())
+    assert harness.steps[:6] == ["allocate", "plan", "upload", "poison", "execute", "error"]
+    assert harness.steps[-4:] == ["poison", "execute", "error", "release"]
 
 
 def test_changed_input_is_restored_outside_the_bracket_before_it_can_overflow():
-    workload = Ticking()
-    workload.max_repeats = 3
-    record = run(workload)
+    harness = Ticking()
+    harness.max_repeats = 3
+    record = run(harness)
     assert record.samples == pytest.approx([3e-4] * 6)
-    assert max(part.count("execute") for part in " ".join(workload.steps).split("restore")) == 3
+    assert max(part.count("execute") for part in " ".join(harness.steps).split("restore")) == 3
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_case_with_no_reference_says_so():
     assert (record.status, record.error, record.notes) == ("ok", None, ("unverified",))
 
 
-def test_a_failure_releases_the_workload_and_keeps_the_first_error():
+def test_a_failure_releases_the_harness_and_keeps_the_first_error():
     class Failing(Ticking):
         def execute(self):
             raise MemoryError
@@ -81,8 +81,8 @@ def test_a_failure_releases_the_workload_and_keeps_the_first_error():
             raise RuntimeError
 
     with pytest.raises(MemoryError):
-        run(workload := Failing())
-    assert workload.steps[-1] == "release"
+        run(harness := Failing())
+    assert harness.steps[-1] == "release"
 
 
 def test_an_opencl_case_has_events_phases_and_a_breakdown(device):

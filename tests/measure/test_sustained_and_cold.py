@@ -98,9 +98,9 @@ class Cached(Ticking):
 
 @pytest.fixture
 def cached(monkeypatch):
-    workload = Cached()
-    monkeypatch.setattr(sampling, "flush_of", lambda *_: lambda: workload.step("flush", 1))
-    return workload
+    harness = Cached()
+    monkeypatch.setattr(sampling, "flush_of", lambda *_: lambda: harness.step("flush", 1))
+    return harness
 
 
 def test_each_cold_execution_follows_a_flush_that_is_not_counted(cached):

@@ -9,8 +9,8 @@ from clbench.backends.protocol import Backend
 from clbench.backends.threads import thread_limits
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft.half import HalfWork
+from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.work import Work
-from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.benchmarks.pipelines.convolve import Convolve
 from clbench.benchmarks.pipelines.spectrum import Spectrum
 from clbench.benchmarks.registry import Footprint
@@ -119,10 +119,10 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(given, held + (0 if info.kind == "cpu" else tiles), largest, host)
 
 
-def workload(case: Case, batch: int, session: Session, work: Work | None = None) -> FftWorkload:
+def harness(case: Case, batch: int, session: Session, work: Work | None = None) -> FftHarness:
     backend = backends.for_case(case, session.info, session.settings.plugins)
     work = work or work_of(case, batch, session.settings)
     if thread_limits():  # or a reference or a table would start SciPy's threads under them
         backends.get("scipy").load()
     backend.load()
-    return FftWorkload(backend, work, case, session)
+    return FftHarness(backend, work, case, session)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clbench.benchmarks.fft import benchmark
+from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.signals import SIGNALS, SignalWork
-from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.benchmarks.registry import Footprint
 from clbench.fft.model.problem import Problem
+from clbench.measure.harness import WrongResultError
 from clbench.measure.loop import releasing
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.spaces.tiles import Tiles
-from clbench.measure.workload import WrongResultError
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
 from clbench.results.record import Record
@@ -55,12 +55,12 @@ def run(case: Case, batch: int, session: Session) -> Record:
     limit = session.settings.tolerance or bound(problem)
     found: dict[str, _Found] = {}
     faults: dict[str, str] = {}
-    with releasing(benchmark.workload(case, batch, session, works[0])) as workload:
-        workload.allocate()
-        workload.plan()
+    with releasing(benchmark.harness(case, batch, session, works[0])) as harness:
+        harness.allocate()
+        harness.plan()
         for work in works:
             try:
-                found[work.signal] = _errors(workload, work)
+                found[work.signal] = _errors(harness, work)
             except WrongResultError as fault:
                 faults[work.signal] = str(fault)
     figures = {"bound": limit, "errors": {name: one[:2] for name, one in found.items()}}
@@ -71,20 +71,20 @@ def run(case: Case, batch: int, session: Session) -> Record:
         "wrong" if message else "ok",
         batch=batch,
         message=message,
-        notes=tuple(dict.fromkeys(workload.notes)),
+        notes=tuple(dict.fromkeys(harness.notes)),
         error=max((one.l2 for one in known), default=None),
         max_error=max((one.element for one in known), default=None),
-        details=workload.details | figures,
+        details=harness.details | figures,
     )
 
 
-def _errors(workload: FftWorkload, work: SignalWork) -> _Found:
-    expected = workload.feed(work).output
-    workload.restore()
-    workload.poison()
-    workload.execute()
-    workload.finish()
-    l2, element, _ = workload.error()
+def _errors(harness: FftHarness, work: SignalWork) -> _Found:
+    expected = harness.feed(work).output
+    harness.restore()
+    harness.poison()
+    harness.execute()
+    harness.finish()
+    l2, element, _ = harness.error()
     if not math.isfinite(l2):
         raise WrongResultError("a value is not finite or was never written")
     return _Found(float(l2), float(element) / _peak(expected), float(element))

@@ -12,10 +12,10 @@ from clbench.benchmarks.kernel import reference
 from clbench.benchmarks.kernel.argument import Argument
 from clbench.benchmarks.kernel.spec import KernelSpec, resolve
 from clbench.benchmarks.ops.pattern import poison, random_values
-from clbench.benchmarks.registry import CaseWorkload, Footprint
+from clbench.benchmarks.registry import CaseHarness, Footprint
+from clbench.measure.harness import Errors, Harness, KernelEvent
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, KernelEvent, Workload
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import buffer_sizes, precision_of
 from clbench.opencl.devices.device import Device
@@ -41,7 +41,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(total, max(1, on_device), max(sizes.nbytes, default=0), on_host)
 
 
-def workload(case: Case, batch: int, session: Session) -> Workload:
+def harness(case: Case, batch: int, session: Session) -> Harness:
     return _UserKernel(case, batch, session)
 
 
@@ -73,7 +73,7 @@ class _IntegerArray(DeviceArray):
         return data
 
 
-class _UserKernel(CaseWorkload):
+class _UserKernel(CaseHarness):
     def __init__(self, case: Case, batch: int, session: Session) -> None:
         super().__init__(case, batch, session)
         spec: KernelSpec = session.settings.extra["kernel"]

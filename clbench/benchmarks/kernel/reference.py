@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
+from clbench.measure.harness import Errors, WrongResultError
 from clbench.measure.spaces.tiles import errors_of
-from clbench.measure.workload import Errors, WrongResultError
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from clbench.base.errors import ClbenchError, InputError
+from clbench.measure.harness import Errors, Harness, WrongResultError
 from clbench.measure.loop import measure
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, Workload, WrongResultError
 from clbench.opencl.devices.device import Device
 from clbench.results.case import Case
 from clbench.results.record import Measured, Run
@@ -46,12 +46,12 @@ def timeit(
     if not 0 < time_budget < math.inf:
         raise InputError(f"time_budget is {time_budget}: give a number of seconds above 0")
     session = Session(device.info, Settings(time_budget=time_budget), device)
-    workload = _Callable(work, check)
+    harness = _Callable(work, check)
     if not device.profiles:
-        workload.timer = "host"
-    workload.flops, workload.bytes = flops, bytes
+        harness.timer = "host"
+    harness.flops, harness.bytes = flops, bytes
     name = getattr(work, "__name__", "callable").strip("<>")
-    record = measure(workload, Case("kernel", name, "user", (1,), 1), 1, session)
+    record = measure(harness, Case("kernel", name, "user", (1,), 1), 1, session)
     if record.status != "ok":
         raise ClbenchError(f"the work was not timed: {record.message}")
     median, low, high = from_samples(record.samples)
@@ -62,7 +62,7 @@ def timeit(
     return timing
 
 
-class _Callable(Workload):
+class _Callable(Harness):
     def __init__(self, work: Callable[[], object], check: Callable[[], object] | None) -> None:
         super().__init__()
         self._work, self._check = work, check

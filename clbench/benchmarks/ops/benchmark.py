@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.ops import pattern
 from clbench.benchmarks.ops.table import OPERATIONS, why_not
-from clbench.benchmarks.registry import CaseWorkload, Footprint
+from clbench.benchmarks.registry import CaseHarness, Footprint
+from clbench.measure.harness import Errors, Harness, KernelEvent
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
-from clbench.measure.workload import Errors, KernelEvent, Workload
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES, buffer_sizes
 from clbench.opencl.devices.info import DeviceInfo
@@ -56,7 +56,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     return Footprint(operation.inputs * array, device=total, largest=largest)
 
 
-def workload(case: Case, batch: int, session: Session) -> Workload:
+def harness(case: Case, batch: int, session: Session) -> Harness:
     return _WORKLOADS[case.backend](case, batch, session)
 
 
@@ -82,7 +82,7 @@ def _make_sum_exact(patterns: NDArray[Any], rng: np.random.Generator) -> None:
     x[second], y[second] = x[first], -y[first]
 
 
-class OperationWorkload(CaseWorkload):
+class OperationHarness(CaseHarness):
     """An operation's inputs, counts and right answer. A backend adds the arrays and `execute`."""
 
     def __init__(self, case: Case, batch: int, session: Session) -> None:
@@ -123,7 +123,7 @@ class OperationWorkload(CaseWorkload):
         return Errors(error, error)
 
 
-class DeviceOperation(OperationWorkload):
+class DeviceOperation(OperationHarness):
     """The part that is the same for every OpenCL backend."""
 
     def allocate(self) -> None:
@@ -228,7 +228,7 @@ def _squared(array: Any) -> Any:
     return array
 
 
-class NumPyOperation(OperationWorkload):
+class NumPyOperation(OperationHarness):
     timer = "host"
 
     def allocate(self) -> None:
@@ -269,7 +269,7 @@ class NumPyOperation(OperationWorkload):
         return pattern.host_error(out, self.right)
 
 
-_WORKLOADS: dict[str, type[OperationWorkload]] = {
+_WORKLOADS: dict[str, type[OperationHarness]] = {
     "builtin": BuiltinOperation,
     "pyopencl": PyOpenCLOperation,
     "numpy": NumPyOperation,

@@ -12,7 +12,7 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
-from clbench.measure.workload import Errors
+from clbench.measure.harness import Errors
 from clbench.opencl.arrays.array import DeviceArray, to_device
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, LAYOUTS, REAL_DTYPES
 from clbench.opencl.devices.launch import Launch, fitted_kernel

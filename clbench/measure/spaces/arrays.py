@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from clbench.base.cache_dir import is_writable
 from clbench.base.errors import UnsupportedError
 from clbench.base.integers import ceil_div
+from clbench.measure.harness import Errors
 from clbench.measure.session import Session
 from clbench.measure.spaces.space import Bytes, DeviceSpace, Space
 from clbench.measure.spaces.tiles import Tiles, scalars
-from clbench.measure.workload import Errors
 from clbench.opencl.arrays.host_memory import pageable_bytes
 from clbench.opencl.devices.discover import discover
 from clbench.opencl.devices.info import DeviceInfo

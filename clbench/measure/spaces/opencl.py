@@ -10,10 +10,10 @@ import pyopencl as cl
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
+from clbench.measure.harness import Errors
 from clbench.measure.session import Session
 from clbench.measure.spaces.space import Bytes, DeviceSpace
 from clbench.measure.spaces.tiles import Tiles
-from clbench.measure.workload import Errors
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.host_memory import pinned_bytes
 from clbench.opencl.arrays.layout import precision_of

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench.measure.harness import Errors, TimerName
 from clbench.measure.spaces.tiles import Tiles
-from clbench.measure.workload import Errors, TimerName
 
 Bytes = NDArray[np.uint8]
 

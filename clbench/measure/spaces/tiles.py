@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.measure.workload import Errors
+from clbench.measure.harness import Errors
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from clbench.benchmarks.fft import exact as exact_module
 from clbench.benchmarks.fft import reference
 from clbench.benchmarks.fft.benchmark import work_of
 from clbench.benchmarks.fft.data import DataCache, make_data, random_input
+from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.work import Work
-from clbench.benchmarks.fft.workload import FftWorkload
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import host_info
 from clbench.measure.session import Session
@@ -119,7 +119,7 @@ def test_no_reference_goes_through_a_backend_that_was_set(params):
     work = work_of(case, 23, Settings())
     fft.set_global_backend(Refusing)
     try:
-        FftWorkload(BACKEND, work, case, Session(host_info(), Settings()))
+        FftHarness(BACKEND, work, case, Session(host_info(), Settings()))
     finally:
         fft.set_global_backend("scipy", try_last=True)
 

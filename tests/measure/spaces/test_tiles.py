@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import clbench
+from clbench.measure.harness import Errors
 from clbench.measure.host import host_info
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 from clbench.measure.spaces.arrays import HostSpace, PlanarHostSpace, matching_card
 from clbench.measure.spaces.opencl import OpenCLSpace
 from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for
-from clbench.measure.workload import Errors
 
 slow = pytest.mark.slow
 

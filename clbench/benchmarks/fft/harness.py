@@ -16,13 +16,13 @@ from clbench.benchmarks.fft.data import Data, DataCache
 from clbench.benchmarks.fft.exact import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
+from clbench.measure.harness import Errors, Harness, KernelEvent, WrongResultError
 from clbench.measure.session import Session
 from clbench.measure.spaces.arrays import CudaSpace, HostSpace, PlanarHostSpace
 from clbench.measure.spaces.opencl import OpenCLSpace
 from clbench.measure.spaces.space import DeviceSpace, Space
 from clbench.measure.spaces.transfers import HostCopy, Slot, Stream, block_size, transfer_seconds
 from clbench.measure.stopping import finite_repeats
-from clbench.measure.workload import Errors, KernelEvent, Workload, WrongResultError
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.ops.prepare import elementwise
 from clbench.results.case import Case
@@ -65,7 +65,7 @@ def _with_conversions(
     )
 
 
-class FftWorkload(Workload):
+class FftHarness(Harness):
     def __init__(self, backend: Backend, work: Work, case: Case, session: Session) -> None:
         super().__init__()
         self._backend = backend

@@ -15,7 +15,7 @@ TimerName = Literal["opencl", "cuda", "host"]
 
 
 class WrongResultError(Exception):
-    """Raised by `Workload.error` for a fault that no error figure expresses."""
+    """Raised by `Harness.error` for a fault that no error figure expresses."""
 
 
 class Errors(NamedTuple):
@@ -35,7 +35,7 @@ class KernelEvent(NamedTuple):
     bytes: float = 0.0
 
 
-class Workload(ABC):
+class Harness(ABC):
     """One case, ready to run. Only `execute` and `error` must be written.
 
     The loop calls, in this order:
