@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clbench.analysis.ranking import Entrant, EntrantOf, Place
 from clbench.analysis.workload.totals import Unfit, chosen_rows, problem_of
 from clbench.backends.everyday.switches import DROP_IN, DROP_INS, switch_lines
-from clbench.results.frame.row import Row, grouped, known, param
+from clbench.results.frame.row import Row, grouped, param
 from clbench.results.workload import JobSpec, TracedProgram
 
 WORTHWHILE = 1.1  # a smaller speed-up is within the error of a prediction
@@ -100,12 +100,7 @@ class Predictor:
             return [float(one.get(key) or 0) for one in costs]
 
         plans = [max(0, s - row.time_s) for s, row in zip(each("warm_plan_s"), rows, strict=True)]
-        builds = [
-            max(row.plan_s - warm if known(row.plan_s) else 0, usual) if usual else 0
-            for row, warm, usual in zip(
-                rows, each("warm_plan_s"), each("cold_build_s"), strict=True
-            )
-        ]
+        builds = each("cold_build_s")
         start = median(each("start_s")) + sum(plans) + program.left_out_shapes * median(plans)
         start += median(each("scipy_import_s")) * ("scipy" not in self._libraries)
         cold = median(each("cold_start_s")) + sum(builds) + program.left_out_shapes * median(builds)

@@ -11,7 +11,7 @@ import tempfile
 import time
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +29,12 @@ def seconds(call, *arguments):
     start = time.perf_counter()
     call(*arguments)
     return time.perf_counter() - start
-tiny, image = numpy.ones(16, complex), numpy.ones((240, 320), complex)
+tiny = numpy.ones(16, complex)
 found = {{"scipy_import_s": seconds(exec, "import scipy.fft", globals())}}
 found["start_s"] = seconds(exec, {lines!r}, globals()) + seconds(scipy.fft.fft, tiny)
 found["least_call_s"] = sorted(seconds(scipy.fft.fft, tiny) for _ in range(51))[25]
-found["build_s"] = seconds(scipy.fft.fft2, image)
+x = numpy.ones({shape}, {dtype!r})
+found["first_call_s"] = seconds(lambda: {call})
 print(json.dumps(found))
 """
 
@@ -85,26 +86,37 @@ def _plan(name: str, device: str, problem: Problem, src: NDArray[Any], dst: Any)
         forget()
         start = time.perf_counter()
         execute()
-        return {"warm_plan_s": time.perf_counter() - start, **_start_up(name, device, threads)}
+        plan_s = time.perf_counter() - start
+        lines = "\n".join(switch_lines(name, device, threads))
+        costs = {"warm_plan_s": plan_s, **_start_up(lines)}
+        if not DROP_INS[name].on_device:
+            return costs
+        # The driver's cache may hold these kernels by now, so they are built again without it.
+        with tempfile.TemporaryDirectory(prefix="clbench-kernels-") as folder:
+            empty = dict.fromkeys(("POCL_CACHE_DIR", "CUDA_CACHE_PATH"), folder)
+            cold = _probed(lines, cast("partial[Any]", call.execute), empty)
+        return costs | {
+            "cold_start_s": max(0, cold["start_s"] - costs["start_s"]),
+            "cold_build_s": max(0, cold["first_call_s"] - plan_s),
+        }
 
     details = {} if DROP_INS[name].on_device else {"threads": threads}
     return replace(call, execute=execute, details=details, late_details=one_time_costs)
 
 
 @cache
-def _start_up(name: str, device: str, threads: int) -> dict[str, float]:
-    """From a fresh interpreter. One that builds kernels runs twice, from an empty cache."""
-    code = _PROBE.format(lines="\n".join(switch_lines(name, device, threads)))
-    with tempfile.TemporaryDirectory(prefix="clbench-kernels-") as folder:
-        caches = dict.fromkeys(("POCL_CACHE_DIR", "CUDA_CACHE_PATH"), folder)
-        environment = os.environ | caches | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        cold = _probed(code, environment)
-        warm = _probed(code, environment) if DROP_INS[name].on_device else cold
-    extra = {f"cold_{key}": max(0, cold[key] - warm[key]) for key in ("start_s", "build_s")}
-    return {key: seconds for key, seconds in warm.items() if key != "build_s"} | extra
+def _start_up(lines: str) -> dict[str, float]:
+    """The quicker of two tries, as the first may fill a cache."""
+    tries = [_probed(lines, None, {}) for _ in range(2)]
+    return {key: min(one[key] for one in tries) for key in tries[0] if key != "first_call_s"}
 
 
-def _probed(code: str, environment: dict[str, str]) -> dict[str, float]:
+def _probed(lines: str, call: "partial[Any] | None", variables: dict[str, str]) -> dict[str, float]:
+    """What the lines cost in a fresh interpreter, and then the first such call."""
+    x = call.args[0] if call else np.ones(1)
+    text = call and f"scipy.fft.{call.func.__name__}(x, **{call.keywords!r})"
+    code = _PROBE.format(lines=lines, shape=x.shape, dtype=str(x.dtype), call=text)
+    environment = os.environ | variables | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-P", "-c", code]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
