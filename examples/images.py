@@ -5,7 +5,7 @@ import sys
 import numpy as np
 from skimage import data, img_as_float32, registration, restoration
 
-frames = int(sys.argv[1]) if sys.argv[1:] else 300
+frames = int(sys.argv[1]) if sys.argv[1:] else 500
 rng = np.random.default_rng(0)
 scene = np.tile(img_as_float32(data.camera()), (2, 2))[:1000, :1000]
 blur = np.full((5, 5), 1 / 25, np.float32)

@@ -23,6 +23,7 @@ from clbench.backends.workspace import array_bytes
 from clbench.base.errors import ClbenchError
 from clbench.fft.model.problem import Problem
 
+_LARGE_BLOCK_BYTES = 31 * 2**20
 _PROBE = """
 import json, time, numpy
 def seconds(call, *arguments):
@@ -55,6 +56,9 @@ def drop_in_of(library: Backend, device: int) -> Backend:
 
 
 def _load(library: Backend, device: str) -> None:
+    # Whether a new array costs page faults depends on the heap's past, and the trace has the
+    # program's own. Once glibc has freed a block this large, it keeps all smaller ones for reuse.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     library.load()
     _names(library.name, device)
 

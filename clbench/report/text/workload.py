@@ -208,7 +208,8 @@ class _Wording:
         if now < WORTHWHILE * best.run_s:
             return f"no switch would make it {WORTHWHILE}x as fast."
         if best.first_run_s > now:
-            return f"the first run with {name} would be slower, as it builds kernels."
+            gain = f"Later runs would be {_times(now / best.run_s)} as fast."
+            return f"the first run with {name} would be slower, as it builds kernels. {gain}"
         return f"the gain of {name} may be noise. Measure with --rounds 5."
 
     def _caveats(self, program: TracedProgram) -> Iterator[str]:
