@@ -5,6 +5,7 @@ from statistics import geometric_mean
 
 from clbench.analysis import traits
 from clbench.base.units import format_bytes, format_joules, format_seconds
+from clbench.report.names import short_name
 from clbench.report.table import Table, titled
 from clbench.report.text.markdown import escaped, table_text
 from clbench.report.text.words import figure, listed
@@ -142,7 +143,9 @@ def headline(devices: Mapping[str, Runs]) -> str:
             body.append([kind, work, _worst(ratios), _ahead(ratios), mean])
             notes.append(_unmeasured(own))
         peers = listed(map(_name, _peers(own)))
-        notes.append(f"\n{kind}: {escaped(own[0].device_model)} on {driver}, against {peers}.\n")
+        notes.append(
+            f"\n{kind}: {escaped(short_name(own[0].device_model))} on {driver}, against {peers}.\n"
+        )
     header = ["Device", "Work", "Worst shape", "Ahead on", "Geometric mean"]
     return _table(header, body, 3) + "".join(notes)
 
@@ -267,7 +270,7 @@ def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str
         if shape in ratios
     ]
     body.append([f"**All {len(ratios)} shapes**, geometric mean", "", "", _mean(ratios)])
-    devices = (escaped(side[0].device_model) for side in sides)
+    devices = (escaped(short_name(side[0].device_model)) for side in sides)
     return _table(["One transform", *devices, "Speed-up"], body)
 
 

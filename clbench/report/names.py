@@ -193,9 +193,13 @@ class Names:
         return look._replace(order=order, label=label, dash=dash, fill=fill)
 
 
+def short_name(device: str) -> str:
+    return " ".join(_PADDING.sub("", device).split())
+
+
 def _place_names(places: Sequence[Place]) -> dict[Place, str]:
     """Without makers' padding, unless two devices would then have one name."""
-    short = {one.device: " ".join(_PADDING.sub("", one.device).split()) for one in places}
+    short = {one.device: short_name(one.device) for one in places}
     alike = grouped(short, short.__getitem__)
     names = [
         (name if (name := short[device]) and len(alike[name]) == 1 else device)

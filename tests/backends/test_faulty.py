@@ -54,6 +54,7 @@ def test_each_fault_is_wrong(tmp_path, device, memory, name):
     assert words in record.message
 
 
+@pytest.mark.slow
 def test_a_wrong_backend_fails_the_command_and_has_no_speed(tmp_path):
     files = [
         write_backend(tmp_path, "sound", "opencl", "pass"),

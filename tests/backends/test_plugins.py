@@ -17,6 +17,7 @@ MANUAL = "".join((Path(__file__).parents[2] / "docs" / page).read_text("utf-8") 
 EXAMPLES = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL))
 
 
+@pytest.mark.slow
 def test_the_manuals_example_runs_as_shown(tmp_path):
     (tmp_path / "dft.py").write_text(EXAMPLES["dft.py"])
     (words,) = re.findall(r"clbench fft (.*dft\.py)\n", MANUAL)
@@ -27,6 +28,7 @@ def test_the_manuals_example_runs_as_shown(tmp_path):
     assert tmp_path.name not in (tmp_path / "out.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_an_installed_plugin_runs_by_name_beside_a_broken_one(tmp_path):
     greeting = "import os\nos.write(1, b'hello from C')\nprint('hello from Python')\n"
     (tmp_path / "pocket.py").write_text(greeting + EXAMPLES["pocket.py"])

@@ -51,6 +51,7 @@ def test_a_list_of_working_sets_resumes_and_is_drawn_against_the_amount_of_data(
     assert list(axes.lines[0].get_xdata()) == [2**10, 2**12, 2**14]
 
 
+@pytest.mark.slow
 def test_rounds_use_fresh_workers_and_new_orders_with_rivals_together(cli):
     assert cli(*fft("8..15+1", "--rounds", "3", backend=f"scipy,{MISHAPS}")).status == 0
     rounds = [list(group) for _, group in groupby(records(), lambda record: record.round)]
@@ -111,6 +112,7 @@ def test_with_no_opencl_the_fix_is_named_and_host_backends_still_run():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar():
     ours, theirs = os.openpty()
     process = start([*CLBENCH, *fft("8 16")], stderr=theirs, env=environment(TERM="xterm"))

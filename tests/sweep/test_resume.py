@@ -126,6 +126,7 @@ def test_an_edited_plugin_is_refused_even_if_a_resumed_run_added_it(cli, finishe
     assert cli(*again, "--dry-run").status == 0
 
 
+@pytest.mark.slow
 def test_a_plugin_edited_between_rounds_stops_the_run(cli, mine):
     mine[0].write_text(
         PLUGIN.replace("    return", "    open('kernel.cl', 'a').write(' ')\n    return")
@@ -135,6 +136,7 @@ def test_a_plugin_edited_between_rounds_stops_the_run(cli, mine):
     assert outcomes() == [(8, "ok")]
 
 
+@pytest.mark.slow
 def test_other_tuned_plans_stop_further_rounds_but_not_further_cases(cli, monkeypatch):
     monkeypatch.setenv("CLBENCH_CACHE_DIR", "cache")
     assert cli(*fft("2", backend="builtin")).status == 0

@@ -44,6 +44,7 @@ def plan(problem, source, target):
 
 
 @posix
+@pytest.mark.slow
 def test_each_mishap_costs_one_row_with_its_cause(cli, monkeypatch):
     plan_mishaps(monkeypatch, segfault=9, hang=11, oom_kill=13, exhaust=14, leave=15, spoil=16)
     ran = cli(*fft("8..17+1", "--timeout", "2"))
@@ -90,6 +91,7 @@ def test_allow_failures_needs_something_measured(cli, monkeypatch):
 @pytest.mark.parametrize(
     "name", ["SIGINT", "SIGKILL", pytest.param("SIGTERM", marks=pytest.mark.slow)]
 )
+@pytest.mark.slow
 def test_a_signal_loses_nothing_and_leaves_no_worker(name, cli, monkeypatch):
     plan_mishaps(monkeypatch, hang=32)
     number = getattr(signal, name)
@@ -113,6 +115,7 @@ def test_a_signal_loses_nothing_and_leaves_no_worker(name, cli, monkeypatch):
 
 
 @posix
+@pytest.mark.slow
 def test_a_full_disk_keeps_whole_lines_and_says_how_to_go_on(cli):
     import resource
 
@@ -135,6 +138,7 @@ def test_a_worker_that_the_system_refuses_is_a_row_with_the_cause(cli, monkeypat
     assert record.message.endswith("refused a process (Argument list too long)")
 
 
+@pytest.mark.slow
 def test_a_second_run_may_not_share_the_file_and_is_warned_off_the_device(cli, monkeypatch):
     plan_mishaps(monkeypatch, hang=16)
     first = start([*CLBENCH, *fft("8 16")])

@@ -40,6 +40,7 @@ def kernel(*words):
     return status, clbench.load("run.jsonl") if Path("run.jsonl").exists() else None
 
 
+@pytest.mark.slow
 def test_right_wrong_unbuildable_and_crashing_kernels_cost_a_row_each(capfd, tmp_path):
     status, rows = kernel(
         str(tmp_path / "saxpy.cl"),

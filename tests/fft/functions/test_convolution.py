@@ -113,6 +113,7 @@ def test_the_blocks_cover_every_result_exactly(mode, correlates, is_real):
         np.testing.assert_array_equal(found, expected)
 
 
+@pytest.mark.slow
 def test_a_short_filter_runs_by_overlap_save_in_one_kernel(device):
     signals, (first, second) = noise((2, 20000), "f4"), noise((2, 31), "f4")
     plan = Convolution(device, signals.shape, "f4", first, mode="same")

@@ -46,6 +46,7 @@ def test_real_transforms_halve_the_last_named_axis(device, data):
     assert irfftn(spectrum, axes=[1]).shape == (3, 4, 6)
 
 
+@pytest.mark.slow
 def test_the_names_and_lengths_that_scipy_lacks(device, data):
     spectrum = rfftn(clbench.to_device(device, data.real[..., :5]), ndim=2)
     assert_close(irfftn(spectrum, [5], ndim=2), data.real[..., :5])
