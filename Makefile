@@ -17,7 +17,7 @@ test-lowest: $(LOWEST)/.ready  ## the same, on the lowest version of each depend
 	$(LOWEST)/bin/pytest -q -n auto
 
 test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind, Chromium and pdfLaTeX
-	$(BIN)/pytest -q -n auto -m slow
+	$(BIN)/pytest -q -n auto -m slow $(if $(SHARE),--share $(SHARE))
 
 test-exhaustive: $(VENV)/.ready
 	$(BIN)/pytest -q -n auto -m exhaustive

@@ -1,8 +1,12 @@
 import os
+from collections import defaultdict
+from random import Random
 
 import pytest
 
 import clbench
+
+_FEWEST_CASES = 8
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -68,3 +72,23 @@ def pytest_runtest_setup(item):
         if not any(info.kind == "gpu" for info in discover()):
             asked = item.config.getoption("markexpr") == "gpu"
             (pytest.fail if asked else pytest.skip)("needs a GPU, and there is none")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--share", type=int, default=1, help="run one in so many of a long test's cases"
+    )
+
+
+@pytest.hookimpl(trylast=True)  # after the markers have chosen
+def pytest_collection_modifyitems(config, items):
+    """Most cases of the long tests are a build each, so CI has time only for a seeded share."""
+    cases = defaultdict(list)
+    for item in items:
+        cases[item.path, item.originalname].append(item)
+    share, rng, left_out = config.getoption("share"), Random(0), set()
+    for own in cases.values():
+        kept = max(_FEWEST_CASES, len(own) // share)
+        left_out.update(rng.sample(own, max(0, len(own) - kept)))
+    config.hook.pytest_deselected(items=[*left_out])
+    items[:] = [item for item in items if item not in left_out]
