@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 LOWEST := .venv-lowest
+A_SHARE = $(if $(SHARE),--share $(SHARE))
 ON_DRIVER = OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1
 
 .PHONY: bench test test-lowest test-slow test-exhaustive test-gpu test-driver test-docs test-scipy lint docs notebooks clean
@@ -11,13 +12,13 @@ bench: $(VENV)/.ready  ## a short sweep on the default device, as a table and a 
 		-o results/bench.jsonl --overwrite --plot results/bench.png
 
 test: $(VENV)/.ready
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(A_SHARE)
 
 test-lowest: $(LOWEST)/.ready  ## the same, on the lowest version of each dependency that we allow
 	$(LOWEST)/bin/pytest -q -n auto
 
 test-slow: $(VENV)/.ready-dev  ## also needs Oclgrind, Chromium and pdfLaTeX
-	$(BIN)/pytest -q -n auto -m slow $(if $(SHARE),--share $(SHARE))
+	$(BIN)/pytest -q -n auto -m slow $(A_SHARE)
 
 test-exhaustive: $(VENV)/.ready
 	$(BIN)/pytest -q -n auto -m exhaustive

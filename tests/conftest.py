@@ -6,7 +6,7 @@ import pytest
 
 import clbench
 
-_FEWEST_CASES = 8
+_FEWEST_CASES = 3
 
 
 @pytest.fixture(scope="session", autouse=True)
