@@ -180,7 +180,7 @@ def test_results_with_no_workload_say_what_to_do(tmp_path):
 
 @pytest.mark.slow
 def test_the_verdict_needs_no_opencl(verdict_on):
-    verdict_on(traced(), cpu=[builtin()])
+    verdict_on(traced(), cpu=[builtin(), drop_in("scipy", 0.06, threads=1)])
     code = "import sys, clbench.cli; sys.modules['pyopencl'] = None; sys.exit(clbench.cli.main())"
     ran = finish(
         start([sys.executable, "-c", code, "workload", "work.toml", "--results", "cpu.jsonl"])

@@ -83,7 +83,7 @@ assert np.array_equal((array + array).get(), given + given)
     assert "unknown target CPU 'generic'" in ran.out
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_on_zen_5_a_sweep_works_in_its_workers(emulated, require, tmp_path):
     require(find_spec("pyvkfft"), "pyvkfft")
     words = "fft --sizes 8 --batch 64 --backend builtin,vkfft --no-peaks -o run.jsonl"
