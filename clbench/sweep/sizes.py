@@ -9,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from clbench.base.decoding import text_of_bytes
+from clbench.base.decoding import read_text
 from clbench.base.errors import InputError
 from clbench.base.integers import is_prime, is_smooth
 from clbench.sweep.job import check_case_count
@@ -19,7 +19,7 @@ Size = str | Shape  # text may hold several sizes and ranges
 
 _MOST_ELEMENTS = 2**40  # in one shape, and in one batch
 _MOST_AXES = 16
-_MOST_FILE_BYTES = 32 * 2**20
+_MOST_FILE_MIB = 32
 _FORMS = "write sizes like 1024, 2^20, 4k, 1080x1920, 64..4096 or 1000..1100+10"
 _TOO_LARGE = "it is too large: stay at or below 2^40"
 _POWER = re.compile(r"(\d+)\^(\d+)", re.ASCII)
@@ -54,14 +54,7 @@ def shape_text(shape: Shape) -> str:
 def read_sizes(path: Path) -> list[Shape]:
     """One shape a line, with `#` comments. A comma splits axes, as in gearshifft's files."""
     name, fix = repr(str(path)), "name a file with one shape a line, like 1080x1920"
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(_MOST_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {name} ({error.strerror}): {fix}") from None
-    if len(data) > _MOST_FILE_BYTES:
-        raise InputError(f"{name} is larger than 32 MiB: {fix}")
-    text = text_of_bytes(data).replace("\0", "")  # of UTF-16 without a BOM
+    text = read_text(path, _MOST_FILE_MIB, fix).replace("\0", "")  # of UTF-16 without a BOM
     if not (shapes := _expanded(_lines(text, name))):
         raise InputError(f"{name} holds no size: {fix}")
     return shapes

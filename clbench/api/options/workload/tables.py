@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from clbench.api.options.option import checked
-from clbench.base.decoding import text_of_bytes
+from clbench.base.decoding import read_text
 from clbench.base.errors import InputError
 from clbench.sweep.sizes import shortened
 
 T = TypeVar("T")
 
-_MOST_BYTES = 2**20
+_MOST_MIB = 1
 _HEADER = re.compile(r"\s*\[+\s*[\"']?(\w+)[\"']?\s*\]+\s*(#.*)?$")
 _ASSIGNMENT = re.compile(r"\s*([\w.\- \"']+?)\s*([=:])\s*([^#]*?)\s*(#.*)?$")
 _AT_LINE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
@@ -97,14 +97,8 @@ class Table:
 
 def read_table(path: Path) -> Table:
     name = str(path)
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {name!r} ({error.strerror}): name a workload file") from None
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"{name!r} is larger than 1 MiB: name a workload file, or split it")
-    lines = re.split(r"\r\n?|\n", text_of_bytes(data).replace("\xa0", " ").rstrip("\x1a"))
+    text = read_text(path, _MOST_MIB, "name a workload file", if_large=", or split it")
+    lines = re.split(r"\r\n?|\n", text.replace("\xa0", " ").rstrip("\x1a"))
     try:
         values = tomllib.loads("\n".join(lines))
     except tomllib.TOMLDecodeError as error:
