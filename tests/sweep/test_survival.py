@@ -131,6 +131,8 @@ def test_a_full_disk_keeps_whole_lines_and_says_how_to_go_on(cli):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a variable")
 def test_a_worker_that_the_system_refuses_is_a_row_with_the_cause(cli, monkeypatch):
+    # The first run tries the device, in a process that would be refused before any worker.
+    assert cli(*fft("8", "-o", "first.jsonl")).status == 0
     monkeypatch.setenv("TOO_LONG", "x" * 2**22)
     assert cli(*fft("8")).status == 1
     (record,) = records()
