@@ -106,7 +106,7 @@ def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> F
     held = sum(buffers) + sum(staged) + work.scratch(backend)
 
     given, tiles = work.moved[0].nbytes, 3 * work.row_bytes
-    host = tiles + work.reference_bytes
+    host = tiles + max(work.reference_bytes, work.planning_bytes(backend))
     if backend.memory == "host":
         return Footprint(given, host=host + held)
     host += min(max(buffers), STAGING_BYTES)

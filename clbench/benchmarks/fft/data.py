@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,11 @@ def _is_packed(problem: Problem) -> bool:
     return problem.in_place and problem.transform in REAL_DIRECTIONS
 
 
+def is_packed_across(problem: Problem) -> bool:
+    """Whether neighbouring samples of a real transform in place lie apart, out of any view."""
+    return _is_packed(problem) and problem.axes[-1] < len(problem.shape) - 1
+
+
 def _period(problem: Problem) -> int:
     return period_for((*problem.shape[1:], *problem.complex_shape[1:]))
 
@@ -88,24 +94,36 @@ def row_bytes(problem: Problem) -> int:
 
 
 def make_data(problem: Problem, seed: int) -> Data:
-    given = random_input(problem, rows_and_factors(problem)[0], seed)
-    return tiled(problem, given, *reference.reference(problem, given, seed))
+    def noise() -> NDArray[Any]:
+        return random_input(problem, rows_and_factors(problem)[0], seed)
+
+    return tiled(problem, noise, partial(reference.reference, problem, seed=seed))
 
 
 def tiled(
-    problem: Problem, given: NDArray[Any], values: NDArray[Any], residues: NDArray[Any]
+    problem: Problem,
+    make: Callable[[], NDArray[Any]],
+    transform: Callable[[NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]],
 ) -> Data:
-    """From a row for each distinct transform, or from one row of which all are multiples."""
-    rows = len(given)
-    factors = (1.0,) * rows if rows > 1 else distinct_factors(_period(problem))
-    in_energies, out_energies = energies(given), energies(values)
-    filled = 1.0
+    """`make` gives a row for each distinct transform, or one row of which all are multiples.
+
+    Packing copies an array, so it is done while one of the three is absent.
+    """
+    given = samples = make()
+    rows, in_energies, filled = len(given), energies(given), 1.0
+    if _is_packed(problem) and problem.transform == "r2c":
+        given = _pack(samples, problem, 0.0)
+        if not is_packed_across(problem):
+            samples = given.view(samples.dtype)[..., : samples.shape[-1]]
+    values, residues = transform(samples)
+    out_energies = energies(values)
     if _is_packed(problem) and problem.transform == "c2r":
+        del given, samples
         filled = math.prod(problem.shape) / (2 * math.prod(problem.complex_shape))
         values = _pack(values, problem, math.nan)
         residues = _pack(residues, problem, 0.0)
-    elif _is_packed(problem):
-        given = _pack(given, problem, 0.0)
+        given = make()
+    factors = (1.0,) * rows if rows > 1 else distinct_factors(_period(problem))
     return Data(
         Tiles(given.reshape(rows, -1), factors, in_energies),
         Tiles(values.reshape(rows, -1), factors, out_energies, residues.reshape(rows, -1), filled),

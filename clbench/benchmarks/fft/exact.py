@@ -4,71 +4,37 @@ It goes axis by axis and a few lines at a time. Between the axes, the numbers wa
 own two arrays, so a huge transform needs little other memory.
 """
 
-import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import is_smooth
+from clbench.benchmarks.fft import combs, precise
+from clbench.benchmarks.fft.precise import WIDER, Source, Split, Weighted
 from clbench.fft.model.kinds import KINDS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import usable_cores
 
-# Where long double is only double, as on Windows and Apple Silicon, so is the reference.
-WIDER: dict[str, np.dtype[Any]] = {
-    "single": np.dtype(np.float64),
-    "double": np.dtype(np.longdouble),
-}
 _LONG = 2**19  # points of a line that is done as a matrix
-_PIECE = 2**17  # elements that a thread takes at once
 
 _Array = NDArray[Any]
-
-
-class Split(NamedTuple):
-    """Precise numbers, each as its rounded value plus what the rounding took off, in single."""
-
-    values: _Array
-    residues: _Array
-
-    def viewed(self, view: Callable[[_Array], _Array]) -> "Split":
-        return Split(view(self.values), view(self.residues))
-
-    def read(self, index: Any, precision: str) -> _Array:
-        wide = np.result_type(self.values, WIDER[precision])
-        return np.asarray(np.add(self.values[index], self.residues[index], dtype=wide))
-
-    def write(self, index: Any, precise: _Array) -> None:
-        self.values[index] = precise
-        precise -= self.values[index]
-        self.residues[index] = precise
-
-
-def own_scipy() -> AbstractContextManager[object]:
-    """In here, this thread's calls go to SciPy's own code, whatever backend a plug-in has set."""
-    from scipy import fft
-
-    return fft.set_backend("scipy", only=True)
+_Lines = TypeVar("_Lines", Split, Weighted, Source)
 
 
 def empty_result(problem: Problem, rows: int, *, spectrum: bool = False) -> Split:
     if KINDS[problem.transform].real_output and not spectrum:
-        shape = (rows, *problem.shape[1:])
-        return Split(np.empty(shape, problem.real_dtype), np.empty(shape, "f4"))
-    shape = (rows, *problem.complex_shape[1:])
-    return Split(np.empty(shape, problem.complex_dtype), np.empty(shape, "c8"))
+        return precise.zeros((rows, *problem.shape[1:]), problem.real_dtype)
+    return precise.zeros((rows, *problem.complex_shape[1:]), problem.complex_dtype)
 
 
-def transform(problem: Problem, given: _Array) -> Split:
+def transform(problem: Problem, given: _Array, window: _Array | None = None) -> Split:
     order = _axes_in_order(problem)
     c2r = problem.transform == "c2r"
-    src = Split(given, np.broadcast_to(np.float32(0), given.shape))
+    src: Source = Weighted(given, None if window is None else np.broadcast_to(window, given.shape))
     dst = empty_result(problem, len(given), spectrum=c2r and len(order) > 1)
     for axis in order:
         overwrites = c2r and axis == order[-1] and src is dst
@@ -77,7 +43,9 @@ def transform(problem: Problem, given: _Array) -> Split:
         elif overwrites:
             dst = empty_result(problem, len(given))
         last = partial(np.moveaxis, source=axis, destination=-1)
-        if (height := _matrix_height(problem, axis)) == 1:
+        if _combs(problem, axis) > 1:
+            combs.real_lines(problem, problem.shape[axis], src.viewed(last), dst.viewed(last))
+        elif (height := _matrix_height(problem, axis)) == 1:
             _by_lines(problem, _function(problem, axis), src.viewed(last), dst.viewed(last))
         elif _is_real(problem, axis):
             _as_half_as_long(problem, src, dst, height)
@@ -91,13 +59,18 @@ def workspace(problem: Problem) -> int:
     """The most memory that `transform` takes besides its input and its result."""
     kind, size, most = KINDS[problem.transform], math.prod(problem.shape), 0
     for axis in problem.axes:
+        if (count := _combs(problem, axis)) > 1:
+            period = kind.period(problem.shape[axis])
+            copies = 10 if is_smooth(period) else 26
+            most = max(most, copies * size // problem.shape[axis] * period // count)
+            continue
         height = _matrix_height(problem, axis)
         for points in {height, problem.shape[axis] // height}:
             # In real numbers: a line, its result, SciPy's buffer and its twiddles. Type I is done
             # on the line and its mirror image, and a rough length by Bluestein's algorithm.
             length = max(1, kind.period(points)) if kind.type == 1 else points
             copies = 22 if not is_smooth(length) else 5 if _is_real(problem, axis) else 8
-            at_once = min(size, usable_cores() * max(points, _PIECE))
+            at_once = min(size, usable_cores() * max(points, precise.PIECE))
             most = max(most, copies * at_once * length // points)
     is_apart = (
         problem.transform == "c2r" and problem.axes[0] < problem.axes[-1] < len(problem.shape) - 1
@@ -128,6 +101,14 @@ def _matrix_height(problem: Problem, axis: int) -> int:
     return _middle_divisor(length // 2) if length % 2 == 0 and axis == len(problem.shape) - 1 else 1
 
 
+def _combs(problem: Problem, axis: int) -> int:
+    """Above 1 for a very long real line that is read from the input, and cannot be a matrix."""
+    if axis != _axes_in_order(problem)[0] or not _is_real(problem, axis):
+        return 1
+    period = KINDS[problem.transform].period(problem.shape[axis])
+    return combs.count_for(period) if _matrix_height(problem, axis) == 1 else 1
+
+
 def _function(problem: Problem, axis: int | None = None) -> Callable[..., _Array]:
     """SciPy's unscaled transform for this axis, or the complex one. It works along a last axis."""
     from scipy import fft
@@ -145,19 +126,19 @@ def _function(problem: Problem, axis: int | None = None) -> Callable[..., _Array
 def _by_lines(
     problem: Problem,
     function: Callable[..., _Array],
-    src: Split,
+    src: Source,
     dst: Split,
     twiddled: Callable[[_Array, slice], _Array] = lambda lines, rows: lines,
 ) -> None:
     def piece(index: tuple[slice, ...]) -> None:
-        with own_scipy():
+        with precise.own_scipy():
             lines = function(src.read(index, problem.precision), overwrite_x=True)
         dst.write(index, twiddled(lines, index[-1]))
 
-    _in_threads(piece, _pieces(src.values.shape))
+    precise.in_threads(piece, precise.pieces(src.values.shape))
 
 
-def _columns(lines: Split, height: int) -> Split:
+def _columns(lines: _Lines, height: int) -> _Lines:
     return lines.viewed(lambda a: a.reshape(*a.shape[:-1], height, -1).swapaxes(-1, -2))
 
 
@@ -167,7 +148,7 @@ def _angle(problem: Problem, points: int) -> Any:
     return turn / points * (1j if problem.inverse else -1j)
 
 
-def _as_matrix(problem: Problem, columns: Split, dst: Split) -> None:
+def _as_matrix(problem: Problem, columns: Source, dst: Split) -> None:
     """A line of H x W points as a matrix: transform its columns, twiddle, and then its rows."""
     width, height = columns.values.shape[-2:]
     angle, short = _angle(problem, height * width), _middle_divisor(height)
@@ -185,13 +166,13 @@ def _as_matrix(problem: Problem, columns: Split, dst: Split) -> None:
     _by_lines(problem, _function(problem), _columns(dst, width), _columns(dst, width))
 
 
-def _as_half_as_long(problem: Problem, src: Split, dst: Split, height: int) -> None:
+def _as_half_as_long(problem: Problem, src: Source, dst: Split, height: int) -> None:
     """2 M real points as M complex ones. One butterfly of bins k and M - k links their spectra."""
     half = problem.shape[-1] // 2
     width, angle = half // height, _angle(problem, 2 * half)
-    step = max(1, _PIECE * half // src.values.size // 4)
+    step = max(1, precise.PIECE * half // src.values.size // 4)
 
-    def butterflies(src: Split, dst: Split, start: int) -> None:
+    def butterflies(src: Source, dst: Split, start: int) -> None:
         k = np.arange(start, min(start + step, half // 2 + 1))
         k = np.concatenate([k, half - k])
         a, b = (src.read((..., bins), problem.precision) for bins in (k, half - k))
@@ -204,19 +185,14 @@ def _as_half_as_long(problem: Problem, src: Split, dst: Split, height: int) -> N
 
     if problem.inverse:
         dst = dst.viewed(lambda a: a.view(np.result_type(a, np.complex64)))
-        _in_threads(partial(butterflies, src, dst), range(0, half // 2 + 1, step))
+        precise.in_threads(partial(butterflies, src, dst), range(0, half // 2 + 1, step))
         _as_matrix(problem, dst.viewed(lambda a: a.reshape(*a.shape[:-1], width, height)), dst)
     else:
-        pairs = Split(src.values.view(problem.complex_dtype), src.residues[..., :half])
+        pairs = src.viewed(lambda a: a.view(problem.complex_dtype))
         _as_matrix(problem, _columns(pairs, height), dst.viewed(lambda a: a[..., :half]))
         for array in dst:
             array[..., half] = array[..., 0]
-        _in_threads(partial(butterflies, dst, dst), range(0, half // 2 + 1, step))
-
-
-def _in_threads(function: Callable[[Any], None], pieces: Iterable[Any]) -> None:
-    with ThreadPoolExecutor(usable_cores()) as pool:  # NumPy and SciPy release the GIL
-        list(pool.map(function, pieces))
+        precise.in_threads(partial(butterflies, dst, dst), range(0, half // 2 + 1, step))
 
 
 def _without_gaps(lines: _Array) -> _Array:
@@ -225,18 +201,9 @@ def _without_gaps(lines: _Array) -> _Array:
         return lines
     assert lines.base is not None
     dense = lines.base.reshape(-1).view(lines.dtype)[: lines.size].reshape(lines.shape)
-    for index in _pieces(lines.shape):
+    for index in precise.pieces(lines.shape):
         dense[index] = lines[index]
     return dense
-
-
-def _pieces(shape: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
-    """Blocks of whole lines along the last axis, in C order."""
-    lines, slices = max(1, _PIECE // shape[-1]), []
-    for length in reversed(shape[:-1]):
-        slices.append([slice(start, start + lines) for start in range(0, length, lines)])
-        lines = max(1, lines // length)
-    return itertools.product(*reversed(slices))
 
 
 def _middle_divisor(number: int) -> int:

@@ -39,12 +39,12 @@ class HalfWork(Work):
 
     @property
     def reference_bytes(self) -> int:
-        return self.row_bytes + exact.workspace(self.with_batch(self._rows).problem)
+        return exact.workspace(self.with_batch(self._rows).problem)
 
     def data(self, seed: int) -> Data:
         given = data.random_input(self.problem, self._rows, seed)
         scalars(given)[...] = scalars(given).astype(np.float16)
-        values, _ = reference.reference(self.problem, given, seed)
+        values = reference.reference(self.problem, given, seed)[0]
         if (largest := float(abs(scalars(values)).max())) > _LARGEST:
             raise UnsupportedError(
                 f"overflow: the result reaches {largest:.0f}, and half ends at {_LARGEST:.0f}"

@@ -13,7 +13,7 @@ from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft.data import Data, DataCache
-from clbench.benchmarks.fft.exact import own_scipy
+from clbench.benchmarks.fft.precise import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.measure.harness import Errors, Harness, KernelEvent, WrongResultError

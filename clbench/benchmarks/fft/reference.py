@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.cache_dir import cache_dir
-from clbench.benchmarks.fft.exact import WIDER, empty_result, transform
+from clbench.benchmarks.fft.exact import empty_result, transform
+from clbench.benchmarks.fft.precise import WIDER
 from clbench.fft.model.problem import Problem
 
 _Pair = tuple[NDArray[Any], NDArray[Any]]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -84,8 +84,8 @@ class SignalWork(Work):
 
     def data(self, seed: int) -> Data:
         problem = self.with_batch(1).problem
-        given = self._spectrum(problem, seed) if self.back else self._samples(problem, seed)
-        return data.tiled(problem, given, *exact.transform(problem, given))
+        make = partial(self._spectrum if self.back else self._samples, problem, seed)
+        return data.tiled(problem, make, partial(exact.transform, problem))
 
     def _samples(self, problem: Problem, seed: int) -> _Array:
         samples = data.random_input(problem, 1, seed)

@@ -10,13 +10,8 @@ import numpy as np
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import data, exact
 from clbench.benchmarks.fft.data import Data
-from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.space import Space
-
-# A reference that is made in one piece takes this many times the bytes of its input: a wider copy,
-# a result and twiddles.
-REFERENCE_FACTOR = 6
 
 
 class Operand(NamedTuple):
@@ -70,8 +65,12 @@ class Work:
     def reference_bytes(self) -> int:
         """What making the tiles takes, besides themselves."""
         problem, (rows, _) = self.problem, data.rows_and_factors(self.problem)
-        packed = problem.in_place and problem.transform in REAL_DIRECTIONS  # in a copy
-        return packed * self.row_bytes + exact.workspace(self.with_batch(rows).problem)
+        copied = data.is_packed_across(problem) * self.row_bytes
+        return copied + exact.workspace(self.with_batch(rows).problem)
+
+    def planning_bytes(self, backend: Backend) -> int:
+        """The host memory that making a plan's tables takes."""
+        return 0
 
     def data(self, seed: int) -> Data:
         return data.make_data(self.problem, seed)

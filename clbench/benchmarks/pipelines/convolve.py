@@ -11,16 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data
+from clbench.benchmarks.fft import combs, data, exact, precise
 from clbench.benchmarks.fft.data import Data
-from clbench.benchmarks.fft.exact import WIDER, own_scipy
-from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
+from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import padding, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
-from clbench.fft.model.convolution import extent_of
+from clbench.fft.model.convolution import Extent, extent_of
 from clbench.fft.model.problem import Problem
 from clbench.fft.planning.blocks import Blocks
-from clbench.measure.host import usable_cores
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import Tiles, energies
 
@@ -54,16 +52,21 @@ class Convolve(Work):
 
     @property
     def reference_bytes(self) -> int:
-        pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
-        growth = 1 if self.mode == "circular" else math.prod(1 + taps / n for n, taps in pairs)
-        return int(2 * REFERENCE_FACTOR * growth * data.row_bytes(self.problem))
+        rows, _ = data.rows_and_factors(self.problem)
+        taps = math.prod(self.filter_shape) * self.operands[0].dtype.itemsize
+        one = combs.convolution_workspace(self._extents, self._is_circular, self.problem.precision)
+        return taps + rows * one
+
+    def planning_bytes(self, backend: Backend) -> int:
+        """The taps, padded, and their spectrum."""
+        one = _alone(self.transforms(backend)[0])
+        return 4 * spectrum_bytes(one) + exact.workspace(one)
 
     def data(self, seed: int) -> Data:
         rows, factors = data.rows_and_factors(self.problem)
         given = data.random_input(self.problem, rows, seed)
-        exact = self._exact(given).reshape(rows, -1)
-        values = exact.astype(given.dtype)
-        residues = (exact - values).astype("c8" if given.dtype.kind == "c" else "f4")
+        result = combs.convolution(given, self._taps, self._extents, self._is_circular)
+        values, residues = result.viewed(lambda a: a.reshape(rows, -1))
         sizes = energies(values)
         if values.shape[1] <= _FEW:  # so judge their error by the size that they usually have
             usual = energies(given) / given[0].size * energies(self._taps[None]) * values.shape[1]
@@ -119,11 +122,18 @@ class Convolve(Work):
             lengths = "x".join(map(str, forward.lengths))
             return chain.planned(src, lengths=lengths, blocks=blocks[0].blocks)
 
+    @property
+    def _is_circular(self) -> bool:
+        return self.mode == "circular"
+
+    @property
+    def _extents(self) -> list[Extent]:
+        pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
+        return [extent_of(size, taps, self.mode) for size, taps in pairs]
+
     @cached_property
     def _blocks(self) -> list[Blocks]:
-        pairs = zip(self.problem.lengths, self.filter_shape, strict=True)
-        extents = [extent_of(size, taps, self.mode) for size, taps in pairs]
-        return padding.blocks_for(extents, self.mode == "circular", self.problem.is_real("src"))
+        return padding.blocks_for(self._extents, self._is_circular, self.problem.is_real("src"))
 
     @property
     def _is_padded(self) -> bool:
@@ -137,27 +147,15 @@ class Convolve(Work):
 
     def _spectrum(self, forward: Problem, scales: bool) -> NDArray[Any]:
         """The filter's spectrum, which may also carry the scale of the inverse transform."""
-        from scipy import fft
+        padded = np.zeros((1, *forward.lengths), self._taps.dtype)
+        padded[0][tuple(map(slice, self.filter_shape))] = self._taps
+        spectrum = exact.transform(_alone(forward), padded).viewed(np.ravel)
+        for span in precise.spans(size := spectrum.values.size, size) if scales else ():
+            spectrum.write(span, spectrum.read(span, forward.precision) / forward.points)
+        return spectrum.values.reshape(_alone(forward).complex_shape[1:])
 
-        function = fft.rfftn if forward.transform == "r2c" else fft.fftn
-        norm: Any = "forward" if scales else "backward"
-        with own_scipy():
-            spectrum = function(self._wider(self._taps), forward.lengths, norm=norm)
-        return spectrum.astype(forward.complex_dtype)
 
-    def _exact(self, given: NDArray[Any]) -> NDArray[Any]:
-        """The reference. It uses none of our padding, so a fault there cannot cancel out."""
-        from scipy import fft, signal
-
-        signals, taps, axes = self._wider(given), self._wider(self._taps)[None], self.problem.axes
-        with fft.set_workers(usable_cores()):
-            if self.mode != "circular":
-                mode: Any = self.mode
-                return np.asarray(signal.fftconvolve(signals, taps, mode, axes))
-            spectrum = fft.fftn(signals, axes=axes, overwrite_x=True)
-            spectrum *= fft.fftn(taps, self.problem.lengths, axes)
-            result = fft.ifftn(spectrum, axes=axes, overwrite_x=True)
-        return result if given.dtype.kind == "c" else result.real
-
-    def _wider(self, data: NDArray[Any]) -> NDArray[Any]:
-        return data.astype(np.result_type(data, WIDER[self.problem.precision]))
+def _alone(forward: Problem) -> Problem:
+    """One transform of these lengths, with no batch and no blocks."""
+    axes = range(1, 1 + len(forward.axes))
+    return replace(forward, shape=(1, *forward.lengths), axes=(*axes,))

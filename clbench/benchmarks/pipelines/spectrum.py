@@ -11,14 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data
+from clbench.benchmarks.fft import data, exact, precise
 from clbench.benchmarks.fft.data import Data
-from clbench.benchmarks.fft.exact import WIDER
-from clbench.benchmarks.fft.work import REFERENCE_FACTOR, Operand, Work, spectrum_bytes
+from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.fft.model.problem import Problem
-from clbench.measure.host import usable_cores
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import scalars
 
@@ -55,24 +53,24 @@ class Spectrum(Work):
 
     @property
     def reference_bytes(self) -> int:
-        return REFERENCE_FACTOR * self.row_bytes
+        window = 0 if self.window == "none" else self.row_bytes // self._rows
+        return window + exact.workspace(self.with_batch(self._rows).problem)
 
     def data(self, seed: int) -> Data:
-        from scipy import fft
-
-        problem, given = self.problem, data.random_input(self.problem, self._rows, seed)
+        problem, window = self.problem, self._weights  # first, as making it takes memory too
+        given = data.random_input(problem, self._rows, seed)
         parts = scalars(given)
         if self._part.kind == "i":  # away from zero, so that every signal has some power
-            parts[...] = np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts)
+            np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts, out=parts)
         parts[...] = parts.astype(self._part)
-        exact = given.astype(np.result_type(given, WIDER[problem.precision]))
-        exact *= 1 if self._weights is None else self._weights
-        function = fft.rfftn if problem.transform == "r2c" else fft.fftn
-        exact = function(exact, axes=problem.axes, workers=usable_cores(), overwrite_x=True)
-        power = exact.real**2 + exact.imag**2
-        values = power.astype(problem.real_dtype)
+        spectrum = exact.transform(problem, given, window).viewed(np.ravel)
+        # The powers take the spectrum's place, from its start.
+        powers = spectrum.viewed(lambda a: a.view(a.real.dtype)[: a.size])
+        for span in precise.spans(size := spectrum.values.size, size):
+            bins = spectrum.read(span, problem.precision)
+            powers.write(span, bins.real**2 + bins.imag**2)
         signals = given if self._part == problem.real_dtype else parts
-        return data.distinct(signals, values, (power - values).astype(np.float32))
+        return data.distinct(signals, *powers.viewed(lambda a: a.reshape(len(given), -1)))
 
     def transforms(self, backend: Backend) -> list[Problem]:
         return [in_place_if_sure(backend, self.problem) if self._widens else self.problem]

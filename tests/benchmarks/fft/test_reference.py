@@ -6,21 +6,24 @@ from functools import partial
 import numpy as np
 import pytest
 from fft_cases import fft_case
-from scipy import fft
+from scipy import fft, signal
 
 from clbench.backends.scipy import BACKEND
+from clbench.benchmarks.fft import combs, precise, reference
 from clbench.benchmarks.fft import exact as exact_module
-from clbench.benchmarks.fft import reference
 from clbench.benchmarks.fft.benchmark import work_of
 from clbench.benchmarks.fft.data import DataCache, make_data, random_input
 from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.work import Work
+from clbench.fft.model.convolution import MODES, extent_of
+from clbench.fft.model.kinds import TRANSFORMS
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import host_info
 from clbench.measure.session import Session
 from clbench.measure.settings import Settings
 
 LONG_DOUBLE = float(np.finfo(np.longdouble).eps)
+BOUNDS = [("single", 2e-14), ("double", 20 * LONG_DOUBLE)]
 
 
 def distance(tiles, exact):
@@ -65,10 +68,10 @@ def by_scipy(problem, given):
 
 
 @pytest.mark.parametrize("transform", ["c2c", "r2c", "c2r", "dct1", "dst3"])
-@pytest.mark.parametrize(("precision", "bound"), [("single", 2e-14), ("double", 20 * LONG_DOUBLE)])
+@pytest.mark.parametrize(("precision", "bound"), BOUNDS)
 def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform, precision, bound):
     monkeypatch.setattr(exact_module, "_LONG", 30)
-    monkeypatch.setattr(exact_module, "_PIECE", 40)
+    monkeypatch.setattr(precise, "PIECE", 40)
     for shape, axes in [
         ((36,), (1,)),
         ((30,), (1,)),
@@ -88,20 +91,94 @@ def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform,
         assert np.linalg.norm(right - values - residues) < bound * np.linalg.norm(right)
 
 
+@pytest.mark.parametrize("transform", TRANSFORMS[1:])
+@pytest.mark.parametrize(("precision", "bound"), BOUNDS)
+def test_a_line_made_comb_by_comb_is_that_of_the_whole(monkeypatch, transform, precision, bound):
+    monkeypatch.setattr(combs, "_COMB", 20)
+    monkeypatch.setattr(precise, "PIECE", 16)
+    for shape, axes in [((45,), (1,)), ((64,), (1,)), ((63, 2), (1,)), ((2, 75), (1, 2))]:
+        problem = Problem((2, *shape), axes, transform, precision=precision)
+        assert exact_module._combs(problem, axes[-1]) > 1 or (transform, len(axes)) == ("c2r", 2)
+        given = random_input(problem, 2, 0)
+        values, residues = exact_module.transform(problem, given)
+        right = by_scipy(problem, given)
+        assert np.linalg.norm(right - values - residues) < bound * np.linalg.norm(right)
+
+
+@pytest.mark.parametrize("transform", ["c2c", "r2c"])
+@pytest.mark.parametrize("shape", [(36,), (45,), (6, 40)])
+def test_a_window_is_applied_with_no_rounding(monkeypatch, transform, shape):
+    monkeypatch.setattr(exact_module, "_LONG", 30)
+    monkeypatch.setattr(combs, "_COMB", 20)
+    problem = Problem((2, *shape), tuple(range(1, 1 + len(shape))), transform)
+    given, window = random_input(problem, 2, 0), np.random.default_rng(0).random(shape, "f4")
+    values, residues = exact_module.transform(problem, given, window)
+    right = by_scipy(problem, given * window.astype(float))
+    assert np.linalg.norm(right - values - residues) < 2e-14 * np.linalg.norm(right)
+
+
+@pytest.mark.parametrize("comb", [12, 2**24])
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("dtype", "bound"), [("f4", 1e-13), ("c16", 40 * LONG_DOUBLE)])
+def test_a_convolution_made_comb_by_comb_is_the_plain_sum(monkeypatch, comb, mode, dtype, bound):
+    monkeypatch.setattr(combs, "_COMB", comb)
+    monkeypatch.setattr(precise, "PIECE", 64)
+    rng = np.random.default_rng(0)
+    for shape, taps in [((48,), (48,)), ((37,), (5,)), ((1,), (1,)), ((4, 13), (3, 13))]:
+        x, h = (rng.standard_normal((*s, 2)).view("c16")[..., 0] for s in (shape, taps))
+        x, h = (np.ascontiguousarray(a.real if dtype == "f4" else a, dtype) for a in (x, h))
+        extents = [extent_of(*pair, mode) for pair in zip(shape, taps, strict=True)]
+        values, residues = combs.convolution(x[None], h, extents, mode == "circular")
+        x, h = x.astype(np.clongdouble), h.astype(np.clongdouble)
+        if mode == "circular":
+            right = sum(h[at] * np.roll(x, at, range(x.ndim)) for at in np.ndindex(taps))
+        else:
+            right = signal.convolve(x, h, mode, "direct")
+        assert values.shape == (1, *right.shape)
+        assert np.linalg.norm(right - values - residues) < bound * np.linalg.norm(right)
+
+
+def large(benchmark, shape, transform, placement="out", precision="single", **params):
+    kind = {"transform": transform, "placement": placement, "precision": precision}
+    return replace(fft_case("scipy", **params), benchmark=benchmark, shape=shape, **kind)
+
+
+LINE, IMAGE = (2**19,), (1024, 512)
+LARGE = [
+    *(large("fft", *it) for it in itertools.product([LINE, IMAGE], TRANSFORMS[:3], ["out", "in"])),
+    large("fft", IMAGE, "dct2"),
+    large("fft", IMAGE, "c2c", precision="half"),
+    large("spectrum", LINE, "c2c", input="int16", window="none"),
+    large("spectrum", IMAGE, "r2c", input="single", window="hann"),
+]
+BY_COMBS = [
+    large("fft", LINE, "dct2"),
+    large("fft", (3**12,), "r2c"),
+    large("convolve", IMAGE, "c2c", mode="circular"),
+    large("convolve", LINE, "r2c", mode="same", filter="257"),
+]
+
+
 @pytest.mark.parametrize(
-    ("shape", "transform"),
-    [*itertools.product([(2**20,), (1024, 1024)], ["c2c", "r2c", "c2r"]), ((1024, 1024), "dct2")],
+    "case",
+    [*LARGE, *(pytest.param(case, marks=pytest.mark.slow) for case in BY_COMBS)],
+    ids=lambda case: f"{case.benchmark}-{case.transform}-{case.shape_text}-{case.placement}",
 )
-def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, shape, transform):
-    monkeypatch.setattr(exact_module, "_PIECE", 2**13)
-    monkeypatch.setattr(exact_module, "usable_cores", lambda: 1)
-    work = Work(Problem((1, *shape), tuple(range(1, 1 + len(shape))), transform))
+def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
+    """Besides a window or a filter, which is the case's own. The pieces shrink with the array."""
+    monkeypatch.setattr(precise, "PIECE", 2**12)
+    monkeypatch.setattr(combs, "_COMB", 2**13)
+    monkeypatch.setattr(combs, "_MOST_COMBS", 128)
+    for module in (exact_module, precise):
+        monkeypatch.setattr(module, "usable_cores", lambda: 1)
+    work = work_of(case, 1, Settings())
     tracemalloc.start()
     work.data(0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 3 * work.row_bytes + 2**20  # and a piece
-    assert work.reference_bytes < 0.2 * work.row_bytes
+    own = case.param("window") == "hann" or case.param("mode") == "circular"
+    assert peak < 3 * work.row_bytes + work.reference_bytes + 2**19  # and the threads' tasks
+    assert work.reference_bytes < own * work.row_bytes + 2**20
 
 
 class Refusing:
