@@ -21,8 +21,8 @@ from clbench.base.terminal import command_line
 from clbench.results import file
 from clbench.results.record import Run
 from clbench.sweep.devices import RunDevice
-from clbench.sweep.job import Job, SweepOptions
 from clbench.sweep.locks import try_lock
+from clbench.sweep.request import Job, SweepOptions
 
 _OTHER_FORMATS = {
     **dict.fromkeys((".csv", ".parquet", ".md"), "export"),

@@ -14,7 +14,7 @@ from clbench.base.cache_dir import cache_dir
 from clbench.base.errors import InputError
 from clbench.opencl.devices.templates import kernel_dir
 from clbench.results.record import Run
-from clbench.sweep.job import Job
+from clbench.sweep.request import Job
 
 # What tells one device and driver from another. Clocks and free memory drift.
 _IDENTITY = ("name", "platform", "driver", "compute_units", "pci_address", "host")

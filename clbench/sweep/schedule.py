@@ -10,7 +10,7 @@ from clbench.measure.host import is_host
 from clbench.opencl.drivers.nvidia import runs_cuda
 from clbench.results.case import Case
 from clbench.sweep.devices import RunDevice
-from clbench.sweep.job import MAX_CASES, Job, check_case_count
+from clbench.sweep.request import MAX_CASES, Job, check_case_count
 
 Agenda = dict[str, list[Case]]  # a device's label -> its cases
 

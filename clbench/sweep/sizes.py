@@ -12,7 +12,7 @@ from typing import Any
 from clbench.base.decoding import read_text
 from clbench.base.errors import InputError
 from clbench.base.integers import is_prime, is_smooth
-from clbench.sweep.job import check_case_count
+from clbench.sweep.request import check_case_count
 
 Shape = tuple[int, ...]
 Size = str | Shape  # text may hold several sizes and ranges

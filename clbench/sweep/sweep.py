@@ -17,8 +17,8 @@ from clbench.results.case import Case
 from clbench.results.record import Peaks, Record, Run
 from clbench.sweep import resuming, schedule
 from clbench.sweep.devices import DeviceRequest
-from clbench.sweep.job import Job, SweepOptions
 from clbench.sweep.output import Output, new_run
+from clbench.sweep.request import Job, SweepOptions
 from clbench.sweep.resuming import TUNED, conditions_of
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import LocalPool, WorkerConfig, WorkerPool

@@ -5,7 +5,7 @@ from fft_cases import fft_case
 from clbench.measure.host import host_info
 from clbench.measure.settings import Settings
 from clbench.sweep.devices import RunDevice
-from clbench.sweep.job import Job
+from clbench.sweep.request import Job
 from clbench.sweep.schedule import agenda_of
 
 

@@ -15,8 +15,8 @@ from clbench.api.options.option import Section, flag_of
 from clbench.api.options.shared import METHOD, RunOptions
 from clbench.base.errors import InputError
 from clbench.results.case import Case
-from clbench.sweep.job import Job
 from clbench.sweep.padding import padded_for
+from clbench.sweep.request import Job
 from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from clbench.api.options.keywords import File, RunKeywords
     from clbench.mpi.coordinator import Coordinator
-    from clbench.sweep.job import Job
+    from clbench.sweep.request import Job
     from clbench.sweep.sweep import Sweep
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from clbench.api.options.values import seconds
 from clbench.base.cache_dir import cache_dir, is_writable
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
-from clbench.sweep.job import Choices, cases_of, each_param
+from clbench.sweep.request import Choices, cases_of, each_param
 from clbench.sweep.sizes import Shape
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from clbench.api.options.shared import CASES, METHOD
 from clbench.base.terminal import command_line
 from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS
 from clbench.results.record import Record
-from clbench.sweep.job import Choices, Job, multiplied
+from clbench.sweep.request import Choices, Job, multiplied
 from clbench.sweep.sizes import Shape
 
 _REAL, _DOUBLE = {"transform": ("r2c",)}, {"precision": ("double",)}

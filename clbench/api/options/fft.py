@@ -27,7 +27,7 @@ from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.measure.settings import Settings
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
-from clbench.sweep.job import Choices, Job, cases_of, each, each_param, multiplied
+from clbench.sweep.request import Choices, Job, cases_of, each, each_param, multiplied
 from clbench.sweep.sizes import Shape, parse_sizes, shape_text, shortened
 from clbench.sweep.suites import STANDARD_SUITE, SUITE_SHAPES, random_suite
 

@@ -15,7 +15,7 @@ from clbench.api.options.values import Setting
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
 from clbench.base.user_source import define_lines, read_sources
-from clbench.sweep.job import Job, cases_of, each, each_param
+from clbench.sweep.request import Job, cases_of, each, each_param
 from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:

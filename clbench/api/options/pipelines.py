@@ -7,7 +7,7 @@ from clbench.api.options import values
 from clbench.api.options.fft import ContestOptions, ProblemOptions
 from clbench.api.options.option import Section
 from clbench.base.errors import InputError
-from clbench.sweep.job import Choices, check_case_count, each, each_param
+from clbench.sweep.request import Choices, check_case_count, each, each_param
 from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 _PIPELINE = Section(1, "the pipeline (lists multiply)")

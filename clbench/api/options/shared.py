@@ -7,7 +7,7 @@ from typing import Any
 from clbench.api.options import values
 from clbench.api.options.option import Options, Section
 from clbench.measure.settings import TOLERANCES, Settings
-from clbench.sweep.job import Job, SweepOptions
+from clbench.sweep.request import Job, SweepOptions
 from clbench.sweep.sizes import FILTERS, Shape, Size, only, parse_sizes, read_sizes
 
 SIZES = Section(1, "the sizes")

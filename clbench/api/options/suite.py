@@ -10,7 +10,7 @@ from clbench.base.errors import InputError
 from clbench.benchmarks.ops.table import BACKENDS, OPERATIONS, why_not
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
-from clbench.sweep.job import Choices, Job, cases_of, each, each_param, multiplied
+from clbench.sweep.request import Choices, Job, cases_of, each, each_param, multiplied
 from clbench.sweep.sizes import Shape, Size
 
 _REGIONS = ("region-upload", "region-download")

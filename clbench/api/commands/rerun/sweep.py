@@ -25,7 +25,7 @@ from clbench.results.file import ResultFile
 from clbench.results.frame.row import is_variant
 from clbench.results.workload import WorkloadSpec
 from clbench.sweep import devices
-from clbench.sweep.job import Job
+from clbench.sweep.request import Job
 from clbench.sweep.sweep import Sweep
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from clbench.base.errors import InputError
 from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.results.case import Case
 from clbench.results.workload import JobSpec, TracedCalls, TracedProgram, WorkloadSpec
-from clbench.sweep.job import cases_of
+from clbench.sweep.request import cases_of
 from clbench.sweep.sizes import parse_sizes
 
 T = TypeVar("T", TracedCalls, TracedProgram)

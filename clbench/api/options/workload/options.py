@@ -15,7 +15,7 @@ from clbench.api.options.workload.file import read_workload
 from clbench.backends.everyday.switches import DROP_IN, DROP_INS
 from clbench.base.errors import InputError
 from clbench.results.workload import WorkloadSpec
-from clbench.sweep.job import Choices, Job
+from clbench.sweep.request import Choices, Job
 from clbench.sweep.sizes import Shape
 
 if TYPE_CHECKING:
