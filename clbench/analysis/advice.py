@@ -21,9 +21,9 @@ _LOADS = ("cold cache", "sustained")
 
 
 class Advice(NamedTuple):
-    """For one job: the rows that differ only in what the user is free to choose."""
+    """For one question: the rows that differ only in what the user is free to choose."""
 
-    job: str
+    question: str
     timed: list[Row]  # the fastest first
     failed: list[Row]
     plain: Row | None  # the best of the shape itself
@@ -76,17 +76,17 @@ def ranked(frame: pd.DataFrame, shape: str, metric: str) -> pd.DataFrame:
 
 
 def advise(cases: Sequence[Row], shape: str, metric: str) -> list[Advice]:
-    jobs = grouped((row for row in cases if row.status != "unsupported"), _job)
-    return [_advice(job, jobs[job], shape, metric) for job in sorted(jobs)]
+    questions = grouped((row for row in cases if row.status != "unsupported"), _question)
+    return [_advice(question, questions[question], shape, metric) for question in sorted(questions)]
 
 
-def _job(row: Row) -> str:
+def _question(row: Row) -> str:
     words = [trait(row) for name, trait in TRAITS.items() if name != "layout"]
     words += [batch_name(row), row.memory and f"{row.memory} memory"]
     return ", ".join(filter(None, (*words, *(load for load in _LOADS if load in row.tags))))
 
 
-def _advice(job: str, cases: Sequence[Row], shape: str, metric: str) -> Advice:
+def _advice(question: str, cases: Sequence[Row], shape: str, metric: str) -> Advice:
     timed = sorted((row for row in cases if has(row, metric)), key=lambda row: amount(row, metric))
     own, others = ([row for row in timed if (row.shape == shape) == it] for it in (True, False))
     failed = [row for row in cases if row.status in FAILURES]
@@ -94,7 +94,7 @@ def _advice(job: str, cases: Sequence[Row], shape: str, metric: str) -> Advice:
     if transform not in ("dct1", "dst1"):  # their FFT has another length than their array
         fast = fast_shape(fast, axes_of(shape, cases[0].params), real=transform != "c2c")
     plain, padded = (next(iter(found), None) for found in (own, others))
-    advice = Advice(job, timed, failed, plain, padded, "no gain", "x".join(map(str, fast)))
+    advice = Advice(question, timed, failed, plain, padded, "no gain", "x".join(map(str, fast)))
     if not (plain and padded) or timed[0] is plain:
         return advice
     gain = lead([(padded, plain)], metric)

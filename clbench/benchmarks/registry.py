@@ -1,4 +1,4 @@
-"""The benchmarks by name, what a case needs, and a worker's whole job: a case into a record."""
+"""The benchmarks by name, what a case needs, and all that a worker does: a case into a record."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -6,12 +6,20 @@ from collections.abc import Iterator
 from typing import Any
 
 import clbench
+from clbench.api.options.option import Options, Section
 from clbench.base.terminal import printable, say
 from clbench.base.units import format_bytes
+from clbench.cli.flags import add_flags, read_flags
+
+
+class _Options(Options):
+    command = "devices"
+
+    json: bool = Section(0, "the output").switch("print a list of objects")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print a list of objects")
+    add_flags(parser, _Options)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -20,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     found = clbench.devices()
     missing = [f"{name} is not available: {hint}" for name, hint in registry.missing().items()]
-    if args.json:
+    if read_flags(_Options, args).json:
         print(json.dumps(found, indent=2))
         for line in missing:
             say(line)

@@ -1,8 +1,8 @@
 """The command table, and the one place where errors become exit statuses.
 
 Command NAME lives in `cli/NAME.py`, which has `add_arguments(parser)` and `run(args) -> int`.
-The benchmarks share `cli/run.py`. Only the chosen module is imported, and it imports
-heavy things inside `run`, so `--help` is quick.
+The benchmarks share `cli/run.py`, and the readers of result files `cli/reading.py`. Only the chosen
+module is imported, and it imports heavy things inside `run`, so `--help` is quick.
 """
 
 import argparse
@@ -44,7 +44,11 @@ COMMANDS = {
     "tune": "search for faster plans of the built-in FFT or convolution",
 }
 _BENCHMARKS = ("fft", "convolve", "spectrum", "ops", "transfer", "peak", "kernel", "check")
-_MODULES = dict.fromkeys(_BENCHMARKS, "run") | {n: f"program.{n}" for n in ("trace", "workload")}
+_MODULES = {
+    **dict.fromkeys(_BENCHMARKS, "run"),
+    **dict.fromkeys(("show", "export", "plot", "report", "compare", "history"), "reading"),
+    **{name: f"program.{name}" for name in ("trace", "workload")},
+}
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2

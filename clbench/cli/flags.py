@@ -50,7 +50,7 @@ def add_flags(parser: argparse.ArgumentParser, kind: type[Options]) -> None:
             if default := getattr(kind, name):
                 text = f"{text}; default: {_shown(default)}".removeprefix("; ")
         flags = [name] if option.positional else [*option.flags, flag_of(name)]
-        how |= {} if option.positional else {"dest": name}
+        how |= {} if option.positional else {"dest": name, "required": option.required}
         groups[option.section].add_argument(*flags, default=argparse.SUPPRESS, help=text, **how)
 
 

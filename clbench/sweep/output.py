@@ -22,7 +22,7 @@ from clbench.results import file
 from clbench.results.record import Run
 from clbench.sweep.devices import RunDevice
 from clbench.sweep.locks import try_lock
-from clbench.sweep.request import Job, SweepOptions
+from clbench.sweep.request import SweepOptions, SweepRequest
 
 _OTHER_FORMATS = {
     **dict.fromkeys((".csv", ".parquet", ".md"), "export"),
@@ -144,10 +144,10 @@ def _open_new(command: str) -> tuple[Path, FileIO]:
     return path, stream
 
 
-def new_run(job: Job, options: SweepOptions, devices: Sequence[RunDevice]) -> Run:
+def new_run(request: SweepRequest, options: SweepOptions, devices: Sequence[RunDevice]) -> Run:
     versions = {"clbench": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
-    settings = dict(vars(job.settings))
+    settings = dict(vars(request.settings))
     recorded = {
         "command": options.command,
         **{k: v for k, v in vars(options).items() if v and k not in _UNRECORDED},
@@ -157,13 +157,14 @@ def new_run(job: Job, options: SweepOptions, devices: Sequence[RunDevice]) -> Ru
     }
     return Run(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        seed=job.settings.seed,
+        seed=request.settings.seed,
         devices={device.label: device.description() for device in devices},
-        versions=versions | {name: v for one in job.versions.values() for name, v in one.items()},
+        versions=versions
+        | {name: v for one in request.versions.values() for name, v in one.items()},
         options=_shareable(recorded),
         label=options.label,
         commit=options.commit.strip() if "commit" in options.given else _checked_out(),
-        workload=json.loads(json.dumps(asdict(job.workload))) if job.workload else None,
+        workload=json.loads(json.dumps(asdict(request.workload))) if request.workload else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""What a command asks of a sweep: its cases (`Job`), and where and how often (`SweepOptions`)."""
+"""What a command asks of a sweep: its cases, and the options that say where and how often."""
 
 import itertools
 import math
@@ -19,7 +19,7 @@ Choices = Sequence[dict[str, Any]]  # each sets some fields of a case
 
 
 @dataclass(frozen=True)
-class Job:
+class SweepRequest:
     cases: Callable[[DeviceInfo], Iterable[Case]]  # for a chosen device; may be a generator
     settings: Settings
     # Named backends that need no OpenCL. Their cases go to the CPU, whichever device was chosen.

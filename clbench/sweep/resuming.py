@@ -14,7 +14,7 @@ from clbench.base.cache_dir import cache_dir
 from clbench.base.errors import InputError
 from clbench.opencl.devices.templates import kernel_dir
 from clbench.results.record import Run
-from clbench.sweep.request import Job
+from clbench.sweep.request import SweepRequest
 
 # What tells one device and driver from another. Clocks and free memory drift.
 _IDENTITY = ("name", "platform", "driver", "compute_units", "pci_address", "host")
@@ -27,15 +27,15 @@ _CODE = (".py", ".cl", ".h", ".cu", ".so", ".dll", ".dylib", ".pyd")
 _IMPORT = re.compile(rb"^\s*(?:from|import)\s.*", re.MULTILINE)
 
 
-def conditions_of(backend: str, job: Job) -> dict[str, str]:
-    found = {f"version of {name}": one for name, one in job.versions.get(backend, {}).items()}
-    if backend in job.code:
-        found["code"] = _digest(_with_neighbours(job.code[backend]))
+def conditions_of(backend: str, request: SweepRequest) -> dict[str, str]:
+    found = {f"version of {name}": one for name, one in request.versions.get(backend, {}).items()}
+    if backend in request.code:
+        found["code"] = _digest(_with_neighbours(request.code[backend]))
     elif backend == "builtin":
         package = Path(clbench.__file__).parent
         folders = package / "fft", package / "ops", kernel_dir()
         found["code"] = _digest(file for folder in folders for file in _code_in(folder))
-        if job.settings.tuned:
+        if request.settings.tuned:
             found[TUNED] = _digest(sorted((cache_dir() / "tuned").glob("*.json")))
     return found
 

@@ -10,7 +10,7 @@ from clbench.measure.host import is_host
 from clbench.opencl.drivers.nvidia import runs_cuda
 from clbench.results.case import Case
 from clbench.sweep.devices import RunDevice
-from clbench.sweep.request import MAX_CASES, Job, check_case_count
+from clbench.sweep.request import MAX_CASES, SweepRequest, check_case_count
 
 Agenda = dict[str, list[Case]]  # a device's label -> its cases
 
@@ -23,7 +23,7 @@ class Task:
     batch: int | None = None  # of an automatic case that ran before
 
 
-def agenda_of(job: Job, devices: Sequence[RunDevice]) -> Agenda:
+def agenda_of(request: SweepRequest, devices: Sequence[RunDevice]) -> Agenda:
     """Each device's cases, once each. A rank that can run none gets one, to report the reason."""
     cases: dict[str, dict[Case, None]] = {device.label: {} for device in devices}
     for device in devices:
@@ -33,9 +33,9 @@ def agenda_of(job: Job, devices: Sequence[RunDevice]) -> Agenda:
         # With no device to take them, named backends stay on the host entry, whose rows say why.
         elsewhere = is_host(device.info) and any(_is_device_beside(d, device) for d in devices)
         is_card = device.info.kind == "gpu" and runs_cuda(device.info.vendor)
-        on_host = job.host_backends - job.also_on_cuda if is_card else job.host_backends
-        for case in itertools.islice(job.cases(device.info), MAX_CASES + 1):
-            if not (elsewhere and case.backend in job.device_backends):
+        on_host = request.host_backends - request.also_on_cuda if is_card else request.host_backends
+        for case in itertools.islice(request.cases(device.info), MAX_CASES + 1):
+            if not (elsewhere and case.backend in request.device_backends):
                 cases[(cpu if case.backend in on_host else device).label][case] = None
         check_case_count(len(cases[device.label]), "these options")
     first = next(itertools.chain.from_iterable(cases.values()), None)

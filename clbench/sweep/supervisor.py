@@ -183,7 +183,7 @@ class WorkerPool(Protocol):
 
 
 class LocalPool:
-    """One device after another, and one case at a time unless the job has several workers."""
+    """One device after another, and one case at a time unless several workers were asked for."""
 
     def find_devices(self, request: DeviceRequest) -> Sequence[RunDevice]:
         self._devices = {device.label: device for device in local_devices(request)}

@@ -18,7 +18,7 @@ from clbench.results.record import Peaks, Record, Run
 from clbench.sweep import resuming, schedule
 from clbench.sweep.devices import DeviceRequest
 from clbench.sweep.output import Output, new_run
-from clbench.sweep.request import Job, SweepOptions
+from clbench.sweep.request import SweepOptions, SweepRequest
 from clbench.sweep.resuming import TUNED, conditions_of
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import LocalPool, WorkerConfig, WorkerPool
@@ -30,22 +30,24 @@ class Sweep:
     Records are counted and never kept, so that memory stays flat.
     """
 
-    def __init__(self, job: Job, options: SweepOptions, pool: WorkerPool | None = None) -> None:
-        self._job, self._options, self._pool = job, options, pool or LocalPool()
-        self.settings = job.settings
+    def __init__(
+        self, request: SweepRequest, options: SweepOptions, pool: WorkerPool | None = None
+    ) -> None:
+        self._request, self._options, self._pool = request, options, pool or LocalPool()
+        self.settings = request.settings
         selector = ",".join(options.device) or None
-        request = DeviceRequest(selector, bool(job.host_backends), job.builds_kernels)
-        devices = self._pool.find_devices(request)
-        self._whole = schedule.agenda_of(job, devices)
+        wanted = DeviceRequest(selector, bool(request.host_backends), request.builds_kernels)
+        devices = self._pool.find_devices(wanted)
+        self._whole = schedule.agenda_of(request, devices)
         self.devices = {d.label: d for d in devices if d.label in self._whole}
         self.agenda = self._share({})
         self.counts: Counter[str] = Counter()  # of statuses, those of a resumed file included
-        self.run = new_run(job, options, list(self.devices.values()))
+        self.run = new_run(request, options, list(self.devices.values()))
         self._done: dict[tuple[str, Case], int] = {}  # bit n is set once round n is in the file
         self._batches: dict[tuple[str, Case], int] = {}
         self._have_peaks: set[str] = set()
         backends = {case.backend for cases in self._whole.values() for case in cases}
-        self.conditions = {backend: conditions_of(backend, job) for backend in backends}
+        self.conditions = {backend: conditions_of(backend, request) for backend in backends}
 
     @property
     def total(self) -> int:
@@ -124,7 +126,7 @@ class Sweep:
         changed = [key for key in now if old.conditions.get(key, now[key]) != now[key]]
         if changed and changed[0] != TUNED:
             raise resuming.refusal(name, f"for {backend}, the {changed[0]} has changed")
-        if backend in self._job.code and not old.conditions:
+        if backend in self._request.code and not old.conditions:
             return f"it does not say which code of {backend} it timed"
         return f"the {TUNED} have changed" if changed else ""
 
@@ -132,8 +134,8 @@ class Sweep:
         """Each round's workers load a user's code anew, so it may change under a run."""
         backend = record.case.backend
         conditions = self.conditions[backend]
-        may_merge = backend in self._job.code and (record.device, record.case) in self._done
-        if may_merge and conditions_of(backend, self._job) != conditions:
+        may_merge = backend in self._request.code and (record.device, record.case) in self._done
+        if may_merge and conditions_of(backend, self._request) != conditions:
             raise ClbenchError(
                 f"the code of {backend} was edited during the run, which stops so that its rounds "
                 f"do not mix: those so far are in {self.path}"
@@ -143,7 +145,7 @@ class Sweep:
     def records(self, say: Callable[[str], None]) -> Generator[Record, None, None]:
         """Measure what is missing. Each record is on disk before it is given."""
         timeout = self._options.timeout + self.settings.sustain
-        config = WorkerConfig(self.settings, timeout, self._options.verbose, self._job.workers)
+        config = WorkerConfig(self.settings, timeout, self._options.verbose, self._request.workers)
         for number in range(self._options.rounds):
             rng = random.Random(f"{self.run.seed} {self.run.date} {number}")
             labels = [label for label in self.agenda if number < self._rounds(label)]

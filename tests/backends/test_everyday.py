@@ -118,7 +118,7 @@ def test_torch_gets_the_threads_that_were_asked_for_and_numpy_has_one(bench_for)
 
 
 def test_they_run_only_if_named():
-    cases = FftOptions.from_keywords({"sizes": 8}).job().cases(host_info())
+    cases = FftOptions.from_keywords({"sizes": 8}).request().cases(host_info())
     assert {case.backend for case in cases} & {"scipy", "numpy", "torch"} == {"scipy"}
     assert "numpy" in [backend.name for backend in registry.available(host_info())]
 
@@ -128,6 +128,8 @@ def test_torch_runs_on_a_chosen_card_that_has_cuda(monkeypatch, device, vendor, 
     monkeypatch.setattr("clbench.backends.everyday.torch.has_module", lambda name: True)
     card = replace(device.info, kind="gpu", vendor=vendor)
     devices = [RunDevice("card", card), RunDevice("cpu", host_info(), chosen=False)]
-    job = FftOptions.from_keywords({"sizes": 8, "backend": "numpy,torch"}).job()
-    placed = {c.backend: label for label, cases in agenda_of(job, devices).items() for c in cases}
+    request = FftOptions.from_keywords({"sizes": 8, "backend": "numpy,torch"}).request()
+    placed = {
+        c.backend: label for label, cases in agenda_of(request, devices).items() for c in cases
+    }
     assert placed == {"numpy": "cpu", "torch": where}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sweeping import CLBENCH, finish, start
 
-from clbench.cli import show
+from clbench.cli import reading
 
 RESULTS = str(Path(__file__).parents[1] / "sweep" / "formats" / "1.jsonl")
 
@@ -34,7 +34,7 @@ def test_any_other_error_leaves_the_output_working(cli, capfd, monkeypatch):
         print("so far")
         raise OSError(errno.EIO, "the disk is gone")
 
-    monkeypatch.setattr(show, "run", run)
+    monkeypatch.setattr(reading, "run", run)
     ran = cli("show", RESULTS)
     assert (ran.status, ran.out) == (1, "so far\n") and "the disk is gone" in ran.err
     print("the caller's own")

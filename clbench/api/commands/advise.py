@@ -16,7 +16,7 @@ from clbench.api.options.shared import METHOD, RunOptions
 from clbench.base.errors import InputError
 from clbench.results.case import Case
 from clbench.sweep.padding import padded_for
-from clbench.sweep.request import Job
+from clbench.sweep.request import SweepRequest
 from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:
@@ -101,11 +101,11 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
     def shape_text(self) -> str:
         return shape_text(self._lengths())
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         shape = self._lengths()
         axes = self.axes_of(shape)
         others = self.candidate_shapes() or padded_for(self.transform, shape, axes)
-        whole = self.job_of(list(dict.fromkeys([shape, *others])))
+        whole = self.request_of(list(dict.fromkeys([shape, *others])))
         working_set = self.working_set or self._default_working_set(whole)
 
         from clbench.backends.registry import get
@@ -150,10 +150,10 @@ class AdviseOptions(RunOptions, BackendOptions, TransformOptions):
             raise InputError(f"{self.shape!r} is several shapes: give one, with x between its axes")
         return shape
 
-    def _default_working_set(self, whole: Job) -> int:
+    def _default_working_set(self, whole: SweepRequest) -> int:
         from clbench.benchmarks.registry import default_working_set
         from clbench.sweep import devices
 
-        request = devices.DeviceRequest(self.selector, True, whole.builds_kernels)
-        chosen = devices.choose(request, devices.available())
+        wanted = devices.DeviceRequest(self.selector, True, whole.builds_kernels)
+        chosen = devices.choose(wanted, devices.available())
         return max(map(default_working_set, chosen)) // _WORKING_SET_DIVISOR

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from clbench.api.options.keywords import File, RunKeywords
     from clbench.mpi.coordinator import Coordinator
-    from clbench.sweep.request import Job
+    from clbench.sweep.request import SweepRequest
     from clbench.sweep.sweep import Sweep
 
 T = TypeVar("T")
@@ -88,19 +88,21 @@ def _launched() -> tuple[int, int]:
     return 1, 0
 
 
-def prepare(options: RunOptions, pool: Coordinator | None = None, job: Job | None = None) -> Sweep:
-    """The sweep, with all its input checked but the result file. A rerun brings its own `job`."""
+def prepare(
+    options: RunOptions, pool: Coordinator | None = None, request: SweepRequest | None = None
+) -> Sweep:
+    """The sweep, with all its input checked but the result file. A rerun has its own request."""
     if options.resume and options.output is None:
         raise InputError("--resume needs the file to go on with: add -o FILE")
     if options.plot:
         check_output(options.plot, PICTURES)
-    whole = job or options.job()
+    whole = request or options.request()
 
     from clbench.api.options.effects import check_effects
     from clbench.sweep.sweep import Sweep
 
     sweep = Sweep(whole, options, pool)
-    if job is None:  # a recorded option may have no effect on another machine
+    if request is None:  # a recorded option may have no effect on another machine
         check_effects(options, [case for cases in sweep.agenda.values() for case in cases])
     return sweep
 

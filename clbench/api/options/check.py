@@ -13,7 +13,7 @@ from clbench.api.options.shared import CASES, METHOD
 from clbench.base.terminal import command_line
 from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS
 from clbench.results.record import Record
-from clbench.sweep.request import Choices, Job, multiplied
+from clbench.sweep.request import Choices, SweepRequest, multiplied
 from clbench.sweep.sizes import Shape
 
 _REAL, _DOUBLE = {"transform": ("r2c",)}, {"precision": ("double",)}
@@ -63,12 +63,12 @@ class CheckOptions(ContestOptions, TransformOptions):
     def _takes_spread(self) -> bool:
         return not (self.has_sizes or self.suite)
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         """The spread's time goes into compiling, on one core, and its cases take little memory."""
         from clbench.measure.host import usable_cores
 
         is_small = self._takes_spread and "batch" not in self.given
-        return replace(super().job(), workers=min(usable_cores(), _WORKERS) if is_small else 1)
+        return replace(super().request(), workers=min(usable_cores(), _WORKERS) if is_small else 1)
 
     def _listed_shapes(self) -> list[Shape]:
         return list(SPREAD) if self._takes_spread else super()._listed_shapes()

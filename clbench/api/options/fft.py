@@ -27,7 +27,7 @@ from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.measure.settings import Settings
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
-from clbench.sweep.request import Choices, Job, cases_of, each, each_param, multiplied
+from clbench.sweep.request import Choices, SweepRequest, cases_of, each, each_param, multiplied
 from clbench.sweep.sizes import Shape, parse_sizes, shape_text, shortened
 from clbench.sweep.suites import STANDARD_SUITE, SUITE_SHAPES, random_suite
 
@@ -179,7 +179,7 @@ class BackendOptions(ProblemOptions):
         values.seconds, Settings.plan_time_limit, "S", "for a library's search for one plan"
     )
 
-    def job_of(self, shapes: Sequence[Shape]) -> Job:
+    def request_of(self, shapes: Sequence[Shape]) -> SweepRequest:
         from clbench.backends import registry
 
         problems = self.problems(shapes)
@@ -204,7 +204,7 @@ class BackendOptions(ProblemOptions):
                 yield case.with_params(convert="interleaved") if self.convert and lacks else case
 
         on_host = frozenset(backend.name for backend in named if backend.memory == "host")
-        return Job(
+        return SweepRequest(
             cases,
             self.settings(plugins=plugins, tuned=not self.no_tuned),
             host_backends=on_host,
@@ -239,13 +239,13 @@ class ContestOptions(MpiOptions, BackendOptions, SuiteOptions):
         f"the input of an automatic batch, or one batch for each of several; {WORKING_SETS}",
     )
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         if not isinstance(several := self.working_set, tuple):
-            return self.job_of(self.shapes())
+            return self.request_of(self.shapes())
 
         from clbench.benchmarks.fft.benchmark import filling
 
-        whole = replace(self, working_set=None).job()
+        whole = replace(self, working_set=None).request()
         return replace(
             whole, cases=lambda info: filling(whole.cases(info), several, whole.settings)
         )

@@ -15,7 +15,7 @@ from clbench.api.options.values import Setting
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
 from clbench.base.user_source import define_lines, read_sources
-from clbench.sweep.request import Job, cases_of, each, each_param
+from clbench.sweep.request import SweepRequest, cases_of, each, each_param
 from clbench.sweep.sizes import Shape, Size, parse_sizes, shape_text
 
 if TYPE_CHECKING:
@@ -98,11 +98,11 @@ class KernelOptions(MpiOptions, SizeOptions):
     precision: tuple[str, ...] = CASES.choices(values.PRECISIONS)
     layout: tuple[str, ...] = CASES.choices(values.LAYOUTS)
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         from clbench.benchmarks.kernel.spec import LOCAL, resolve
 
         if not self.files:
-            return self._example().job()
+            return self._example().request()
         spec = self._spec()
         self._check_used(spec)
         follows_layout = "CPLX_" in spec.source or any(a.type == "complex" for a in spec.arguments)
@@ -120,7 +120,7 @@ class KernelOptions(MpiOptions, SizeOptions):
             resolve(spec, case)
         settings = self.settings(extra={"kernel": spec, "kernel_digest": _digest(spec)})
         check = {"user": Path(spec.function.home)} if spec.function else {}
-        return Job(lambda info: cases, settings, code=check)
+        return SweepRequest(lambda info: cases, settings, code=check)
 
     def _example(self) -> KernelOptions:
         from clbench.opencl.devices.templates import kernel_dir

@@ -25,6 +25,7 @@ class Option:
     excludes: tuple[str, ...] = ()
     nargs: int | str | None = None  # the words that it takes on the command line, if not one
     positional: bool = False
+    required: bool = False  # on the command line
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from clbench.api.options import values
 from clbench.api.options.option import Options, Section
 from clbench.measure.settings import TOLERANCES, Settings
-from clbench.sweep.request import Job, SweepOptions
+from clbench.sweep.request import SweepOptions, SweepRequest
 from clbench.sweep.sizes import FILTERS, Shape, Size, only, parse_sizes, read_sizes
 
 SIZES = Section(1, "the sizes")
@@ -115,7 +115,7 @@ class RunOptions(MethodOptions, SweepOptions):
     verbose: bool = RUN.switch("pass on what libraries print, and their tracebacks")
     mpi_split: bool = False
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         """The cases that these options ask for."""
         raise NotImplementedError
 

@@ -10,7 +10,7 @@ from clbench.base.errors import InputError
 from clbench.benchmarks.ops.table import BACKENDS, OPERATIONS, why_not
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.results.case import Case
-from clbench.sweep.request import Choices, Job, cases_of, each, each_param, multiplied
+from clbench.sweep.request import Choices, SweepRequest, cases_of, each, each_param, multiplied
 from clbench.sweep.sizes import Shape, Size
 
 _REGIONS = ("region-upload", "region-download")
@@ -27,11 +27,11 @@ class PeakOptions(MpiOptions, WorkingSetOptions):
     precision: tuple[str, ...] = CASES.choices(PRECISIONS, every=True)
     no_peaks: bool = True
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         from clbench.benchmarks.peak import COPY, FMA, LAUNCH
 
         every = [COPY, *(FMA[precision] for precision in self.precision), LAUNCH]
-        return Job(
+        return SweepRequest(
             lambda info: [c for c in every if c.operation in self.operation], self.settings()
         )
 
@@ -62,7 +62,7 @@ class OpsOptions(MpiOptions, WorkingSetOptions, SizeOptions):
     )
     precision: tuple[str, ...] = CASES.choices(PRECISIONS)
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         from clbench.measure.host import is_host
 
         batches = self.batch or [1 if self.has_sizes and not self.working_set else None]
@@ -89,7 +89,7 @@ class OpsOptions(MpiOptions, WorkingSetOptions, SizeOptions):
 
         backends = each("backend", sorted(self.backend or BACKENDS, key=BACKENDS.index))
         cases = list(cases_of(*arrays, kinds, backends, benchmark="ops"))
-        return Job(
+        return SweepRequest(
             lambda info: (case for case in cases if runs(case, info)),
             self.settings(),
             host_backends=frozenset({"numpy"}).intersection(self.backend),
@@ -116,11 +116,11 @@ class TransferOptions(MpiOptions, SizeOptions):
     )
     halo: tuple[int, ...] = _TRANSFER.values(values.count(), (1,), "N,...", "the layers in a face")
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         if "mpi" in self.operation and not self.uses_mpi:
             raise InputError("--operation mpi runs between ranks: add --mpi, under `mpiexec -n 2`")
         shapes = self.shapes()
-        return Job(lambda info: self._cases(shapes, info.unified_memory), self.settings())
+        return SweepRequest(lambda info: self._cases(shapes, info.unified_memory), self.settings())
 
     def _cases(self, shapes: list[Shape], unified: bool) -> Iterator[Case]:
         arrays = each("precision", self.precision), each("layout", self.layout)

@@ -41,8 +41,8 @@ class _Wording:
         self._several = len(self._devices) > 1
 
     def lines(self, advice: Advice) -> list[str]:
-        job = ", ".join(filter(None, (self._shape, advice.job)))
-        title = " on ".join(filter(None, (job, *(() if self._several else self._devices))))
+        question = ", ".join(filter(None, (self._shape, advice.question)))
+        title = " on ".join(filter(None, (question, *(() if self._several else self._devices))))
         table = table_lines(self._table(advice))
         return [*wrap(title), "", *table, "", *wrap(*self._sentences(advice)), ""]
 

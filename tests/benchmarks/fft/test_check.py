@@ -54,7 +54,7 @@ def share(record):
 
 def cases(**keywords):
     return list(
-        CheckOptions.from_keywords({"backend": "scipy", **keywords}).job().cases(host_info())
+        CheckOptions.from_keywords({"backend": "scipy", **keywords}).request().cases(host_info())
     )
 
 
@@ -148,11 +148,11 @@ def test_the_command_of_a_fault_makes_that_case_alone(keywords):
     from clbench.cli.flags import read_flags
 
     options = CheckOptions.from_keywords({"sizes": "4x6", "batch": 5, **keywords})
-    for case in options.job().cases(host_info()):
+    for case in options.request().cases(host_info()):
         words = shlex.split(options.repeat(Record(case, "wrong"), 0))
         again = read_flags(CheckOptions, parse("check", words[words.index("check") + 1 :]))
-        assert list(again.job().cases(host_info())) == [case]
-        assert again.job().settings == options.job().settings
+        assert list(again.request().cases(host_info())) == [case]
+        assert again.request().settings == options.request().settings
 
 
 def test_options_of_timing_are_refused(cli):  # noqa: F811

@@ -25,7 +25,7 @@ from clbench.results.file import ResultFile
 from clbench.results.frame.row import is_variant
 from clbench.results.workload import WorkloadSpec
 from clbench.sweep import devices
-from clbench.sweep.request import Job
+from clbench.sweep.request import SweepRequest
 from clbench.sweep.sweep import Sweep
 
 if TYPE_CHECKING:
@@ -57,24 +57,26 @@ def prepare_again(rerun: RerunOptions, pool: "Coordinator | None") -> Sweep:
         vars(options)["workload"] = workload
     cases = dict.fromkeys(r.case for r in old.records if pool or r.case.operation != "mpi")
     named = bool(rerun.backend or header.get("backend"))
-    job = _with_cases(options.job(), options, list(cases), listed, named)
+    request = _with_cases(options.request(), options, list(cases), listed, named)
     if isinstance(options, SizeOptions) and not listed:  # so the new header says that too
         options = replace(options, sizes=(), given=(*options.given, "sizes_from"))
     if not (rerun.device or os.environ.get("CLBENCH_DEVICE")):
         # The ranks' devices cannot be seen from here, so they get the selector that the user gave.
         asked = header.get("device", ()) if "device" in header.get("given", header) else ()
-        chosen = asked if pool else _like_devices(old, job)
+        chosen = asked if pool else _like_devices(old, request)
         options = replace(options, device=tuple(chosen))
-    sweep = prepare(options, pool, job)
+    sweep = prepare(options, pool, request)
     notes = [*differences(old, sweep), *notes]
     heading = "What differs from" if notes else "Nothing that is recorded differs from"
     say("\n  ".join([f"{heading} {name}{':' if notes else '.'}", *notes]))
     return sweep
 
 
-def _with_cases(job: Job, options: Any, old: Sequence[Case], listed: bool, named: bool) -> Job:
+def _with_cases(
+    request: SweepRequest, options: Any, old: Sequence[Case], listed: bool, named: bool
+) -> SweepRequest:
     """A backend that is new to the sweep gets each problem of the file."""
-    names = list(job.versions) or list(getattr(options, "backend", ()))
+    names = list(request.versions) or list(getattr(options, "backend", ()))
     kept = [c for c in old if (c.backend in names if names else c.benchmark == options.command)]
     new = [name for name in names if name not in {case.backend for case in old}]
 
@@ -84,23 +86,23 @@ def _with_cases(job: Job, options: Any, old: Sequence[Case], listed: bool, named
         )
 
     def can_run(name: str, info: DeviceInfo) -> bool:
-        if named or not job.versions or name in job.host_backends:
+        if named or not request.versions or name in request.host_backends:
             return True
         return registry.runs_on(registry.get(name), info)
 
     def cases(info: DeviceInfo) -> Iterator[Case]:
-        asked = list(job.cases(info)) if listed else []
+        asked = list(request.cases(info)) if listed else []
         covered = set(map(problem, asked))
         rest = [one for one in dict.fromkeys(map(problem, old)) if one not in covered]
         added = [replace(one, backend=name) for one in rest for name in new]
         return (case for case in (*asked, *kept, *added) if can_run(case.backend, info))
 
-    return replace(job, cases=cases)
+    return replace(request, cases=cases)
 
 
-def _like_devices(old: ResultFile, job: Job) -> list[str]:
+def _like_devices(old: ResultFile, request: SweepRequest) -> list[str]:
     """Selectors for the file's devices, or else for one of each kind. None means the default."""
-    used = {r.device for r in old.records if r.case.backend not in job.host_backends}
+    used = {r.device for r in old.records if r.case.backend not in request.host_backends}
     here, found = devices.available(), list[str]()
     for label, device in old.run.devices.items():
         same = [info for info in here if info.name == device.get("name")]

@@ -15,7 +15,7 @@ from clbench.api.options.workload.file import read_workload
 from clbench.backends.everyday.switches import DROP_IN, DROP_INS
 from clbench.base.errors import InputError
 from clbench.results.workload import WorkloadSpec
-from clbench.sweep.request import Choices, Job
+from clbench.sweep.request import Choices, SweepRequest
 from clbench.sweep.sizes import Shape
 
 if TYPE_CHECKING:
@@ -49,14 +49,14 @@ class WorkloadOptions(MpiOptions, BackendOptions):
         cases = dict.fromkeys(job.case for job in self.workload.jobs)
         return [[vars(case) for case in cases]]
 
-    def job(self) -> Job:
+    def request(self) -> SweepRequest:
         if self.working_set and all(job.case.batch for job in self.workload.jobs):
             raise InputError("--working-set would have no effect: every job has a fixed batch")
-        whole = replace(self.job_of([]), workload=self.workload)
+        whole = replace(self.request_of([]), workload=self.workload)
         if not (self.workload.program and (names := self._beside_any_device())):
             return whole
         options = tuple(one for one in self.option if one[0].partition(".")[0] in names)
-        more = replace(self, backend=names, option=options).job_of([])
+        more = replace(self, backend=names, option=options).request_of([])
         return replace(
             whole,
             cases=lambda info: [*whole.cases(info), *more.cases(info)],
