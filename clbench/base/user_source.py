@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from clbench.base.decoding import text_of_bytes
+from clbench.base.decoding import read_text
 from clbench.base.errors import InputError
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"\0]+)"\s*(//.*|/\*.*\*/\s*)?')
 _ONCE = re.compile(r"\s*#\s*pragma\s+once\b.*")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_MOST_BYTES = 2**24
+_MOST_MIB = 16
 
 
 def read_sources(paths: Iterable[Path]) -> str:
@@ -73,14 +73,7 @@ def _expanded(path: Path, including: tuple[Path, ...], once: set[Path]) -> str:
 
 
 def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"{path} is over 16 MiB: give an OpenCL source file")
-    text = text_of_bytes(data)
+    text = read_text(path, _MOST_MIB, "give an OpenCL source file")
     if "\0" in text:
         raise InputError(f"{path} is not text: give an OpenCL source file")
     return text

@@ -58,6 +58,7 @@ class Executable(Generic[P]):
             (v.shape + v.dtype.shape, v.dtype.base, v.layout) for v in (src, dst)
         )
         self._given: Sequence[Any] = ()  # the kernels' arguments before those of the steps
+        self._last: cl.Event | None = None  # it followed all earlier events of its arrays
         values = [argument.value for argument in steps.arguments(None)]
         with steps.blamed():
             self.launcher, self.tuning = prepare(
@@ -129,8 +130,12 @@ class Executable(Generic[P]):
         if not foreign:
             return self.launcher.enqueue(*pointers, None, given, wait_for, events)
         # A pyopencl array carries events from queue to queue. Ours rely on the queue's order.
-        before = [*(wait_for or ()), *(event for array in foreign for event in array.events)]
+        before = [*(wait_for or ())]
+        for array in foreign:
+            if array.events and array.events[-1] is not self._last:
+                before += array.events
         made = self.launcher.enqueue(*pointers, None, given, before, True)
+        self._last = made[-1]
         for array in foreign:
             array.add_event(made[-1])
         return made if events else []

@@ -46,12 +46,10 @@ def aligned_array(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
     return aligned_bytes(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
 
 
-def _fits(*arrays: NDArray[Any]) -> bool:
+def _fits(x: NDArray[Any], out: NDArray[Any]) -> bool:
     """Whether the device has room for these, and for scratch of a few times their size."""
     info = default_device().info
-    return max(array.nbytes for array in arrays) <= min(
-        info.max_allocation, info.global_memory // 8
-    )
+    return max(x.nbytes, out.nbytes) <= min(info.max_allocation, info.global_memory // 8)
 
 
 def run(
@@ -77,17 +75,17 @@ def run(
 
 
 def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
-    size, shares = x.itemsize, device.info.kind == "cpu"
-    is_aligned = not any(n % size for n in (x.ctypes.data, *x.strides))
-    strides = tuple(stride // size for stride in x.strides)
+    address, size, shares = x.ctypes.data, x.itemsize, device.info.kind == "cpu"
+    is_aligned = math.gcd(address, *x.strides) % size == 0
+    strides = tuple([stride // size for stride in x.strides])
     start, end = span(x.shape, strides, 0)
     if not is_aligned or (end - start > x.size and not shares):
         copy = aligned_array(x.shape, x.dtype)
         copy[...] = x
         return _lent(device, copy)
     if shares:
-        start -= (x.ctypes.data + start * size) % _ALIGNMENT // size  # which stays within the page
-    stretch = (ctypes.c_char * ((end - start) * size)).from_address(x.ctypes.data + start * size)
+        start -= (address + start * size) % _ALIGNMENT // size  # which stays within the page
+    stretch = (ctypes.c_char * ((end - start) * size)).from_address(address + start * size)
     stretch.owner = x  # type: ignore[attr-defined]
     if shares or not staging.pays(len(stretch)):
         how = cl.mem_flags.USE_HOST_PTR if shares else cl.mem_flags.COPY_HOST_PTR

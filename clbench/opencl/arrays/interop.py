@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias, TypeVar
+from weakref import ref
 
 import numpy as np
 import pyopencl as cl
@@ -16,6 +17,9 @@ from clbench.opencl.devices.device import Device, device_of
 
 Array: TypeAlias = DeviceArray | pyopencl.array.Array
 A = TypeVar("A", DeviceArray, pyopencl.array.Array)
+
+# A view is kept while its array lives, as making one takes longer than the rest of a small call.
+_views: dict[int, tuple["ref[Any]", tuple[Any, ...], DeviceArray]] = {}
 
 
 def as_device_array(array: object, device: Device | None = None) -> DeviceArray:
@@ -37,13 +41,19 @@ def as_device_array(array: object, device: Device | None = None) -> DeviceArray:
         if array.queue is None:
             raise InputError("the array has no queue: pass array.with_queue(queue)")
         device = device_of(array.queue)
-    if array.context != device.context:
-        raise InputError("the arrays belong to different contexts: make them on one device")
-    return _borrowed(array, device)
+    key = id(array)
+    form = device, array.base_data, array.shape, array.strides, array.offset, array.dtype
+    kept = _views.get(key)
+    if kept is None or kept[1] != form:
+        view = _borrowed(array, device)
+        kept = _views[key] = ref(array, partial(_views.pop, key)), form, view
+    return kept[2]
 
 
 def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
     memory: Any = array.base_data
+    if array.context != device.context:
+        raise InputError("the arrays belong to different contexts: make them on one device")
     if not array.size:
         raise InputError(f"shape {array.shape} is empty: every length must be at least 1")
     if isinstance(memory, cl.SVMPointer):

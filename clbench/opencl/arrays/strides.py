@@ -34,6 +34,7 @@ def is_contiguous(shape: Shape, strides: Shape) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def span(shape: Shape, strides: Shape, offset: int) -> tuple[int, int]:
     """The lowest element of a view, and one past the highest."""
     reach = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
@@ -140,6 +141,7 @@ def overlaps_itself(shape: Shape, strides: Shape, axes: Sequence[int]) -> bool:
     return False
 
 
+@lru_cache(maxsize=256)
 def runs_backwards(shape: Shape, strides: Shape) -> bool:
     """Whether the axes lie in Fortran's order."""
     sizes = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]

@@ -152,7 +152,7 @@ def test_what_only_the_driver_can_tell_is_named_in_the_row(words, message):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["missing.cl"], "cannot read missing.cl"),
+        (["missing.cl"], "cannot read 'missing.cl'"),
         (["ten.npy"], "is not text"),
         (["--arg", "in:float3"], "unknown type 'float3'"),
         (["--arg", "5"], "write TYPE=VALUE"),

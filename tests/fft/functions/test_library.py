@@ -1,5 +1,7 @@
 """The public functions and plans."""
 
+import time
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 import clbench
 from clbench import InputError, UnsupportedError
 from clbench.fft import Plan, fftn, ifftn, irfftn, rfftn
+from clbench.opencl.arrays.interop import as_device_array
 from clbench.opencl.devices import probes
 
 SHAPE = (3, 5, 6)
@@ -57,6 +60,33 @@ def test_the_names_and_lengths_that_scipy_lacks(device, data):
 
 def test_a_bare_length_means_the_last_axis_in_both_directions(device, data):
     assert_close(irfftn(rfftn(clbench.to_device(device, data.real), s=6), s=6), data.real)
+
+
+def test_a_repeated_plan_still_waits_for_another_queue(device, data):
+    x, out = (pyopencl.array.to_device(device.queue, 0 * data) for _ in range(2))
+    plan, other = Plan(device, SHAPE, ndim=1), cl.CommandQueue(device.context)
+    plan.execute(x, out)[-1].wait()
+    gate = cl.UserEvent(device.context)
+    x.add_event(cl.enqueue_copy(other, x.data, data, wait_for=[gate], is_blocking=False))
+    try:
+        last = plan.execute(x, out)[-1]
+        device.queue.flush()
+        time.sleep(0.05)
+        assert last.command_execution_status != cl.command_execution_status.COMPLETE
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    other.flush()
+    np.testing.assert_allclose(out.get(), np.fft.fft(data), atol=1e-5)
+
+
+def test_the_view_of_a_pyopencl_array_follows_it_and_does_not_outlive_it(device, data):
+    x, other = (pyopencl.array.to_device(device.queue, n * data) for n in (1, 2))
+    fftn(x, ndim=1)
+    x.base_data = other.base_data
+    np.testing.assert_allclose(fftn(x, ndim=1).get(), 2 * np.fft.fft(data), atol=1e-5)
+    view = weakref.ref(as_device_array(x))
+    del x
+    assert view() is None
 
 
 def test_pyopencl_arrays_stay_on_their_own_queue(device, data):
