@@ -26,7 +26,8 @@ def _load() -> None:
     with without_thread_limits():
         from scipy import fft
 
-        fft.fft(np.zeros((64, 1024), np.complex64), workers=2)  # large enough to start its pool
+        with fft.set_backend("scipy", only=True):
+            fft.fft(np.zeros((64, 1024), np.complex64), workers=2)  # enough to start its pool
 
 
 def _plan(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Planned:
