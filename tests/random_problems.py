@@ -18,6 +18,7 @@ from unittest import mock
 
 from fft_checks import SHORT, Problem, check, planned_with, problem_of, target_of, whole
 from random_calls import Case, check_call, draw_call
+from random_frames import Framed, FramedCall, check_framed, check_framed_call, draw_frames
 from random_pipelines import (
     Convolved,
     Fused,
@@ -78,6 +79,7 @@ REGRESSIONS = [
 ]
 CHECKS = {Problem: check, Case: check_call, FusedPlan: check_plan, Convolved: check_convolution}
 CHECKS |= {Convolve: check_convolve, Shift: check_shift}
+CHECKS |= {Framed: check_framed, FramedCall: check_framed_call}
 PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
 TIMEOUT_S = 120
 
@@ -119,6 +121,8 @@ def draw(seed, number, most_points):
         if rng.random() < 0.3 and problem.points < 2**12:  # few would take several passes by chance
             how["knobs"] = SHORT
         problem = rng.choice([draw_plan, draw_convolution])(rng, problem)
+    elif rng.random() < 0.2:
+        problem = draw_frames(rng, problem.shape[-1], most_points // 2)
     return problem, how, rng.choice([0, moves.CACHED_BYTES])
 
 
@@ -142,7 +146,7 @@ def run(device, problem, how, cached_bytes):
 
 
 def in_single(case):
-    if isinstance(case, Case):
+    if isinstance(case, Case | FramedCall):
         return replace(case, dtype="c8" if "c" in case.dtype else "f4")
     if isinstance(case, Convolve | Shift):
         return replace(case, dtypes=["c8" if "c" in dtype else "f4" for dtype in case.dtypes])

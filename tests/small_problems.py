@@ -12,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 import pyopencl as cl
+import random_frames
 import scipy.fft
 import scipy.signal
 from fft_checks import problem_of
@@ -27,6 +28,7 @@ SIDES = 1, 2, 3, 4, 8
 SHAPES = [shape for rank in (1, 2, 3) for shape in itertools.product(SIDES, repeat=rank)]
 # Convolutions have a second shape, so they come more often. The count is coprime to the shapes'.
 NAMES = [*FUNCTIONS, "fftshift", "ifftshift", *["Plan"] * 3, *["Convolution", "fftconvolve"] * 8]
+NAMES += [*random_frames.FUNCTIONS, "Spectrogram", "Spectrogram"]
 COUNT = len(NAMES) * len(SHAPES)
 _GUARD = 4096  # bytes, which is also a multiple of every device's alignment
 
@@ -55,6 +57,11 @@ def draw_small(rng, number):
     layout, precision = rng.choice(LAYOUTS), rng.choice(["single", "double"])
     if name in FUNCTIONS:
         return draw_call(rng, shape, name, lengths=SIDES)
+    size, hop = rng.choice(SIDES), rng.choice([*SIDES, 9])
+    if name == "Spectrogram":  # the stream may be shorter than a frame
+        return random_frames.draw_framed(rng, size, hop, math.prod(shape[-2:]), shape[0])
+    if name in random_frames.FUNCTIONS:
+        return random_frames.draw_framed_call(rng, name, shape, min(size, shape[-1]), hop)
     if name == "Plan":
         kind = rng.choice([k for k in KINDS if k != "dct1" or 1 not in shape] + ["r2c", "c2r"] * 2)
         inverse = {"r2c": False, "c2r": True}.get(kind, rng.random() < 0.5)

@@ -1,5 +1,10 @@
 from .functions.convolution import Convolution as Convolution
 from .functions.fftconvolve import fftconvolve as fftconvolve
+from .functions.frames.inverse import istft as istft
+from .functions.frames.plan import Spectrogram as Spectrogram
+from .functions.frames.signal import spectrogram as spectrogram
+from .functions.frames.signal import stft as stft
+from .functions.frames.signal import welch as welch
 from .functions.frequencies import fftfreq as fftfreq
 from .functions.frequencies import fftshift as fftshift
 from .functions.frequencies import ifftshift as ifftshift

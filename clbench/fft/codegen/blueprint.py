@@ -48,6 +48,8 @@ class Blueprint:
 def designed_for(problem: AnyProblem, target: Target) -> Transform:
     """What the solvers get, at the batch that stands for its size class."""
     solved = cyclic(problem)[0] if isinstance(problem, ConvolutionProblem) else problem
+    if solved.batch < solved.least_batch:
+        solved = solved.with_batch(solved.least_batch)
     return solved.with_batch(FAMILIES[target.family].size_class(solved, target))
 
 

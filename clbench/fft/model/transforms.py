@@ -45,6 +45,11 @@ class Transform(Geometry):
         return math.prod(self.shape[: self.batch_axes])
 
     @property
+    def least_batch(self) -> int:
+        """A smaller batch takes the kernels of this one."""
+        return 1
+
+    @property
     def batch_axes(self) -> int:
         """The leading axes that kernels take as one argument. Those of a view do not merge."""
         return min(self.axes) if self.is_plain else min(1, *self.axes)

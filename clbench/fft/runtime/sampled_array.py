@@ -18,6 +18,14 @@ _PAGE = 2**12  # numbers that move at once. A copy of fewer takes just as long
 _GUARD, _GUARDED = 64, 2**22  # so many zeros follow an array of up to so many elements
 
 
+def positions(rng: np.random.Generator, length: int, count: int) -> Any:
+    """About so many, ascending. The ends and the middle are among them, as faults gather there."""
+    if count >= length:
+        return np.arange(length)
+    edges = [0, length - 1, length // 2, 1][: max(2, count // 2)]
+    return np.unique([*edges, *rng.integers(length, size=max(0, count - len(edges)))])
+
+
 class SampledArray:
     """A place is a real number's index in the buffers, which count as following each other."""
 

@@ -19,11 +19,13 @@ from clbench._version import __version__
 from clbench.base.cache_dir import cache_dir
 from clbench.base.errors import DeviceError
 from clbench.fft.model.convolution import AnyProblem, ConvolutionProblem
+from clbench.fft.model.frames import FramesProblem
 from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.runtime.definitions import MOST_SUMMED, Grid, convolved, lag, transformed
+from clbench.fft.runtime.frames.check import found_and_wanted
 from clbench.fft.runtime.opencl import OUT_OF_MEMORY, Buffer
 from clbench.fft.runtime.program import Launcher, Program
-from clbench.fft.runtime.sampled_array import SampledArray
+from clbench.fft.runtime.sampled_array import SampledArray, positions
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.strides import Shape, overlaps_itself
 
@@ -73,6 +75,8 @@ def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum:
 def _is_right(
     program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum, rng: Generator
 ) -> bool:
+    if isinstance(problem, FramesProblem):
+        return _agrees(*found_and_wanted(program, problem, given, rng), problem.precision)
     runtime, solved = program.runtime, program.blueprint.problem
     launcher = Launcher(program, problem.batch, with_steps=False)
     src = SampledArray(runtime, problem.src, problem.precision)
@@ -90,11 +94,15 @@ def _is_right(
     else:
         expected, term = transformed(problem, x, inputs, outputs), problem.gain
     launcher.enqueue(src.pointers, dst.pointers, (src.start, dst.start), given)
-    found = dst.read(outputs)
+    return _agrees(dst, dst.read(outputs), expected, abs(x).max() * term, problem.precision)
+
+
+def _agrees(dst: SampledArray, found: Any, expected: Any, term: float, precision: str) -> bool:
+    """`term` is the size of the largest one in a result's sum."""
     wanted = np.stack([expected.real, expected.imag][: len(found)])
     # A few results can be near zero by chance, and a large one shares its rounding with others.
-    size = max(np.sqrt(np.mean(wanted**2)), abs(x).max() * term, abs(wanted).max() / 30)
-    limit = _TOLERANCES[problem.precision] * size
+    size = max(np.sqrt(np.mean(wanted**2)), term, abs(wanted).max() / 30)
+    limit = _TOLERANCES[precision] * size
     if found.dtype == np.float16:
         half = np.finfo(np.float16)
         found = np.where(abs(wanted) > half.max / 2, wanted, found)
@@ -109,17 +117,9 @@ def _grids(rng: Generator, problem: AnyProblem, src: Shape, dst: Shape) -> tuple
         most, limit = min(MOST_SUMMED, most * 3 // 4), _SPARSE
     # Where an element stands at several positions, no position off the grid is sure to be zero.
     aliased = overlaps_itself(problem.src.shape, problem.src.strides, problem.axes)
-    inputs = [_positions(rng, n, n if aliased else most) for n in src]
-    outputs = {axis: _positions(rng, dst[axis], most) for axis in problem.axes}
+    inputs = [positions(rng, n, n if aliased else most) for n in src]
+    outputs = {axis: positions(rng, dst[axis], most) for axis in problem.axes}
     return inputs, [outputs.get(axis, same) for axis, same in enumerate(inputs)]
-
-
-def _positions(rng: Generator, length: int, count: int) -> Any:
-    """About so many, ascending. The ends and the middle are among them, as faults gather there."""
-    if count >= length:
-        return np.arange(length)
-    edges = [0, length - 1, length // 2, 1][: max(2, count // 2)]
-    return np.unique([*edges, *rng.integers(length, size=max(0, count - len(edges)))])
 
 
 def _taps(rng: Generator, problem: ConvolutionProblem, inputs: Grid, outputs: Grid) -> Grid:
@@ -127,7 +127,7 @@ def _taps(rng: Generator, problem: ConvolutionProblem, inputs: Grid, outputs: Gr
     shape, count = problem.filter.shape, round(_TAPS ** (1 / len(problem.axes)))
     taps = [inputs[axis] if n > 1 else np.arange(1) for axis, n in enumerate(shape)]
     for axis in problem.axes:
-        taps[axis], length = _positions(rng, shape[axis], count), problem.dst.shape[axis]
+        taps[axis], length = positions(rng, shape[axis], count), problem.dst.shape[axis]
         if outputs[axis].size < length:
             reached = np.add.outer(inputs[axis], lag(problem, axis, taps[axis])).ravel() % length
             outputs[axis] = np.union1d(outputs[axis], rng.choice(reached, outputs[axis].size))

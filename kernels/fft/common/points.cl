@@ -18,8 +18,10 @@ INLINE point times(point a, point b) { return POINT(a.x * b.x - a.y * b.y, a.x *
 INLINE point scaled(part by, point a) { return POINT(by * a.x, by * a.y); }
 INLINE point either(mask first, point a, point b) { return POINT(first ? a.x : b.x, first ? a.y : b.y); }
 
-{% set declared %}{% for type, name in parameters %}, {{ type }} {{ name }}{% endfor %}{% endset %}
-{% set named %}{% for _, name in parameters %}, {{ name }}{% endfor %}{% endset %}
+{% set summed = fused.passes[0].summed %}
+{% set passed = parameters + [("count", "frame")] * summed %}
+{% set declared %}{% for type, name in passed %}, {{ type }} {{ name }}{% endfor %}{% endset %}
+{% set named %}{% for _, name in passed %}, {{ name }}{% endfor %}{% endset %}
 // Every kernel and every pass takes all the buffers of its plan.
 #define KERNEL_ARGUMENTS {{ arguments | map("join", " ") | join(", ") }}
 #define BUFFERS                                                                             \
@@ -27,7 +29,7 @@ INLINE point either(mask first, point a, point b) { return POINT(first ? a.x : b
     __global real *work, __global real *hold, __global const char *tables, count batch{{ declared }}
 #define ALL_BUFFERS src_a, src_b, dst_a, dst_b, work, hold, tables, batch{{ named }}
 #define TAKE_ARGUMENTS()                                                               \
-    const count batch = {{ fused.batch > 1 }} ? given_batch : 1;                                        \
+    const count batch = {{ fused.batch > 1 }} ? given_batch : 1{{ ", frame = 0" * summed }};                                        \
     if ({{ shifted }})                                                                         \
         src_a += src_start, src_b += src_start, dst_a += dst_start, dst_b += dst_start
 // What a number has grown to, from the batch that the kernel was designed for.

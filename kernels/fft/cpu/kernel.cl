@@ -59,6 +59,8 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
 {% if not pass_.transforms %}
     LOOP(v, {{ tile.vectors }})
         pointwise{{ id }}(ALL_BUFFERS, vectors[v].first, vectors[v].live);
+{% elif pass_.summed %}
+{% include "fft/cpu/summed.cl" %}
 {% else %}
     load{{ id }}(ALL_BUFFERS, shared, vectors);
     #pragma nounroll

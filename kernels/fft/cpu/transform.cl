@@ -38,6 +38,23 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% if p.sweeps.normalizes %}
     const cplxv by = spare[0] = divisors_of(norms{{ id }}(ALL_BUFFERS, points));
 {% endif %}
+{% if p.sweeps.mean %}
+{% set first, last = tile.stages[0], tile.stages[-1].radix if tile.stages[1:] else 1 %}
+    // In three levels, so that the rounding of a large mean does not pile up.
+    cplxv total = ZERO;
+    LOOP(block, {{ first.radix }}) {
+        cplxv subtotal = ZERO;
+        LOOP(piece, {{ first.count // last }}) {
+            __local cplxv *slot = SLOT(points, TABLE(uint, {{ p.sweeps.slot_table }})[block * {{ first.count }} + piece * {{ last }}]);
+            cplxv sum = slot[0];
+            FOR(k, {{ last - 1 }})
+                sum = plus(sum, slot[k + 1]);
+            subtotal = plus(subtotal, sum);
+        }
+        total = plus(total, subtotal);
+    }
+    spare[0] = {{ p.sweeps.mean }};
+{% endif %}
 {{ mirror(p.src, true) if p.src.mirror -}}
     for (count k = {{ p.src.points }}; k < {{ n }}; k++)
         *SLOT(points, TABLE(uint, {{ p.src.slots }})[k]) = ZERO;

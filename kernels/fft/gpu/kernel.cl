@@ -33,11 +33,32 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, 
     cplx held[{{ p.tiling.points }}];
     FOR(k, {{ p.tiling.points }})
         held[k] = 0;
+{% if pass_.summed %}
+{% set last = p.actions[-1].stage %}
+    // An item has the same bins of every frame of a run. It stores their sums with the last frame.
+    {{ "volatile " * target.volatile_barriers }}real sums[2][{{ last.rounds * last.radix }}];
+    FOR(k, {{ last.rounds * last.radix }})
+        sums[0][k] = sums[1][k] = 0;
+#define PUT(row, nth, more, z) do {                                                \
+        const real sum = sums[row][round * {{ last.radix }} + k] += z.x * z.x + z.y * z.y;     \
+        if (frame == frames_run - 1)                                               \
+            store{{ id }}(ALL_BUFFERS, line, nth, more, POINT(sum, 0));                   \
+    } while (0)
+    for (frame = 0; frame < frames_run; frame++) {
+    item = anew(item) % {{ kernel.group }};
+{% endif %}
+{% macro put(row, nth, more, z) %}
+{{ ("PUT(%d, " % row if pass_.summed else "store%d(ALL_BUFFERS, line, " % id) ~ [nth, more, z] | join(", ") }})
+{%- endmacro %}
 {% for s in p.actions %}
 {% set stage = s.stage %}
 
 {% include s.template %}
 {% endfor %}
+{% if pass_.summed %}
+    BARRIER(CLK_LOCAL_MEM_FENCE);
+    }
+{% endif %}
 }
 {% endfor %}
 

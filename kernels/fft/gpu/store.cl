@@ -6,5 +6,5 @@
         const Line line = locate{{ id }}(batch, first + (count)row);
         FOR(k, {{ stage.radix }})
             if ({{ pass_.points(pass_.dst) >= stage.radix * stage.count }} || (count)j + k * {{ stage.count }} < {{ pass_.points(pass_.dst) }})
-                store{{ id }}(ALL_BUFFERS, line, j, k * {{ stage.count }}, z[k]);
+                {{ put(0, "j", "k * %d" % stage.count, "z[k]") }};
     }

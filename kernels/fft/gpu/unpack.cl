@@ -14,9 +14,9 @@
             cplx high = points[(k == 0 && pair == 0 ? 0 : n - pair) * {{ s.strides.frequency }}];
             {{ s.code | indent(12) }}
             if ({{ s.partner == 0 }})
-                store{{ id }}(ALL_BUFFERS, line, n - nth, -more, high);
+                {{ put(1, "n - nth", "-more", "high") }};
             else if (line.paired)
                 store{{ id }}(ALL_BUFFERS, line, nth, more + {{ s.partner }}, high);
-            store{{ id }}(ALL_BUFFERS, line, nth, more, low);
+            {{ put(0, "nth", "more", "low") }};
         }
     }

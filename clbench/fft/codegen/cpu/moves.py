@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from clbench.base.integers import ceil_div
 from clbench.fft.codegen.cpu.tiling import Tile, is_short
 from clbench.fft.codegen.ports import SHARED_ENTRY, Port, Verbs
+from clbench.fft.model.operations.frames import Framed
 from clbench.fft.model.operations.operation import Access, Column, LineOperation, Mirror, Reorder
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import End, Pass, Side
@@ -89,6 +90,8 @@ class Move:
     def prefetches(self, tables: Tables) -> list[tuple[Port, str, int]]:
         """Each is a port, a line of it, and a pitch. A sweep takes a vector for each point."""
         pass_, side, tile = self._pass, self._side, self._tile
+        if side.has(Framed):  # the hardware follows a stream by itself
+            return []
         parts = (0,) if side.memory.layout in ("real", "interleaved") else (0, 1)
         point = ", ".join(f"PREFETCH(part_{{layout}}({{element}}, {i}))" for i in parts)
         sample, loads = "PREFETCH(SAMPLE(signal, at))", self.end == "src"
@@ -178,7 +181,7 @@ def traffic(fused: Fused, pass_: Pass, lanes: int, knobs: Knobs) -> tuple[bool, 
     whole = memory.layout != "blocked" if is_short(pass_, pass_.dst, lanes) else whole
     is_read = any(memory.buffer == other.src.memory.buffer for other in fused.passes)
     streams = knobs.streaming and large and whole and not is_read
-    if not (knobs.prefetch and large and pass_.transforms):
+    if not (knobs.prefetch and large and pass_.transforms) or pass_.summed:
         return streams, []  # without a transform, the hardware follows a few streams by itself
     return streams, ["src"] if streams or memory.buffer == pass_.src.memory.buffer else [
         "src",

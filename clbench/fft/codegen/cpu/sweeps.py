@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from clbench.fft.codegen.cpu.stages import Stage, slots
 from clbench.fft.codegen.cpu.tiling import Tile, arithmetic_stages, directions
+from clbench.fft.model.operations.frames import Mean
 from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, Factors, GivenFactors
 from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import End, Pass
@@ -47,6 +48,7 @@ class Sweeper:
         self.lane_tables: dict[Factors | GivenFactors, LaneTable] = {}
         self.loops = self._loops()
         self.normalizes = pass_.src.has(Normalize)
+        self.mean = mean.of("total") if (mean := pass_.src.find(Mean)) else ""
 
     def slots(self, end: End) -> NDArray[np.int64]:
         """The slot of each point of a line, before or after the stages."""

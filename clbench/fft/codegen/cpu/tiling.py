@@ -63,6 +63,7 @@ def tile_of(pass_: Pass, knobs: Knobs, lanes: int, slot_bytes: int, memory: int)
             if table and table.varies and table not in factors:
                 factors[table] = factor_slots
                 factor_slots += ceil_div(table.width, lanes) * lanes
+    factor_slots += pass_.summed * (pass_.length // 2 + 1)  # its sums lie there
     room = memory // slot_bytes - factor_slots
     if slots > room:
         return None

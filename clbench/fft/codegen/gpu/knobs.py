@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from clbench.fft.model.frames import FramesProblem
 from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.cyclic import CyclicConvolution
@@ -19,7 +20,8 @@ _WIDE_IMAGE = 128  # narrower rows are staged, so each point must look up its mi
 
 def default_knobs(problem: Transform, target: Target) -> Knobs:
     size = problem.element_bytes
-    points = 256 // size
+    summed = isinstance(problem, FramesProblem) and problem.summed  # its sums take registers too
+    points = (128 if summed else 256) // size
     planes = 1 if problem.layout == "interleaved" else 2
     fused_block = target.shared_cache * 2 // 5
     longest = max(problem.shape[axis] for axis in problem.axes)
@@ -65,7 +67,7 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
         points=_real_points(longest, points) if real_rows else points,
         group=64 if normalized else 128,
         fused_group=256 if long_code else 128,
-        spare_registers=25,
+        spare_registers=75 if summed else 25,
         staged_below=128,
         rows_first_from=0 if shifts else _WIDE_IMAGE,
         signals_per_line=8,

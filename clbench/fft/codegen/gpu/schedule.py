@@ -18,6 +18,7 @@ from clbench.fft.codegen.gpu.stages import (
 )
 from clbench.fft.codegen.gpu.tiling import Tiling, moved_count
 from clbench.fft.model.operations import real_pairs
+from clbench.fft.model.operations.frames import Mean
 from clbench.fft.model.operations.operation import (
     Arithmetic,
     ButterflySite,
@@ -57,6 +58,12 @@ class Normalize(Action):
     live: int  # the points of a butterfly that are not all padding
     joins: list[tuple[Stage, int]]  # each with the number of norms that a line has before it
     of_spectra: bool
+
+
+@dataclass(frozen=True)
+class Centre(Action):
+    joins: list[tuple[Stage, int]]  # as for `Normalize`
+    mean: str  # of a line's `total`
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,10 @@ class Store(Action):
     """From registers to memory."""
 
 
+def _joins(stage: Stage) -> list[tuple[Stage, int]]:
+    return [(join, before.count) for before, join in pairwise([stage, *reduction(stage)])]
+
+
 @dataclass(frozen=True)
 class Scheduler:
     pass_: Pass
@@ -125,6 +136,9 @@ class Scheduler:
                 yield Extra(stage, mirror.partner, loads=False)
             if stage is working[0] and src.has(real_pairs.Normalize):
                 yield self._normalize(stage)
+                in_use &= stage.count == 1
+            if stage is working[0] and (mean := src.find(Mean)):
+                yield Centre(stage, _joins(stage), mean.of("total"))
                 in_use &= stage.count == 1
             if stage is working[0] and mirror:
                 yield Pack(stage, mirror.load(self.tables), mirror.points | 1, in_use)
@@ -157,10 +171,8 @@ class Scheduler:
         return replace(stage, count=moved_count(reorder.points, stage.group, self.pass_.is_columns))
 
     def _normalize(self, stage: Stage) -> Normalize:
-        joins = [(join, before.count) for before, join in pairwise([stage, *reduction(stage)])]
-        return Normalize(
-            stage, self._live(stage, self.pass_.src), joins, self.pass_.src.has(Mirror)
-        )
+        src = self.pass_.src
+        return Normalize(stage, self._live(stage, src), _joins(stage), src.has(Mirror))
 
     def _live(self, stage: Stage, side: Side) -> int:
         return min(stage.radix, ceil_div(self.pass_.points(side), stage.count))

@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from clbench.base.integers import ceil_div
+from clbench.fft.model.operations.frames import Mean
 from clbench.fft.model.operations.operation import Mirror, Reorder
 from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import ENDS, Pass
@@ -110,15 +111,15 @@ class Tiler:
         room = self.target.local_memory // self.element_bytes
         least = max(padded(n) / (2 if can_split else 1), padded(mirror.points) if mirror else 0)
         most = self.knobs.points // (2 if reorders else 1)  # its addresses take registers too
-        normalizes, is_columns, spares = pass_.src.has(Normalize), pass_.is_columns, pass_.spares
+        reduces, is_columns, spares = pass_.src.has(Normalize, Mean), pass_.is_columns, pass_.spares
         resident_of = cache(self._resident)
         choices = [
             (radices, _held(radices, most) if pass_.transforms else n, _work(pass_, radices))
             for radices in self._radices(pass_)
         ]
         for (radices, held, works), group in product(choices, self._group_sizes()):
-            # Each of a line's first butterflies has a norm. An odd pitch spreads them over banks.
-            spares = n // radices[0] | 1 if normalizes else spares
+            # Each of a line's first butterflies has a sum. An odd pitch spreads them over banks.
+            spares = n // radices[0] | 1 if reduces else spares
             stored = moved_count(moved, group, is_columns) if reorders else n
             lines = min(held * group // stored, int(room / (least + spares)), pass_.lines)
             if is_columns and lines > 1:

@@ -1,0 +1,1 @@
+"""Frames of streams: the plan `Spectrogram`, and the functions of `scipy.signal`."""

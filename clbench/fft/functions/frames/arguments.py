@@ -1,0 +1,89 @@
+"""What the plan and the functions over frames share: checks, the problem, and kinds of array."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.errors import InputError, UnsupportedError
+from clbench.fft.functions.checks import as_numbers, whole_number
+from clbench.fft.functions.dispatch import ON_DEVICE
+from clbench.fft.model.frames import FramesProblem, window_of
+from clbench.fft.model.problem import Geometry
+from clbench.fft.model.views import View, plain
+from clbench.fft.runtime import on_host
+from clbench.opencl.arrays.array import DeviceArray, pooled
+from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
+from clbench.opencl.arrays.strides import Shape
+
+_LONGEST_FRAME = 2**28
+
+
+def at_least(least: int, name: str, value: Any) -> int:
+    if (number := whole_number(name, value)) < least:
+        raise InputError(f"`{name}` is {number}, and must be at least {least}")
+    return number
+
+
+def weights_of(window: Any) -> NDArray[np.float64]:
+    weights = as_numbers(window.get() if isinstance(window, ON_DEVICE) else window, "the window")
+    if weights.ndim != 1 or not weights.size:
+        raise InputError(f"the window must be 1-D and not empty, and its shape is {weights.shape}")
+    if weights.dtype.kind == "c":
+        raise UnsupportedError("a complex `window` is not supported")
+    if not np.isfinite(weights).all():
+        raise InputError("the window has a weight that is not finite")
+    return weights.astype(np.float64)
+
+
+def named_window(window: Any, size: int) -> NDArray[np.float64]:
+    from scipy.signal import get_window  # slow to import
+
+    try:
+        return weights_of(get_window(window, size))
+    except ValueError as error:
+        raise InputError(f"bad window {window!r}: {error}") from None
+
+
+def frames_problem(
+    src: View,
+    weights: NDArray[Any],
+    points: int,
+    is_real: bool,
+    precision: str,
+    layout: str,
+    power: bool,
+) -> FramesProblem:
+    """For one line, with a plain output."""
+    if points > _LONGEST_FRAME:
+        raise UnsupportedError(f"a frame of {points} points is longer than 2^28")
+    kind = "r2c" if is_real else "c2c", "forward", precision, layout
+    whole = Geometry((1, points), (1,), *kind)
+    dst = plain(whole.complex_shape, whole.real_dtype if power else whole.complex_dtype, layout)
+    window = window_of(weights)
+    return FramesProblem(
+        (1, points), (1,), *kind, src=src, dst=dst, window=window, power=bool(power)
+    )
+
+
+def computed(
+    x: Any,
+    shape: Shape,
+    dtype: np.dtype[Any],
+    work: Callable[[DeviceArray, DeviceArray], object],
+    order: list[int],
+) -> Any:
+    """A new array of the kind of `x`, which `work` makes from it, with its axes then in `order`."""
+    if isinstance(x, np.ndarray):
+        on_host.run(work, x, result := on_host.aligned_array(shape, dtype))
+        return result.transpose(order)
+    # pyopencl can do little with a view that is in neither C's order nor Fortran's.
+    copies = not isinstance(x, DeviceArray) and order not in (sorted(order), sorted(order)[::-1])
+    out, dst = output_for(x, None, tuple(shape[a] for a in order) if copies else shape, dtype)
+    with honouring_events(dst.device, x, out):
+        made = pooled(dst.device, shape, dtype, dst.layout) if copies else dst
+        work(as_device_array(x), made)
+        if copies:
+            dst.assign(made.transpose(order))
+    return out if copies else out.transpose(order)

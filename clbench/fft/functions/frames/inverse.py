@@ -1,0 +1,95 @@
+"""`istft`, with the arguments and the results of `scipy.signal`'s."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.errors import InputError
+from clbench.fft.functions.checks import check_choice, chosen_axes, precision_for
+from clbench.fft.functions.fftconvolve import as_operand
+from clbench.fft.functions.frames.arguments import computed, named_window, weights_of
+from clbench.fft.functions.transforms import ifft, irfft
+from clbench.fft.runtime.frames.overlap_add import LEAST_NORM, overlap_add
+from clbench.opencl.arrays.array import DeviceArray
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+
+
+def istft(
+    Zxx: Any,
+    fs: float = 1.0,
+    window: Any = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    input_onesided: bool = True,
+    boundary: bool = True,
+    time_axis: int = -1,
+    freq_axis: int = -2,
+    scaling: str = "spectrum",
+) -> tuple[NDArray[np.float64], Any]:
+    """The times and the signal whose short-time spectra these are, as in `scipy.signal.istft`."""
+    check_choice("scaling", scaling, ("spectrum", "psd"))
+    spectra = as_operand(Zxx, "`Zxx`")
+    if len(spectra.shape) < 2 or not spectra.size:
+        raise InputError(f"`Zxx` has the shape {spectra.shape}, and needs frequencies and frames")
+    axes = chosen_axes(len(spectra.shape), None, (int(time_axis), int(freq_axis)))
+    frames, bins = (spectra.shape[axis] for axis in axes)
+    size, points, hop = _lengths(bins, nperseg, noverlap, nfft, input_onesided)
+    is_named = isinstance(window, str | tuple)
+    if (weights := named_window(window, size) if is_named else weights_of(window)).size != size:
+        raise InputError(f"the window has {weights.size} weights, and nperseg is {size}")
+    gain = weights.sum() if scaling == "spectrum" else math.sqrt(fs * (weights @ weights))
+    cut = size // 2 * bool(boundary)
+    if not _covers(weights, hop, frames, cut):
+        cause = "" if boundary else ", perhaps as there is no boundary"
+        text = f"NOLA: the windows leave out some samples{cause}, so those cannot be restored"
+        warnings.warn(text, stacklevel=2)
+
+    others = [axis for axis in range(len(spectra.shape)) if axis not in axes]
+    shape = *(spectra.shape[axis] for axis in others), size + (frames - 1) * hop - 2 * cut
+    dtypes = REAL_DTYPES if input_onesided else COMPLEX_DTYPES
+    dtype = dtypes[precision_for(spectra.dtype, None)]
+
+    def inverse(src: DeviceArray, dst: DeviceArray) -> None:
+        (irfft if input_onesided else ifft)(src, points, out=dst)
+
+    def work(src: DeviceArray, dst: DeviceArray) -> None:
+        rows = src.transpose(*others, *axes).reshape(-1, frames, bins)
+        overlap_add(rows, inverse, points, weights, hop, gain, cut, dst.reshape(-1, shape[-1]))
+
+    if not shape[-1] and not isinstance(spectra, np.ndarray):
+        raise InputError("one frame less its boundary is empty, which no array on a device can be")
+    order = [*range(len(others))]
+    order.insert(axes[0] - (axes[1] < axes[0]), len(others))
+    empty = None if shape[-1] else np.empty(shape, dtype).transpose(order)
+    result = computed(spectra, shape, dtype, work, order) if empty is None else empty
+    return np.arange(result.shape[0]) / float(fs), result
+
+
+def _lengths(
+    bins: int, nperseg: Any, noverlap: Any, nfft: Any, halved: bool
+) -> tuple[int, int, int]:
+    """A frame's samples, the points of its transform, and the hop."""
+    usual = 2 * (bins - 1) if halved else bins
+    if (size := usual if nperseg is None else int(nperseg)) < 1:
+        raise InputError(f"nperseg is {size}, and must be positive")
+    points = int(nfft) if nfft is not None else size if halved and size == usual + 1 else usual
+    if points < size:
+        raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
+    if (hop := size - (size // 2 if noverlap is None else int(noverlap))) < 1:
+        raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
+    return size, points, hop
+
+
+def _covers(weights: NDArray[Any], hop: int, frames: int, cut: int) -> bool:
+    """Whether every sample has some weight. Between the two ends, the sums only repeat."""
+    pieces = -(-weights.size // hop)
+    few = min(frames, pieces + 1)
+    squares = np.pad(weights**2, (0, pieces * hop - weights.size)).reshape(pieces, hop)
+    sums = np.zeros((few + pieces - 1, hop))
+    for frame in range(few):
+        sums[frame : frame + pieces] += squares
+    return bool(np.all(sums.ravel()[cut : weights.size + (few - 1) * hop - cut] > LEAST_NORM))

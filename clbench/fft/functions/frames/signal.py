@@ -1,0 +1,290 @@
+"""`stft`, `spectrogram` and `welch`, with the arguments and the results of `scipy.signal`'s."""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyopencl.array
+from numpy.typing import NDArray
+
+from clbench.base.errors import InputError
+from clbench.fft.functions.checks import AxisError, check_choice, precision_for
+from clbench.fft.functions.fftconvolve import as_operand
+from clbench.fft.functions.frames.arguments import (
+    computed,
+    frames_problem,
+    named_window,
+    weights_of,
+)
+from clbench.fft.model.operations.step import StepCode
+from clbench.fft.model.views import plain
+from clbench.fft.runtime import cache
+from clbench.fft.runtime.frames.averages import Averages
+from clbench.fft.runtime.frames.transforms import Streams, Transforms
+from clbench.opencl.arrays.array import DeviceArray, to_device
+from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
+
+_Axis = NDArray[np.float64]
+_USUAL_SIZE = 256
+_OF_A_BIN = {"magnitude": "z.x = hypot(z.x, z.y);", "angle": "z.x = atan2(z.y, z.x);"}
+_EXTENSIONS: dict[str, dict[str, Any]] = {
+    "even": {"mode": "reflect"},
+    "odd": {"mode": "reflect", "reflect_type": "odd"},
+    "constant": {"mode": "edge"},
+}
+
+
+def stft(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = "hann",
+    nperseg: int | None = _USUAL_SIZE,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = False,
+    return_onesided: bool = True,
+    boundary: str | None = "zeros",
+    padded: bool = True,
+    axis: int = -1,
+    scaling: str = "spectrum",
+) -> tuple[_Axis, _Axis, Any]:
+    """The frequencies, the times and the short-time spectra, as `scipy.signal.stft` gives them."""
+    check_choice("scaling", scaling, ("spectrum", "psd"))
+    if boundary is not None:
+        check_choice("boundary", boundary, ("zeros", *_EXTENSIONS))
+    if not (x := as_operand(x, "`x`")).size:
+        return np.empty(x.shape), np.empty(x.shape), np.empty(x.shape)
+    asked = _asked(x, fs, window, nperseg, noverlap, 2, nfft, detrend, axis, scaling != "spectrum")
+    asked = replace(asked, halves=_halves(x, return_onesided), boundary=boundary, padded=padded)
+    return asked.frequencies, asked.times, _result(x, asked, "complex")
+
+
+def spectrogram(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = ("tukey", 0.25),
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    mode: str = "psd",
+) -> tuple[_Axis, _Axis, Any]:
+    """The frequencies, the times and the spectrogram, as `scipy.signal.spectrogram` gives them."""
+    check_choice("mode", mode, ("psd", "complex", "magnitude", "angle", "phase"))
+    check_choice("scaling", scaling, ("density", "spectrum"))
+    if not (x := as_operand(x, "`x`")).size:
+        return np.empty(x.shape), np.empty(x.shape), np.empty(x.shape)
+    asked = _asked(x, fs, window, nperseg, noverlap, 8, nfft, detrend, axis, scaling == "density")
+    asked = replace(asked, halves=_halves(x, return_onesided))
+    return asked.frequencies, asked.times, _result(x, asked, mode)
+
+
+def welch(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[_Axis, Any]:
+    """The frequencies and the averaged power spectrum, as `scipy.signal.welch` gives them."""
+    check_choice("scaling", scaling, ("density", "spectrum"))
+    check_choice("average", average, ("mean", "median"))
+    if not (x := as_operand(x, "`x`")).size:
+        return np.empty(x.shape), np.empty(x.shape)
+    asked = _asked(x, fs, window, nperseg, noverlap, 2, nfft, detrend, axis, scaling == "density")
+    asked = replace(asked, halves=return_onesided and x.dtype.kind != "c")
+    return asked.frequencies, _result(x, asked, average)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """The checked arguments."""
+
+    samples: int
+    axis: int
+    fs: float
+    weights: NDArray[np.float64]  # they carry the scaling
+    hop: int
+    points: int
+    detrend: Any
+    precision: str
+    halves: bool = False  # only the frequencies from 0 up
+    boundary: str | None = None
+    padded: bool = False
+
+    @property
+    def lead(self) -> int:
+        """The samples that the boundary adds at each end."""
+        return self.weights.size // 2 if self.boundary else 0
+
+    @property
+    def length(self) -> int:
+        """With the boundary and the padding."""
+        length, size = self.samples + 2 * self.lead, self.weights.size
+        return length + bool(self.padded) * ((size - length) % self.hop % size)
+
+    @property
+    def frames(self) -> int:
+        return (self.length - self.weights.size) // self.hop + 1
+
+    @property
+    def frequencies(self) -> Any:
+        return (np.fft.rfftfreq if self.halves else np.fft.fftfreq)(self.points, 1 / self.fs)
+
+    @property
+    def times(self) -> Any:
+        middle = 0 if self.boundary else self.weights.size / 2
+        return (middle + self.hop * np.arange(self.frames)) / self.fs
+
+
+def _asked(
+    x: Any,
+    fs: float,
+    window: Any,
+    nperseg: Any,
+    noverlap: Any,
+    overlaps: int,
+    nfft: Any,
+    detrend: Any,
+    axis: int,
+    is_density: bool,
+) -> _Asked:
+    """By default, frames share one part in `overlaps`."""
+    if not -len(x.shape) <= (axis := int(axis)) < len(x.shape):
+        raise AxisError(f"there is no axis {axis} in an array of shape {x.shape}")
+    if not 0 < fs < math.inf:
+        raise InputError(f"the sampling rate `fs` is {fs}, and must be positive and finite")
+    if detrend and not callable(detrend):
+        check_choice("detrend", detrend, ("constant", "linear", "c", "l"))
+    weights = _window(window, None if nperseg is None else int(nperseg), x.shape[axis])
+    size = weights.size
+    if (points := size if nfft is None else int(nfft)) < size:
+        raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
+    if (hop := size - (size // overlaps if noverlap is None else int(noverlap))) < 1:
+        raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
+    if not (norm := math.sqrt(fs * (weights @ weights)) if is_density else abs(weights.sum())):
+        raise InputError("the window sums to zero, so the result cannot be scaled by it")
+    dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
+    precision, detrend = precision_for(dtype, None), "constant" if detrend == "c" else detrend
+    return _Asked(
+        x.shape[axis], axis % len(x.shape), fs, weights / norm, hop, points, detrend, precision
+    )
+
+
+def _window(window: Any, size: int | None, samples: int) -> NDArray[np.float64]:
+    if size is not None and size < 1:
+        raise InputError(f"nperseg is {size}, and must be positive")
+    if isinstance(window, str | tuple):
+        if (size := size or _USUAL_SIZE) > samples:
+            text = f"nperseg = {size} is greater than the signal's length, so {samples} is used"
+            warnings.warn(text, stacklevel=4)
+        return named_window(window, min(size, samples))
+    if (weights := weights_of(window)).size > samples:
+        raise InputError(f"the window has {weights.size} weights, and the signal only {samples}")
+    if size not in (None, weights.size):
+        raise InputError(f"nperseg is {size}, and the window has {weights.size} weights")
+    return weights
+
+
+def _halves(x: Any, return_onesided: bool) -> bool:
+    if return_onesided and x.dtype.kind == "c":
+        warnings.warn("Input data is complex, so both sides are returned", stacklevel=3)
+    return bool(return_onesided) and x.dtype.kind != "c"
+
+
+def _result(x: Any, asked: _Asked, what: str) -> Any:
+    """`what` is a mode of `spectrogram` or an average of `welch`."""
+    is_usual = asked.boundary not in _EXTENSIONS and (
+        not asked.detrend or asked.detrend == "constant"
+    )
+    if is_usual and what not in ("median", "phase"):
+        return _fused(x, asked, what)
+    if isinstance(x, np.ndarray):
+        return _with_host_steps(x, asked, what)
+    result = np.ascontiguousarray(_with_host_steps(x.get(), asked, what))
+    if isinstance(x, DeviceArray):
+        return to_device(x.device, result, x.layout)
+    return pyopencl.array.to_device(x.queue, result, x.allocator)
+
+
+def _with_host_steps(x: NDArray[Any], asked: _Asked, what: str) -> Any:
+    """For the arguments that no pass can take."""
+    if what == "phase":
+        return np.unwrap(_result(x, asked, "angle"), axis=asked.axis)
+    if what == "median":
+        # The median of n exponential values is this share of their mean, for an odd n.
+        terms = np.arange(1, (asked.frames - 1) // 2 * 2 + 2)
+        return np.median(_result(x, asked, "psd"), axis=-1) / float(
+            -np.sum((-1.0) ** terms / terms)
+        )
+    dtypes = COMPLEX_DTYPES if x.dtype.kind == "c" else REAL_DTYPES
+    x = np.moveaxis(x.astype(dtypes[asked.precision], copy=False), asked.axis, -1)
+    others, size = [(0, 0)] * (x.ndim - 1), asked.weights.size
+    x = np.pad(x, [*others, (asked.lead,) * 2], **_EXTENSIONS.get(asked.boundary or "", {}))
+    x = np.pad(x, [*others, (0, asked.length - x.shape[-1])])
+    if asked.detrend and asked.detrend != "constant":
+        frames = np.lib.stride_tricks.sliding_window_view(x, size, -1)[..., :: asked.hop, :]
+        x = _detrended(frames.copy(), asked).astype(x.dtype).reshape(*x.shape[:-1], -1)
+        asked = replace(asked, hop=size, detrend=False)
+    asked = replace(asked, samples=x.shape[-1], boundary=None, padded=False)
+    return _fused(np.moveaxis(x, -1, asked.axis), asked, what)
+
+
+def _detrended(frames: NDArray[Any], asked: _Asked) -> NDArray[Any]:
+    """A user's function finds each frame along the axis that the signal had."""
+    from scipy.signal import detrend
+
+    if not callable(asked.detrend):
+        return np.asarray(detrend(frames, type="linear"))
+    axis = asked.axis if asked.axis < frames.ndim - 2 else -1
+    function: Callable[[Any], Any] = asked.detrend
+    return np.moveaxis(function(np.moveaxis(frames, -1, axis)), axis, -1)
+
+
+def _fused(x: Any, asked: _Asked, what: str) -> Any:
+    others = [axis for axis in range(len(x.shape)) if axis != asked.axis]
+    is_mean, precision = what == "mean", asked.precision
+    bins = asked.points // 2 + 1 if asked.halves else asked.points
+    dtype = (COMPLEX_DTYPES if what == "complex" else REAL_DTYPES)[precision]
+
+    def work(src: DeviceArray, dst: DeviceArray) -> None:
+        array = src.transpose(*others, asked.axis).reshape(-1, asked.samples)
+        stride = array.element_strides[1] if asked.samples > 1 else 1
+        view = plain((1, asked.weights.size), src.dtype, src.layout)._replace(strides=(0, stride))
+        kind = asked.points, asked.halves, precision, src.layout, what in ("psd", "mean")
+        problem = frames_problem(view, asked.weights, *kind)
+        step = (
+            StepCode("store", _OF_A_BIN[what], "cplx", (), 1, bins) if what in _OF_A_BIN else None
+        )
+        problem = replace(
+            problem,
+            dst=plain((1, bins), dtype, src.layout)._replace(step=step),
+            mean="found" if asked.detrend else "kept",
+            doubled=problem.power and asked.halves,
+            summed=is_mean,
+        )
+        key, streams = (src.device, problem.key), Streams(array, -asked.lead)
+        if not (made := cache.find(key)):
+            transforms = Transforms(src.device, problem)
+            made = cache.keep(key, Averages(transforms) if is_mean else transforms)
+        if isinstance(made, Averages):
+            made.add(streams, asked.hop, asked.frames, asked.frames, made.open(array.shape[0]), dst)
+        else:
+            made.enqueue(array, streams.framing(asked.hop, asked.frames), dst)
+
+    shape = *(x.shape[axis] for axis in others), *[asked.frames] * (not is_mean), bins
+    order = [*range(len(shape) - 1)]
+    order.insert(asked.axis, len(shape) - 1)
+    return computed(x, shape, dtype, work, order)

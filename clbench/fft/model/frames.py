@@ -1,0 +1,79 @@
+"""The transforms of overlapping frames of some streams, which are read where they lie."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.fft.model.transforms import FourierProblem
+from clbench.fft.model.views import View
+
+_FULL_POINTS = 2**25  # so many are in the last size class of any family
+
+
+@dataclass(frozen=True)
+class Window:
+    digest: str
+    weights: NDArray[np.float64] = field(compare=False, repr=False)
+
+
+def window_of(weights: NDArray[Any]) -> Window:
+    own = np.array(weights, np.float64)
+    return Window(hashlib.sha256(own.data).hexdigest(), own)
+
+
+class Framing(NamedTuple):
+    """Where the frames lie. Each call gives these, so one build serves streams of any length.
+
+    Frame f of a stream has its samples from `start + f hop` on, and zeros where there are none. A
+    stream's frames fall into groups, and a group into runs. A line of the problem is one run.
+    """
+
+    first: int  # the element of the buffer that is sample 0 of stream 0
+    pitch: int  # the elements from one stream to the next
+    samples: int  # of each stream
+    start: int
+    hop: int
+    lines: int  # of each stream
+    group: int = 1  # frames
+    runs: int = 1  # in a group
+    run: int = 1  # frames, of which a group's last run may have fewer
+    origin: int = 0  # the position of sample 0, as a step sees it
+
+    @property
+    def arguments(self) -> list[np.int64]:
+        return [*np.array(self, np.int64)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FramesProblem(FourierProblem):
+    """The shape is (lines, points). `src` has one frame's samples, and the stride between them."""
+
+    window: Window
+    # A frame's mean may be taken off first. It is found on the chip, or given in `frames_means`.
+    mean: Literal["kept", "found", "given"] = "kept"
+    power: bool = False  # the result is the squared magnitude
+    doubled: bool = False  # where a bin of a half spectrum stands for its mirror too
+    summed: bool = False  # over a run. If not, a run is one frame
+
+    def view(self, buffer: str) -> View | None:
+        return self.src if buffer == "src" else super().view(buffer)
+
+    @property
+    def least_batch(self) -> int:
+        return max(2, _FULL_POINTS // self.points)
+
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        means = [("__global const cplx *", "frames_means")] * (self.mean == "given")
+        numbers = [("long", f"frames_{name}") for name in Framing._fields]
+        return [*numbers, *means, *super().parameters]
+
+    def __str__(self) -> str:
+        what = "summed powers" if self.summed else "powers" if self.power else "spectra"
+        return (
+            f"{what} of frames of {self.src.shape[1]} samples, by {self.transform} of "
+            f"{self.points}, {self.precision}, {self.layout}"
+        )

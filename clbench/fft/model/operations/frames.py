@@ -1,0 +1,59 @@
+"""What a family must know of a pass over frames: how they are read, and that a line has a mean.
+
+The kernel's arguments `frames_...` are the fields of `Framing`. In a pass that sums, `frame` counts
+the frames of a run.
+"""
+
+from dataclasses import dataclass
+
+from clbench.fft.model.operations.operation import AccessSite, LineOperation
+from clbench.fft.model.operations.stored import Stored
+
+
+@dataclass(frozen=True)
+class Framed(Stored):
+    """A signal is a frame of a stream. A step sees the stream's number, and a position in it."""
+
+    summed: bool = False
+
+    def _place(self, site: AccessSite) -> str:
+        number, is_there = "own", "true"
+        if self.summed:
+            within = "(long)(own % (ucount)frames_runs) * frames_run + frame"
+            number = f"(own / (ucount)frames_runs * frames_group + {within})"
+            is_there = f"{within} < frames_group"
+        size, lanes = self.positions.stored, max(1, site.lanes)
+        return f"""\
+const ucount stream = (ucount)signal / (ucount)frames_lines;
+const ucount own = (ucount)signal - stream * (ucount)frames_lines;
+const long begin = frames_start + {number} * frames_hop, sample = begin + at;
+const long i = frames_first + stream * frames_pitch + sample * {self.positions.stride};
+// The positions of the frame that the stream has.
+const count from_at = begin >= 0 ? 0 : -begin < {size} ? -begin : {size};
+const long left = {is_there} ? frames_samples - begin : 0;
+const count to_at = left >= {size} ? {size} : left > 0 ? left : 0;
+const count low = -least(at - from_at, 0), high = least({lanes}, to_at - at);
+const bool inside = low < high;"""
+
+    def _stepped(self, z: str, lane: str) -> str:
+        place = f"with_steps, stream, frames_origin + sample + {lane}"
+        return self.step.step.call(z, place) if self.step else z
+
+    def _all_stepped(self, z: str) -> str:
+        return f"load_steps(ALL_BUFFERS, {z}, stream, frames_origin + sample)" if self.step else z
+
+
+@dataclass(frozen=True)
+class Mean(LineOperation):
+    """Before the transform, the family sums a line's points, and puts their mean in `spare[0]`."""
+
+    samples: int  # the rest of the line is padding
+    packed: bool  # the parts of a point are two samples of one real frame
+
+    @property
+    def spares(self) -> int:
+        return 1
+
+    def of(self, total: str) -> str:
+        both = f"POINT({total}.x + {total}.y, {total}.x + {total}.y)" if self.packed else total
+        return f"POINT(({both}).x / R({self.samples}.0), ({both}).y / R({self.samples}.0))"

@@ -1,0 +1,160 @@
+"""Frames: take off the mean, apply the window, transform, and square.
+
+Where a frame is one pass of butterflies, all of that is done on the chip, and so is the sum over a
+run. Any other frame is weighted as it is loaded, and then goes to the solvers of its length.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.fft.model.frames import FramesProblem, Window
+from clbench.fft.model.operations.frames import Framed, Mean
+from clbench.fft.model.operations.operation import (
+    Access,
+    AccessSite,
+    Arithmetic,
+    ButterflySite,
+    Factors,
+)
+from clbench.fft.model.operations.step import StepCall
+from clbench.fft.model.operations.stored import Axis, Stored
+from clbench.fft.model.passes import Memory, Pass, RealAxis, Side
+from clbench.fft.planning.factors import has_butterflies
+from clbench.fft.planning.planner import Offers, Planner
+from clbench.fft.planning.solvers import arrays
+from clbench.fft.planning.solvers.real_even import EvenSpectrum, packed_samples
+
+_MOST_LANES = 16
+
+
+def frames_on_chip(problem: FramesProblem, passes: int, planner: Planner) -> Offers:
+    is_real, size = problem.transform == "r2c", problem.src.shape[1]
+    n, odd = divmod(problem.points, 1 + is_real)
+    if passes > 1 or odd or n < 2 or not has_butterflies(n) or problem.mean == "given":
+        return
+    src, dst, centres = _frames(problem), _results(problem), problem.mean == "found"
+    if is_real:
+        src, dst = packed_samples(_real_axis(problem, src, dst)), dst.then(EvenSpectrum(n))
+    src = src.then(*[Mean(n, size, is_real)] * centres, Weigh(problem.window, is_real, centres))
+    yield [Pass(n, problem.batch, 1, src, dst, summed=problem.summed)]
+
+
+def frames_by_fourier(problem: FramesProblem, passes: int, planner: Planner) -> Offers:
+    if passes > 1 or problem.summed or problem.mean == "found":
+        return
+    if planner.cost(next(iter(frames_on_chip(problem, 1, planner)), [])) < np.inf:
+        return
+    is_real = problem.transform == "r2c"
+    src = _frames(problem).then(WeighLoads(problem.window, is_real, problem.mean == "given"))
+    dst = _results(problem)
+    yield planner.solve(
+        _real_axis(problem, src, dst)
+        if is_real
+        else Pass(problem.points, problem.batch, 1, src, dst)
+    )
+
+
+def _real_axis(problem: FramesProblem, src: Side, dst: Side) -> RealAxis:
+    return RealAxis(problem.points, 1, False, src, dst, 1)
+
+
+def _frames(problem: FramesProblem) -> Side:
+    view, n = problem.src, problem.points
+    step = StepCall(view.step, 1) if view.step else None
+    positions, is_real = Axis(n, view.strides[1], view.shape[1]), problem.transform == "r2c"
+    framed = Framed((), positions, (), view.dtype, 0, is_real, step, summed=problem.summed)
+    return Side(Memory("src", view.layout, problem.batch, n), (framed,))
+
+
+def _results(problem: FramesProblem) -> Side:
+    side, step = arrays.points(problem, "result", 1), problem.dst.step
+    if step and (stored := side.find(Stored)):
+        side = replace(side, operations=(replace(stored, step=_StepOfStream(step, 1)),))
+    doubled = [Doubled(problem.points)] * problem.doubled
+    return side.then(*doubled, *[Power()] * (problem.power and not problem.summed))
+
+
+@dataclass(frozen=True)
+class _StepOfStream(StepCall):
+    """A store step sees the stream's number and the bin's, which no cut of the stream changes."""
+
+    def _place(self, element: str) -> str:
+        stream = "(long)((ucount)signal / (ucount)frames_lines)"
+        return f"{stream}, {element} - (long)signal * {self.step.size}"
+
+
+@dataclass(frozen=True)
+class Weigh(Arithmetic):
+    """The window, on the chip. Each part of a point has its own weight."""
+
+    window: Window
+    packed: bool
+    centres: bool  # `Mean` comes before
+
+    def factors(self, radix: int, count: int) -> Factors:
+        def values(real: type[Any]) -> NDArray[Any]:
+            weights = np.repeat(self.window.weights, 1 if self.packed else 2)
+            return np.pad(weights, (0, 2 * radix * count - weights.size)).view(complex)[None]
+
+        return Factors((self, radix * count), 1, radix * count, "position", values)
+
+    def code(self, site: ButterflySite) -> str:
+        rest = "minus(z[k], mean)" if self.centres else "z[k]"
+        return f"""\
+const point mean = {"spare[0]" if self.centres else "ZERO"};
+FOR(k, {site.radix}) {{
+    const point weight = {site.own_factor}, rest = {rest};
+    z[k] = POINT(rest.x * weight.x, rest.y * weight.y);
+}}"""
+
+
+@dataclass(frozen=True)
+class WeighLoads(Access):
+    """The window, as a frame is loaded. Zeros lie on both sides of it."""
+
+    window: Window
+    samples: bool
+    centres: bool  # the kernel is given each frame's mean
+
+    @property
+    def of_samples(self) -> bool:
+        return self.samples
+
+    def load(self, site: AccessSite) -> str:
+        found = "LOAD_SAMPLE(signal, at)" if self.samples else "LOAD(signal, from, ahead)"
+        if not site.lanes:
+            return f"return {found};"
+        size, real = self.window.weights.size, site.tables.dtype.type(0).real.dtype
+        table = site.tables.place(
+            self.window,
+            size + 2 * _MOST_LANES,
+            lambda: np.pad(self.window.weights, _MOST_LANES),
+            real,
+        )
+        place = f"TABLE(real, {table}) + {_MOST_LANES} - least(-least(at, {size}), {_MOST_LANES})"
+        weight = f"LOAD_LANES({place})" if site.lanes > 1 else f"(part)(*({place}))"
+        mean = "frames_means[signal]" if self.centres else "(cplx)(0)"
+        rest = f"({found} - mean.x)" if self.samples else f"minus({found}, POINT(mean.x, mean.y))"
+        product = f"{weight} * {rest}" if self.samples else f"scaled({weight}, {rest})"
+        return f"const cplx mean = {mean};\nreturn {product};"
+
+
+@dataclass(frozen=True)
+class Power(Access):
+    def store(self, site: AccessSite) -> str:
+        return "STORE(signal, from, ahead, POINT(z.x * z.x + z.y * z.y, 0));"
+
+
+@dataclass(frozen=True)
+class Doubled(Access):
+    """The power of each bin of a half spectrum, with that of its mirror if it has one."""
+
+    points: int
+
+    def store(self, site: AccessSite) -> str:
+        ends = [0, self.points // 2] if self.points % 2 == 0 else [0]
+        is_alone = " | ".join(f"(lane_numbers(SPAN) == (real)({end} - at))" for end in ends)
+        return f"STORE(signal, from, ahead, either({is_alone}, z, plus(z, z)));"

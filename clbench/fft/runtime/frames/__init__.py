@@ -1,0 +1,1 @@
+"""Frames of streams on a device: their transforms, their averages, and the way back."""

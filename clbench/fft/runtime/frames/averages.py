@@ -1,0 +1,132 @@
+"""The mean power of groups of frames.
+
+The transform's own pass sums runs of frames, and a small kernel then adds up the runs. Every sum
+has a fixed order and few terms, so it is the same each time, and its error does not pile up.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+from clbench.base.integers import ceil_div
+from clbench.fft.model.operations.step import StepCode
+from clbench.fft.runtime.frames.transforms import Streams, Transforms
+from clbench.opencl.arrays.array import DeviceArray, pooled
+from clbench.opencl.devices.launch import Launch, fitted_kernel
+from clbench.opencl.devices.templates import render
+
+_MOST_TERMS = 64  # of one plain sum
+_UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make runs
+_SUMMED_POINTS = 2**24  # in the lines of one launch, which bounds the memory for their sums
+
+
+@dataclass
+class OpenGroup:
+    """The frames of a group that has not ended. Until there is one, `sums` holds nothing."""
+
+    sums: DeviceArray
+    frames: int = 0
+
+
+class Averages:
+    nbytes = 0
+
+    def __init__(
+        self,
+        transforms: Transforms,
+        is_half: bool = False,
+        step: StepCode | None = None,
+        arguments: Sequence[Any] = (),
+    ) -> None:
+        """`transforms` gives powers. The means are stored through `step`, with its `arguments`."""
+        self._transforms, self._arguments, self._lock = transforms, arguments, threading.Lock()
+        self._device, self._problem = transforms.device, transforms.problem
+        self._bins = self._problem.dst.shape[1]
+        target = transforms.launcher(1).blueprint.target
+        self._longest_run = _MOST_TERMS if self._problem.summed and not target.short_loops else 1
+        how = {"precision": self._problem.precision, "fan_in": _MOST_TERMS, "is_half": is_half}
+
+        def source(group: int) -> str:
+            return render("fft/frames/add_runs.cl", group=group, steps=[step] * bool(step), **how)
+
+        self._kernel, self._group = fitted_kernel(self._device, "add_runs", source, 64)
+
+    def open(self, streams: int) -> OpenGroup:
+        shape, dtype = (streams, self._bins), self._problem.complex_dtype
+        return OpenGroup(pooled(self._device, shape, dtype, "interleaved"))
+
+    def add(
+        self,
+        streams: Streams,
+        hop: int,
+        frames: int,
+        group: float,
+        state: OpenGroup,
+        out: DeviceArray | None,
+    ) -> None:
+        """`out` is (stream, group, bin), for the groups that these frames end."""
+        points, row = streams.array.shape[0] * self._problem.points, 0
+        most = max(1, _SUMMED_POINTS // points) * self._longest_run
+        while frames:
+            count = int(min(frames, most, group - state.frames))
+            groups = min(frames // count, max(1, most // max(count, self._longest_run)))
+            groups = groups if count == group else 1
+            sums = self._sums_of_runs(streams, hop, groups, count)
+            self._add_runs(
+                sums, groups, count, state, out if state.frames + count == group else None, row
+            )
+            row += groups * (not state.frames)
+            frames -= groups * count
+            streams = streams._replace(start=streams.start + groups * count * hop)
+
+    def close(self, state: OpenGroup, out: DeviceArray) -> None:
+        """Ends the open group early. `out` gets the mean of the frames that it has."""
+        self._add_runs(None, 1, 0, state, out, 0)
+
+    def _sums_of_runs(self, streams: Streams, hop: int, groups: int, count: int) -> DeviceArray:
+        """(stream, group, run, bin)"""
+        number, units = streams.array.shape[0], self._device.info.compute_units
+        busy = number * groups * count * self._problem.points // (units * _UNIT_POINTS)
+        runs = ceil_div(count, max(1, min(busy, self._longest_run)))
+        framing = streams.framing(hop, groups * runs)
+        framing = framing._replace(group=count, runs=runs, run=ceil_div(count, runs))
+        sums = self._real((number, groups, runs, self._bins))
+        self._transforms.enqueue(streams.array, framing, sums)
+        return sums
+
+    def _add_runs(
+        self,
+        sums: DeviceArray | None,
+        groups: int,
+        count: int,
+        state: OpenGroup,
+        out: DeviceArray | None,
+        row: int,
+    ) -> None:
+        """With no `out`, the group stays open."""
+        streams, runs = state.sums.shape[0], sums.shape[2] if sums is not None else 0
+        rows = out.size // (streams * self._bins) if out is not None else 0
+        scale = self._problem.real_dtype.type(1 / (state.frames + count))
+        ending = np.int32(state.frames > 0), np.int32(out is not None), scale, *self._arguments
+        while True:
+            pieces = max(1, ceil_div(runs, _MOST_TERMS))
+            fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
+            arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
+            numbers = *map(np.uint32, (self._bins, runs, pieces, groups)), *np.int64([row, rows])
+            items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
+            self._launch([*(array.pointers[0] for array in arrays), *numbers, *ending], items)
+            if fewer is None:
+                break
+            sums, runs = fewer, pieces
+        state.frames = state.frames + count if out is None else 0
+
+    def _launch(self, arguments: Sequence[Any], items: int) -> cl.Event:
+        with self._lock:
+            return Launch(self._device, self._kernel, arguments, (items,), (self._group,))()
+
+    def _real(self, shape: tuple[int, ...]) -> DeviceArray:
+        return pooled(self._device, shape, self._problem.real_dtype, "interleaved")

@@ -1,0 +1,54 @@
+"""From the spectra of frames back to their streams, a bounded number of frames at a time."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clbench.base.integers import ceil_div
+from clbench.opencl.arrays.array import DeviceArray, pooled, upload
+from clbench.opencl.devices.launch import Launch, fitted_kernel
+from clbench.opencl.devices.templates import render
+
+LEAST_NORM = 1e-10  # a sample with less weight from all its windows is not divided by it
+_HELD_POINTS = 2**22
+
+
+def overlap_add(
+    spectra: DeviceArray,
+    inverse: Callable[[DeviceArray, DeviceArray], object],
+    points: int,
+    window: NDArray[Any],
+    hop: int,
+    gain: float,
+    cut: int,
+    out: DeviceArray,
+) -> None:
+    """`spectra` is (stream, frame, bin). `out` is (stream, sample), less `cut` at each end."""
+    device, (streams, frames, bins), samples = out.device, spectra.shape, out.shape[1]
+    weights = upload(device, window.astype(out.part_dtype))
+    source = _source(out.precision, out.layout if out.dtype.kind == "c" else "real")
+    kernel, group = fitted_kernel(device, "overlap_add", lambda _: source, 64)
+    earlier = (window.size - 1) // hop  # frames that reach into a later one
+    step = max(1, 4 * earlier, _HELD_POINTS // (streams * points))
+    for begin in range(0, frames, step):
+        first, end = max(0, begin - earlier), min(frames, begin + step)
+        start = max(cut, begin * hop)
+        count = min(cut + samples, end * hop if end < frames else cut + samples) - start
+        if count <= 0:
+            continue
+        held = pooled(device, (streams * (end - first), points), out.dtype, "interleaved")
+        part = spectra[:, first:end]
+        inverse((part if part.is_plain else part.copy()).reshape(-1, bins), held)
+        numbers = streams, first, end - first, points, window.size, hop, start, count, cut, samples
+        arguments = [held.pointers[0], weights.pointers[0], *out.pointers, *np.array(numbers, "i8")]
+        items = ceil_div(streams * count, group) * group
+        Launch(device, kernel, [*arguments, out.part_dtype.type(gain)], (items,), (group,))()
+
+
+@lru_cache(maxsize=16)
+def _source(precision: str, layout: str) -> str:
+    how = {"precision": precision, "layout": layout, "least_norm": LEAST_NORM}
+    return render("fft/frames/overlap_add.cl", **how)

@@ -1,0 +1,38 @@
+{# Needs: precision, group, fan_in, is_half, and `steps`, which has the store step if there is one. #}
+{% set step = steps | first | default(none) %}
+{% include "prelude.cl" %}
+{% include "fft/common/steps.cl" %}
+
+// `sums` is [stream][group][run][bin]. A work-item adds up to {{ fan_in }} runs of one bin, in their order.
+// If a group has several such pieces, they go to `fewer`, which takes the place of `sums` next.
+// A group that is not closed waits in `open`, as a sum and what its rounding has lost.
+__kernel void add_runs(__global const real *sums, __global real *fewer, __global cplx *open,
+                       __global {{ "half" if is_half else "real" }} *out, uint bins, uint runs, uint pieces, uint groups,
+                       long row, long rows, int resumes, int closes, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
+{
+    const uint across = (bins + {{ group - 1 }}) / {{ group }}, number = get_group_id(0) / across;
+    const uint bin = get_group_id(0) % across * {{ group }} + get_local_id(0);
+    const uint group = number / pieces, first = number % pieces * {{ fan_in }}, stream = group / groups;
+    if (bin >= bins)
+        return;
+    real sum = 0;
+    for (uint run = first; run < first + {{ fan_in }} && run < runs; run++)
+        sum += sums[((long)group * runs + run) * bins + bin];
+    if (pieces > 1) {
+        fewer[(long)number * bins + bin] = sum;
+        return;
+    }
+    const cplx before = resumes ? open[(long)stream * bins + bin] : (cplx)(0);
+    const real total = before.x + sum, taken = total - before.x;
+    const real lost = before.y + ((before.x - (total - taken)) + (sum - taken));
+    if (!closes) {
+        open[(long)stream * bins + bin] = (cplx)(total, lost);
+        return;
+    }
+    cplx z = (cplx)(scale * (lost == lost ? total + lost : total), 0); // an infinity loses NaN
+{% if step %}
+    z = {{ step.call("z", "1, stream, bin") }};
+{% endif %}
+    const long at = (stream * rows + row + group % groups) * bins + bin;
+    {{ "vstore_half(z.x, 0, out + at)" if is_half else "out[at] = z.x" }};
+}
