@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 LOWEST := .venv-lowest
 A_SHARE = $(if $(SHARE),--share $(SHARE))
 ON_DRIVER = OCL_ICD_VENDORS=$(CURDIR)/.drivers/$(DRIVER)/vendors RUSTICL_ENABLE=llvmpipe LP_CL=1
+SCIPY_TESTS = PYTHONPATH=tests $(BIN)/pytest -q -n auto -c /dev/null -p no:cacheprovider \
+	-p scipy_suite --pyargs
 
 .PHONY: bench test test-lowest test-slow test-exhaustive test-gpu test-driver test-docs test-scipy lint docs notebooks clean
 
@@ -36,9 +38,9 @@ test-docs: $(VENV)/.ready  ## the docs' Python programs on a DRIVER, which may a
 	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
 	$(ON_DRIVER) $(BIN)/pytest -q -m docs
 
-test-scipy: $(VENV)/.ready  ## the installed SciPy's own tests of scipy.fft, on our backend
-	PYTHONPATH=tests $(BIN)/pytest -q -n auto -c /dev/null -p no:cacheprovider -p scipy_suite \
-		--pyargs scipy.fft.tests
+test-scipy: $(VENV)/.ready  ## the installed SciPy's own tests, on our functions
+	$(SCIPY_TESTS) scipy.signal.tests.test_spectral -k 'TestWelch or TestSpectrogram or TestSTFT'
+	$(SCIPY_TESTS) scipy.fft.tests
 
 lint: $(VENV)/.ready-dev
 	$(BIN)/ruff check .

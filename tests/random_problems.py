@@ -35,6 +35,7 @@ from clbench.fft.codegen.cpu import moves
 from clbench.fft.codegen.gpu import pipeline
 from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
 from clbench.fft.runtime import on_host
+from clbench.fft.runtime.frames import averages
 from clbench.opencl.arrays.layout import LAYOUTS
 from clbench.opencl.devices.discover import discover
 from clbench.sweep.suites import random_shapes
@@ -138,6 +139,7 @@ def run(device, problem, how, cached_bytes):
     with (
         mock.patch.object(pipeline, "SLICE_BYTES", 2**14 if hands_over else pipeline.SLICE_BYTES),
         mock.patch.object(moves, "CACHED_BYTES", cached_bytes),
+        mock.patch.object(averages, "_UNIT_POINTS", 2**16 if cached_bytes else 1),  # longer runs
         mock.patch.object(on_host, "default_device", lambda: device),
         planned_with(**how),
         guarded(device),

@@ -1,4 +1,4 @@
-"""A pytest plug-in that runs SciPy's own tests on `scipy_backend`: `make test-scipy`."""
+"""A pytest plug-in that runs SciPy's own tests on our functions: `make test-scipy`."""
 
 import collections
 import fnmatch
@@ -23,7 +23,7 @@ _calls = collections.Counter()
 
 
 @pytest.fixture(autouse=True)
-def on_the_device(monkeypatch, record_property):
+def on_the_device(monkeypatch, record_property, request):
     enqueue = Launcher.enqueue
 
     def counted(*arguments, **options):
@@ -32,8 +32,11 @@ def on_the_device(monkeypatch, record_property):
 
     monkeypatch.setattr(Launcher, "enqueue", counted)
     _calls.clear()
-    # Unlike `set_backend`, it reaches the tests' threads.
-    scipy.fft.set_global_backend(clbench.fft.scipy_backend.forced)
+    if request.module.__name__.startswith("scipy.signal"):
+        for name in ("stft", "istft", "spectrogram", "welch"):
+            monkeypatch.setattr(request.module, name, getattr(clbench.fft, name), raising=False)
+    else:  # unlike `set_backend`, it reaches the tests' threads
+        scipy.fft.set_global_backend(clbench.fft.scipy_backend.forced)
     yield
     record_property("calls", dict(_calls))
 

@@ -6,7 +6,7 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from clbench.backends.protocol import Backend, Planned
+from clbench.backends.protocol import Backend, Frames, Planned
 from clbench.backends.workspace import fft_length
 from clbench.fft.model.kinds import DIRECTIONS
 from clbench.fft.model.problem import Problem
@@ -55,6 +55,26 @@ def _spectrum(problem: Problem, window: Any, src: DeviceArray, dst: DeviceArray)
     return _fused(problem, src, dst, load=load, store=Step("z = z.x * z.x + z.y * z.y;"))
 
 
+def _frames(problem: Problem, frames: Frames, src: DeviceArray, dst: DeviceArray) -> Planned:
+    from clbench.fft import Spectrogram, clear_cache
+
+    parts = src.shape[2:]
+    made = Spectrogram(
+        src.device,
+        frames.window,
+        frames.hop,
+        problem.array("src")[1],
+        average=frames.group if frames.group > 1 else None,
+        input_dtype=(src.dtype, 2) if parts else src.dtype,
+        family=problem.params.get("family"),
+        verify=False,
+    )
+    samples = (frames.number - 1) * frames.hop + problem.points
+    execute = partial(made.execute, src.reshape(-1, *parts)[:samples], dst)
+    execute()  # a plan learns only from its input what to prepare for
+    return Planned(execute, _details(made.transforms.launcher(1)), release=clear_cache)
+
+
 def _fused(problem: Problem, src: DeviceArray, dst: DeviceArray, **steps: Any) -> Planned:
     made = _plan(problem, src, dst, None, **steps)
     return _planned(made, partial(made.execute, src, dst, events=False))
@@ -96,12 +116,7 @@ def _planned(
     shares: list[tuple[str, float, float]] | None = None,
 ) -> Planned:
     blueprint, (knobs, ignored) = made.launcher.blueprint, made.tuning
-    details = {
-        "family": blueprint.target.family,
-        "algorithm": " ".join(kernel.name for kernel in blueprint.kernels),
-        "passes": sum(len(kernel.fused.passes) for kernel in blueprint.kernels),
-        "scratch_bytes": made.launcher.nbytes,
-    }
+    details = _details(made.launcher) | {"scratch_bytes": made.launcher.nbytes}
     return Planned(
         execute,
         details | ({"tuned": True} if knobs else {}),
@@ -110,6 +125,15 @@ def _planned(
         release=made.release,
         with_events=partial(execute, events=True),
     )
+
+
+def _details(launcher: Launcher) -> dict[str, Any]:
+    kernels = launcher.blueprint.kernels
+    return {
+        "family": launcher.blueprint.target.family,
+        "algorithm": " ".join(kernel.name for kernel in kernels),
+        "passes": sum(len(kernel.fused.passes) for kernel in kernels),
+    }
 
 
 def _shares(launcher: Launcher) -> list[tuple[str, float, float]]:
@@ -150,5 +174,6 @@ BACKEND = Backend(
     options={"call": ("plan", "function")},
     convolve=convolve,
     spectrum=_spectrum,
+    frames=_frames,
     half=_fused,
 )

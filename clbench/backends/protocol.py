@@ -39,6 +39,15 @@ class Callback(NamedTuple):
     data: Any  # the CuPy array that it is handed, or None
 
 
+class Frames(NamedTuple):
+    """Of one stream, whose array has a row for each hop. Each row of the result is a mean power."""
+
+    window: Any
+    hop: int
+    number: int
+    group: int  # the frames in a row
+
+
 @dataclass(frozen=True)
 class Backend:
     """One library. Making this object must not import it."""
@@ -64,10 +73,11 @@ class Backend:
     by_default: bool = True  # whether it runs when no backend is named
     computes_in: Memory | None = None  # if it takes host arrays to a device by itself
     on_cuda: "Backend | None" = None  # a host library's other self, for NVIDIA's cards
-    # Like `plan`, for a library that has its own convolution, spectrum or half precision.
-    # Without the first two, its FFT runs between the steps of `benchmarks/pipelines`.
+    # Like `plan`, for a library that has its own convolution, spectrum, frames or half precision.
+    # Without the first three, its FFT runs between the steps of `benchmarks/pipelines`.
     convolve: Callable[[Problem, Any, str, Any, Any], Planned] | None = None  # filter, mode
     spectrum: Callable[[Problem, Any, Any, Any], Planned] | None = None  # the window or None
+    frames: Callable[[Problem, Frames, Any, Any], Planned] | None = None
     half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
     # Like `plan`, with a `load` or a `store` callback, or both.
     with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None

@@ -40,3 +40,8 @@ class Case:
 
     def with_params(self, **params: str) -> "Case":
         return replace(self, params=tuple({**dict(self.params), **params}.items()))
+
+
+def hop_of(text: str, points: int) -> int:
+    """The parameter `hop` is a number of samples, or a share of the frame like `25%`."""
+    return max(1, round(points * float(text[:-1]) / 100)) if text.endswith("%") else int(text)

@@ -49,6 +49,7 @@ class _Sweep(_Common, total=False):
 
 class RunKeywords(_Sweep, total=False):
     arg: _Several
+    average: _Several
     bytes: _One
     check: _Several
     define: Mapping[str, object] | _Several
@@ -57,6 +58,7 @@ class RunKeywords(_Sweep, total=False):
     flops: _One
     global_size: _One
     halo: _Several
+    hop: _Several
     input: _Several
     local: Sizes
     memory: _Several

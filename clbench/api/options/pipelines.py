@@ -14,6 +14,18 @@ _PIPELINE = Section(1, "the pipeline (lists multiply)")
 _WINDOWS = ("hann", "none", "hamming", "blackman", "blackmanharris", "flattop")
 
 
+def _hop(value: object) -> str:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        if (share := values.positive(value.strip()[:-1])) > 10**4:
+            raise InputError("a hop is at most 100 frames")
+        return f"{share:g}%"
+    return str(values.count(2**40)(value))
+
+
+def _average(value: object) -> str:
+    return "all" if str(value).strip().lower() == "all" else str(values.count(2**40)(value))
+
+
 class _SignalOptions(ProblemOptions):
     real: bool = _PIPELINE.switch("real signals; default: complex ones")
 
@@ -69,10 +81,26 @@ class SpectrumOptions(ContestOptions, _SignalOptions):
 
     input: tuple[str, ...] = _PIPELINE.choices(("int16", "int8", "half", "single"))
     window: tuple[str, ...] = _PIPELINE.choices(_WINDOWS)
+    hop: tuple[str, ...] = _PIPELINE.values(
+        _hop,
+        (),
+        "N,...",
+        "cut one stream into frames of each size, so many samples apart, or a share like 25%%",
+    )
+    average: tuple[str, ...] = _PIPELINE.values(
+        _average, (), "N|all,...", "take the mean power of so many frames at a time"
+    )
 
     def problems(self, shapes: Sequence[Shape]) -> list[Choices]:
+        has_frames = bool(self.hop or self.average)
+        for shape in shapes:
+            if has_frames and len(shape) > 1:
+                flag = "--hop" if self.hop else "--average"
+                raise InputError(f"{flag} needs frames of one axis, not {shape_text(shape)}")
         return [
             self._signals("spectrum", shapes),
+            each_param("hop", self.hop or ["100%" if has_frames else None]),
+            each_param("average", [None if n == "1" else n for n in self.average or ["1"]]),
             [{"precision": "single", "layout": "interleaved"}],
             each_param("input", self.input),
             each_param("window", self.window),

@@ -23,6 +23,7 @@ def functions_of(plans: Backend) -> Backend:
         scratch=lambda problem: own(problem) + array_bytes(problem),
         convolve=_convolve,
         spectrum=partial(_refuse, "spectrum"),
+        frames=partial(_refuse, "spectrum"),
         half=partial(_refuse, "half precision"),
     )
 

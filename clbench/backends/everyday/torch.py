@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clbench.backends.everyday import cupy as cupy_backend
 from clbench.backends.everyday.call import everyday_call, in_place
-from clbench.backends.protocol import Backend, Planned, has_module, versions_of
+from clbench.backends.protocol import Backend, Frames, Planned, has_module, versions_of
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import array_bytes, on_host
 from clbench.base.errors import UnsupportedError
@@ -48,6 +48,30 @@ def _plan_on_host(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Pla
         lambda tensor: tensor.contiguous().numpy(),
         _KEYWORDS,
         details={"threads": torch.get_num_threads()},
+    )
+
+
+def _frames_on_host(problem: Problem, frames: Frames, src: NDArray[Any], dst: Any) -> Planned:
+    torch = _library()
+    torch.set_num_threads(problem.threads)
+    samples = (frames.number - 1) * frames.hop + problem.points
+    x = torch.from_numpy(src.reshape(-1, *src.shape[2:])[:samples])
+    window = torch.from_numpy(frames.window)
+
+    def execute() -> Any:
+        wide = x if x.is_complex() else x.float()
+        wide = torch.view_as_complex(wide) if x.ndim > 1 else wide
+        spectra = torch.stft(
+            wide, problem.points, frames.hop, window=window, center=False, return_complex=True
+        ).T
+        powers = spectra.real.square() + spectra.imag.square()  # quicker than `abs`
+        return powers.unflatten(0, (-1, frames.group)).mean(1) if frames.group > 1 else powers
+
+    return Planned(
+        execute,
+        {"threads": torch.get_num_threads()},
+        ["everyday call: torch.stft"],
+        output=lambda tensor: tensor.contiguous().numpy(),
     )
 
 
@@ -94,6 +118,7 @@ _ON_HOST = Backend(
     load=_library,
     versions=partial(versions_of, "torch"),
     by_default=False,
+    frames=_frames_on_host,
 )
 BACKEND = replace(
     _ON_HOST,
@@ -105,5 +130,6 @@ BACKEND = replace(
         scratch=cupy_backend.scratch,
         missing=_missing_on_cuda,
         load=_load_cuda,
+        frames=None,
     ),
 )

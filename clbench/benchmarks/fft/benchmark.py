@@ -12,6 +12,7 @@ from clbench.benchmarks.fft.half import HalfWork
 from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.work import Work
 from clbench.benchmarks.pipelines.convolve import Convolve
+from clbench.benchmarks.pipelines.frames import Spectrogram
 from clbench.benchmarks.pipelines.spectrum import Spectrum
 from clbench.benchmarks.registry import Footprint
 from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
@@ -22,7 +23,7 @@ from clbench.measure.settings import Settings
 from clbench.measure.spaces.transfers import STAGING_BYTES, block_size, held_entries
 from clbench.opencl.arrays.layout import buffer_sizes
 from clbench.opencl.devices.info import DeviceInfo
-from clbench.results.case import Case
+from clbench.results.case import Case, hop_of
 
 
 def _kind(case: Case) -> tuple[str, str]:
@@ -57,6 +58,12 @@ def work_of(case: Case, batch: int, settings: Settings) -> Work:
     if case.benchmark == "convolve":
         lengths = case.param("filter", case.shape_text).split("x")
         return Convolve(problem, tuple(map(int, lengths)), case.param("mode"))
+    if hop := case.param("hop"):
+        kind, average = (case.param("input"), case.param("window")), case.param("average", "1")
+        every = average == "all"
+        return Spectrogram(
+            problem, *kind, hop_of(hop, problem.points), 1 if every else int(average), every
+        )
     if case.benchmark == "spectrum":
         return Spectrum(problem, case.param("input"), case.param("window"))
     return HalfWork(problem) if case.precision == "half" else Work(problem)

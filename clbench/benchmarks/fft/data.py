@@ -68,15 +68,10 @@ def distinct_rows(problem: Problem) -> int:
     return min(_period(problem), problem.shape[0])
 
 
-def distinct(
-    given: NDArray[Any], values: NDArray[Any], residues: NDArray[Any] | None = None
-) -> Data:
-    rows = len(given)
-    remainders = None if residues is None else residues.reshape(rows, -1)
-    return Data(
-        Tiles(given.reshape(rows, -1), (1.0,) * rows, energies(given)),
-        Tiles(values.reshape(rows, -1), (1.0,) * rows, energies(values), remainders),
-    )
+def distinct(rows: NDArray[Any], residues: NDArray[Any] | None = None) -> Tiles:
+    count = len(rows)
+    remainders = None if residues is None else residues.reshape(count, -1)
+    return Tiles(rows.reshape(count, -1), (1.0,) * count, energies(rows), remainders)
 
 
 def rows_and_factors(problem: Problem) -> tuple[int, tuple[float, ...]]:

@@ -49,7 +49,7 @@ class HalfWork(Work):
             raise UnsupportedError(
                 f"overflow: the result reaches {largest:.0f}, and half ends at {_LARGEST:.0f}"
             )
-        return data.distinct(scalars(given), scalars(values))
+        return Data(data.distinct(scalars(given)), data.distinct(scalars(values)))
 
     def unsupported(self, backend: Backend) -> str | None:
         if not backend.half:

@@ -245,7 +245,7 @@ class FftHarness(Harness):
 
         return trip
 
-    def _stream(self, given: HostCopy, result: HostCopy) -> Stream:
+    def _stream(self, given: HostCopy, result: HostCopy) -> Callable[[], None]:
         def slot(entries: int) -> Slot:
             work = self._work.with_batch(entries)
             src, dst = self._arrays(work)
@@ -253,9 +253,22 @@ class FftHarness(Harness):
 
         batch = self._problem.shape[0]
         block = block_size(batch, self._work.operands[0].nbytes, self._case.layout)
-        stream = Stream(slot, batch, block, given.contents, result.contents)
-        self.details["streamed_blocks"] = stream.blocks
-        return stream
+        shares = np.diff([*range(0, batch, block), batch]).astype(np.float32) / batch
+        self.details["streamed_blocks"] = shares.size
+        stream = partial(
+            Stream, slot, batch, block, given.contents, overlap=self._work.overlap_bytes
+        )
+        if not self._work.is_batch_averaged:
+            return stream(result.contents)
+        assert isinstance(self._space, DeviceSpace)
+        (mean,) = result.contents
+        of_blocks = stream([means := self._space.pinned(shares.size * mean.size)])
+
+        def trip() -> None:
+            of_blocks()
+            np.dot(shares, means.view("f4").reshape(shares.size, -1), out=mean.view("f4"))
+
+        return trip
 
     def finish(self) -> None:
         self._space.finish()

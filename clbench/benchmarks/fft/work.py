@@ -48,6 +48,16 @@ class Work:
         return replace(self, problem=replace(self.problem, in_place=False)).operands
 
     @property
+    def overlap_bytes(self) -> int:
+        """Of the input of some entries, what the next entries read too."""
+        return 0
+
+    @property
+    def is_batch_averaged(self) -> bool:
+        """Whether the output is one row, the mean of the entries' results."""
+        return False
+
+    @property
     def flops(self) -> float:
         return self.problem.flops
 

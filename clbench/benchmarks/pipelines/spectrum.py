@@ -58,19 +58,15 @@ class Spectrum(Work):
 
     def data(self, seed: int) -> Data:
         problem, window = self.problem, self._weights  # first, as making it takes memory too
-        given = data.random_input(problem, self._rows, seed)
-        parts = scalars(given)
-        if self._part.kind == "i":  # away from zero, so that every signal has some power
-            np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts, out=parts)
-        parts[...] = parts.astype(self._part)
+        given = self._samples(self.with_batch(self._rows).problem, seed)
         spectrum = exact.transform(problem, given, window).viewed(np.ravel)
         # The powers take the spectrum's place, from its start.
         powers = spectrum.viewed(lambda a: a.view(a.real.dtype)[: a.size])
         for span in precise.spans(size := spectrum.values.size, size):
             bins = spectrum.read(span, problem.precision)
             powers.write(span, bins.real**2 + bins.imag**2)
-        signals = given if self._part == problem.real_dtype else parts
-        return data.distinct(signals, *powers.viewed(lambda a: a.reshape(len(given), -1)))
+        results = data.distinct(*powers.viewed(lambda a: a.reshape(len(given), -1)))
+        return Data(data.distinct(self._stored(given)), results)
 
     def transforms(self, backend: Backend) -> list[Problem]:
         return [in_place_if_sure(backend, self.problem) if self._widens else self.problem]
@@ -94,6 +90,18 @@ class Spectrum(Work):
             chain.links.append(transform)
             chain.add_step("power", steps.power(spectrum, dst))
             return chain.planned(src)
+
+    def _samples(self, problem: Problem, seed: int) -> NDArray[Any]:
+        """Random ones that the input's type can hold, in single precision."""
+        parts = scalars(given := data.random_input(problem, problem.shape[0], seed))
+        if self._part.kind == "i":  # away from zero, so that every signal has some power
+            np.copysign(np.ceil(abs(parts) * np.iinfo(self._part).max), parts, out=parts)
+        parts[...] = parts.astype(self._part)
+        return given
+
+    def _stored(self, samples: NDArray[Any]) -> Any:
+        """A narrow complex number is two real ones."""
+        return samples if self._part == self.problem.real_dtype else scalars(samples)
 
     @property
     def _part(self) -> np.dtype[Any]:

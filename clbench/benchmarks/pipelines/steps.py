@@ -103,10 +103,10 @@ def product(array: Any, table: NDArray[Any]) -> Step:
     return Step(array, array, value, lambda host: host.multiply(array, table), table)
 
 
-def widened(src: Any, dst: Any, window: NDArray[Any] | None) -> Step:
-    """Times the window. For a complex result, narrow samples have a last axis of two parts."""
+def widened(src: Any, dst: Any, window: NDArray[Any] | None, at: str = "i") -> Step:
+    """Sample `at` times the window. Narrow complex samples have a last axis of two parts."""
     is_complex = _is_complex(dst)
-    value = f"HALF{1 + is_complex}(x + i)" if src.dtype == np.float16 else "x[i]"
+    value = f"HALF{1 + is_complex}(x + {at})" if src.dtype == np.float16 else f"x[{at}]"
     weight = "1" if window is None else f"table[i % {window.size}]"
     value = f"weighted({value}, {weight})" if is_complex else f"{value} * (real){weight}"
     return Step(src, dst, value, lambda host: host.widen(src, dst, window), window)
@@ -114,6 +114,16 @@ def widened(src: Any, dst: Any, window: NDArray[Any] | None) -> Step:
 
 def power(src: Any, dst: Any) -> Step:
     return Step(src, dst, "squared(x[i])", lambda host: host.power(dst))
+
+
+def summed(src: Any, dst: Any, terms: int, most: int, scale: float) -> Step:
+    """Of each `terms` rows, each `most` make one. Complex numbers count with their powers."""
+    bins, pieces = dst.shape[1], ceil_div(terms, most)
+    done = f"i / {bins} % {pieces} * {most}"
+    first = f"x + (i / {bins} / {pieces} * {terms} + {done}) * {bins} + i % {bins}"
+    count = f"{terms} - {done} < {most} ? {terms} - {done} : {most}"
+    function = "sum_of_powers" if _is_complex(src) else "sum_of"
+    return Step(src, dst, f"{function}({first}, {bins}, {count}) * {scale:.9e}f")
 
 
 def copied(src: Any, dst: Any, shape: tuple[int, ...], start: Place, end: Place) -> Step:

@@ -102,7 +102,7 @@ def _agrees(dst: SampledArray, found: Any, expected: Any, term: float, precision
     wanted = np.stack([expected.real, expected.imag][: len(found)])
     # A few results can be near zero by chance, and a large one shares its rounding with others.
     size = max(np.sqrt(np.mean(wanted**2)), term, abs(wanted).max() / 30)
-    limit = _TOLERANCES[precision] * size
+    limit: Any = _TOLERANCES[precision] * size
     if found.dtype == np.float16:
         half = np.finfo(np.float16)
         found = np.where(abs(wanted) > half.max / 2, wanted, found)

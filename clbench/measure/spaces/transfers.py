@@ -94,7 +94,8 @@ def held_entries(batch: int, block: int) -> int:
 class Stream:
     """Upload, execution and download of a batch in blocks, with all three under way at once.
 
-    Call it to take `given` to `result`, which have the bytes of each buffer of the batch.
+    Call it to take `given` to `result`, which have the bytes of each buffer of the batch. A block's
+    input starts with the last `overlap` bytes of the one before.
     """
 
     def __init__(
@@ -104,12 +105,13 @@ class Stream:
         block: int,
         given: Sequence[Bytes],
         result: Sequence[Bytes],
+        overlap: int = 0,
     ) -> None:
         whole, rest = divmod(batch, block)
         slots = [make_slot(block) for _ in range(min(SLOTS, whole))]
         self._turns = [slots[turn % SLOTS] for turn in range(whole)]
         self._turns += [make_slot(rest)] if rest else []
-        self._given = self._cut(given, slots[0].src)
+        self._given = self._cut(given, slots[0].src, overlap)
         self._result = self._cut(result, slots[0].dst)
         self._queue = queue = slots[0].src.device.queue
         # A card has a copy engine for each direction, and one queue would use them in turn.
@@ -134,9 +136,11 @@ class Stream:
             downloads.append(_copies(self._down, result, slot.dst.buffers, [done]))
         self._down.finish()
 
-    def _cut(self, whole: Sequence[Bytes], first: DeviceArray) -> list[list[Bytes]]:
+    def _cut(
+        self, whole: Sequence[Bytes], first: DeviceArray, overlap: int = 0
+    ) -> list[list[Bytes]]:
         size = first.buffers[0].size
-        return [[data[i * size :][:size] for data in whole] for i in range(self.blocks)]
+        return [[data[i * (size - overlap) :][:size] for data in whole] for i in range(self.blocks)]
 
 
 def _copies(

@@ -13,7 +13,7 @@ from clbench.base.units import format_joules, format_seconds
 from clbench.report.table import Column, Table
 from clbench.report.text.terminal import GAP, fits, table_lines, wrap
 from clbench.report.text.words import counted, figure, listed
-from clbench.results.frame.row import ABOVE_PEAK, BATCHED, NOISY, Row, grouped, known
+from clbench.results.frame.row import ABOVE_PEAK, BATCHED, NOISY, Row, grouped, known, param
 
 _FASTEST = {"time": "*", "total": "+"}
 _MARKS = {NOISY: "~", ABOVE_PEAK: "!"}
@@ -50,6 +50,7 @@ _FIGURES = (  # from left to right
 )
 # From the most wanted to the first to go when the table is too wide, and how many must stay.
 _PIPELINES = (_GBPS, _SAMPLES, _TOTAL, _ENERGY, _COPY, _TIME, _P99, _POWER, _ERROR), 2
+_FRAMES = (_SAMPLES, _TOTAL, _ENERGY, _TIME, _GBPS, _COPY, _P99, _POWER, _ERROR), 2
 _WANTED = {
     "fft": ((_GFLOPS, _SAMPLES, _TOTAL, _ENERGY, _COPY, _TIME, _P99, _POWER, _GBPS, _ERROR), 2),
     "convolve": _PIPELINES,
@@ -108,6 +109,7 @@ class _Section:
     def _tables(self, cases: Sequence[Row]) -> list[str]:
         """Too wide a table loses figures, then is split by what varies, then by backend."""
         figures, needed = _WANTED.get(cases[0].benchmark, _WANTED_OTHERWISE)
+        figures, needed = _FRAMES if param(cases[0].params, "hop") else (figures, needed)
         wanted = [one for one in figures if _applies(one, cases)]
         lines = self._lines(cases)
         differing = {name: self._traits[name] for name in traits.varying(cases, self._traits)}

@@ -14,7 +14,15 @@ import pandas as pd
 
 from clbench.results.case import Case
 from clbench.results.frame.columns import RunInfo, build, encodable, set_run_infos
-from clbench.results.frame.row import ABOVE_PEAK, BATCHED, NOISY, NOTE_SEPARATOR, Row, extent
+from clbench.results.frame.row import (
+    ABOVE_PEAK,
+    BATCHED,
+    NOISY,
+    NOTE_SEPARATOR,
+    Row,
+    entry_samples,
+    extent,
+)
 from clbench.results.record import FAILURES, KernelTime, Peaks, Record, Run
 from clbench.results.statistics import Estimate, from_rounds, from_samples
 
@@ -123,7 +131,7 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
     how_often = f" (failed in {len(failed)} of {len(rounds)} rounds)"
     shape, params = case.shape_text, case.params_text
     ndim, points = extent(shape, params)
-    samples = points * (batch or 1) if case.benchmark in BATCHED else nan
+    samples = entry_samples(points, params) * (batch or 1) if case.benchmark in BATCHED else nan
     kernels = _kernels([one.record.kernels for one in good if one.record.kernels])
     threads = first.details.get("threads")  # a plug-in may put anything there
     phases, read = _medians([r.phases for r in records]), _medians(list(readings.values()))

@@ -6,6 +6,8 @@ from functools import lru_cache
 from math import nan
 from typing import NamedTuple, TypeVar
 
+from clbench.results.case import hop_of
+
 BATCHED = ("fft", "convolve", "spectrum")  # the benchmarks that set FFT libraries side by side
 NOISY = "noisy"
 ABOVE_PEAK = "above peak"
@@ -168,6 +170,12 @@ def extent(shape: str, params: str) -> tuple[int, int]:
     """The columns `ndim` and `points`. A shape past the range of the second never ran."""
     sides, named = lengths(shape), param(params, "axes")
     return named.count(",") + 1 if named else len(sides), min(math.prod(sides), 2**62)
+
+
+def entry_samples(points: int, params: str) -> int:
+    """Those that an entry of the batch takes in. Frames count only the samples that are new."""
+    hop, average = param(params, "hop"), param(params, "average")
+    return hop_of(hop, points) * (int(average) if average.isdecimal() else 1) if hop else points
 
 
 def known(value: float) -> bool:

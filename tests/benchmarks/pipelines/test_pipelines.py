@@ -13,7 +13,7 @@ from clbench import UnsupportedError, to_device
 from clbench.backends import builtin
 from clbench.backends.protocol import Planned
 from clbench.benchmarks.fft import half
-from clbench.benchmarks.pipelines import callbacks, padding, steps
+from clbench.benchmarks.pipelines import callbacks, host_frames, padding, steps
 from clbench.benchmarks.pipelines.steps import Link, launch_of, names_of
 from clbench.fft import Step
 from clbench.fft.model.convolution import extent_of
@@ -48,6 +48,12 @@ class plan:
 def pipeline(benchmark, backend, shape=(16,), batch=23, **changes):
     case = fft_case(backend, shape, batch, direction="", placement="", **changes)
     return replace(case, benchmark=benchmark, operation=benchmark)
+
+
+def frames(backend, shape=(20,), batch=50, **changes):
+    return pipeline(
+        "spectrum", backend, shape, batch, **{"input": "int16", "window": "hann"} | changes
+    )
 
 
 def plugin_bench(folder, statement="pass", destroys=False):
@@ -328,3 +334,52 @@ def test_a_global_backend_of_scipy_s_is_not_timed_in_its_place(bench_for):
     with scipy.fft.set_backend(Refusing):
         record = bench_for("scipy").run(pipeline("convolve", "scipy", mode="circular"))
     assert record.status == "ok", record.message
+
+
+@pytest.mark.parametrize("name", [*BACKENDS[:-1], "numpy", "torch"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"hop": "25%"},
+        {"hop": "7", "average": "70", "transform": "r2c", "input": "single"},
+        {"hop": "33", "average": "all", "window": "none", "input": "int8"},
+    ],
+    ids=str,
+)
+def test_every_library_takes_frames(bench_for, name, options):
+    record = bench_for(name).run(frames(name, **options))
+    assert record.status == "ok", record.message
+    assert 0 < record.error < 1e-6
+
+
+@pytest.mark.parametrize("average", ["1", "3", "11", "all"])
+@pytest.mark.parametrize("hop", ["1", "20"])
+def test_threads_share_a_stream_whose_rows_straddle_their_chunks(
+    bench_for, monkeypatch, hop, average
+):
+    monkeypatch.setattr(host_frames, "_CHUNK_BYTES", 8 * 20 * 8)
+    record = bench_for("scipy", cores=3).run(frames("scipy", batch=31, hop=hop, average=average))
+    assert (record.status, record.details["threads"]) == ("ok", 3), record.message
+
+
+@pytest.mark.parametrize("slip", [{"hop": 6}, {"number": 149}])
+def test_frames_from_the_wrong_place_or_one_too_few_are_wrong(bench_for, monkeypatch, slip):
+    plan = host_frames.plan
+
+    def slipping(backend, space, chunk, frames, *rest):
+        return plan(backend, space, chunk, frames._replace(**slip), *rest)
+
+    monkeypatch.setattr(host_frames, "plan", slipping)
+    assert (
+        bench_for("scipy").run(frames("scipy", batch=150, hop="7", average="all")).status == "wrong"
+    )
+
+
+@slow
+@pytest.mark.parametrize("average", ["1", "all"])
+def test_a_stream_of_frames_is_cut_into_blocks_that_overlap(bench_for, monkeypatch, average):
+    monkeypatch.setattr(transfers, "_LEAST_BYTES", 200)
+    case = frames("builtin", batch=53, hop="25%", average=average, end_to_end="streamed")
+    record = bench_for("builtin").run(case)
+    assert record.status == "ok", record.message
+    assert record.details["streamed_blocks"] == 5

@@ -40,6 +40,11 @@ class Spectrogram:
     package's own use.
     """
 
+    _tail: DeviceArray | None  # the samples so far that later frames need
+    _start: int  # of the next frame, and
+    _origin: int  # of the tail, as in `Streams`
+    _state: OpenGroup | None
+
     def __init__(
         self,
         device: Device | cl.CommandQueue,
@@ -151,9 +156,7 @@ class Spectrogram:
 
     def reset(self) -> None:
         """Forget the streams so far."""
-        self._tail: DeviceArray | None = None  # the samples that later frames need
-        self._start = self._origin = 0  # as in `Streams`
-        self._state = self._open()
+        self._tail, self._start, self._origin, self._state = None, 0, 0, self._open()
 
     def __repr__(self) -> str:
         return f"<clbench.fft.Spectrogram {self.transforms.problem}, hop {self._hop}>"

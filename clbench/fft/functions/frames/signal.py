@@ -242,7 +242,7 @@ def _with_host_steps(x: NDArray[Any], asked: _Asked, what: str) -> Any:
     return _fused(np.moveaxis(x, -1, asked.axis), asked, what)
 
 
-def _detrended(frames: NDArray[Any], asked: _Asked) -> NDArray[Any]:
+def _detrended(frames: NDArray[Any], asked: _Asked) -> Any:
     """A user's function finds each frame along the axis that the signal had."""
     from scipy.signal import detrend
 

@@ -116,7 +116,10 @@ class Averages:
             pieces = max(1, ceil_div(runs, _MOST_TERMS))
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
-            numbers = *map(np.uint32, (self._bins, runs, pieces, groups)), *np.int64([row, rows])
+            numbers = (
+                *map(np.uint32, (self._bins, runs, pieces, groups)),
+                *map(np.int64, (row, rows)),
+            )
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
             self._launch([*(array.pointers[0] for array in arrays), *numbers, *ending], items)
             if fewer is None:

@@ -7,10 +7,12 @@ import re
 import sys
 
 from fft_checks import check, planned_with, problem_of, program_of
+from random_frames import Framed, check_framed
 from random_pipelines import Convolved, Fused, FusedPlan, check_convolution, check_plan
 
 import clbench
 from clbench.fft.codegen.gpu import pipeline
+from clbench.fft.runtime.frames import averages
 
 SHORT = {
     "longest": 16,
@@ -108,6 +110,12 @@ FUSED_CONVOLUTIONS = [
     (Convolved((41, 9, 10), (1, 4, 3), (1, 2), "same", real=True), {}),
 ]
 
+FRAMES = [
+    Framed(120, 30, 700, real=True, remove_mean=True, average="all", input="i2", cuts=(333,)),
+    Framed(300, 99, 900, signals=2, remove_mean=True, average=3),
+    Framed(37, 9, 90, real=True, remove_mean=True),
+]
+
 STRIPS = SHORT | {"longest": 32, "longest_column": 32, "points": 16, "fused_block": 2**17}
 DISCARDS = [
     (problem_of((2, 2**15), in_place=True), STRIPS),
@@ -152,6 +160,9 @@ if __name__ == "__main__":
         for case, knobs in CONVOLUTIONS:
             with planned_with(family="gpu", knobs=knobs):
                 check_convolution(device, case)
+        averages._UNIT_POINTS = 1  # so that a run has several frames
+        for case in FRAMES:
+            check_framed(device, case, family="gpu")
     else:
         pipeline.SLICE_BYTES = 2**12
         if sys.argv[1] == "serial-fused":
