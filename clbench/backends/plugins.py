@@ -56,7 +56,8 @@ def _import(name: str, path: str) -> ModuleType:
     assert spec is not None
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(Path(path).parent))  # like a script, it may import its neighbours
-    loader.exec_module(module)
+    # Not from cached bytecode, which misses an edit of the same size within the same second.
+    exec(loader.source_to_code(loader.get_data(path), path), vars(module))
     return module
 
 
