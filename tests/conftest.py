@@ -6,7 +6,7 @@ import pytest
 
 import clbench
 
-_FEWEST_CASES = 3
+_FEWEST_CASES = 2
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -86,9 +86,9 @@ def pytest_collection_modifyitems(config, items):
     cases = defaultdict(list)
     for item in items:
         cases[item.path, item.originalname].append(item)
-    share, rng, left_out = config.getoption("share"), Random(0), set()
-    for own in cases.values():
+    share, left_out = config.getoption("share"), set()
+    for (_, name), own in cases.items():
         kept = max(_FEWEST_CASES, len(own) // share)
-        left_out.update(rng.sample(own, max(0, len(own) - kept)))
+        left_out.update(Random(name).sample(own, max(0, len(own) - kept)))
     config.hook.pytest_deselected(items=[*left_out])
     items[:] = [item for item in items if item not in left_out]

@@ -131,7 +131,9 @@ def test_the_calls_outlast_any_end(trace, end, status):
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_program_keeps_its_trace(send, number):
-    write(f"{ONE_CALL}import time; open('ready', 'w'); time.sleep(60)")
+    # A shell's background job, which the tests may be, hands down an ignored SIGINT.
+    heeds = "import signal, time; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    write(f"{ONE_CALL}{heeds}; open('ready', 'w'); time.sleep(60)")
     process = start([*CLBENCH, "trace", "program.py"], start_new_session=True)
     wait_for(Path("ready").exists)
     send(process.pid, number)
