@@ -82,7 +82,7 @@ CHECKS = {Problem: check, Case: check_call, FusedPlan: check_plan, Convolved: ch
 CHECKS |= {Convolve: check_convolve, Shift: check_shift}
 CHECKS |= {Framed: check_framed, FramedCall: check_framed_call}
 PROBLEMS_PER_WORKER = 50  # drivers never unload what they have compiled
-TIMEOUT_S = 120
+TIMEOUT_S = 300  # a hang. Rusticl can take two minutes to build one problem
 
 
 def draw(seed, number, most_points):

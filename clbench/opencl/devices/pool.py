@@ -36,6 +36,8 @@ class Pool:
         buffers = self._idle.pop(size, None) or deque(maxlen=_MOST_OF_A_SIZE)
         buffers.append(buffer)
         self._idle[size] = buffers
+        if len(self._idle) == 1 and size * len(buffers) <= self.limit:
+            return  # as in a loop over one call, where adding up the sizes is a tenth of its time
         for oldest in list(self._idle):
             if len(self._idle) <= _MOST_SIZES and self.nbytes <= self.limit:
                 break
