@@ -54,6 +54,7 @@ def draw_frames(rng: Random, size, most_points):
     size = min(size, max(1, most_points // 8))
     size = rng.choice([size, 1 << size.bit_length() - 1, size + size % 2])
     hop = rng.choice([1, size + 3, *[max(1, size // 4), rng.randint(1, size)] * 2])
+    hop = max(hop, size**2 // most_points)  # a boundary adds a frame for each hop in a frame
     signals = rng.choice([1, 1, 2, 3])
     frames = math.ceil(max(1, most_points // (signals * (size + 3))) ** rng.random())
     samples = size + (frames - 1) * hop + rng.randrange(hop)

@@ -47,7 +47,7 @@ class Port:
             "ahead": f"AHEAD_{layout}({place % 'from'}, (long)(ahead) * {inner})",
             "sample": sample,
         }
-        site = AccessSite(
+        self.site = site = AccessSite(
             verbs.loads, layout, side.stride, verbs.span, tables, self.pointers, verbs.lanes
         )
         accesses = side.each(Access)

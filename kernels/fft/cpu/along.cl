@@ -1,5 +1,8 @@
 {# Rows move as squares of LANES lines by LANES points, which are transposed. The last may overlap. #}
 {% set raw = not move.lanes.links and move.lanes.side.memory.layout == "interleaved" %}
+{% if move.frames %}
+{% include "fft/cpu/whole_frames.cl" %}
+{% endif %}
 {% if raw %}
         // Transposing the numbers as they lie also takes the two parts apart.
         __global real *rows[LANES];

@@ -9,8 +9,17 @@ from numpy.typing import NDArray
 from clbench.base.integers import ceil_div
 from clbench.fft.codegen.cpu.tiling import Tile, is_short
 from clbench.fft.codegen.ports import SHARED_ENTRY, Port, Verbs
+from clbench.fft.model.operations.formats import Format
 from clbench.fft.model.operations.frames import Framed
-from clbench.fft.model.operations.operation import Access, Column, LineOperation, Mirror, Reorder
+from clbench.fft.model.operations.operation import (
+    Access,
+    AccessSite,
+    Column,
+    LineOperation,
+    Mirror,
+    Reorder,
+)
+from clbench.fft.model.operations.real_pairs import PackSamples
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import End, Pass, Side
 from clbench.fft.model.tables import Tables
@@ -37,6 +46,16 @@ class Run:
     pieces: list[tuple[int, int, list[tuple[int, int, str]]]]  # plane, start; column, slot, part
     planes: int
     paired: bool  # each line has two signals
+
+
+@dataclass(frozen=True)
+class WholeFrames:
+    """What `kernels/fft/cpu/whole_frames.cl` prints."""
+
+    place: str
+    samples: int
+    parts: int  # of a sample
+    numbers: str  # a vector of them, from `number` on in a lane's frame
 
 
 class Move:
@@ -71,6 +90,7 @@ class Move:
         self.run = self._run(rows) if is_short(pass_, side, tile.lanes) else None
         self.one = Port(f"{self.name}_one", end, side, pass_.inner, _ONE_LANE[end], tables)
         self.lanes = Port(f"{self.name}_lanes", end, side, pass_.inner, self._verbs(), tables)
+        self.frames = self._whole_frames(self.lanes.site)
 
     @property
     def is_whole(self) -> str:
@@ -116,6 +136,19 @@ class Move:
         plain = Side(side.memory, tuple(replace(s, samples=False) for s in side.each(Stored)))
         along = [(port(plain), f"{locate}(batch, {first} + {i})", pitch) for i in ends]
         return along if self.mode == "along" else []
+
+    def _whole_frames(self, site: AccessSite) -> WholeFrames | None:
+        """If a line is a whole frame, whose numbers in memory are the parts of its points."""
+        framed, *others = self._side.each(Access) or [None]
+        if not isinstance(framed, Framed) or framed.step or self._side.maps:
+            return None
+        (_, stride, samples), dtype = framed.positions, framed.dtype
+        parts = 2 if dtype.shape or site.layout == "interleaved" else 1
+        packing = [PackSamples(1, stride=2)] * (parts == 1)
+        if others != packing or stride != 1 or parts * samples != 2 * self.points:
+            return None
+        numbers = Format(np.zeros(0, dtype).real.dtype, site).load_run("starts[lane] + number")
+        return WholeFrames(framed.place(site), samples, parts, numbers)
 
     def _rows(self, slots: Slots) -> list[Slots]:
         """The slots of points that follow each other in memory."""

@@ -42,8 +42,8 @@ class Format:
         if self.dtype.kind == "c":
             return f"loadv_{site.layout}({', '.join(self._parts)}, 0)"
         if self.dtype.shape:
-            return f"unzipped({self._load_run('2 * i')}, {self._load_run('2 * i + LANES')})"
-        return f"POINT({self._load_run('i')}, 0)"
+            return f"unzipped({self.load_run('2 * i')}, {self.load_run('2 * i + LANES')})"
+        return f"POINT({self.load_run('i')}, 0)"
 
     def store(self, i: str, z: str) -> str:
         """A real type takes the real part."""
@@ -70,7 +70,7 @@ class Format:
             return self._parts[: 1 if self.site.layout == "interleaved" else 2]
         return [f"{self._numbers} + {'2 * i' if self.dtype.shape else 'i'}"]
 
-    def _load_run(self, start: str) -> str:
+    def load_run(self, start: str) -> str:
         lanes, place = self.site.lanes, f"{self._numbers} + {start}"
         if self._name == "real":
             return f"LOAD_LANES({place})"

@@ -16,7 +16,7 @@ class Framed(Stored):
 
     summed: bool = False
 
-    def _place(self, site: AccessSite) -> str:
+    def place(self, site: AccessSite) -> str:
         number, is_there = "own", "true"
         if self.summed:
             within = "(long)(own % (ucount)frames_runs) * frames_run + frame"

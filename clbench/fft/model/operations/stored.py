@@ -59,7 +59,7 @@ class Stored(Access):
         zero, part = ("(part)(0)", ".x") if self.samples else ("ZERO", "")
         if not site.lanes:
             return f"{self._prefetch(site)}\nreturn {zero};"
-        start = f"{self._place(site)}\nif (!inside)\n    return {zero};\n"
+        start = f"{self.place(site)}\nif (!inside)\n    return {zero};\n"
         form, stride = Format(self.dtype, site), self._last.stride
 
         def element(lane: str) -> str:
@@ -82,9 +82,9 @@ return z.all{part};"""
         form, z = Format(self.dtype, site), "POINT(z, 0)" if self.samples else "z"
         if site.lanes == 1:
             value = self._stepped(f"(cplx)(first_part({z}.x), first_part({z}.y))", "0")
-            return f"{self._place(site)}\nif (inside)\n    {form.store('i', value)}"
+            return f"{self.place(site)}\nif (inside)\n    {form.store('i', value)}"
         return f"""\
-{self._place(site)}
+{self.place(site)}
 if (inside && low == 0 && high == LANES) {{
     const point whole = {self._all_stepped(z)};
     {form.store_vector("whole")}
@@ -104,7 +104,7 @@ if (inside && low == 0 && high == LANES) {{
     def _all_stepped(self, z: str) -> str:
         return self.step.of_vector(z, "i") if self.step else z
 
-    def _place(self, site: AccessSite) -> str:
+    def place(self, site: AccessSite) -> str:
         """Sets `i` and `inside`. Of a vector, lanes from `low` to before `high` are."""
         signals, inner = digits_of("signal", self.signals), digits_of("line.inner", self.inner)
         indices = [*signals, ("at", self.positions), *inner]
@@ -126,7 +126,7 @@ if (inside && low == 0 && high == LANES) {{
 
     def _prefetch(self, site: AccessSite) -> str:
         places = Format(self.dtype, site).places
-        return "\n".join([self._place(site), *(f"PREFETCH({place});" for place in places)])
+        return "\n".join([self.place(site), *(f"PREFETCH({place});" for place in places)])
 
 
 @dataclass(frozen=True)
