@@ -38,6 +38,12 @@ _WORK = {
     "batch1": "Standard suite, batch 1",
 }
 _GPU_ONLY = ("16mib",)
+_FRAMES = {
+    "spectrogram-real": "Spectrogram, real",
+    "spectrogram-iq": "Spectrogram, 16-bit I/Q",
+    "welch-real": "Mean of all frames, real",
+    "welch-iq": "Mean of all frames, 16-bit I/Q",
+}
 _PIPELINES = {
     "convolve": "Circular convolution",
     "filter": "A short real filter",
@@ -92,6 +98,9 @@ class Reference:
             "gpu-half": of(tables.half, "gpu-half"),
             "gpu-streamed": of(tables.streamed, "gpu-streamed"),
             "pipelines": lambda: tables.pipelines_in_brief(list(map(self._pipelines, _DEVICES))),
+            "cpu-frames": lambda: tables.pipelines(
+                {title: self._cases(f"cpu-{name}") for name, title in _FRAMES.items()}
+            ),
             "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
             **{
