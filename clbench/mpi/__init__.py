@@ -1,1 +1,1 @@
-"""Sweeps and transfers across the ranks of an MPI job. Only `library` imports MPI."""
+"""Sweeps and transfers across the ranks of an MPI job."""

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
-from clbench.mpi.library import mpi
+from clbench.base.mpi import mpi
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.strided_copy import strided_copy
 from clbench.opencl.arrays.strides import Index

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from clbench.base.mpi import mpi
 from clbench.mpi.arrays import StagedArray
-from clbench.mpi.library import mpi
 from clbench.mpi.messages import POLL_S
 from clbench.results.record import Status
 from clbench.sweep.worker import WorkerError

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from clbench.base.errors import InputError
+from clbench.base.mpi import mpi
 from clbench.base.signals import interruptible
 from clbench.base.terminal import say
 from clbench.mpi.coordinator import Coordinator
-from clbench.mpi.library import mpi
 from clbench.mpi.messages import Mailbox
 from clbench.mpi.peer_transfers import PeerTransfers
 from clbench.mpi.server import RankServer

@@ -9,7 +9,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from clbench.mpi.library import mpi
+from clbench.base.mpi import mpi
 from clbench.sweep.devices import DeviceRequest, RunDevice
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import WorkerConfig

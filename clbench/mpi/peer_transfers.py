@@ -10,10 +10,10 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from clbench.base.errors import UnsupportedError
+from clbench.base.mpi import mpi
 from clbench.benchmarks.registry import Bench, size_up
 from clbench.measure.session import Session
 from clbench.mpi.channel import Channel, PeerError
-from clbench.mpi.library import mpi
 from clbench.mpi.messages import Assignment
 from clbench.mpi.ping_pong import Endpoint, ping, pong
 from clbench.results.case import Case
