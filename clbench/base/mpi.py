@@ -1,10 +1,15 @@
 """mpi4py, which starts MPI when it is imported, so that is done only on demand."""
 
+import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from clbench.base.errors import InputError
+
+# Timed waits spin, as MPI's own do, but let a CPU device's threads and other ranks run.
+yield_cpu: Callable[[], object] = getattr(os, "sched_yield", lambda: None)
 
 
 def mpi() -> Any:
@@ -23,3 +28,8 @@ def mpi() -> Any:
             f"mpi4py finds no MPI library ({cause}): load your cluster's MPI module, "
             f"or run `pip install {library}`"
         ) from None
+
+
+def wait_for(requests: list[Any]) -> None:
+    while not all(request.Test() for request in requests):
+        yield_cpu()

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     import pyopencl as cl
 
+    from clbench.results.record import KernelTime
+
 TimerName = Literal["opencl", "cuda", "host"]
 
 
@@ -44,7 +46,7 @@ class Harness(ABC):
         poison, execute, error          the first verification
         download
         ([restore], execute * K) * n    the samples
-        [restore], launches
+        [restore], launches or parts
         [restore], poison, execute, error
         round_trip, and if it gives a function: ([restore], that function) * n, error
         release                         always, even if `allocate` failed
@@ -106,6 +108,17 @@ class Harness(ABC):
     def launches(self) -> Sequence[KernelEvent]:
         """Execute once and return each kernel's event, or do nothing if there are none."""
         return ()
+
+    def parts(self) -> tuple[KernelTime, ...]:
+        """In place of `launches` on the host clock: execute, and say where the time goes."""
+        return ()
+
+    def slowest(self, seconds: float) -> float:
+        """Where several processes run the loop together: wait for all, and give the longest time.
+
+        Each reading of the host clock goes through here, so they all decide alike.
+        """
+        return seconds
 
     def round_trip(self) -> Callable[[], object] | None:
         """A function that uploads, executes once and downloads, if that is to be sampled."""

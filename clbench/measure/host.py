@@ -50,18 +50,18 @@ def with_host(devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
     return [*devices, host_info(len(devices))]
 
 
-def _affinity() -> list[int]:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return sorted(affinity(0) if affinity else range(os.cpu_count() or 1))
+def affinity() -> list[int]:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return sorted(allowed(0) if allowed else range(os.cpu_count() or 1))
 
 
 def usable_cores() -> int:
-    return len(_affinity())
+    return len(affinity())
 
 
 def cpu_state(root: Path = _CPUS) -> dict[str, object]:
     """The settings of the cores that this process may use. None is what Linux does not tell."""
-    runs = [[*run] for _, run in groupby(enumerate(_affinity()), lambda pair: pair[1] - pair[0])]
+    runs = [[*run] for _, run in groupby(enumerate(affinity()), lambda pair: pair[1] - pair[0])]
     ranges = (f"{run[0][1]}-{run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs)
     governors = {_read(path) for path in _of_usable_cores(root, "cpufreq/scaling_governor")}
     limits = [_read(path) for path in _of_usable_cores(root, "cpufreq/scaling_max_freq")]
@@ -82,7 +82,7 @@ def cache_bytes(root: Path = _CPUS) -> int:
 
 
 def _of_usable_cores(root: Path, pattern: str) -> list[Path]:
-    return [path for core in _affinity() for path in (root / f"cpu{core}").glob(pattern)]
+    return [path for core in affinity() for path in (root / f"cpu{core}").glob(pattern)]
 
 
 def _read(path: Path) -> str:

@@ -73,7 +73,9 @@ class _Measurement:
 
         taken = sampler.time()
         on_events = taken.timer == "opencl"
-        kernels = sampler.kernels(statistics.median(taken.seconds)) if on_events else ()
+        kernels = (
+            sampler.kernels(statistics.median(taken.seconds)) if on_events else harness.parts()
+        )
 
         sampler.restore()
         harness.poison()

@@ -43,7 +43,7 @@ class Sampler:
     def __init__(self, harness: Harness, session: Session) -> None:
         self._harness = harness
         self._session = session
-        self.host = HostTimer(self.finish)
+        self.host = HostTimer(self.finish, harness.slowest)
         self._enqueue_s = float("inf")  # the least that the host took to start one execution
         self._flush = flush_of(session, harness.timer) if session.settings.cold_cache else None
 
@@ -94,10 +94,13 @@ class Sampler:
         launch_bound = host_is_behind or median < max(3 * timer.cost, _CALL_S)
         return replace(taken, launch_bound=launch_bound, polls=polls)
 
+    def _since(self, start: float) -> float:
+        return self._harness.slowest(time.perf_counter() - start)
+
     def _collect(self, sample: Callable[[], float], *taken: float) -> tuple[float, ...]:
         samples, start = list(taken), time.perf_counter()
         budget = self._session.settings.time_budget
-        while not stopping.enough(samples, time.perf_counter() - start, budget):
+        while not stopping.enough(samples, self._since(start), budget):
             samples.append(sample())
         return tuple(samples)
 
@@ -155,7 +158,7 @@ class Sampler:
         while True:
             sample = self._sample(timer, repeats)
             wanted = stopping.repeats_for(sample, bracket_s, self._harness.max_repeats)
-            if wanted <= repeats and time.perf_counter() - start >= _WARM_UP_S:
+            if wanted <= repeats and self._since(start) >= _WARM_UP_S:
                 return repeats, sample
             repeats = max(repeats, wanted)
 

@@ -63,15 +63,23 @@ class HostTimer(Timer):
     name = "host"
     trusted = True
 
-    def __init__(self, finish: Work) -> None:
-        self._finish = finish
+    def __init__(self, finish: Work, slowest: Callable[[float], float] = float) -> None:
+        """With `Harness.slowest`, a bracket runs from a barrier to the slowest process."""
+        self._finish, self._slowest = finish, slowest
+
+    def _enclose(self, work: Work) -> tuple[float, float]:
+        self._finish()
+        self._slowest(0.0)
+        before = time.perf_counter()
+        work()
+        return before, self._mark()
 
     def _mark(self) -> float:
         self._finish()
         return time.perf_counter()
 
     def _between(self, before: float, after: float) -> float:
-        return after - before
+        return self._slowest(after - before)
 
 
 class OpenCLTimer(Timer):

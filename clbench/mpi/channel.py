@@ -1,20 +1,16 @@
 """Messages between the two ranks of one transfer. Every wait can be cancelled."""
 
-import os
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
-from clbench.base.mpi import mpi
+from clbench.base.mpi import mpi, yield_cpu
 from clbench.mpi.arrays import StagedArray
 from clbench.mpi.messages import POLL_S
 from clbench.results.record import Status
 from clbench.sweep.worker import WorkerError
 
 _TRANSFERS_APART = 10_000  # tags repeat after this many, and stay below MPI's least limit
-# Timed waits spin, as MPI's own do, but let a CPU device's threads run.
-_yield_cpu: Callable[[], object] = getattr(os, "sched_yield", lambda: None)
 
 
 class PeerError(WorkerError):
@@ -54,7 +50,7 @@ class Channel:
 
     def receive_control(self, *, sleeping: bool = False) -> Any:
         """The peer's next control message, or None if data comes instead."""
-        wait = (lambda: time.sleep(POLL_S)) if sleeping else _yield_cpu
+        wait = (lambda: time.sleep(POLL_S)) if sleeping else yield_cpu
         while not self._comm.Iprobe(self.peer, self._control):
             if self._comm.Iprobe(self.peer, self._data):
                 if not self._comm.Iprobe(self.peer, self._control):  # one may precede the data
@@ -72,7 +68,7 @@ class Channel:
         test = mpi().Request.Testall
         while not test(requests):
             self._check()
-            _yield_cpu()
+            yield_cpu()
 
     def _check(self) -> None:
         if self.cancelled.is_set():
