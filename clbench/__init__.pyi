@@ -10,6 +10,7 @@ from .base.errors import DeviceError as DeviceError
 from .base.errors import InputError as InputError
 from .base.errors import UnsupportedError as UnsupportedError
 from .benchmarks.kernel.timing import timeit as timeit
+from .distributed.plan import DistributedPlan as DistributedPlan
 from .mpi.arrays import mpi_recv as mpi_recv
 from .mpi.arrays import mpi_send as mpi_send
 from .opencl.arrays.array import DeviceArray as DeviceArray

@@ -23,6 +23,7 @@ LAYERS = [
     "mpi",
     "sweep",
     "benchmarks",
+    "distributed",
     "backends",
     "measure",
     "results",

@@ -33,7 +33,7 @@ def execute(problem: Transform, src: DeviceArray, dst: DeviceArray) -> None:
         execute(transposed(problem), src.T, dst.T)
     else:
         read = src if src.shape == view.shape else src[tuple(map(slice, view.shape))]
-        (view, first), (written, second) = (_view_of(x, problem.precision) for x in (read, dst))
+        (view, first), (written, second) = (view_of(x, problem.precision) for x in (read, dst))
         found = _between(problem, view, written)
         if found and read.may_overlap(dst):
             found = found.overwriting if read.coincides(dst) else None
@@ -51,7 +51,7 @@ def convolve(
     """`src` is broadcast to the problem's shape. `taps` and `dst` are plain."""
     shape, lengths = problem.src.shape, zip(src.shape, src.element_strides, strict=True)
     strides = tuple(stride * (n > 1) for n, stride in lengths) or (0,)
-    view, start = _view_of(src.strided_view(shape, strides, src.element_offset), problem.precision)
+    view, start = view_of(src.strided_view(shape, strides, src.element_offset), problem.precision)
     problem = replace(
         problem, src=view, filter=plain(problem.filter.shape, taps.dtype, taps.layout)
     )
@@ -73,7 +73,7 @@ def _between(problem: Transform, src: View, dst: View) -> Transform | None:
     return replace(problem, src=src, dst=dst) if dst.is_like(problem.dst) else None
 
 
-def _view_of(array: DeviceArray, precision: str) -> tuple[View, int]:
+def view_of(array: DeviceArray, precision: str) -> tuple[View, int]:
     """With the real numbers by which a kernel's pointer moves."""
     place = array.element_strides, array.element_offset
     return _placed(array.shape, array.dtype, array.layout, *place, REAL_DTYPES[precision].itemsize)

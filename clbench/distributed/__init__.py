@@ -1,0 +1,1 @@
+"""One FFT that is spread over the ranks of an MPI communicator, with any backend."""

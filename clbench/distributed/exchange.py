@@ -1,0 +1,57 @@
+"""The MPI calls of a transform. An exchange is one `MPI_Ialltoallw` for each chunk and plane."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from clbench.base.mpi import mpi, wait_for
+from clbench.distributed.boxes import Block, Decomposition, Region
+from clbench.distributed.memory import Planes
+
+
+class Exchange:
+    """What follows one stage. It sends nothing until it is connected.
+
+    A message leaves as one run of memory. A datatype puts it in its place in the next stage's
+    input, so nothing is left to unpack.
+    """
+
+    def __init__(self, boxes: Decomposition, rank: int, number: int, chunks: int) -> None:
+        self._stage, self._following = boxes.stages(rank)[number:][:2]
+        self._messages = boxes.messages(rank, number, chunks)
+        self._comm: Any = None
+        self._types: list[tuple[list[Any], list[Any]]] = []  # for each chunk: sent and received
+        self._requests: list[Any] = []
+
+    def connect(self, comm: Any, dtype: np.dtype[Any], owned: ExitStack) -> None:
+        """`dtype` is that of a plane. `owned` gets what is to be freed."""
+        self._comm = comm.Split(self._stage.peers[0], comm.rank)
+        owned.callback(self._comm.Free)
+
+        def datatype(block: Block, region: Region) -> Any:
+            lengths, starts = (
+                [one.stop - one.start for one in region],
+                [one.start for one in region],
+            )
+            made = mpi().Datatype.fromcode(dtype.char).Create_subarray(block.shape, lengths, starts)
+            owned.callback(made.Free)
+            return made.Commit()
+
+        for at, messages in enumerate(self._messages):
+            chunk = self._stage.chunk(len(self._messages), at)
+            sent = [datatype(chunk.dst, region) for region, _ in messages]
+            received = [datatype(self._following.src, region) for _, region in messages]
+            self._types.append((sent, received))
+
+    def start(self, chunk: int, src: Planes, dst: Planes) -> None:
+        if self._comm:
+            sent, received = self._types[chunk]
+            self._requests = [
+                self._comm.Ialltoallw([read, sent], [written, received])
+                for read, written in zip(src, dst, strict=True)
+            ]
+
+    def finish(self) -> None:
+        wait_for(self._requests)
+        self._requests = []
