@@ -32,7 +32,7 @@ _SEARCHES = ("measure", "patient", "exhaustive")
 # FFTW names types I to IV by whether the input and the output are shifted by half a sample.
 _SHIFTS = {"1": "00", "2": "10", "3": "01", "4": "11"}
 # From `fftw3.h`.
-_FLAGS = {
+FLAGS = {
     "FFTW_MEASURE": 0,
     "FFTW_DESTROY_INPUT": 1 << 0,
     "FFTW_EXHAUSTIVE": 1 << 3,
@@ -40,7 +40,7 @@ _FLAGS = {
     "FFTW_ESTIMATE": 1 << 6,
     "FFTW_WISDOM_ONLY": 1 << 21,
 }
-_NO_TIME_LIMIT = -1.0
+NO_TIME_LIMIT = -1.0
 
 
 def _load() -> None:
@@ -60,13 +60,13 @@ class SplitPlan:
         if problem.transform == "c2c" and problem.inverse:  # the interface has no sign
             given, made = given[::-1], made[::-1]
         limit = problem.plan_time_limit
-        function("set_timelimit")(c_double(limit if math.isfinite(limit) else _NO_TIME_LIMIT))
+        function("set_timelimit")(c_double(limit if math.isfinite(limit) else NO_TIME_LIMIT))
         function("plan_with_nthreads")(problem.threads)
         planner = function(f"plan_guru64_split_dft_{problem.transform}".removesuffix("_c2c"))
         planner.restype = c_void_p
         iodim: Any = c_ssize_t * 3
         axes, loops = ((iodim * len(part))(*part) for part in dimensions_of(problem))
-        bits = c_uint(sum(_FLAGS[flag] for flag in flags))
+        bits = c_uint(sum(FLAGS[flag] for flag in flags))
         plan = c_void_p(planner(len(axes), axes, len(loops), loops, *given, *made, bits))
         if not plan:
             raise RuntimeError("FFTW found no plan")
@@ -127,18 +127,18 @@ def _plan(problem: Problem, src: Any, dst: Any) -> Planned:
     else:
         path = _wisdom_file(problem, effort, (pyfftw.__version__, build))
         plan, cold, cut_at = _search(pyfftw, make, effort, limit, path)
+    facts, notes = build_facts(build)
+    details = {"threads": problem.threads, "cold_plan": cold, "effort": effort, **facts}
+    cut_short = [f"planning cut short: at {cut_at:g} s, raise --plan-time-limit"] * (cut_at >= 0)
+    return Planned(plan.execute, details, cut_short + notes, destroys)
+
+
+def build_facts(build: str) -> tuple[dict[str, str], list[str]]:
+    """The details and the notes that FFTW's version string gives."""
     sets = " ".join(re.findall(r"-((?:sse|avx|neon|sve|vsx|altivec|generic)\w*)", build))
-    details = {
-        "threads": problem.threads,
-        "cold_plan": cold,
-        "effort": effort,
-        "fftw": build,
-        "instruction_sets": sets or ("none" if build else "unknown"),
-    }
-    notes = [f"planning cut short: at {cut_at:g} s, raise --plan-time-limit"] * (cut_at >= 0)
-    if "sse2" in sets and "avx2" not in sets:
-        notes.append(f"built without AVX2: this FFTW has only {sets}")
-    return Planned(plan.execute, details, notes, destroys)
+    details = {"fftw": build, "instruction_sets": sets or ("none" if build else "unknown")}
+    lacks = "sse2" in sets and "avx2" not in sets
+    return details, [f"built without AVX2: this FFTW has only {sets}"] * lacks
 
 
 def _search(

@@ -48,6 +48,13 @@ class Frames(NamedTuple):
     group: int  # the frames in a row
 
 
+class Slab(NamedTuple):
+    """A rank's part of an array that is cut along its slowest axis."""
+
+    first: int  # where along that axis it starts
+    array: Any  # in NumPy, and in the order of its memory
+
+
 @dataclass(frozen=True)
 class Backend:
     """One library. Making this object must not import it."""
@@ -81,6 +88,9 @@ class Backend:
     half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
     # Like `plan`, with a `load` or a `store` callback, or both.
     with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
+    # (problem, communicator, a function like `numpy.empty`), for a library that spreads a transform
+    # over ranks by itself. It gives its input and output too, with the spectrum transposed.
+    distributed: Callable[[Problem, Any, Any], tuple[Planned, Slab, Slab]] | None = None
 
     def option(self, name: str, problem: Problem) -> str:
         return problem.params.get(f"{self.name}.{name}", self.options[name][0])

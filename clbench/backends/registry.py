@@ -20,7 +20,7 @@ from clbench.results.case import Case
 # In the order of tables. Each is a module of this folder with a `BACKEND`.
 _PLANNED = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
 _EVERYDAY = "numpy", "torch", "cupy"  # in the folder `everyday`
-_OURS = *_PLANNED, *_EVERYDAY
+_OURS = *_PLANNED, *_EVERYDAY, "fftw-mpi"
 _crash_of = cache(failure_of)
 
 
@@ -40,7 +40,8 @@ def _load(name: str, file: str | None) -> Backend:
         return from_file(file)
     if name in _OURS:
         folder = "everyday." * (name in _EVERYDAY)
-        backend: Backend = import_module(f"clbench.backends.{folder}{name}").BACKEND
+        module = "cluster.fftw_mpi" if name == "fftw-mpi" else folder + name
+        backend: Backend = import_module(f"clbench.backends.{module}").BACKEND
         return backend
     if name in entry_points():
         return from_entry_point(name)

@@ -25,6 +25,7 @@ from clbench.results.record import Record
 _MODULES = {
     **dict.fromkeys(("fft", "convolve", "spectrum"), "clbench.benchmarks.fft.benchmark"),
     "check": "clbench.benchmarks.fft.check",
+    "distributed": "clbench.benchmarks.distributed.benchmark",  # its harness needs MPI
     "ops": "clbench.benchmarks.ops.benchmark",
     "transfer": "clbench.benchmarks.transfer",
     "peak": "clbench.benchmarks.peak",
@@ -82,7 +83,8 @@ class Sizing:
     unsupported: str = ""  # the reason, if the case cannot run
 
 
-def benchmark(name: str) -> Benchmark:
+def benchmark(case: Case) -> Benchmark:
+    name = "distributed" if case.benchmark == "fft" and case.param("ranks") else case.benchmark
     return cast("Benchmark", import_module(_MODULES[name]))
 
 
@@ -93,10 +95,19 @@ def default_working_set(info: DeviceInfo) -> int:
     return (128 if info.unified_memory else 512) * 2**20
 
 
-def size_up(case: Case, info: DeviceInfo, settings: Settings, batch: int | None = None) -> Sizing:
-    """The batch to run (`batch`, else the case's, else automatic), its memory, and if it can."""
+def size_up(
+    case: Case,
+    info: DeviceInfo,
+    settings: Settings,
+    batch: int | None = None,
+    sharing: tuple[int, int] = (1, 1),
+) -> Sizing:
+    """The batch to run (`batch`, else the case's, else automatic), its memory, and if it can.
+
+    `sharing` counts the processes that need as much at the same time: on the device, and the host.
+    """
     batch = batch or case.batch
-    module = benchmark(case.benchmark)
+    module = benchmark(case)
     free = free_memory()
     flush = flush_bytes(info) if settings.cold_cache else 0
 
@@ -121,7 +132,10 @@ def size_up(case: Case, info: DeviceInfo, settings: Settings, batch: int | None 
         return Sizing(batch or 1, Footprint(0), str(reason))
     if case.precision == "double" and needed.device and not info.fp64:
         return Sizing(batch, needed, f"{info.name} has no double precision")
-    return Sizing(batch, needed, _shortage(needed, info, free))
+    together = replace(needed, device=needed.device * sharing[0], host=needed.host * sharing[1])
+    if (shortage := _shortage(together, info, free)) and sharing[1] > 1:
+        shortage += ", for all the ranks that share it"
+    return Sizing(batch, needed, shortage)
 
 
 def _shortage(needed: Footprint, info: DeviceInfo, free: int, share: float = 1.0) -> str:
@@ -152,7 +166,7 @@ class Bench:
         try:
             if sizing.unsupported:
                 raise UnsupportedError(sizing.unsupported)
-            module = benchmark(case.benchmark)
+            module = benchmark(case)
             if run := getattr(module, "run", None):
                 return cast("Record", run(case, sizing.batch, session))
             return measure(module.harness(case, sizing.batch, session), case, sizing.batch, session)

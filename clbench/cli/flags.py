@@ -47,6 +47,7 @@ def add_flags(parser: argparse.ArgumentParser, kind: type[Options]) -> None:
         if option.read:
             action = "extend" if option.nargs else "append"
             how = {"action": action, "nargs": option.nargs, "metavar": option.metavar}
+            how |= {"nargs": "?", "const": True} if option.bare else {}
             if default := getattr(kind, name):
                 text = f"{text}; default: {_shown(default)}".removeprefix("; ")
         flags = [name] if option.positional else [*option.flags, flag_of(name)]

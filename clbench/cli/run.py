@@ -55,7 +55,7 @@ def run_sweep(
         return 0
 
     from clbench.api.commands.progress import measure
-    from clbench.sweep.output import WriteError
+    from clbench.sweep.output import StoppedError
 
     stopped = None
     with sweep.open(), interruptible():
@@ -63,7 +63,7 @@ def run_sweep(
             measure(sweep)
         except KeyboardInterrupt as interrupt:
             stopped = "Interrupted", exit_status(interrupt)
-        except WriteError as error:
+        except StoppedError as error:
             stopped = f"clbench: {error}", 1
     try:
         if sweep.counts:

@@ -4,15 +4,26 @@ import itertools
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from clbench.base.errors import InputError
 from clbench.mpi import placement
-from clbench.mpi.messages import POLL_S, SHUTDOWN, Assignment, DeviceQuery, Exited, Mailbox, Reply
+from clbench.mpi.messages import (
+    HEARTBEAT_S,
+    POLL_S,
+    SHUTDOWN,
+    Assignment,
+    DeviceQuery,
+    Exited,
+    Mailbox,
+    Reply,
+)
 from clbench.mpi.server import SHUTDOWN_S, RankServer
 from clbench.results.record import Peaks, Record
 from clbench.sweep.devices import DeviceRequest, RunDevice
 from clbench.sweep.schedule import Task
 from clbench.sweep.supervisor import LEAST_SETUP_TIMEOUT_S, Entries, Queues, WorkerConfig, failure
+from clbench.sweep.worker import WorkerError
 
 _LEAST_SILENCE_S = 5.0  # several heartbeats
 
@@ -80,6 +91,28 @@ class Coordinator:
                 if isinstance(assignment, Assignment) and assignment.reports and reply.value:
                     yield reply.value
             yield from self._time_out(silence_limit, say)
+
+    def together(
+        self, parts: Sequence[Assignment], seconds: float, silence: float
+    ) -> Iterator[tuple[int, Any]]:
+        """Gives each rank its part, and yields the replies. Raises if one is late or silent."""
+        for rank, part in enumerate(parts):
+            self._ask(rank, part)
+        deadline = time.monotonic() + seconds
+        while self._busy:
+            yield from ((rank, reply.value) for rank, _, reply in self._replies())
+            now = time.monotonic()
+            # A rank that waits for another still sends heartbeats, so the silent one is to blame.
+            limit = 2 * HEARTBEAT_S if now > deadline else max(silence, _LEAST_SILENCE_S)
+            if late := [rank for rank, one in self._busy.items() if now - one.last_seen > limit]:
+                self._silent.update(late)
+                others = f" and {len(late) - 1} more" * (len(late) > 1)
+                who = f"rank {late[0]} on {self._hosts[late[0]]}{others}"
+                raise WorkerError(
+                    "timeout", f"{who} gave no sign of life: it died, hangs or is cut off"
+                )
+            if self._busy and now > deadline:
+                raise WorkerError("timeout", f"no result within {seconds:g} s (--timeout)")
 
     def shut_down(self) -> bool:
         """Tell the other ranks to exit. False if one is stuck, and the job must be aborted."""

@@ -9,9 +9,12 @@ from clbench.base.errors import InputError
 from clbench.base.mpi import mpi
 from clbench.base.signals import interruptible
 from clbench.base.terminal import say
+from clbench.measure.host import affinity
 from clbench.mpi.coordinator import Coordinator
+from clbench.mpi.member import Member
 from clbench.mpi.messages import Mailbox
 from clbench.mpi.peer_transfers import PeerTransfers
+from clbench.mpi.placement import Node
 from clbench.mpi.server import RankServer
 
 T = TypeVar("T")
@@ -28,13 +31,14 @@ def on_rank_0(command: Callable[[Coordinator], T], launched: int) -> T | None:
         )
     # Copies, so that no message of ours meets one of the program that called us.
     mailbox, transfers = Mailbox(world.Dup()), PeerTransfers(world.Dup())
-    hosts, server = world.gather(host), RankServer(mailbox, transfers, host)
+    nodes = world.allgather(Node(host, tuple(affinity())))
+    server = RankServer(mailbox, transfers, Member(world.Dup()), nodes)
     if mailbox.rank != 0:
         # Rank 0 gives the exit status. Another's would have the launcher kill it as it prints.
         with contextlib.suppress(KeyboardInterrupt):
             server.serve()
         return None
-    pool = Coordinator(mailbox, server, hosts)
+    pool = Coordinator(mailbox, server, [node.host for node in nodes])
     try:
         return command(pool)
     finally:

@@ -30,13 +30,14 @@ class DeviceQuery:
 
 @dataclass(frozen=True)
 class Assignment:
-    """Asks for one task. Both ranks of a transfer get one."""
+    """Asks for one task. Both ranks of a transfer get one, and all ranks of a distributed case."""
 
     task: Task
     device: RunDevice
     config: WorkerConfig
     serial: int
     peer: int | None = None  # the rank at the other end of a transfer
+    turn: str = ""  # of a distributed case, which all ranks take together
 
     @property
     def reports(self) -> bool:

@@ -1,12 +1,46 @@
-"""Which device a rank takes."""
+"""Which device and which cores a rank takes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 from clbench.base.errors import ClbenchError
+from clbench.distributed import boxes
+from clbench.measure.host import affinity
 from clbench.opencl.devices.info import DeviceInfo
 from clbench.sweep.devices import DeviceRequest, RunDevice, choose, local_devices
+
+# PoCL starts a thread for each core of the machine, whichever it may use. Version 4 renamed this.
+_POCL_THREADS = ("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT")
+
+
+class Node(NamedTuple):
+    """Where the launcher put a rank."""
+
+    host: str
+    cores: tuple[int, ...]
+
+
+def own_cores(rank: int, nodes: Sequence[Node]) -> Sequence[int]:
+    """Ranks that were given the same cores divide them. If there are too few, each gets one."""
+    cores, rivals = nodes[rank].cores, nodes.count(nodes[rank])
+    at = nodes[:rank].count(nodes[rank])
+    return [cores[i] for i in boxes.part(range(len(cores)), rivals, at) or [at % len(cores)]]
+
+
+@contextmanager
+def confined(cores: Sequence[int]) -> Iterator[None]:
+    """For this thread, and the threads and processes that it starts."""
+    with ExitStack() as undo:
+        if hasattr(os, "sched_setaffinity"):
+            undo.callback(os.sched_setaffinity, 0, affinity())
+            os.sched_setaffinity(0, cores)
+        for name in () if os.environ.keys() & set(_POCL_THREADS) else _POCL_THREADS:
+            os.environ[name] = str(len(cores))
+            undo.callback(os.environ.pop, name)
+        yield
 
 
 def candidates(request: DeviceRequest, devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:

@@ -2,10 +2,13 @@
 
 import threading
 import time
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 from clbench.base.terminal import say
 from clbench.mpi import messages, placement
+from clbench.mpi.member import Member
 from clbench.mpi.messages import Assignment, DeviceQuery, Exited, Mailbox, Reply
 from clbench.mpi.peer_transfers import PeerTransfers
 from clbench.sweep.supervisor import Supervisor, failure
@@ -15,8 +18,16 @@ SHUTDOWN_S = 5.0
 
 
 class RankServer:
-    def __init__(self, mailbox: Mailbox, transfers: PeerTransfers, host: str) -> None:
-        self._mailbox, self._transfers, self._host = mailbox, transfers, host
+    def __init__(
+        self,
+        mailbox: Mailbox,
+        transfers: PeerTransfers,
+        member: Member,
+        nodes: Sequence[placement.Node],
+    ) -> None:
+        self._mailbox, self._transfers, self._member = mailbox, transfers, member
+        self._host, self._cores = nodes[mailbox.rank].host, placement.own_cores(mailbox.rank, nodes)
+        self._confined = ExitStack()
         self._supervisors: dict[str, Supervisor] = {}
         self._thread: threading.Thread | None = None
         self._value: Any = None
@@ -30,6 +41,8 @@ class RankServer:
                 where = message.local_rank, self._host, self._mailbox.rank
                 self._value = placement.devices_of_rank(message.request, *where)
 
+        if isinstance(message, DeviceQuery) and message.request.own_cores:
+            self._confined.enter_context(placement.confined(self._cores))  # new threads inherit it
         self._value = None
         self._thread = threading.Thread(target=work, daemon=True)
         self._thread.start()
@@ -64,6 +77,7 @@ class RankServer:
     def close(self) -> bool:
         """End the workers. False if something is stuck in this process."""
         self._transfers.cancel()
+        self._confined.close()
         if self._thread:
             for supervisor in list(self._supervisors.values()):
                 supervisor.kill()
@@ -78,6 +92,8 @@ class RankServer:
         new = Supervisor(assignment.device, assignment.config, say)
         supervisor = self._supervisors.setdefault(assignment.device.label, new)
         try:
+            if assignment.turn:
+                return self._member.run(assignment, supervisor)
             if assignment.peer is None:
                 return supervisor.run(assignment.task)
             return self._transfers.run(assignment, supervisor)

@@ -31,6 +31,7 @@ class DeviceRequest:
     selector: str | None
     host_backends: bool = False  # whether any were named
     builds_kernels: bool = True
+    own_cores: bool = False  # whether the ranks of a node work at once, and so divide its cores
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class RunDevice:
     rank: int | None = None
     fault: str = ""  # why there is no device
     state: dict[str, object] = field(default_factory=dict, compare=False)  # of its machine
+    sharing: tuple[int, int] = (1, 1)  # the ranks that use it at once, and that use its node
 
     @property
     def hardware(self) -> str:

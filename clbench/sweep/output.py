@@ -37,7 +37,11 @@ _ARITHMETIC = ("arg", "bytes", "flops", "global_size")  # a kernel's options, wh
 _BLOCK = 2**16
 
 
-class WriteError(ClbenchError):
+class StoppedError(ClbenchError):
+    """A sweep cannot go on, but can be resumed."""
+
+
+class WriteError(StoppedError):
     """The file took no more. All that was written before is readable."""
 
 

@@ -79,9 +79,8 @@ class Sweep:
             for case in filter(partial(self._is_missing, label), cases):
                 size = Sizing(0, Footprint(0), device.fault)
                 if device.info:
-                    size = size_up(
-                        case, device.info, self.settings, self._batches.get((label, case))
-                    )
+                    batch = self._batches.get((label, case))
+                    size = size_up(case, device.info, self.settings, batch, device.sharing)
                 memory = {"device_bytes": size.footprint.device, "host_bytes": size.footprint.host}
                 together = sum if device.info and device.info.unified_memory else max
                 row = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from clbench.measure.host import host_info
-from clbench.mpi.placement import candidates
+from clbench.mpi.placement import Node, candidates, own_cores
 from clbench.sweep.devices import DeviceRequest, RunDevice
 
 _CARD = replace(host_info(), kind="gpu", platform="Cards")
@@ -40,3 +40,13 @@ def test_candidates(selector, indexes, monkeypatch):
 def test_one_card_under_two_drivers_is_one_piece_of_hardware():
     hardware = [RunDevice("", info).hardware for info in NODE]
     assert hardware[1] == hardware[4] and len(set(hardware)) == 4
+
+
+def test_ranks_divide_the_cores_that_they_share():
+    def shares(*nodes):
+        return [own_cores(rank, nodes) for rank in range(len(nodes))]
+
+    a, b = Node("a", (0, 1, 2, 5, 6)), Node("b", (0, 1))
+    assert shares(a, b, a) == [[0, 1, 2], [0, 1], [5, 6]]
+    assert shares(b, b, b) == [[0], [1], [0]]
+    assert shares(Node("a", (0, 1)), Node("a", (2, 3))) == [[0, 1], [2, 3]]

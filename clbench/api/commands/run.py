@@ -50,8 +50,8 @@ def run(
 
     Each keyword is an option of the command, such as `sizes=[1024, (64, 64)]`, `working_set="8MiB"`
     or `resume=True`. `files` are those of `kernel` or `workload`. A failed case is a row, not an
-    exception. `attrs["path"]` names the result file. Under `mpi=True`, ranks other than 0 get an
-    empty frame.
+    exception. `attrs["path"]` names the result file. Under `mpi=True` or `distributed=`, ranks
+    other than 0 get an empty frame.
     """
     import pandas as pd
 
@@ -101,7 +101,15 @@ def prepare(
     from clbench.api.options.effects import check_effects
     from clbench.sweep.sweep import Sweep
 
-    sweep = Sweep(whole, options, pool)
+    if not options.distributed:
+        sweep = Sweep(whole, options, pool)
+    elif pool:
+        from clbench.mpi.team import Team
+
+        team = Team(pool)
+        sweep = Sweep(team.spread(whole), options, team)
+    else:
+        raise InputError("the run was distributed over ranks: add --mpi, under mpiexec")
     if request is None:  # a recorded option may have no effect on another machine
         check_effects(options, [case for cases in sweep.agenda.values() for case in cases])
     return sweep

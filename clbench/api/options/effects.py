@@ -24,8 +24,8 @@ def _may_round(options: Any, case: Case) -> bool:
 
 def _searches(options: Any, case: Case) -> bool:
     """Where no backend is named, the limit is also for those that another machine has."""
-    if case.backend == "fftw":
-        return case.param("fftw.effort") != "estimate"
+    if case.backend in ("fftw", "fftw-mpi"):
+        return case.param(f"{case.backend}.effort") != "estimate"
     has_callbacks = case.backend == "cufft" and case.operation != "fft"
     tunes = bool(case.param("vkfft.tune"))
     return has_callbacks or tunes or registry.is_plugin(case.backend) or not options.backend

@@ -23,6 +23,7 @@ from clbench.api.options.shared import (
 from clbench.api.options.values import Setting
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
+from clbench.distributed.boxes import DECOMPOSITIONS
 from clbench.fft.model.kinds import DIRECTIONS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.measure.settings import Settings
 from clbench.opencl.devices.info import DeviceInfo
@@ -188,13 +189,13 @@ class BackendOptions(ProblemOptions):
         for name in filter(registry.is_plugin, absent):
             say(f"warning: {name} is left out: {absent[name]}")
         installed = (registry.get(name) for name in registry.names() if name not in absent)
-        timed = named or [backend for backend in installed if backend.by_default]
+        timed = named or [*filter(self._runs_unnamed, installed)]
         for name in {key.partition(".")[0] for key, _ in self.option} - {b.name for b in timed}:
             hint = registry.get(name).missing() or "add it to --backend"
             raise self.usage_error(f"argument --option: {name} is not in this run: {hint}")
 
         def cases(info: DeviceInfo) -> Iterator[Case]:
-            here = named or [backend for backend in registry.available(info) if backend.by_default]
+            here = named or [*filter(self._runs_unnamed, registry.available(info))]
             backends = {backend.name: registry.on_device(backend, info) for backend in here}
             rivals = [one for backend in backends.values() for one in self._variants(backend)]
             memories = each_param("end_to_end", self.end_to_end or [None])
@@ -214,6 +215,9 @@ class BackendOptions(ProblemOptions):
             versions={backend.name: backend.versions() for backend in timed},
             code={b.name: _code_of(b.name, plugins) for b in timed if b.is_plugin},
         )
+
+    def _runs_unnamed(self, backend: Backend) -> bool:
+        return backend.by_default
 
     def _variants(self, backend: Backend) -> Iterator[dict[str, Any]]:
         """Each way to run a backend. A default is left out, so naming it gives the same case."""
@@ -255,6 +259,21 @@ class FftOptions(ContestOptions, TransformOptions):
     command = "fft"
 
     precision: tuple[str, ...] = CASES.choices((*values.PRECISIONS, "half"))
+    distributed: tuple[str, ...] = CASES.values(
+        values.choice(DECOMPOSITIONS),
+        (),
+        "slab,pencil",
+        "under mpiexec: spread each transform over all ranks, by slabs unless pencils are named; "
+        "fftw-mpi is then a backend too",
+        bare="slab",
+        excludes=("mpi_split", "working_set", "end_to_end", "convert", "sustain", "cold_cache"),
+    )
+
+    def problems(self, shapes: Sequence[Shape]) -> list[Choices]:
+        return [*super().problems(shapes), each_param("distributed", self.distributed or [None])]
+
+    def _runs_unnamed(self, backend: Backend) -> bool:
+        return backend.by_default or bool(self.distributed and backend.distributed)
 
 
 def _code_of(plugin: str, files: dict[str, str]) -> Path:

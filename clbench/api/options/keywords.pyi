@@ -53,6 +53,7 @@ class RunKeywords(_Sweep, total=False):
     bytes: _One
     check: _Several
     define: Mapping[str, object] | _Several
+    distributed: _Several
     face: _Several
     filter: Sizes
     flops: _One

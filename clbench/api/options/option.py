@@ -26,6 +26,7 @@ class Option:
     nargs: int | str | None = None  # the words that it takes on the command line, if not one
     positional: bool = False
     required: bool = False  # on the command line
+    bare: str = ""  # the value that it has if it is given with none, or as True
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ class Section:
         """One value, of which the last counts. `declared` is the default, metavar and help."""
         return self._field(lambda given: [checked(check, v) for v in given][-1], *declared, **more)
 
-    def values(self, check: Callable[[Any], Any], *declared: Any) -> Any:
+    def values(self, check: Callable[[Any], Any], *declared: Any, **more: Any) -> Any:
         """A list that commas split, with each value once."""
-        return self._field(partial(_distinct, check), *declared)
+        return self._field(partial(_distinct, check), *declared, **more)
 
     def choices(self, names: Sequence[str], *, every: bool = False) -> Any:
         """A list out of `names`. The default is the first, or `every` one."""
@@ -116,7 +117,8 @@ def checked(check: Callable[[Any], T], value: object) -> T:
 
 
 def _read(option: Option, name: str, given: Mapping[str, list[Any]]) -> Any:
-    last = given[name][-1]
+    own = [option.bare if one is True and option.bare else one for one in given[name]]
+    last = own[-1]
     for other in option.excludes:
         if other in given:
             raise InputError(f"not allowed with argument {flag_of(other)}")
@@ -126,7 +128,7 @@ def _read(option: Option, name: str, given: Mapping[str, list[Any]]) -> Any:
         raise InputError("it needs a value")
     if name in ("sizes", "filter") and isinstance(last, tuple) and len(last) > 1:
         raise InputError(f"{last} could be one shape or several: write [{last}] or {list(last)}")
-    return option.read(given[name]) if option.read else True
+    return option.read(own) if option.read else True
 
 
 def _items(given: list[Any]) -> list[Any]:

@@ -114,6 +114,7 @@ class RunOptions(MethodOptions, SweepOptions):
     no_peaks: bool = RUN.switch("do not measure the device's copy bandwidth first")
     verbose: bool = RUN.switch("pass on what libraries print, and their tracebacks")
     mpi_split: bool = False
+    distributed: tuple[str, ...] = ()
 
     def request(self) -> SweepRequest:
         """The cases that these options ask for."""
@@ -128,4 +129,4 @@ class MpiOptions(RunOptions):
 
     @property
     def uses_mpi(self) -> bool:
-        return self.mpi or self.mpi_split
+        return bool(self.mpi or self.mpi_split or self.distributed)

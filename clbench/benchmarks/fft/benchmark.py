@@ -80,7 +80,7 @@ def filling(
             yield replace(case, batch=case.batch or max(1, working_set // one))
 
 
-def _check(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
+def check_supported(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
     problem, transforms = work.problem, work.transforms(backend)
     if not backends.runs_on(backend, info):
         why = ", which is no OpenCL device: see `clbench devices`" if is_host(info) else ""
@@ -105,7 +105,7 @@ def _check(backend: Backend, work: Work, case: Case, info: DeviceInfo) -> None:
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
     backend = backends.for_case(case, info, settings.plugins)
     work = work_of(case, batch, settings)
-    _check(backend, work, case, info)
+    check_supported(backend, work, case, info)
     problem, (src, dst) = work.problem, work.operands
     arrays = (src,) if problem.in_place else (src, dst)
     buffers = [size for a in arrays for size in buffer_sizes(a.size, a.dtype, case.layout)]

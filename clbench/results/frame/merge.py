@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from math import nan
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -184,7 +184,19 @@ def _row(rounds: Sequence[_Round], run: Run, name: str, peaks: Mapping[str, floa
         kernels=_dumps(kernels) if kernels else "",
         details=_dumps(first.details) if first.details else "",
         threads=threads if type(threads) is int and 0 < threads < 2**31 else None,
+        **(_of_ranks(first, kernels) if case.benchmark == "fft" and "ranks=" in params else {}),
     )
+
+
+def _of_ranks(record: Record, phases: Sequence[KernelTime]) -> dict[str, Any]:
+    """The columns of a distributed transform."""
+    whole = sum(phase.time_s for phase in phases)
+    return {
+        "ranks": int(record.case.param("ranks")),
+        "grid": str(record.details.get("grid", "")),
+        "rank_bytes": float(record.details.get("rank_bytes") or nan),
+        **{f"{one.name}_pct": 100 * one.time_s / whole for one in phases if whole > 0},
+    }
 
 
 def _scaled(readings: dict[str, float], by: float) -> dict[str, float]:

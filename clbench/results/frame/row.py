@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from clbench.results.case import hop_of
 
 BATCHED = ("fft", "convolve", "spectrum")  # the benchmarks that set FFT libraries side by side
+PHASES = ("transform", "packing", "staging", "exchange")  # of a distributed transform
 NOISY = "noisy"
 ABOVE_PEAK = "above peak"
 NOTE_SEPARATOR = "; "
@@ -81,6 +82,13 @@ class Row(NamedTuple):
     samples_per_s: float = nan
     date: str = ""
     commit: str = ""
+    ranks: int | None = None
+    grid: str = ""
+    rank_bytes: float = nan
+    transform_pct: float = nan
+    packing_pct: float = nan
+    staging_pct: float = nan
+    exchange_pct: float = nan
 
     @property
     def measured(self) -> bool:

@@ -52,7 +52,7 @@ def read_workload(path: Path, shared: Collection[str]) -> WorkloadSpec:
 
 def _job(table: Table, shared: Collection[str]) -> JobSpec:
     kind = _COMMANDS[table.get("benchmark", values.choice(_COMMANDS), "fft")]
-    known = [name for name in kind.declared() if name not in (*shared, *_MANY_SIZES)]
+    known = [name for name in kind.declared() if name not in (*shared, *_MANY_SIZES, "distributed")]
     for key in table.values:
         if key in shared:
             raise table.mistake(key, f"{key} is for all jobs: give {flag_of(key)} to the command")

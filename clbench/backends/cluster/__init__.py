@@ -1,0 +1,1 @@
+"""Libraries that have a distributed transform of their own."""

@@ -1,0 +1,1 @@
+"""`fft --distributed`: one transform that all ranks measure together."""
