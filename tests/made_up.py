@@ -31,6 +31,16 @@ def rounds(times, shape=1024, backend="builtin", **fields):
     return [fft(shape, time, backend, round=at, **fields) for at, time in enumerate(times)]
 
 
+def spread(shape, ranks, time, backend="builtin", kind="slab", **fields):
+    """A distributed transform, of whose time the exchange takes a quarter."""
+    shares = {"transform": 0.5, "packing": 0.25, "staging": 0, "exchange": 0.25}
+    phases = tuple(KernelTime(name, share * time, 0, 0) for name, share in shares.items())
+    details = {"grid": str(ranks), "rank_bytes": 16 * math.prod(shape) // ranks}
+    params = (("distributed", kind), ("ranks", str(ranks)))
+    fields = {"params": params, "kernels": phases, "details": details} | fields
+    return fft(shape, time, backend, batch=1, **fields)
+
+
 def write(path, records, *, label="", models=None, versions=None, copy_gbps=1000, **device):
     """`models` maps a device's label to its model, which is otherwise the label."""
     labels = dict.fromkeys(record.device for record in records)

@@ -1,5 +1,6 @@
 """What sets cases apart. What they share goes in a heading, and what differs on each row."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
@@ -12,11 +13,12 @@ _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 # Of two values of one trait, the earlier is the usual one, and is listed first.
 _USUAL_ORDER = (
     *("", "builtin", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
-    *("numpy", "torch", "cupy"),
+    *("numpy", "torch", "cupy", "fftw-mpi"),
     *(*TRANSFORMS, *DIRECTIONS, "single", "double", "half", "interleaved", "planar", "blocked"),
     *("out-of-place", "in-place", "1D", "2D", "3D"),
 )
 _RANKS = {value: rank for rank, value in enumerate(_USUAL_ORDER)}
+_COUNT = re.compile(r"(?<=ranks=)\d+")  # which sorts as a number
 
 # What defines a case, besides its backend, shape and batch.
 TRAITS: dict[str, Trait] = {
@@ -26,8 +28,13 @@ TRAITS: dict[str, Trait] = {
     "precision": attrgetter("precision"),
     "layout": attrgetter("layout"),
     "placement": lambda row: _PLACEMENTS.get(row.placement, row.placement),
-    "params": attrgetter("problem_params"),
+    "params": lambda row: params_name(row.problem_params),
 }
+
+
+def params_name(params: str) -> str:
+    """Those of a distributed transform read `slabs, ranks=8`."""
+    return re.sub(r"^distributed=(\w+)(?= ranks=)", r"\1s,", params)
 
 
 def batch_name(row: Row) -> str:
@@ -39,7 +46,9 @@ def cache_name(row: Row) -> str:
 
 
 def usual_order(value: str) -> tuple[int, str]:
-    return _RANKS.get(value.partition(" ")[0], len(_RANKS)), value
+    return _RANKS.get(value.partition(" ")[0], len(_RANKS)), _COUNT.sub(
+        lambda n: n[0].zfill(9), value
+    )
 
 
 def size_order(row: Row) -> tuple[int, int, tuple[int, ...], int]:

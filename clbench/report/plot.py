@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
 
+from clbench.analysis import scaling
 from clbench.analysis.comparison import comparable
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
@@ -34,6 +35,7 @@ def plot(
     unit: str | None = None,
     by: str | None = None,
     baseline: str | None = None,
+    link_rate: str | None = None,
     size: Size | None = None,
     title: str | None = None,
     style: str | os.PathLike[str] | None = None,
@@ -50,7 +52,7 @@ def plot(
     """
     suffix = "" if output is None else check_output(output, PICTURES, sources)
     inches = None if size is None else inches_of(size)
-    results, request = results_of(sources, where), Request(metric, unit, by, baseline)
+    results, request = results_of(sources, where), Request(metric, unit, by, baseline, link_rate)
     kind = kind or _usual_kind(results, request)
     _check(kind, request, y_scale)
     names = Names(results.cases, names_of(order), _renames(rename))
@@ -102,6 +104,13 @@ def _usual_kind(results: Results, request: Request) -> str:
         return "energy"
     if all(map(is_check, results.cases)):
         return "accuracy"
+    if request.link_rate:
+        return "strong-scaling"
+    if request == Request() and all(row.ranks for row in results.cases):
+        if any(map(scaling.scales, scaling.strong(results.cases))):
+            return "strong-scaling"
+        if scaling.weak(results.cases):
+            return "weak-scaling"
     if working_sets and all(isinstance(one, list) for one in working_sets):
         return "working-set"
     transfers = all(row.benchmark == "transfer" for row in results.cases)
@@ -118,4 +127,5 @@ def _check(kind: str, request: Request, y_scale: str | None) -> None:
     for option, value in request._asdict().items():
         useful = kind in ("speedup", "energy") if value == "energy" else option in KINDS[kind]
         if value != Request._field_defaults[option] and not useful:
-            raise InputError(f"a {kind} plot has no use for --{option} {value}: leave it out")
+            flag = option.replace("_", "-")
+            raise InputError(f"a {kind} plot has no use for --{flag} {value}: leave it out")

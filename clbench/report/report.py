@@ -24,19 +24,24 @@ def write_report(
     where: Where = None,
     summary: bool = False,
     format: str | None = None,
+    link_rate: str | None = None,
 ) -> None:
     """Write the answer, charts to explore, a table, the devices and the method to one HTML file.
 
     With `summary`, write the answer alone: one page of HTML, PDF or Markdown. Markdown's picture
     goes beside it, so `choice.md` comes with `choice-plot.png`. `format` is as in `export`.
+    With a `link_rate` such as `"12.5GB/s"`, distributed transforms get estimates for more ranks.
     """
     if not summary and (f".{format}" if format else Path(output).suffix).lower() in _SUMMARY_ONLY:
         raise InputError("the full report is HTML only: write HTML, or add --summary")
     suffix = check_output(output, _SUMMARY_ONLY + _HTML if summary else _HTML, sources, format)
     results = results_of(sources, where)
     names = Names(results.cases)
+    if link_rate and (summary or not any(row.ranks for row in results.cases)):
+        raise InputError("--link-rate is for the full report of `fft --distributed`: leave it out")
     if suffix in _HTML:
-        write(output, (summary_page if summary else report_page)(results, names))
+        text = summary_page(results, names) if summary else report_page(results, names, link_rate)
+        write(output, text)
         return
     page, picture = summarize(results, names), None
     if suffix == ".md" and page.chart and output != STANDARD_STREAM:

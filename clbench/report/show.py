@@ -1,5 +1,6 @@
 """`show`: results as text."""
 
+from clbench.report.scaling import scaling_lines
 from clbench.report.text.breakdown import kernel_lines, leg_lines
 from clbench.report.text.caveats import same_model
 from clbench.report.text.checks import check_lines
@@ -16,4 +17,5 @@ def show(*sources: Source, where: Where = None, kernels: bool = False) -> None:
     timed = [row for row in cases if not is_check(row)]
     lines = [*check_lines([*filter(is_check, cases)]), *section_lines(timed)]
     lines += (kernel_lines if kernels else leg_lines)(timed)
+    lines += scaling_lines(timed)
     print(joined([*lines, *(line for text in same_model(cases) for line in ("", *wrap(text)))]))

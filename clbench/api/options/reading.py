@@ -21,6 +21,11 @@ def _format(*formats: str, default: str = "") -> Any:
     return _OUTPUT.value(choice(formats), None, "|".join(formats), text)
 
 
+def _link_rate() -> Any:
+    text = "what each rank can send, like 12.5GB/s or 100Gbit/s: adds estimates for more ranks"
+    return _OUTPUT.value(str, None, "RATE", text)
+
+
 def where(section: Section) -> Any:
     return section.repeated(
         str,
@@ -93,8 +98,8 @@ class PlotOptions(_SidesOptions):
         choice(list(KINDS)),
         None,
         "KIND",
-        f"{', '.join(KINDS)}; default: throughput, or transfer for transfers, or working-set for "
-        "a run with several",
+        f"{', '.join(KINDS)}; default: throughput, or transfer for transfers, working-set for a "
+        "run with several, or scaling for several counts of ranks",
     )
     unit: str | None = _OUTPUT.value(
         choice(list(UNITS)),
@@ -102,6 +107,7 @@ class PlotOptions(_SidesOptions):
         "|".join(UNITS),
         "of throughput; default: gflops for FFTs, else gbps",
     )
+    link_rate: str | None = _link_rate()
     size: str | None = _OUTPUT.value(
         str, None, "WxH", "of the figure in print, like 3.4x2.4in or 8.6x6cm"
     )
@@ -129,6 +135,7 @@ class ReportOptions(ReadingOptions):
         "only the one page that says which device and library win; PDF and Markdown need it"
     )
     format: str | None = _format("md", "html", default="md with --summary, else html")
+    link_rate: str | None = _link_rate()
 
 
 class CompareOptions(_SidesOptions):

@@ -19,6 +19,7 @@ from clbench.report.names import NAMED_BY_OPERATION, Names, ink
 from clbench.report.plots import Request
 from clbench.report.plots.chart import Chart, Curve, Panel
 from clbench.report.plots.kinds import DESCRIBE
+from clbench.report.scaling import scaling_tables
 from clbench.report.summary import TITLE, Summary, summarize
 from clbench.report.table import TITLES
 from clbench.report.text.words import figure, listed, one_line
@@ -39,7 +40,8 @@ _METRICS = {
     **{kind: (kind, Request()) for kind in ("energy", "speedup", "accuracy", "roofline")},
     **{kind: (kind, Request()) for kind in ("phases", "kernels", "transfer")},
 }
-_PICTURES = ("layouts", "copy", "breakdown")  # these stand below it, each in its own place
+# These stand below it, each in its own place.
+_PICTURES = ("strong-scaling", "weak-scaling", "layouts", "copy", "breakdown")
 # The columns of the page's table, and how it writes each.
 _COLUMNS = {
     **dict.fromkeys(("run", "device", "benchmark", "operation", "backend"), "text"),
@@ -48,6 +50,7 @@ _COLUMNS = {
     "batch": "whole",
     **dict.fromkeys(("transform", "direction", "precision", "layout", "placement"), "text"),
     **dict.fromkeys(("params", "status"), "text"),
+    "ranks": "whole",
     **dict.fromkeys(("time_s", "time_lo_s", "time_hi_s", "time_p99_s", "total_s"), "s"),
     **dict.fromkeys(("gflops", "gbps"), "figure"),
     "copy_pct": "whole",
@@ -66,14 +69,15 @@ def summary_page(results: Results, names: Names) -> str:
     return _page(summary, summary.scope, _data(drawn, names, charts), full=False)
 
 
-def report_page(results: Results, names: Names) -> str:
-    charts = dict(_charts(results, names))
+def report_page(results: Results, names: Names, link_rate: str | None = None) -> str:
+    charts = dict(_charts(results, names, link_rate))
     return _page(
         summarize(results, names, _MAP_ROWS),
         listed((row.run for row in results.cases), 4),
         _data(results.cases, names, charts),
         full=True,
         pictures=[name for name in _PICTURES if name in charts],
+        scaling=scaling_tables(results.cases, link_rate),
         runs=list(_runs(results.cases, results.infos)),
     )
 
@@ -95,12 +99,14 @@ def _page(
     return pages.get_template(file).render(values, summary=summary, title=title, data=data)
 
 
-def _charts(results: Results, names: Names) -> Iterator[tuple[str, Chart]]:
+def _charts(results: Results, names: Names, link_rate: str | None) -> Iterator[tuple[str, Chart]]:
     every = [row for row, _ in with_totals(results.cases, results.infos)]
     solved = [row for row in every if row.benchmark not in PROBES] or every
     useless = set() if any(row.total_s > row.time_s for row in solved) else {"total"}
     useless |= set() if any(row.benchmark == "fft" for row in solved) else {"gbps"}
-    for name, (kind, request) in (_METRICS | {k: (k, Request()) for k in _PICTURES}).items():
+    for name, (kind, request) in (
+        _METRICS | {k: (k, Request(link_rate=link_rate)) for k in _PICTURES}
+    ).items():
         if useless.isdisjoint(request):
             with contextlib.suppress(InputError):  # these results hold nothing for that kind
                 yield name, DESCRIBE[kind](every if kind == "transfer" else solved, names, request)

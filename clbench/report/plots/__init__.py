@@ -17,6 +17,8 @@ KINDS = {
     "layouts": ("metric",),
     "copy": (),
     "breakdown": (),
+    "strong-scaling": ("link_rate",),
+    "weak-scaling": (),
     "winners": (),  # the summary's map, which is no chart
 }
 UNITS = {"gflops": "GFLOP/s", "gbps": "GB/s"}
@@ -27,4 +29,5 @@ class Request(NamedTuple):
     unit: str | None = None
     by: str | None = None
     baseline: str | None = None
+    link_rate: str | None = None
     labels: int = 30  # with more sizes than this, an axis is to scale and labels only some

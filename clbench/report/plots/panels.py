@@ -21,7 +21,7 @@ _TRAITS: dict[str, Trait] = {
     "operation": lambda row: (
         TRAITS["operation"](row) * (row.benchmark not in NAMED_BY_OPERATION or is_face(row))
     ),
-    "params": lambda row: row.problem_params * (row.benchmark not in NAMED_BY_OPERATION),
+    "params": lambda row: TRAITS["params"](row) * (row.benchmark not in NAMED_BY_OPERATION),
     "layout": lambda row: row.layout * (row.benchmark == "transfer"),
     "cache": cache_name,
     "rank": lambda row: f"{row.ndim}D" * (row.benchmark in BATCHED or row.ndim > 1),

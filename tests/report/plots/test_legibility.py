@@ -35,7 +35,14 @@ def titles(figure):
 @pytest.mark.parametrize(
     ("kind", "devices"),
     [
-        *itertools.product((kind for kind in DESCRIBE if kind not in ("transfer", "layouts")), [3]),
+        *itertools.product(
+            (
+                kind
+                for kind in DESCRIBE
+                if kind not in ("transfer", "layouts", "strong-scaling", "weak-scaling")
+            ),
+            [3],
+        ),
         *itertools.product(("throughput", "roofline", "speedup"), (1, 8)),
     ],
 )

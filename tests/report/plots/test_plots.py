@@ -33,7 +33,7 @@ def everything(sizes, text="GPU"):
     ]
 
 
-@pytest.mark.parametrize("kind", DESCRIBE)
+@pytest.mark.parametrize("kind", [kind for kind in DESCRIBE if "scaling" not in kind])
 @pytest.mark.parametrize("count", [1, pytest.param(1334, marks=pytest.mark.slow)])
 def test_every_kind_has_units_and_ticks_that_do_not_collide(plot, kind, count):
     figure = plot(everything(range(2, 2 + count)), kind=kind)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from clbench.report.names import Names
 from clbench.report.plots import Request
 from clbench.report.plots.chart import Chart
-from clbench.report.plots.kinds import parts, speed, speedup
+from clbench.report.plots.kinds import parts, scaling, speed, speedup
 from clbench.results.frame.row import Row
 
 DESCRIBE: dict[str, Callable[[Sequence[Row], Names, Request], Chart]] = {
@@ -22,4 +22,6 @@ DESCRIBE: dict[str, Callable[[Sequence[Row], Names, Request], Chart]] = {
     "layouts": speedup.layouts,
     "copy": speed.copy,
     "breakdown": parts.breakdown,
+    "strong-scaling": scaling.strong,
+    "weak-scaling": scaling.weak,
 }
