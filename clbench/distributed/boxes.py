@@ -17,7 +17,7 @@ Shape = tuple[int, ...]
 Region = tuple[slice, ...]
 
 # A chunk should stay in a CPU's cache, but each is a collective call with a message for each peer.
-_CHUNK_BYTES = 2**21
+_CHUNK_BYTES = 2**22
 _LEAST_MESSAGE_BYTES = 2**16
 _MOST_CHUNKS = 64
 

@@ -19,7 +19,12 @@ class Exchange:
 
     def __init__(self, boxes: Decomposition, rank: int, number: int, chunks: int) -> None:
         self._stage, self._following = boxes.stages(rank)[number:][:2]
+        self._chunks = [self._stage.chunk(chunks, at).dst for at in range(chunks)]
         self._messages = boxes.messages(rank, number, chunks)
+        self._own = self._stage.peers.index(rank)
+        # MPICH is several times slower than NumPy at copying a rank's message to itself.
+        counts = [int(peer != rank) for peer in self._stage.peers]
+        self._amounts = counts, [0] * len(counts)  # and displacements
         self._comm: Any = None
         self._types: list[tuple[list[Any], list[Any]]] = []  # for each chunk: sent and received
         self._requests: list[Any] = []
@@ -38,19 +43,23 @@ class Exchange:
             owned.callback(made.Free)
             return made.Commit()
 
-        for at, messages in enumerate(self._messages):
-            chunk = self._stage.chunk(len(self._messages), at)
-            sent = [datatype(chunk.dst, region) for region, _ in messages]
+        for chunk, messages in zip(self._chunks, self._messages, strict=True):
+            sent = [datatype(chunk, region) for region, _ in messages]
             received = [datatype(self._following.src, region) for _, region in messages]
             self._types.append((sent, received))
 
-    def start(self, chunk: int, src: Planes, dst: Planes) -> None:
+    def start(self, at: int, src: Planes, dst: Planes) -> None:
+        """`src` begins with that chunk, and `dst` is the next stage's input."""
+        planes, chunk, amounts = [*zip(src, dst, strict=True)], self._chunks[at], self._amounts
         if self._comm:
-            sent, received = self._types[chunk]
+            sent, received = self._types[at]
             self._requests = [
-                self._comm.Ialltoallw([read, sent], [written, received])
-                for read, written in zip(src, dst, strict=True)
+                self._comm.Ialltoallw([read, amounts, sent], [written, amounts, received])
+                for read, written in planes
             ]
+        kept, place = self._messages[at][self._own]
+        for read, written in planes:
+            written[place] = read.reshape(-1)[: chunk.size].reshape(chunk.shape)[kept]
 
     def finish(self) -> None:
         wait_for(self._requests)

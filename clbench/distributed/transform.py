@@ -49,9 +49,8 @@ class Transform:
         self.src = src = memory.empty(stages[0].src.shape, whole.array("src")[1])
         for number, count in enumerate(self.chunks):
             chunks = self._chunks(stages[number], count, src)
-            self._written.append(
-                src := memory.empty(stages[number + 1].src.shape, whole.complex_dtype)
-            )
+            src = memory.empty(stages[number + 1].src.shape, whole.complex_dtype)
+            self._written.append(src)
             exchange = Exchange(boxes, rank, number, count)
             self._sending.append(_Sending(chunks, exchange, memory.access(src)))
         last = stages[-1]

@@ -39,7 +39,7 @@ class DistributedHarness(Harness):
     def __init__(self, case: Case, session: Session, comm: Any, rank: int) -> None:
         """With no `comm`, it can only plan and execute, and sends nothing."""
         super().__init__()
-        self._session, self._comm, self._rank = session, comm, rank
+        self._comm, self._rank = comm, rank
         self._backend, self._boxes, self._local = parts_of(case, session.info, session.settings)
         self._whole = whole = self._local.whole
         self._backend.load()
