@@ -34,37 +34,36 @@ def _library(precision: str, part: str) -> ctypes.CDLL:
 
 
 @cache
-def _installed() -> dict[str, ctypes.CDLL]:
-    """Each precision is a library of its own."""
-    found = {}
-    for precision in _PREFIXES:
-        with contextlib.suppress(OSError):
-            found[precision] = _library(precision, "mpi")
-    return found
-
-
-def _missing() -> str:
-    if "mpi4py.MPI" not in sys.modules:  # to look further would start MPI
-        return "it runs only under `fft --distributed`, and needs FFTW's MPI library"
+def _lack(precision: str) -> str:
+    """Why this precision's library cannot be used, or nothing."""
     # FFTW's own build may not link its MPI, and then takes the one that the process has.
     ours = ctypes.CDLL(mpi().__file__, ctypes.RTLD_GLOBAL)
-    if not _installed():
+    try:
+        library = _library(precision, "mpi")
+    except OSError:
         return "load your cluster's FFTW module, or run `apt-get install libfftw3-mpi3`"
     # The search for a symbol includes the libraries that each of these links.
-    linked = (one for one in (ours, *_installed().values()) if hasattr(one, "MPI_Comm_rank"))
+    linked = (one for one in (ours, library) if hasattr(one, "MPI_Comm_rank"))
     if len({ctypes.cast(one.MPI_Comm_rank, c_void_p).value for one in linked}) > 1:
         return f"it was built for another MPI than mpi4py's, which is {mpi().get_vendor()[0]}"
     return ""
 
 
+def _missing() -> str:
+    if "mpi4py.MPI" not in sys.modules:  # to look further would start MPI
+        return "it runs only under `fft --distributed`, and needs FFTW's MPI library"
+    return _lack("single") and _lack("double")
+
+
 def _unsupported(problem: Problem) -> str | None:
-    if _missing() or problem.precision in _installed():
-        return None
-    return f"this FFTW has no MPI library for {problem.precision} precision"
+    lack = _missing() or _lack(problem.precision)
+    return f"fftw-mpi has no {problem.precision} precision here: {lack}" if lack else None
 
 
 def _versions() -> dict[str, str]:
-    return {} if _missing() else {"fftw-mpi": _build(min(_installed())).removeprefix("fftw-")}
+    return (
+        {} if _missing() else {"fftw-mpi": _build(min(_PREFIXES, key=_lack)).removeprefix("fftw-")}
+    )
 
 
 def _function(precision: str, name: str, part: str = "mpi") -> Any:
