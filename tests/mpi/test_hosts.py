@@ -4,12 +4,14 @@ They need root, and `ip` from iproute2. Open MPI's launcher and `fftw-mpi` come 
 `openmpi-bin` and `libfftw3-mpi3`.
 """
 
+import contextlib
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from sweeping import CLBENCH, MISHAPS, environment, finish, records, start, wait_for
 
@@ -54,6 +56,11 @@ class Hosts:
     def processes(self, host):
         listed = subprocess.run(["ip", "netns", "pids", self.names[host]], capture_output=True)
         return list(map(int, listed.stdout.split()))
+
+    def has_ranks(self, host):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return any(psutil.Process(pid).cmdline()[:3] == CLBENCH for pid in self.processes(host))
+        return True
 
     def remove(self):
         for host, name in enumerate(self.names):
@@ -105,14 +112,17 @@ def test_separate_sweeps_and_transfers(hosts):
 def test_a_cut_link_ends_the_job_which_resumes(hosts, mode):
     words = f"fft {mode} --sizes 8x8..64x64 --backend {MISHAPS} --batch 1 --device cpu --no-peaks"
     words += " --timeout 6 -o run.jsonl"
-    job, file = hosts.start(words), Path("run.jsonl")
+    job, file = hosts.start(f"{words} 2>log"), Path("run.jsonl")
     wait_for(lambda: job.poll() is not None or (file.exists() and b'"ok"' in file.read_bytes()))
     sent = hosts.bytes_sent()
     wait_for(lambda: mode == "--mpi" or hosts.bytes_sent() > sent + 8000)  # in mid-transform
     hosts.ip(1, "link set cable down")
-    ran = finish(job, 100)
-    assert ran.status != 0 and "rank 1 on node2 gave no sign of life" in ran.err
-    assert "--resume" in ran.err
+    # Open MPI's launcher itself goes on waiting for the lost host. So does a lost rank of `--mpi`.
+    wait_for(lambda: not hosts.has_ranks(0) and (mode == "--mpi" or not hosts.has_ranks(1)))
+    job.kill()
+    finish(job)
+    said = Path("log").read_text()
+    assert "rank 1 on node2 gave no sign of life" in said and "--resume" in said
     before = records()
     assert before[0].status == "ok" and [one.status for one in before].count("timeout") == 1
 

@@ -4,7 +4,6 @@ It runs as FFTW's manual advises for speed: with a searched plan, free to destro
 with the spectrum left transposed.
 """
 
-import contextlib
 import ctypes
 import math
 import sys
