@@ -69,6 +69,10 @@ PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-data": (["gpu-data"], {"kind": "working-set"}),
     "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
     "gpu-speedup": (["gpu-standard"], {"baseline": "vkfft", "where": _PLAIN}),
+    "scaling": (
+        ["distributed-1", "distributed-2"],
+        {"where": "shape=256x256x256", "link_rate": "1GB/s"},
+    ),
     "gpu-transfer": (["gpu-transfer"], {"where": "ndim=1"}),
 }
 

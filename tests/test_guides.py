@@ -88,6 +88,13 @@ def test_a_guide_leads_to_its_result(shell, tmp_path, guide, said):
     assert all(text in done.stdout + done.stderr for text in said)
 
 
+@pytest.mark.exhaustive
+def test_the_scaling_guide_reads_its_runs(shell, tmp_path):
+    done = shell(blocks("scale-an-fft-over-a-cluster", "sh")[1])
+    assert done.returncode == 0 and "efficiency" in done.stdout, done.stderr
+    assert "builtin, estimate" in (tmp_path / "scaling.html").read_text("utf-8")
+
+
 @pytest.mark.docs
 @pytest.mark.slow
 def test_the_fft_from_python():

@@ -68,12 +68,12 @@ def test_faults_on_one_rank_each_cost_a_row(mpiexec):
     ("faulty", "fault", "status", "said"),
     [
         pytest.param(1, "die", None, "a rank died in rows 8x16", marks=pytest.mark.slow),
-        pytest.param(1, "freeze", "timeout", "gave no sign of life", marks=pytest.mark.slow),
         *(
             pytest.param(*case, marks=pytest.mark.exhaustive)
             for case in [
                 (0, "die", None, "a rank died in rows 8x16"),
                 (0, "freeze", None, "rank 0 hangs in rows 8x16"),
+                (1, "freeze", "timeout", "gave no sign of life"),
                 (1, "hang", "timeout", "no result within 3 s"),
                 (1, "error", "error", "RuntimeError: OUT_OF_RESOURCES"),
             ]
