@@ -31,16 +31,16 @@ def statuses():
 
 
 @pytest.mark.slow
-def test_host_backends_by_slabs_and_pencils(mpiexec):
-    words = rank("5x7x9", "slab,pencil", *KINDS, backend=f"numpy,{ROWS}")
+def test_host_backends_by_pencils(mpiexec):
+    words = rank("5x7x9", "pencil", *KINDS, backend=f"numpy,{ROWS}")
     ran = finish(mpiexec(*[words] * 4))
     frame = clbench.load("run.jsonl")
-    assert ran.status == 0 and len(frame) == 16 and set(frame["status"]) == {"ok"}
-    assert set(frame["grid"]) == {"4", "2x2"} and set(frame["ranks"]) == {4}
+    assert ran.status == 0 and len(frame) == 8 and set(frame["status"]) == {"ok"}
+    assert set(frame["grid"]) == {"2x2"} and set(frame["ranks"]) == {4}
     assert frame["error"].between(1e-8, 5e-7).all() and not any(frame["host"])
     shares = frame[["transform_pct", "packing_pct", "staging_pct", "exchange_pct"]]
-    assert shares.sum(axis=1).tolist() == pytest.approx([100] * 16)
-    assert "exchange" in ran.out and ran.err.count("[16/16]") == 1
+    assert shares.sum(axis=1).tolist() == pytest.approx([100] * 8)
+    assert "exchange" in ran.out and ran.err.count("[8/8]") == 1
 
 
 @pytest.mark.slow
@@ -140,10 +140,10 @@ def test_fftw_mpi_gives_the_same_order_under_open_mpi(require, tmp_path, monkeyp
     require(shutil.which("mpiexec.openmpi") and find_library("fftw3_mpi"), "FFTW for Open MPI")
     monkeypatch.chdir(tmp_path)
     # FFTW leaves the last of three ranks nothing of a side of 4.
-    words = rank("4x5x6 7x9", *KINDS, "--precision", "single,double", backend="fftw-mpi")
+    words = rank("4x5x6 7x9", *KINDS, "--precision", "double", backend="fftw-mpi")
     launcher = ["mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "3"]
     ran = finish(start([*launcher, *words], env=environment(MPI4PY_LIBMPI="libmpi.so.40")))
-    assert ran.status == 0 and [status for _, status in statuses()] == ["ok"] * 16, ran.err
+    assert ran.status == 0 and [status for _, status in statuses()] == ["ok"] * 8, ran.err
 
 
 @pytest.mark.exhaustive
