@@ -76,7 +76,9 @@ def test_builtin_runs_them_too(bench_for):
 @pytest.mark.parametrize(("shape", "precision"), [((60,), "single"), ((6, 15), "double")])
 def test_every_type_is_right(bench_for, name, shape, precision):
     bench, points = bench_for(name), math.prod(shape)
-    for transform, placement in itertools.product(TRIGONOMETRIC, ["out", "in"]):
+    kinds = list(itertools.product(TRIGONOMETRIC, ["out", "in"]))
+    # Each of VkFFT's is a build of several seconds, so the two shapes share them out.
+    for transform, placement in kinds[len(shape) - 1 :: 2] if name == "vkfft" else kinds:
         kind = {"transform": transform, "placement": placement, "precision": precision}
         record = bench.run(fft_case(name, shape, **kind))
         assert record.status == "ok", record

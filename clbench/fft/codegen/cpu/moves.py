@@ -139,7 +139,7 @@ class Move:
 
     def _whole_frames(self, site: AccessSite) -> WholeFrames | None:
         """If a line is a whole frame, whose numbers in memory are the parts of its points."""
-        framed, *others = self._side.each(Access) or [None]
+        framed, *others = self._side.each(Access) or [Access()]
         if not isinstance(framed, Framed) or framed.step or self._side.maps:
             return None
         (_, stride, samples), dtype = framed.positions, framed.dtype
