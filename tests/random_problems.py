@@ -139,7 +139,7 @@ def run(device, problem, how, cached_bytes):
     with (
         mock.patch.object(pipeline, "SLICE_BYTES", 2**14 if hands_over else pipeline.SLICE_BYTES),
         mock.patch.object(moves, "CACHED_BYTES", cached_bytes),
-        mock.patch.object(averages, "_UNIT_POINTS", 2**16 if cached_bytes else 1),  # longer runs
+        mock.patch.object(averages, "_UNIT_POINTS", 2**16 if cached_bytes else 1),  # longer bundles
         mock.patch.object(on_host, "default_device", lambda: device),
         planned_with(**how),
         guarded(device),

@@ -12,7 +12,7 @@ from clbench.benchmarks.fft.half import HalfWork
 from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.work import Work
 from clbench.benchmarks.pipelines.convolve import Convolve
-from clbench.benchmarks.pipelines.frames import Spectrogram
+from clbench.benchmarks.pipelines.frames import FramedSpectrum
 from clbench.benchmarks.pipelines.spectrum import Spectrum
 from clbench.benchmarks.registry import Footprint
 from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
@@ -61,7 +61,7 @@ def work_of(case: Case, batch: int, settings: Settings) -> Work:
     if hop := case.param("hop"):
         kind, average = (case.param("input"), case.param("window")), case.param("average", "1")
         every = average == "all"
-        return Spectrogram(
+        return FramedSpectrum(
             problem, *kind, hop_of(hop, problem.points), 1 if every else int(average), every
         )
     if case.benchmark == "spectrum":

@@ -24,7 +24,7 @@ _MOST_TERMS = 64  # that one work-item adds
 
 
 @dataclass(frozen=True)
-class Spectrogram(Spectrum):
+class FramedSpectrum(Spectrum):
     """An entry of the batch is `average` frames, which make one row of the result.
 
     The stream is an array with a row for each hop, so that a few distinct rows can stand for it.

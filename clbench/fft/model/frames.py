@@ -28,7 +28,7 @@ class Framing(NamedTuple):
     """Where the frames lie. Each call gives these, so one build serves streams of any length.
 
     Frame f of a stream has its samples from `start + f hop` on, and zeros where there are none. A
-    stream's frames fall into groups, and a group into runs. A line of the problem is one run.
+    stream's frames fall into groups, and a group into bundles. A line of the problem is one bundle.
     """
 
     first: int  # the element of the buffer that is sample 0 of stream 0
@@ -38,8 +38,8 @@ class Framing(NamedTuple):
     hop: int
     lines: int  # of each stream
     group: int = 1  # frames
-    runs: int = 1  # in a group
-    run: int = 1  # frames, of which a group's last run may have fewer
+    bundles: int = 1  # in a group
+    bundle: int = 1  # frames, of which a group's last bundle may have fewer
     origin: int = 0  # the position of sample 0, as a step sees it
 
     @property
@@ -56,7 +56,7 @@ class FramesProblem(FourierProblem):
     mean: Literal["kept", "found", "given"] = "kept"
     power: bool = False  # the result is the squared magnitude
     doubled: bool = False  # where a bin of a half spectrum stands for its mirror too
-    summed: bool = False  # over a run. If not, a run is one frame
+    summed: bool = False  # over a bundle. If not, a bundle is one frame
 
     def view(self, buffer: str) -> View | None:
         return self.src if buffer == "src" else super().view(buffer)

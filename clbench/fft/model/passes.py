@@ -109,7 +109,7 @@ class Pass:
     height: int = 1
     shape: tuple[int, ...] = ()
     transforms: bool = True  # if not, it only loads and stores, and its strides are 0
-    summed: bool = False  # a line is a run of frames, and the sum of their powers is stored
+    summed: bool = False  # a line is a bundle of frames, and the sum of their powers is stored
 
     def side(self, end: End) -> Side:
         return self.src if end == "src" else self.dst

@@ -35,16 +35,16 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, 
         held[k] = 0;
 {% if pass_.summed %}
 {% set last = p.actions[-1].stage %}
-    // An item has the same bins of every frame of a run. It stores their sums with the last frame.
+    // An item has the same bins of every frame of a bundle. It stores their sums with the last frame.
     {{ "volatile " * target.volatile_barriers }}real sums[2][{{ last.rounds * last.radix }}];
     FOR(k, {{ last.rounds * last.radix }})
         sums[0][k] = sums[1][k] = 0;
 #define PUT(row, nth, more, z) do {                                                \
         const real sum = sums[row][round * {{ last.radix }} + k] += z.x * z.x + z.y * z.y;     \
-        if (frame == frames_run - 1)                                               \
+        if (frame == frames_bundle - 1)                                            \
             store{{ id }}(ALL_BUFFERS, line, nth, more, POINT(sum, 0));                   \
     } while (0)
-    for (frame = 0; frame < frames_run; frame++) {
+    for (frame = 0; frame < frames_bundle; frame++) {
     item = anew(item) % {{ kernel.group }};
 {% endif %}
 {% macro put(row, nth, more, z) %}

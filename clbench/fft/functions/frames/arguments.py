@@ -26,6 +26,11 @@ def at_least(least: int, name: str, value: Any) -> int:
     return number
 
 
+def check_points(points: int) -> None:
+    if points > _LONGEST_FRAME:
+        raise UnsupportedError(f"a frame of {points} points is longer than 2^28")
+
+
 def weights_of(window: Any) -> NDArray[np.float64]:
     weights = as_numbers(window.get() if isinstance(window, ON_DEVICE) else window, "the window")
     if weights.ndim != 1 or not weights.size:
@@ -56,8 +61,7 @@ def frames_problem(
     power: bool,
 ) -> FramesProblem:
     """For one line, with a plain output."""
-    if points > _LONGEST_FRAME:
-        raise UnsupportedError(f"a frame of {points} points is longer than 2^28")
+    check_points(points)
     kind = "r2c" if is_real else "c2c", "forward", precision, layout
     whole = Geometry((1, points), (1,), *kind)
     dst = plain(whole.complex_shape, whole.real_dtype if power else whole.complex_dtype, layout)

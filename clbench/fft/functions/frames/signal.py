@@ -14,6 +14,7 @@ from clbench.base.errors import InputError
 from clbench.fft.functions.checks import AxisError, check_choice, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
 from clbench.fft.functions.frames.arguments import (
+    check_points,
     computed,
     frames_problem,
     named_window,
@@ -25,6 +26,7 @@ from clbench.fft.runtime import cache
 from clbench.fft.runtime.frames.averages import Averages
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
 from clbench.opencl.arrays.array import DeviceArray, to_device
+from clbench.opencl.arrays.interop import as_device_array, honouring_events
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 _Axis = NDArray[np.float64]
@@ -172,6 +174,7 @@ def _asked(
     size = weights.size
     if (points := size if nfft is None else int(nfft)) < size:
         raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
+    check_points(points)
     if (hop := size - (size // overlaps if noverlap is None else int(noverlap))) < 1:
         raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
     if not (norm := math.sqrt(fs * (weights @ weights)) if is_density else abs(weights.sum())):
@@ -213,7 +216,9 @@ def _result(x: Any, asked: _Asked, what: str) -> Any:
         return _fused(x, asked, what)
     if isinstance(x, np.ndarray):
         return _with_host_steps(x, asked, what)
-    result = np.ascontiguousarray(_with_host_steps(x.get(), asked, what))
+    array = as_device_array(x)  # pyopencl cannot download every view
+    with honouring_events(array.device, x):
+        result = np.ascontiguousarray(_with_host_steps(array.get(), asked, what))
     if isinstance(x, DeviceArray):
         return to_device(x.device, result, x.layout)
     return pyopencl.array.to_device(x.queue, result, x.allocator)

@@ -1,7 +1,7 @@
 """What a family must know of a pass over frames: how they are read, and that a line has a mean.
 
 The kernel's arguments `frames_...` are the fields of `Framing`. In a pass that sums, `frame` counts
-the frames of a run.
+the frames of a bundle.
 """
 
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ class Framed(Stored):
     def place(self, site: AccessSite) -> str:
         number, is_there = "own", "true"
         if self.summed:
-            within = "(long)(own % (ucount)frames_runs) * frames_run + frame"
-            number = f"(own / (ucount)frames_runs * frames_group + {within})"
+            within = "(long)(own % (ucount)frames_bundles) * frames_bundle + frame"
+            number = f"(own / (ucount)frames_bundles * frames_group + {within})"
             is_there = f"{within} < frames_group"
         size, lanes = self.positions.stored, max(1, site.lanes)
         return f"""\

@@ -1,7 +1,7 @@
 """Frames: take off the mean, apply the window, transform, and square.
 
 Where a frame is one pass of butterflies, all of that is done on the chip, and so is the sum over a
-run. Any other frame is weighted as it is loaded, and then goes to the solvers of its length.
+bundle. Any other frame is weighted as it is loaded, and then goes to the solvers of its length.
 """
 
 from dataclasses import dataclass, replace

@@ -1,7 +1,7 @@
 """The mean power of groups of frames.
 
-The transform's own pass sums runs of frames, and a small kernel then adds up the runs. Every sum
-has a fixed order and few terms, so it is the same each time, and its error does not pile up.
+The transform's own pass sums bundles of frames, and a small kernel then adds up the bundles. Every
+sum has a fixed order and few terms, so it is the same each time, and its error does not pile up.
 """
 
 import threading
@@ -20,7 +20,7 @@ from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render
 
 _MOST_TERMS = 64  # of one plain sum
-_UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make runs
+_UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make bundles
 _SUMMED_POINTS = 2**24  # in the lines of one launch, which bounds the memory for their sums
 
 
@@ -47,13 +47,15 @@ class Averages:
         self._device, self._problem = transforms.device, transforms.problem
         self._bins = self._problem.dst.shape[1]
         target = transforms.launcher(1).blueprint.target
-        self._longest_run = _MOST_TERMS if self._problem.summed and not target.short_loops else 1
+        self._longest_bundle = _MOST_TERMS if self._problem.summed and not target.short_loops else 1
         how = {"precision": self._problem.precision, "fan_in": _MOST_TERMS, "is_half": is_half}
 
         def source(group: int) -> str:
-            return render("fft/frames/add_runs.cl", group=group, steps=[step] * bool(step), **how)
+            return render(
+                "fft/frames/add_bundles.cl", group=group, steps=[step] * bool(step), **how
+            )
 
-        self._kernel, self._group = fitted_kernel(self._device, "add_runs", source, 64)
+        self._kernel, self._group = fitted_kernel(self._device, "add_bundles", source, 64)
 
     def open(self, streams: int) -> OpenGroup:
         shape, dtype = (streams, self._bins), self._problem.complex_dtype
@@ -70,13 +72,13 @@ class Averages:
     ) -> None:
         """`out` is (stream, group, bin), for the groups that these frames end."""
         points, row = streams.array.shape[0] * self._problem.points, 0
-        most = max(1, _SUMMED_POINTS // points) * self._longest_run
+        most = max(1, _SUMMED_POINTS // points) * self._longest_bundle
         while frames:
             count = int(min(frames, most, group - state.frames))
-            groups = min(frames // count, max(1, most // max(count, self._longest_run)))
+            groups = min(frames // count, max(1, most // max(count, self._longest_bundle)))
             groups = groups if count == group else 1
-            sums = self._sums_of_runs(streams, hop, groups, count)
-            self._add_runs(
+            sums = self._sums_of_bundles(streams, hop, groups, count)
+            self._add_bundles(
                 sums, groups, count, state, out if state.frames + count == group else None, row
             )
             row += groups * (not state.frames)
@@ -85,20 +87,20 @@ class Averages:
 
     def close(self, state: OpenGroup, out: DeviceArray) -> None:
         """Ends the open group early. `out` gets the mean of the frames that it has."""
-        self._add_runs(None, 1, 0, state, out, 0)
+        self._add_bundles(None, 1, 0, state, out, 0)
 
-    def _sums_of_runs(self, streams: Streams, hop: int, groups: int, count: int) -> DeviceArray:
-        """(stream, group, run, bin)"""
+    def _sums_of_bundles(self, streams: Streams, hop: int, groups: int, count: int) -> DeviceArray:
+        """(stream, group, bundle, bin)"""
         number, units = streams.array.shape[0], self._device.info.compute_units
         busy = number * groups * count * self._problem.points // (units * _UNIT_POINTS)
-        runs = ceil_div(count, max(1, min(busy, self._longest_run)))
-        framing = streams.framing(hop, groups * runs)
-        framing = framing._replace(group=count, runs=runs, run=ceil_div(count, runs))
-        sums = self._real((number, groups, runs, self._bins))
+        bundles = ceil_div(count, max(1, min(busy, self._longest_bundle)))
+        framing = streams.framing(hop, groups * bundles)
+        framing = framing._replace(group=count, bundles=bundles, bundle=ceil_div(count, bundles))
+        sums = self._real((number, groups, bundles, self._bins))
         self._transforms.enqueue(streams.array, framing, sums)
         return sums
 
-    def _add_runs(
+    def _add_bundles(
         self,
         sums: DeviceArray | None,
         groups: int,
@@ -108,23 +110,23 @@ class Averages:
         row: int,
     ) -> None:
         """With no `out`, the group stays open."""
-        streams, runs = state.sums.shape[0], sums.shape[2] if sums is not None else 0
+        streams, bundles = state.sums.shape[0], sums.shape[2] if sums is not None else 0
         rows = out.size // (streams * self._bins) if out is not None else 0
         scale = self._problem.real_dtype.type(1 / (state.frames + count))
         ending = np.int32(state.frames > 0), np.int32(out is not None), scale, *self._arguments
         while True:
-            pieces = max(1, ceil_div(runs, _MOST_TERMS))
+            pieces = max(1, ceil_div(bundles, _MOST_TERMS))
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
             numbers = (
-                *map(np.uint32, (self._bins, runs, pieces, groups)),
+                *map(np.uint32, (self._bins, bundles, pieces, groups)),
                 *map(np.int64, (row, rows)),
             )
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
             self._launch([*(array.pointers[0] for array in arrays), *numbers, *ending], items)
             if fewer is None:
                 break
-            sums, runs = fewer, pieces
+            sums, bundles = fewer, pieces
         state.frames = state.frames + count if out is None else 0
 
     def _launch(self, arguments: Sequence[Any], items: int) -> cl.Event:

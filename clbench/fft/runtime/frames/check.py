@@ -23,8 +23,8 @@ def found_and_wanted(
     runtime, n, (_, size) = program.runtime, problem.points, problem.src.shape
     is_dense = n <= _DENSE
     streams, groups = (2, min(64, _ENOUGH // n // 4) | 1) if is_dense else (1, 1)
-    group, runs, run = (3, 2, 2) if problem.summed else (1, 1, 1)
-    lines, frames, hop = groups * runs, groups * group, 3 * size // 4 + 1
+    group, bundles, bundle = (3, 2, 2) if problem.summed else (1, 1, 1)
+    lines, frames, hop = groups * bundles, groups * group, 3 * size // 4 + 1
     # The first frame starts before its stream, and the last ends after it.
     start = -(size // 4)
     samples = max(1, 2 * start + (frames - 1) * hop + size)
@@ -41,7 +41,7 @@ def found_and_wanted(
     x = values[:, np.searchsorted(grid, places).clip(max=grid.size - 1)] * is_there
     x = x.reshape(-1, j.size)
 
-    framing = Framing(view.offset, pitch, samples, start, hop, lines, group, runs, run)
+    framing = Framing(view.offset, pitch, samples, start, hop, lines, group, bundles, bundle)
     own: list[Any] = framing.arguments
     if problem.mean == "found":
         x = x - x.mean(axis=1, keepdims=True)
@@ -55,7 +55,7 @@ def found_and_wanted(
     if problem.power:
         wanted = abs(wanted) ** 2 * (1 + problem.doubled * (2 * k % n > 0))
     if problem.summed:
-        wanted = np.add.reduceat(wanted.reshape(-1, group, k.size), range(0, group, run), axis=1)
+        wanted = np.add.reduceat(wanted.reshape(-1, group, k.size), range(0, group, bundle), axis=1)
 
     output = problem.with_batch(streams * lines).dst
     dst = SampledArray(runtime, output, problem.precision, is_output=True)

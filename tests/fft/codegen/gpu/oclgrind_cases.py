@@ -160,7 +160,7 @@ if __name__ == "__main__":
         for case, knobs in CONVOLUTIONS:
             with planned_with(family="gpu", knobs=knobs):
                 check_convolution(device, case)
-        averages._UNIT_POINTS = 1  # so that a run has several frames
+        averages._UNIT_POINTS = 1  # so that a bundle has several frames
         for case in FRAMES:
             check_framed(device, case, family="gpu")
     else:

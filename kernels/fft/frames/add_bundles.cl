@@ -3,12 +3,12 @@
 {% include "prelude.cl" %}
 {% include "fft/common/steps.cl" %}
 
-// `sums` is [stream][group][run][bin]. A work-item adds up to {{ fan_in }} runs of one bin, in their order.
+// `sums` is [stream][group][bundle][bin]. A work-item adds up to {{ fan_in }} bundles of one bin, in their order.
 // If a group has several such pieces, they go to `fewer`, which takes the place of `sums` next.
 // A group that is not closed waits in `open`, as a sum and what its rounding has lost.
-__kernel void add_runs(__global const real *sums, __global real *fewer, __global cplx *open,
-                       __global {{ "half" if is_half else "real" }} *out, uint bins, uint runs, uint pieces, uint groups,
-                       long row, long rows, int resumes, int closes, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
+__kernel void add_bundles(__global const real *sums, __global real *fewer, __global cplx *open,
+                          __global {{ "half" if is_half else "real" }} *out, uint bins, uint bundles, uint pieces, uint groups,
+                          long row, long rows, int resumes, int closes, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
 {
     const uint across = (bins + {{ group - 1 }}) / {{ group }}, number = get_group_id(0) / across;
     const uint bin = get_group_id(0) % across * {{ group }} + get_local_id(0);
@@ -16,8 +16,8 @@ __kernel void add_runs(__global const real *sums, __global real *fewer, __global
     if (bin >= bins)
         return;
     real sum = 0;
-    for (uint run = first; run < first + {{ fan_in }} && run < runs; run++)
-        sum += sums[((long)group * runs + run) * bins + bin];
+    for (uint bundle = first; bundle < first + {{ fan_in }} && bundle < bundles; bundle++)
+        sum += sums[((long)group * bundles + bundle) * bins + bin];
     if (pieces > 1) {
         fewer[(long)number * bins + bin] = sum;
         return;
