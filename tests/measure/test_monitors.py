@@ -112,7 +112,7 @@ def test_no_call_is_one_that_nvml_marks_for_removal(pynvml, monkeypatch):
 
 
 def test_the_cpu_s_state_is_that_of_the_cores_in_use(tmp_path, monkeypatch):
-    monkeypatch.setattr(host, "_affinity", lambda: [0, 1, 2, 5])
+    monkeypatch.setattr(host, "affinity", lambda: [0, 1, 2, 5])
     assert cpu_state(tmp_path)["cpu_governor"] is None
     for core in range(8):
         for name, text in {

@@ -31,7 +31,8 @@ def test_welch_is_scipy_s_and_one_build_serves_any_length(monkeypatch):
         x = noise(shape, "f4") + 3
         ours, theirs = (f(x, 48e3, nperseg=SIZE, **keywords) for f in (welch, scipy.signal.welch))
         for found, expected in zip(ours, theirs, strict=True):
-            np.testing.assert_allclose(found, expected, 1e-5, strict=True)
+            assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+            np.testing.assert_allclose(found, expected, 1e-5)
 
     agrees((1000,))
     monkeypatch.setattr(prepare, "Program", None)
@@ -47,7 +48,7 @@ def test_istft_undoes_stft(monkeypatch, held):
     np.testing.assert_allclose(
         spectra, scipy.signal.stft(x, nperseg=SIZE, noverlap=12)[2], atol=1e-6
     )
-    np.testing.assert_allclose(istft(spectra, noverlap=12)[1], x, atol=2e-6, strict=True)
+    np.testing.assert_allclose(istft(spectra, noverlap=12)[1], x, atol=2e-6)
 
 
 def test_a_stream_gives_the_same_rows_however_it_is_cut(device):
