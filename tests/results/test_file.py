@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sweeping import in_empty_folder  # noqa: F401 - a fixture
 
 import clbench
 from clbench.results import file
