@@ -18,6 +18,7 @@ class TracedCalls:
     workers: int = 0  # the threads that the program chose, which no switch changes
     on_device: bool = False
     switchable: bool = True
+    variants: int = 1  # of its arguments, such as `norm`. Each may take a plan of its own
 
     @property
     def library(self) -> str:

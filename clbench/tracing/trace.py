@@ -28,6 +28,7 @@ class Calls:
     count: int = 0
     seconds: float = 0.0
     by_line: dict[str, float] = field(default_factory=dict)
+    variants: set[str] = field(default_factory=set)
 
     @property
     def lines(self) -> list[str]:
@@ -83,6 +84,7 @@ def _gathered(entries: Sequence[Entry]) -> list[Calls]:
         except InexpressibleError as error:
             call, why = None, str(error)
         calls = found.setdefault((function, repr(call), why), Calls(function, call, why))
+        calls.variants.add(repr(arguments))
         calls.count += count
         calls.seconds += seconds
         # A result file keeps the line, and holds no paths.
@@ -113,7 +115,7 @@ def workload_text(trace: Trace) -> str:
     taken: Counter[str] = Counter()
     for calls in trace.jobs:
         assert calls.call
-        keys, more = calls.call.keys, calls.call[1:]
+        keys, more = calls.call.keys, (*calls.call[1:], len(calls.variants))
         traced = TracedCalls(calls.function, calls.seconds, tuple(calls.lines[:_MOST_LINES]), *more)
         taken[name := f"{calls.function.rpartition('.')[2]} {keys['sizes']}"] += 1
         name += f" #{taken[name]}" * (taken[name] > 1)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
+from operator import mul
 from statistics import median
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class Switch(NamedTuple):
     start_s: float  # imports and plans
     run_s: float
     first_run_s: float  # while the driver has none of its kernels
-    worst_run_s: float  # if every time is at the bad end of its interval
+    worst_run_s: float  # at the bad end of its interval
     lines: list[str]
 
     def pays(self, now_s: float) -> bool:
@@ -93,7 +94,9 @@ class Predictor:
     def _times(self, rows: Sequence[Row]) -> tuple[float, float, float, float, float]:
         program, pairs = self._program, list(zip(self._jobs, rows, strict=True))
         before = traced_seconds(self._jobs)
-        calls, worst = (sum(self._calls(*pair, bad) for pair in pairs) for bad in (False, True))
+        calls = sum(usual := [self._calls(*pair, at_worst=False) for pair in pairs])
+        # The jobs' errors are independent, so they are not all at their worst at once.
+        worst = calls + math.dist(usual, [self._calls(*pair, at_worst=True) for pair in pairs])
         costs = [json.loads(row.details or "{}") for row in rows]
 
         def each(key: str) -> list[float]:
@@ -101,9 +104,14 @@ class Predictor:
 
         plans = [max(0, s - row.time_s) for s, row in zip(each("warm_plan_s"), rows, strict=True)]
         builds = each("cold_build_s")
-        start = median(each("start_s")) + sum(plans) + program.left_out_shapes * median(plans)
+        variants = [job.traced.variants if job.traced else 1 for job in self._jobs]
+
+        def in_all(each_job: list[float]) -> float:
+            return sum(map(mul, variants, each_job)) + program.left_out_shapes * median(each_job)
+
+        start = median(each("start_s")) + in_all(plans)
         start += median(each("scipy_import_s")) * ("scipy" not in self._libraries)
-        cold = median(each("cold_start_s")) + sum(builds) + program.left_out_shapes * median(builds)
+        cold = median(each("cold_start_s")) + in_all(builds)
         # The calls that no job stands for gain nothing, and pay the library's cost of a call.
         slowdown = max(0, calls / before - 1) if before else 0
         tail = program.left_out_s * slowdown + program.left_out_calls * median(each("least_call_s"))
