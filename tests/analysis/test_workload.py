@@ -186,3 +186,9 @@ def test_the_verdict_needs_no_opencl(verdict_on):
         start([sys.executable, "-c", code, "workload", "work.toml", "--results", "cpu.jsonl"])
     )
     assert "Switch to builtin" in ran.out, ran.err
+
+
+def test_each_variant_of_a_call_pays_for_its_own_plan_and_build(verdict_on):
+    records = [drop_in("scipy", 0.06, 1), builtin(cold_build_s=5)]
+    verdict, _ = verdict_on(traced(job="traced.variants = 3"), cpu=records)
+    assert (verdict.recommended.run_s, verdict.recommended.first_run_s) == (57, 72)

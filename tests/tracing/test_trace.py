@@ -238,3 +238,9 @@ def test_mistakes_are_refused_before_the_program_runs():
     assert "leave out 'python'" in refusal("trace", "python", "program.py")
     assert "name the program" in refusal("trace", "-m")
     assert not Path("ran").exists() and Path("workload.toml").read_text() == "# mine"
+
+
+def test_calls_that_differ_only_in_their_norm_are_variants_of_one_job(trace):
+    trace(f"{ONE_CALL}np.fft.fft(np.ones(8)); np.fft.fft(np.ones(8), norm='ortho')")
+    (job,) = written()["job"]
+    assert (job["calls"], job["traced"]["variants"]) == (3, 2)
