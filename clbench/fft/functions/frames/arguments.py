@@ -31,6 +31,16 @@ def check_points(points: int) -> None:
         raise UnsupportedError(f"a frame of {points} points is longer than 2^28")
 
 
+def checked_hop(size: int, points: int, noverlap: Any, overlaps: int) -> int:
+    """From SciPy's `nperseg`, `nfft` and `noverlap`, which is by default one part in `overlaps`."""
+    if points < size:
+        raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
+    check_points(points)
+    if (hop := size - (size // overlaps if noverlap is None else int(noverlap))) < 1:
+        raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
+    return hop
+
+
 def weights_of(window: Any) -> NDArray[np.float64]:
     weights = as_numbers(window.get() if isinstance(window, ON_DEVICE) else window, "the window")
     if weights.ndim != 1 or not weights.size:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
+from clbench.base.integers import ceil_div
 from clbench.fft.functions.checks import check_choice, chosen_axes, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
-from clbench.fft.functions.frames.arguments import check_points, computed, named_window, weights_of
+from clbench.fft.functions.frames.arguments import checked_hop, computed, named_window, weights_of
 from clbench.fft.functions.transforms import ifft, irfft
 from clbench.fft.runtime.frames.overlap_add import LEAST_NORM, overlap_add
 from clbench.opencl.arrays.array import DeviceArray
@@ -77,17 +78,12 @@ def _lengths(
     if (size := usual if nperseg is None else int(nperseg)) < 1:
         raise InputError(f"nperseg is {size}, and must be positive")
     points = int(nfft) if nfft is not None else size if halved and size == usual + 1 else usual
-    check_points(max(size, points))
-    if points < size:
-        raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
-    if (hop := size - (size // 2 if noverlap is None else int(noverlap))) < 1:
-        raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
-    return size, points, hop
+    return size, points, checked_hop(size, points, noverlap, 2)
 
 
 def _covers(weights: NDArray[Any], hop: int, frames: int, cut: int) -> bool:
     """Whether every sample has some weight. Between the two ends, the sums only repeat."""
-    pieces = -(-weights.size // hop)
+    pieces = ceil_div(weights.size, hop)
     few = min(frames, pieces + 1)
     squares = np.pad(weights**2, (0, pieces * hop - weights.size)).reshape(pieces, hop)
     sums = np.zeros((few + pieces - 1, hop))

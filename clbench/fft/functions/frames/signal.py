@@ -14,7 +14,7 @@ from clbench.base.errors import InputError
 from clbench.fft.functions.checks import AxisError, check_choice, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
 from clbench.fft.functions.frames.arguments import (
-    check_points,
+    checked_hop,
     computed,
     frames_problem,
     named_window,
@@ -172,11 +172,8 @@ def _asked(
         check_choice("detrend", detrend, ("constant", "linear", "c", "l"))
     weights = _window(window, None if nperseg is None else int(nperseg), x.shape[axis])
     size = weights.size
-    if (points := size if nfft is None else int(nfft)) < size:
-        raise InputError(f"nfft is {points}, and must be at least nperseg, which is {size}")
-    check_points(points)
-    if (hop := size - (size // overlaps if noverlap is None else int(noverlap))) < 1:
-        raise InputError(f"noverlap is {noverlap}, and must be less than nperseg, which is {size}")
+    points = size if nfft is None else int(nfft)
+    hop = checked_hop(size, points, noverlap, overlaps)
     if not (norm := math.sqrt(fs * (weights @ weights)) if is_density else abs(weights.sum())):
         raise InputError("the window sums to zero, so the result cannot be scaled by it")
     dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
