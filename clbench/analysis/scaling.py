@@ -121,6 +121,6 @@ def _boxes(row: Row, ranks: int) -> Decomposition:
 
 
 def _work(boxes: Decomposition) -> tuple[int, int]:
-    """The elements of the largest block, and those that its rank puts through exchanges."""
-    stages = boxes.stages(0)
-    return max(s.dst.size for s in stages), sum(s.dst.size for s in stages if s.peers)
+    """The elements of the largest portion, and those that its rank puts through exchanges."""
+    stints = boxes.stints(0)
+    return max(s.dst.size for s in stints), sum(s.dst.size for s in stints if s.peers)

@@ -17,10 +17,13 @@ from clbench.opencl.devices.info import DeviceInfo
 from clbench.opencl.drivers.nvidia import runs_cuda
 from clbench.results.case import Case
 
-# In the order of tables. Each is a module of this folder with a `BACKEND`.
-_PLANNED = "builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"
-_EVERYDAY = "numpy", "torch", "cupy"  # in the folder `everyday`
-_OURS = *_PLANNED, *_EVERYDAY, "fftw-mpi"
+# In the order of tables. Each has a `BACKEND`, which is named after it.
+_MODULES = (
+    *("builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
+    *("everyday.numpy", "everyday.torch", "everyday.cupy"),
+    "cluster.fftw_mpi",
+)
+_OURS = {module.rpartition(".")[2].replace("_", "-"): module for module in _MODULES}
 _crash_of = cache(failure_of)
 
 
@@ -39,9 +42,7 @@ def _load(name: str, file: str | None) -> Backend:
     if file is not None:
         return from_file(file)
     if name in _OURS:
-        folder = "everyday." * (name in _EVERYDAY)
-        module = "cluster.fftw_mpi" if name == "fftw-mpi" else folder + name
-        backend: Backend = import_module(f"clbench.backends.{module}").BACKEND
+        backend: Backend = import_module(f"clbench.backends.{_OURS[name]}").BACKEND
         return backend
     if name in entry_points():
         return from_entry_point(name)

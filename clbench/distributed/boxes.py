@@ -8,6 +8,7 @@ and gathers the next one.
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from clbench.base.errors import UnsupportedError
@@ -16,10 +17,10 @@ DECOMPOSITIONS = ("slab", "pencil")
 Shape = tuple[int, ...]
 Region = tuple[slice, ...]
 
-# A chunk should stay in a CPU's cache, but each is a collective call with a message for each peer.
-_CHUNK_BYTES = 2**22
+# A parcel should stay in a CPU's cache, but each is a collective call with a message for each peer.
+_PARCEL_BYTES = 2**22
 _LEAST_MESSAGE_BYTES = 2**16
-_MOST_CHUNKS = 64
+_MOST_PARCELS = 64
 
 
 def part(whole: range, parts: int, at: int) -> range:
@@ -29,7 +30,7 @@ def part(whole: range, parts: int, at: int) -> range:
 
 
 @dataclass(frozen=True)
-class Block:
+class Portion:
     """A box of the whole array, as it lies in one rank's memory."""
 
     box: tuple[range, ...]  # along each axis of the whole array
@@ -52,8 +53,8 @@ class Block:
         box = *self.box[:axis], part(self.box[axis], parts, at), *self.box[axis + 1 :]
         return replace(self, box=box)
 
-    def region(self, other: "Block") -> Region:
-        """Where the elements that both have lie in this block's array."""
+    def region(self, other: "Portion") -> Region:
+        """Where the elements that both have lie in this portion's array."""
         pairs = ((self.box[axis], other.box[axis]) for axis in self.order)
         return tuple(
             slice(max(theirs.start - own.start, 0), min(own.stop, theirs.stop) - own.start)
@@ -61,30 +62,30 @@ class Block:
         )
 
 
-class Stage(NamedTuple):
+class Stint(NamedTuple):
     """A rank's transform of some axes, and the exchange that follows it if any does."""
 
     transform: str
     axes: Shape
-    src: Block
-    dst: Block
+    src: Portion
+    dst: Portion
     peers: range = range(0)  # the ranks of the exchange, this one included
     gathered: int = 0  # the axis that the exchange makes whole
 
-    def chunk(self, chunks: int, at: int) -> "Stage":
+    def parcel(self, parcels: int, at: int) -> "Stint":
         """A part that can be computed and sent by itself."""
-        src, dst = (block.cut(self.gathered, chunks, at) for block in (self.src, self.dst))
+        src, dst = (portion.cut(self.gathered, parcels, at) for portion in (self.src, self.dst))
         return self._replace(src=src, dst=dst)
 
-    def ordered(self, order: Shape) -> "Stage":
+    def ordered(self, order: Shape) -> "Stint":
         """With both ends in this order."""
-        return self._replace(src=Block(self.src.box, order), dst=Block(self.dst.box, order))
+        return self._replace(src=Portion(self.src.box, order), dst=Portion(self.dst.box, order))
 
-    def by_rows(self) -> list["Stage"]:
+    def by_rows(self) -> list["Stint"]:
         """The same work as one transform of contiguous rows for each axis."""
         *others, last = self.axes
         spectrum = self.src if self.transform == "c2r" else self.dst
-        parts = [Stage("c2c", (axis,), spectrum, spectrum) for axis in others]
+        parts = [Stint("c2c", (axis,), spectrum, spectrum) for axis in others]
         parts.insert(len(parts) * (self.transform == "c2r"), self._replace(axes=(last,)))
         natural = range(len(spectrum.box))
         return [one.ordered(tuple(sorted(natural, key=one.axes.count))) for one in parts]
@@ -137,53 +138,55 @@ class Decomposition:
     def grid_text(self) -> str:
         return "x".join(map(str, self.grid)) or "1"
 
-    def stages(self, rank: int) -> list[Stage]:
+    def stints(self, rank: int) -> list[Stint]:
         """Each stores its output with the scattered axis slowest, so that a message is one run."""
         natural, depth = tuple(range(len(self.shape))), len(self.grid)
         ends = [natural, (1, 0, *natural[2:])]
-        wholes = [*range(depth, -1, -1)]  # the first axis of each stage
+        wholes = [*range(depth, -1, -1)]  # the first axis of each stint
         if self.inverse:
             ends, wholes = ends[::-1], wholes[::-1]
-        stages: list[Stage] = []
+        stints: list[Stint] = []
         for axis, following in zip(wholes, [*wholes[1:], None], strict=True):
             transform = self.transform if axis == depth else "c2c"
             given = self._box(self.shape if transform == "r2c" else self.complex_shape, rank, axis)
             made = self._box(self.shape if transform == "c2r" else self.complex_shape, rank, axis)
-            src = Block(given, stages[-1].dst.order if stages else ends[0])
+            src = Portion(given, stints[-1].dst.order if stints else ends[0])
             axes = natural[axis:] if axis == depth else (axis,)
             if following is None:
-                stages.append(Stage(transform, axes, src, Block(made, ends[1])))
+                stints.append(Stint(transform, axes, src, Portion(made, ends[1])))
             else:
                 order = axis, following, *(one for one in natural if one not in (axis, following))
                 peers = self._line(rank, min(axis, following))
-                stages.append(Stage(transform, axes, src, Block(made, order), peers, following))
-        return stages
+                stints.append(Stint(transform, axes, src, Portion(made, order), peers, following))
+        return stints
 
-    def chunks(self, number: int, element_bytes: int) -> int:
+    def parcels(self, number: int, element_bytes: int) -> int:
         """Into how many an exchange is best cut. All ranks find the same count."""
-        largest, smallest = (self.stages(rank)[number] for rank in (0, self.ranks - 1))
-        wanted = max(_CHUNK_BYTES, len(largest.peers) * _LEAST_MESSAGE_BYTES)
-        most = min(_MOST_CHUNKS, len(smallest.dst.box[smallest.gathered]))
+        largest, smallest = (self.stints(rank)[number] for rank in (0, self.ranks - 1))
+        wanted = max(_PARCEL_BYTES, len(largest.peers) * _LEAST_MESSAGE_BYTES)
+        most = min(_MOST_PARCELS, len(smallest.dst.box[smallest.gathered]))
         return max(1, min(largest.dst.size * element_bytes // wanted, most))
 
-    def messages(self, rank: int, number: int, chunks: int) -> list[list[tuple[Region, Region]]]:
-        """For each chunk of a stage and each peer: what is sent, and where what comes is put.
+    def messages(self, rank: int, number: int, parcels: int) -> list[list[tuple[Region, Region]]]:
+        """For each parcel of a stint and each peer: what is sent, and where what comes is put.
 
-        The first is a region of the chunk, and the second of the next stage's input.
+        The first is a region of the parcel, and the second of the next stint's input.
         """
-        own, following = self.stages(rank)[number:][:2]
-        peers = [self.stages(peer)[number:][:2] for peer in own.peers]
+        own, following = self.stints(rank)[number:][:2]
+        peers = [self.stints(peer)[number:][:2] for peer in own.peers]
 
-        def between(giver: Stage, taker: Stage, at: int) -> tuple[Region, Region]:
-            given, taken = own.chunk(chunks, at).dst, giver.chunk(chunks, at).dst
+        def between(giver: Stint, taker: Stint, at: int) -> tuple[Region, Region]:
+            given, taken = own.parcel(parcels, at).dst, giver.parcel(parcels, at).dst
             return given.region(taker.src), following.src.region(taken)
 
-        return [[between(giver, taker, at) for giver, taker in peers] for at in range(chunks)]
+        return [[between(giver, taker, at) for giver, taker in peers] for at in range(parcels)]
 
     def sent(self, rank: int) -> int:
         """The complex elements that leave a rank in one transform."""
-        stages = (stage for stage in self.stages(rank) if stage.peers)
-        return sum(stage.dst.size - stage.dst.size // len(stage.peers) for stage in stages)
+        return sum(
+            own.dst.size - math.prod(one.stop - one.start for one in own.dst.region(following.src))
+            for own, following in pairwise(self.stints(rank))
+        )
 
     def _box(self, shape: Shape, rank: int, whole: int) -> tuple[range, ...]:
         """The grid's dimensions cut the first axes, but pass over the one that is whole."""

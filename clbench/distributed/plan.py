@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from clbench.base.errors import ClbenchError, InputError
 from clbench.base.mpi import mpi
-from clbench.distributed.boxes import DECOMPOSITIONS, Block, Region
+from clbench.distributed.boxes import DECOMPOSITIONS, Portion, Region
 from clbench.distributed.local import Fused
 from clbench.distributed.memory import Memory
 from clbench.distributed.transform import Transform, decomposition_of
@@ -33,7 +33,7 @@ class DistributedPlan:
     is `slab` or `pencil`, and `comm` an mpi4py communicator, by default the world.
 
     This rank has `whole[plan.input_box]` of the input, and gets `whole[plan.output_box]` of the
-    output. `input` and `output` are the plan's own device arrays for those blocks.
+    output. `input` and `output` are the plan's own device arrays for those portions.
     """
 
     def __init__(
@@ -56,7 +56,8 @@ class DistributedPlan:
             check_choice("layout", layout, ("interleaved", "planar"))
             check_choice("decomposition", decomposition, DECOMPOSITIONS)
             way = direction or REAL_DIRECTIONS.get(transform, "forward")
-            check_choice("direction", way, [REAL_DIRECTIONS.get(transform, d) for d in DIRECTIONS])
+            ways = [REAL_DIRECTIONS[transform]] if transform in REAL_DIRECTIONS else DIRECTIONS
+            check_choice("direction", way, ways)
             lengths = as_shape(shape)
             axes = tuple(range(len(lengths)))
             return Problem(lengths, axes, transform, way, precision_of(dtype), layout)
@@ -74,48 +75,48 @@ class DistributedPlan:
 
         self._memory, self._transform = self._on_all_ranks(build)
         self._transform.connect(comm)
-        src, dst = self._transform.blocks
+        src, dst = self._transform.portions
         self.input_box, self.output_box = _slices(src), _slices(dst)
         self.input: DeviceArray = self._transform.src.transpose(np.argsort(src.order).tolist())
         self.output: DeviceArray = self._transform.dst.transpose(np.argsort(dst.order).tolist())
 
     @overload
-    def execute(self, block: DeviceArray | None = None) -> DeviceArray: ...
+    def execute(self, portion: DeviceArray | None = None) -> DeviceArray: ...
 
     @overload
-    def execute(self, block: NDArray[Any]) -> NDArray[Any]: ...
+    def execute(self, portion: NDArray[Any]) -> NDArray[Any]: ...
 
-    def execute(self, block: Any = None) -> Any:
-        """The output's block as a new array of the kind of `block`, in NumPy or on the device.
+    def execute(self, portion: Any = None) -> Any:
+        """The output's portion as a new array of the kind of `portion`, in NumPy or on the device.
 
-        With no `block`, nothing is copied: it transforms `input`, and returns `output`.
+        With no `portion`, nothing is copied: it transforms `input`, and returns `output`.
         """
-        self._on_all_ranks(lambda: self._take(block))
+        self._on_all_ranks(lambda: self._take(portion))
         self._transform.execute()
-        if block is None:
+        if portion is None:
             return self.output
-        return self.output.copy() if isinstance(block, DeviceArray) else self.output.get()
+        return self.output.copy() if isinstance(portion, DeviceArray) else self.output.get()
 
     def release(self) -> None:
         """Free the device memory and MPI's objects. All ranks call it together."""
         self._memory.release()
 
-    def _take(self, block: Any) -> None:
+    def _take(self, portion: Any) -> None:
         wanted = self.input
         wanted.check_not_released()
-        if block is None:
+        if portion is None:
             return
-        if not isinstance(block, np.ndarray | DeviceArray):
-            raise InputError(f"expected a NumPy or a device array, not {type(block).__name__}")
-        if (block.shape, block.dtype) != (wanted.shape, wanted.dtype):
+        if not isinstance(portion, np.ndarray | DeviceArray):
+            raise InputError(f"expected a NumPy or a device array, not {type(portion).__name__}")
+        if (portion.shape, portion.dtype) != (wanted.shape, wanted.dtype):
             raise InputError(
-                f"the block is {block.shape} {block.dtype}, "
+                f"the portion is {portion.shape} {portion.dtype}, "
                 f"and the plan needs {wanted.shape} {wanted.dtype}"
             )
-        if isinstance(block, DeviceArray):
-            wanted.assign(as_device_array(block, wanted.device))
+        if isinstance(portion, DeviceArray):
+            wanted.assign(as_device_array(portion, wanted.device))
         else:
-            wanted.set(block)
+            wanted.set(portion)
 
     def _on_all_ranks(self, work: Callable[[], T]) -> T:
         """An error on one rank is raised on all, as the others would wait for it for ever."""
@@ -131,5 +132,5 @@ class DistributedPlan:
         return value
 
 
-def _slices(block: Block) -> Region:
-    return tuple(slice(one.start, one.stop) for one in block.box)
+def _slices(portion: Portion) -> Region:
+    return tuple(slice(one.start, one.stop) for one in portion.box)

@@ -10,7 +10,7 @@ from mpi4py import MPI
 import clbench
 from clbench.distributed import boxes
 
-boxes._CHUNK_BYTES = boxes._LEAST_MESSAGE_BYTES = 1  # so that small arrays go in many chunks
+boxes._PARCEL_BYTES = boxes._LEAST_MESSAGE_BYTES = 1  # so that small arrays go in many parcels
 device, rank = clbench.open_device(), MPI.COMM_WORLD.rank
 
 for shape, dtype, layout, decomposition in map(json.loads, sys.argv[1:]):
@@ -28,19 +28,19 @@ for shape, dtype, layout, decomposition in map(json.loads, sys.argv[1:]):
             else [{}, {"direction": "inverse"}]
         )
     )
-    block, close = whole[forward.input_box], 50 * np.finfo(dtype).eps
+    portion, close = whole[forward.input_box], 50 * np.finfo(dtype).eps
 
-    spectrum = forward.execute(block)
+    spectrum = forward.execute(portion)
     assert abs(spectrum - right[forward.output_box]).max() < close * abs(right).max()
     assert forward.execute() is forward.output  # its input is still there
     back = inverse.execute(forward.output)
-    assert isinstance(back, clbench.DeviceArray) and abs(back.get() - block).max() < close
+    assert isinstance(back, clbench.DeviceArray) and abs(back.get() - portion).max() < close
 
-    with pytest.raises(clbench.InputError, match="the block is" if rank else "on rank 1: the"):
-        forward.execute(block[..., 1:] if rank else block)
+    with pytest.raises(clbench.InputError, match="the portion is" if rank else "on rank 1: the"):
+        forward.execute(portion[..., 1:] if rank else portion)
     forward.release()
     with pytest.raises(clbench.InputError, match="released"):
-        forward.execute(block)
+        forward.execute(portion)
 
 with pytest.raises(clbench.InputError, match="different transforms"):
     clbench.DistributedPlan(device, (8, 8 + rank))

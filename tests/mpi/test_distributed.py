@@ -125,14 +125,14 @@ def test_every_backend(mpiexec, require, backend, ranks, kind):
 
 
 @pytest.mark.exhaustive
-def test_chunks_through_pinned_memory_and_the_estimate_of_memory(mpiexec):
+def test_parcels_through_pinned_memory_and_the_estimate_of_memory(mpiexec):
     words = rank("130x128x128", "--family", "cpu,gpu", "--layout", "planar", backend="builtin")
     assert finish(mpiexec(words, words), 600).status == 0
     direct, staged = clbench.load("run.jsonl").itertuples()
-    assert json.loads(staged.details)["chunks"][0] > 1
+    assert json.loads(staged.details)["parcels"][0] > 1
     assert direct.packing_pct == staged.packing_pct == 0
-    block = 65 * 128 * 128 * 8
-    assert 2 * block < direct.rank_bytes < 3.2 * block
+    portion = 65 * 128 * 128 * 8
+    assert 2 * portion < direct.rank_bytes < 3.2 * portion
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
-"""An input and its transform, of which a rank can compute any block by itself.
+"""An input and its transform, of which a rank can compute any portion by itself.
 
 The transform of an outer product of vectors is the outer product of their transforms. A sum of a
-few such products of noise has energy at every point and every frequency, and no two blocks alike.
+few such products of noise has energy at every point and every frequency, and no two portions alike.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clbench.distributed.boxes import Block
+from clbench.distributed.boxes import Portion
 from clbench.distributed.memory import Planes
 from clbench.fft.model.problem import Geometry
 
@@ -20,7 +20,7 @@ _PIECE = 2**16  # elements that are computed at once
 
 
 class Deviation(NamedTuple):
-    """Of one block. Those of all blocks add up, but for `worst`."""
+    """Of one portion. Those of all portions add up, but for `worst`."""
 
     squares: float  # of the errors
     energy: float  # of the right values
@@ -36,22 +36,22 @@ class Products(NamedTuple):
     def scaled(self, gain: float) -> "Products":
         return Products([self.factors[0] * gain, *self.factors[1:]])
 
-    def fill(self, block: Block, planes: Planes) -> None:
-        for rows, parts in self._pieces(block, len(planes)):
+    def fill(self, portion: Portion, planes: Planes) -> None:
+        for rows, parts in self._pieces(portion, len(planes)):
             for plane, part in zip(planes, parts, strict=True):
                 plane[rows] = part
 
-    def deviation(self, block: Block, planes: Planes) -> Deviation:
+    def deviation(self, portion: Portion, planes: Planes) -> Deviation:
         squares = energy = worst = 0.0
-        for rows, parts in self._pieces(block, len(planes)):
+        for rows, parts in self._pieces(portion, len(planes)):
             pairs = zip(planes, parts, strict=True)
             errors = np.sum([_squared(plane[rows] - part) for plane, part in pairs], axis=0)
             squares, worst = squares + errors.sum(), max(worst, errors.max())
             energy += sum(_squared(part).sum() for part in parts)
-        return Deviation(squares, energy, block.size, worst)
+        return Deviation(squares, energy, portion.size, worst)
 
-    def _pieces(self, block: Block, planes: int) -> Iterator[tuple[slice, Planes]]:
-        first, *others = (self.factors[axis][:, block.box[axis]] for axis in block.order)
+    def _pieces(self, portion: Portion, planes: int) -> Iterator[tuple[slice, Planes]]:
+        first, *others = (self.factors[axis][:, portion.box[axis]] for axis in portion.order)
         inner = others[0] if len(others) == 1 else np.einsum("ta,tb->tab", *others)
         height = max(1, _PIECE // inner[0].size)
         for top in range(0, first.shape[1], height):

@@ -12,7 +12,7 @@ from clbench.benchmarks.registry import Footprint
 from clbench.distributed.boxes import Decomposition
 from clbench.distributed.local import Fused, Plain
 from clbench.distributed.memory import is_staged
-from clbench.distributed.transform import SLOTS, chunks_of, decomposition_of
+from clbench.distributed.transform import SLOTS, decomposition_of, parcels_of
 from clbench.fft.model.kinds import FOURIER
 from clbench.measure.settings import Settings
 from clbench.opencl.devices.info import DeviceInfo
@@ -47,30 +47,30 @@ def _check(case: Case, backend: Backend) -> None:
 
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
-    """That of rank 0, whose blocks are the largest."""
+    """That of rank 0, whose portions are the largest."""
     backend, boxes, local = parts_of(case, info, settings)
     _check(case, backend)
-    whole, stages = local.whole, boxes.stages(0)
+    whole, stints = local.whole, boxes.stints(0)
     plain = Plain(whole, backend)
-    for rows in (part for stage in stages for part in stage.by_rows()):
+    for rows in (part for stint in stints for part in stint.by_rows()):
         check_supported(backend, Work(plain.problem(rows)), case, info)
 
-    ends = [stages[0].src.size * whole.array("src")[1].itemsize]
-    if len(stages) == 1 or not local.works_in_place(stages[-1]):
-        ends.append(stages[-1].dst.size * whole.array("dst")[1].itemsize)
-    exchanged = [stage.src.size * whole.element_bytes for stage in stages[1:]]
+    ends = [stints[0].src.size * whole.array("src")[1].itemsize]
+    if len(stints) == 1 or not local.works_in_place(stints[-1]):
+        ends.append(stints[-1].dst.size * whole.array("dst")[1].itemsize)
+    exchanged = [stint.src.size * whole.element_bytes for stint in stints[1:]]
     scratch = 0
-    for number, stage in enumerate(stages):
-        chunks = chunks_of(boxes, number, local) if stage.peers else 1
-        problem = plain.problem(stage.chunk(chunks, 0))
-        exchanged += [spectrum_bytes(problem)] * min(SLOTS, chunks) * bool(stage.peers)
-        # A reordering takes a spare block, and a plug-in that only has rows takes two.
-        spares = 2 if backend.is_plugin else stage.src.order != stage.dst.order
-        scratch += spares * spectrum_bytes(problem) * (not local.in_chunks)
+    for number, stint in enumerate(stints):
+        parcels = parcels_of(boxes, number, local) if stint.peers else 1
+        problem = plain.problem(stint.parcel(parcels, 0))
+        exchanged += [spectrum_bytes(problem)] * min(SLOTS, parcels) * bool(stint.peers)
+        # A reordering takes a spare portion, and a plug-in that only has rows takes two.
+        spares = 2 if backend.is_plugin else stint.src.order != stint.dst.order
+        scratch += spares * spectrum_bytes(problem) * (not local.in_parcels)
         scratch += (backend.scratch or spectrum_bytes)(problem)
 
     held, longest = sum(ends) + sum(exchanged) + scratch, max(ends + exchanged)
-    host = 0 if local.in_chunks else ends[0]  # a copy of the input, which a peer may destroy
+    host = 0 if local.in_parcels else ends[0]  # a copy of the input, which a peer may destroy
     if backend.memory == "host":
         return Footprint(ends[0], host=host + held)
     host += (sum(exchanged) + longest) * is_staged(backend.memory, info, whole)

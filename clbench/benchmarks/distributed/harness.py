@@ -13,7 +13,7 @@ from clbench.base.mpi import mpi, wait_for
 from clbench.benchmarks.distributed.answer import Deviation, question_and_answer
 from clbench.benchmarks.distributed.benchmark import parts_of
 from clbench.benchmarks.registry import Bench
-from clbench.distributed.boxes import Block
+from clbench.distributed.boxes import Portion
 from clbench.distributed.memory import Access, Memory, Planes
 from clbench.distributed.transform import Transform
 from clbench.measure.harness import Errors, Harness, WrongResultError
@@ -29,7 +29,7 @@ _LARGEST_INPUT = 100.0  # times its RMS, which is ample
 
 
 class _End(NamedTuple):
-    block: Block
+    portion: Portion
     access: Access
 
 
@@ -73,9 +73,9 @@ class DistributedHarness(Harness):
         if self._comm:
             made.connect(self._comm)
         self._execute = made.execute
-        self._ends = [*map(self._end, made.blocks, (made.src, made.dst))]
+        self._ends = [*map(self._end, made.portions, (made.src, made.dst))]
         self._answer = self._answer.scaled(self._local.gain)
-        self.details["chunks"] = made.chunks
+        self.details["parcels"] = made.parcels
         return self._local.plans
 
     def _library_plan(self) -> list[Planned]:
@@ -83,22 +83,22 @@ class DistributedHarness(Harness):
         plan, *slabs = self._backend.distributed(self._whole, self._comm, self._memory.empty)
         self._memory.owned.callback(plan.release)
         self._execute = plan.execute
-        stages = self._boxes.stages(0)
-        for (first, array), usual in zip(slabs, (stages[0].src, stages[-1].dst), strict=True):
+        stints = self._boxes.stints(0)
+        for (first, array), usual in zip(slabs, (stints[0].src, stints[-1].dst), strict=True):
             box = dict(zip(usual.order, map(range, array.shape), strict=True))
             box[usual.order[0]] = range(first, first + len(array))
-            block = Block(tuple(box[axis] for axis in sorted(box)), usual.order)
-            self._ends.append(self._end(block, array))
+            portion = Portion(tuple(box[axis] for axis in sorted(box)), usual.order)
+            self._ends.append(self._end(portion, array))
         return [plan]
 
-    def _end(self, block: Block, array: Any) -> _End:
+    def _end(self, portion: Portion, array: Any) -> _End:
         """Any pinned memory for it is taken only while it is filled or checked."""
-        return _End(block, lambda writes: self._memory.access(array)(writes))
+        return _End(portion, lambda writes: self._memory.access(array)(writes))
 
     def upload(self) -> None:
-        block, access = self._ends[0]
+        portion, access = self._ends[0]
         with access(True) as planes:
-            self._input.fill(block, planes)
+            self._input.fill(portion, planes)
             if self.max_repeats:
                 self._kept = [plane.copy() for plane in planes]
 
@@ -130,14 +130,14 @@ class DistributedHarness(Harness):
         return list(self._comm.allgather(value))
 
     def error(self) -> Errors:
-        block, access = self._ends[1]
+        portion, access = self._ends[1]
         with access(False) as planes:
-            blocks = self._of_all_ranks(self._answer.deviation(block, planes))
-        if spoiled := [rank for rank, one in enumerate(blocks) if not math.isfinite(one.squares)]:
+            portions = self._of_all_ranks(self._answer.deviation(portion, planes))
+        if spoiled := [rank for rank, one in enumerate(portions) if not math.isfinite(one.squares)]:
             raise WrongResultError(
                 f"on rank {spoiled[0]}, a value is not finite or was not written"
             )
-        whole, worst = Deviation(*np.sum(blocks, axis=0)), max(one.worst for one in blocks)
+        whole, worst = Deviation(*np.sum(portions, axis=0)), max(one.worst for one in portions)
         return Errors(
             math.sqrt(whole.squares / whole.energy),
             math.sqrt(worst * whole.elements / whole.energy),

@@ -8,7 +8,7 @@ from typing import Any
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.pipelines import callbacks
-from clbench.benchmarks.pipelines.host_steps import HostSteps, Stage
+from clbench.benchmarks.pipelines.host_steps import Call, HostSteps
 from clbench.benchmarks.pipelines.steps import Link, Step, launch_of, names_of, run
 from clbench.fft.model.problem import Problem
 
@@ -43,9 +43,9 @@ class Chain:
 
     def add_step(self, name: str, step: Step, *parts: Step) -> None:
         """Any `parts` do the same with less work, and run in its place unless it is a callback."""
-        self.links.append(Link(name, [*map(self.stage, parts or [step])], step.dst, step))
+        self.links.append(Link(name, [*map(self.call, parts or [step])], step.dst, step))
 
-    def stage(self, step: Step) -> Stage:
+    def call(self, step: Step) -> Call:
         if self._host and step.on_host:
             return step.on_host(self._host)
         launch = launch_of(step)

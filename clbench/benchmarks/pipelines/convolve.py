@@ -106,7 +106,7 @@ class Convolve(Work):
             there = chain.transform("fft", forward, given, spectrum)
             back = chain.transform("ifft", inverse, spectrum, made)
             if given is not src:
-                chain.stage(clear := steps.zeros(given))(given)
+                chain.call(clear := steps.zeros(given))(given)
                 pieces = padding.pieces_in(batch, blocks)
                 parts = [clear] * chain.plans[0].destroys_input
                 parts += [steps.copied(src, given, *piece) for piece in pieces]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from clbench.benchmarks.pipelines.padding import Place
 
 # It is handed its input, since a library on the host may return a new array each time.
-Stage = Callable[[Any], Any]
+Call = Callable[[Any], Any]
 
 _SHARE = 2**16  # the fewest elements that are worth a thread
 _CACHED = 2**15  # elements that stay in the cache from one call to the next
@@ -25,10 +25,10 @@ class HostSteps:
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads)
 
-    def clear(self, dst: NDArray[Any]) -> Stage:
+    def clear(self, dst: NDArray[Any]) -> Call:
         return lambda _: self._shared(lambda part: part.fill(0), dst.reshape(-1))
 
-    def copy(self, dst: NDArray[Any], shape: tuple[int, ...], start: Place, end: Place) -> Stage:
+    def copy(self, dst: NDArray[Any], shape: tuple[int, ...], start: Place, end: Place) -> Call:
         def block(array: NDArray[Any], place: Place) -> NDArray[Any]:
             strides = [stride * array.itemsize for stride in place.strides]
             return np.ndarray(shape, array.dtype, array, place.offset * array.itemsize, strides)
@@ -36,7 +36,7 @@ class HostSteps:
         into = block(dst, end)
         return lambda given: self._shared(np.copyto, into, block(given, start))
 
-    def multiply(self, dst: NDArray[Any], table: NDArray[Any]) -> Stage:
+    def multiply(self, dst: NDArray[Any], table: NDArray[Any]) -> Call:
         rows = dst.size // table.size
         most = max(1, _LONG_ROW // table.size)
         table = np.tile(table.reshape(-1), next(n for n in range(most, 0, -1) if rows % n == 0))
@@ -44,14 +44,14 @@ class HostSteps:
         factors = np.broadcast_to(table, into.shape)
         return lambda given: self._shared(np.multiply, given.reshape(into.shape), factors, into)
 
-    def widen(self, src: NDArray[Any], dst: NDArray[Any], window: NDArray[Any] | None) -> Stage:
+    def widen(self, src: NDArray[Any], dst: NDArray[Any], window: NDArray[Any] | None) -> Call:
         parts, given = (array.reshape(-1).view(array.real.dtype) for array in (dst, src))
         if window is None:
             return lambda _: self._shared(np.copyto, parts, given)
-        stage = self.multiply(parts, window.repeat(parts.size // dst.size))
-        return lambda _: stage(given)
+        call = self.multiply(parts, window.repeat(parts.size // dst.size))
+        return lambda _: call(given)
 
-    def power(self, dst: NDArray[Any]) -> Stage:
+    def power(self, dst: NDArray[Any]) -> Call:
         return lambda given: self._shared(_power, given.reshape(-1), dst.reshape(-1))
 
     def tune(self, execute: Callable[[], object]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
-from clbench.benchmarks.pipelines.host_steps import HostSteps, Stage
+from clbench.benchmarks.pipelines.host_steps import Call, HostSteps
 from clbench.benchmarks.pipelines.padding import Piece, Place
 from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray, upload
@@ -34,7 +34,7 @@ class Step(NamedTuple):
     src: Any
     dst: Any
     value: str
-    on_host: Callable[[HostSteps], Stage] | None = None
+    on_host: Callable[[HostSteps], Call] | None = None
     table: NDArray[Any] | None = None  # repeated along the array
     place: str = "i"
     kept: str = "true"
@@ -57,17 +57,17 @@ class Link(NamedTuple):
     """A step or a transform, ready to run."""
 
     name: str
-    stages: Sequence[Stage]  # together they write `dst`
+    calls: Sequence[Call]  # together they write `dst`
     dst: Any
     step: Step | None = None
     transform: tuple[Problem, Any] | None = None  # with its input
-    allocates: bool = False  # whether its stage returns a new array, and leaves `dst` alone
+    allocates: bool = False  # whether its call returns a new array, and leaves `dst` alone
 
 
 def run(links: Sequence[Link], given: Any) -> Any:
     for link in links:
-        for stage in link.stages:
-            made = stage(given)
+        for call in link.calls:
+            made = call(given)
         is_new = isinstance(made, np.ndarray) and not np.may_share_memory(made, link.dst)
         given = made if link.allocates else np.ascontiguousarray(made) if is_new else link.dst
     return given
