@@ -16,7 +16,7 @@ INLINE void store_interleaved(__global real *a, __global real *b, long i, cplx z
 
 INLINE cplx load_planar(__global const real *a, __global const real *b, long i)
 {
-    return (cplx)(a[i], b[i]);
+    return cplx(a[i], b[i]);
 }
 
 INLINE void store_planar(__global real *a, __global real *b, long i, cplx z)
@@ -30,7 +30,7 @@ INLINE long blocked_at(long i) { return 2 * i - (i & (BLOCK - 1)); }
 
 INLINE cplx load_blocked(__global const real *a, __global const real *b, long i)
 {
-    return (cplx)(a[blocked_at(i)], a[blocked_at(i) + BLOCK]);
+    return cplx(a[blocked_at(i)], a[blocked_at(i) + BLOCK]);
 }
 
 INLINE void store_blocked(__global real *a, __global real *b, long i, cplx z)

@@ -1,6 +1,9 @@
-{# Needs: precision. #}
+{# Needs: precision. `dialect` is `opencl` unless it is given. #}
+{% include "dialects/" ~ dialect ~ ".cl" %}
 {% if precision == "double" %}
+{% if dialect == "opencl" %}
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+{% endif %}
 typedef double real;
 typedef double2 cplx;
 #define R(literal) literal
@@ -10,7 +13,5 @@ typedef float2 cplx;
 #define R(literal) literal##f
 {% endif %}
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE cplx cconj(cplx a) { return (cplx)(a.x, -a.y); }
-INLINE cplx cmul(cplx a, cplx b) { return (cplx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE cplx cconj(cplx a) { return cplx(a.x, -a.y); }
+INLINE cplx cmul(cplx a, cplx b) { return cplx(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }

@@ -1,6 +1,6 @@
 {# Needs: word (an unsigned type), source and target (layouts, or "plain") and rank. #}
+{% include "dialects/" ~ dialect ~ ".cl" %}
 // Elements move as integers, which keeps every bit and needs no double precision.
-#define INLINE static inline __attribute__((always_inline))
 typedef {{ word }} real;
 {% if source == "plain" %}
 #define load_plain(a, b, i) a[i]

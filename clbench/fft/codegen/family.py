@@ -36,6 +36,7 @@ class Kernel:
     launch: Callable[[int], Launch]  # for a batch
     spectrum: Arrangement | None  # how the filter's spectrum must lie, if the kernel reads it
     register_caps: tuple[int, ...] = ()  # tried in turn, until one spills little
+    local_bytes: int = 0  # of its `LOCAL_ARRAY`, which CUDA sizes at the launch
 
     @property
     def name(self) -> str:
@@ -108,6 +109,7 @@ class Family(ABC):
         views = self.problem.src, self.problem.dst
         return render(
             f"fft/{self.target.family}/kernel.cl",
+            self.target.dialect,
             kernel=schedule,
             fused=fused,
             target=self.target,

@@ -51,6 +51,7 @@ def check_step(
     text = re.sub(_NOT_C, " ", code)
     for macro, body in reversed(re.findall(r"(?m)^\s*#\s*define\s+(\w+)[ \t]+([^\\\n]+)$", code)):
         text = re.sub(rf"\b{macro}\b", re.sub(_NOT_C, " ", body), text)
+    text = re.sub(r"\bcplx\s*\(", "make_cplx(", text)  # a macro, which to the parser is a type
     types = "".join(f"typedef int {t};" for t in set(re.findall(_OPENCL_TYPES, text)) - {*known})
     try:
         body = c_parser.CParser().parse(f"{types} void step() {{ {text} }}").ext[-1].body
@@ -76,6 +77,7 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
 
     def refuse(self, node: Any, cause: str) -> None:
         code = c_generator.CGenerator(reduce_parentheses=True).visit(node)
+        code = code.replace("make_cplx(", "cplx(")
         raise InputError(f"in the {self.name} step, `{code}` {cause}")
 
     def maybe(self, *nodes: Any) -> list[Any]:
@@ -160,7 +162,7 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
             return Number.REAL
         return (
             Number.COMPLEX
-            if re.fullmatch(r"cmul|cconj|\w+(float|double|load|half)2", function)
+            if re.fullmatch(r"make_cplx|cmul|cconj|\w+(float|double|load|half)2", function)
             else value
         )
 
@@ -180,7 +182,7 @@ class _Walk(c_ast.NodeVisitor):  # type: ignore[misc]
                 and self.kept
                 and not re.fullmatch(r"[0.]+f?", getattr(node.rvalue, "value", ""))
             ):
-                self.refuse(node, "sets both parts of z to one number: write (cplx)(number, 0)")
+                self.refuse(node, "sets both parts of z to one number: write cplx(number, 0)")
             # Where both parts are one number, z acts as that number.
             self.names["z"] = Number.REAL if is_real and self.is_certain else Number.COMPLEX
         elif name and _is_whole(old):

@@ -19,6 +19,7 @@ class Target:
     discards: bool = False  # a line can be dropped from the shared cache unwritten
     volatile_barriers: bool = False  # only memory keeps a work-item's values across a barrier
     short_loops: bool = False  # a work-item may make only some ten thousand turns of its loops
+    dialect: str = "opencl"  # or `cuda`
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Render the OpenCL sources in `kernels/`, which are Jinja templates."""
+"""Render the sources in `kernels/`, which are Jinja templates."""
 
 from functools import cache
 from pathlib import Path
@@ -26,6 +26,6 @@ def _environment() -> jinja2.Environment:
     )
 
 
-def render(template: str, /, **values: Any) -> str:
-    """The source of `kernels/<template>` for these values."""
-    return _environment().get_template(template).render(values)
+def render(template: str, /, dialect: str = "opencl", **values: Any) -> str:
+    """The source of `kernels/<template>` for these values, in OpenCL C or in `cuda`."""
+    return _environment().get_template(template).render(values, dialect=dialect)

@@ -9,7 +9,7 @@ typedef {{ "ulong" if wide else "uint" }} ucount;
 // PoCL does not always inline `min`, and a call makes it save every vector register.
 INLINE count least(count a, count b) { return a < b ? a : b; }
 
-#define POINT(x, y) ((point){(part)(x), (part)(y)})
+#define POINT(x, y) OF_PARTS(point, (part)(x), (part)(y))
 #define ZERO POINT(0, 0)
 INLINE point conjugate(point a) { return POINT(a.x, -a.y); }
 INLINE point plus(point a, point b) { return POINT(a.x + b.x, a.y + b.y); }

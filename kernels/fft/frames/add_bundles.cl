@@ -22,14 +22,14 @@ __kernel void add_bundles(__global const real *sums, __global real *fewer, __glo
         fewer[(long)number * bins + bin] = sum;
         return;
     }
-    const cplx before = resumes ? open[(long)stream * bins + bin] : (cplx)(0);
+    const cplx before = resumes ? open[(long)stream * bins + bin] : cplx(0, 0);
     const real total = before.x + sum, taken = total - before.x;
     const real lost = before.y + ((before.x - (total - taken)) + (sum - taken));
     if (!closes) {
-        open[(long)stream * bins + bin] = (cplx)(total, lost);
+        open[(long)stream * bins + bin] = cplx(total, lost);
         return;
     }
-    cplx z = (cplx)(scale * (lost == lost ? total + lost : total), 0); // an infinity loses NaN
+    cplx z = cplx(scale * (lost == lost ? total + lost : total), 0); // an infinity loses NaN
 {% if step %}
     z = {{ step.call("z", "1, stream, bin") }};
 {% endif %}

@@ -70,10 +70,10 @@ INLINE void pass{{ id }}(BUFFERS, __local cplx *shared, count first, count end, 
 __kernel{{ "" if target.registers else " __attribute__((reqd_work_group_size(%d, 1, 1)))" % kernel.group }}
 void {{ fused }}(KERNEL_ARGUMENTS)
 {
-    __local cplx shared[{{ kernel.local_points }}];
+    LOCAL_ARRAY(cplx, shared, {{ kernel.local_points }});
     TAKE_ARGUMENTS();
 {% if order.counters %}
-    __local uint drawn;
+    LOCAL_VARIABLE uint drawn;
     const int chunks = (ucount)({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;
     const uint ticket = take_ticket(&progress, &drawn, get_num_groups(0), {{ order.counters }} * chunks);
     take_tile(ALL_BUFFERS, shared, chunks, ticket, progress);

@@ -20,7 +20,7 @@
         const cplx both = spares[row * {{ p.tiling.spares }}];
         FOR(k, {{ s.live }}) {
             const uint at = j + k * {{ stage.count }};
-            const cplx by = {{ not s.of_spectra }} || at == 0 ? both : at <= {{ points // 2 }} ? both.xx : both.yy;
+            const cplx by = {{ not s.of_spectra }} || at == 0 ? both : at <= {{ points // 2 }} ? cplx(both.x, both.x) : cplx(both.y, both.y);
             z[k] = normalized(z[k], by.x, by.y);
         }
     }

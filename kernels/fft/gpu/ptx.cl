@@ -16,7 +16,7 @@ INLINE cplx drain_interleaved(__global real *a, __global real *b, long i)
 {
     real x, y;
     asm volatile("ld.global.cs.v2.{{ type }} { %0, %1 }, [%2];" : "={{ reg }}"(x), "={{ reg }}"(y) : "l"(a + 2 * i));
-    return (cplx)(x, y);
+    return cplx(x, y);
 }
 
 INLINE void stream_interleaved(__global real *a, __global real *b, long i, cplx z)
@@ -30,7 +30,7 @@ INLINE cplx drain_{{ layout }}(__global real *a, __global real *b, long i)
     real x, y;
     asm volatile("ld.global.cs.{{ type }} %0, [%1];" : "={{ reg }}"(x) : "l"(part_{{ layout }}(a, b, i, 0)));
     asm volatile("ld.global.cs.{{ type }} %0, [%1];" : "={{ reg }}"(y) : "l"(part_{{ layout }}(a, b, i, 1)));
-    return (cplx)(x, y);
+    return cplx(x, y);
 }
 
 INLINE void stream_{{ layout }}(__global real *a, __global real *b, long i, cplx z)

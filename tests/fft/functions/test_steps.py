@@ -93,6 +93,7 @@ COMPLEX = {"h": np.ones(20, "c8"), "c": 1j}
         ("z = 2 * z * (c + 1); // turn", COMPLEX, "cmul"),
         ("const cplx w = cconj(h[position]);\nif (signal) z = w * z;", COMPLEX, "cmul"),
         ("#define T 0.5f\nz *= (cplx)(cos(T), sin(T));", {}, "cmul"),
+        ("z *= cplx(0, 1);", {}, r"`z \*= cplx\(0, 1\)` .*cmul"),
         ("#define H (h + position)\nz *= *H;", COMPLEX, "cmul"),
         ("z = mad(z, vload2(position, w).yx, z);", {"w": np.ones(40)}, "cmul"),
         ("z *= w[min(position << 1, 0x10L) + n];", {"w": np.ones(17), "n": np.uint8(1)}, "1 to 17"),

@@ -123,7 +123,8 @@ class GpuFamily(Family):
         spectra = (a.spectrum for p in passes for a in p.actions if isinstance(a, Radix))
         spectrum = next(filter(None, spectra), None)
         caps = self._tiler.register_caps(tilings)
-        return Kernel(fused, source, schedule.group, summary, launch, spectrum, caps)
+        nbytes = local * self.problem.element_bytes
+        return Kernel(fused, source, schedule.group, summary, launch, spectrum, caps, nbytes)
 
     def _pass(self, fused: Fused, number: int, tiling: Tiling, order: Pipeline) -> PassSchedule:
         pass_ = fused.passes[number]

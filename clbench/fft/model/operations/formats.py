@@ -28,9 +28,9 @@ class Format:
         if self.dtype.shape:  # a vector pointer loads a pair in one access, and `vload2` in two
             return self._widened(f"({self._pointer(f'const {self._name}2')})[{i}]", 2)
         if self._is_half:
-            return f"(cplx)(vload_half(0, {self._numbers} + {i}), 0)"
+            return f"cplx(vload_half(0, {self._numbers} + {i}), 0)"
         number = f"({self._numbers})[{i}]"
-        return f"(cplx)((real){f'({number} != 0)' if self._is_bool else number}, 0)"
+        return f"cplx((real){f'({number} != 0)' if self._is_bool else number}, 0)"
 
     def load_vector(self, stride: int) -> str:
         site = self.site

@@ -24,7 +24,7 @@ class StepCode:
         """From `cplx` to `cplx`. `place` is whether steps are on, the signal and the position."""
         rest = ", ".join([place, *(name for _, name in self.in_kernel)])
         if self.type == "real":
-            return f"(cplx)({self.name}_step(({z}).x, {rest}), 0)"
+            return f"cplx({self.name}_step(({z}).x, {rest}), 0)"
         return f"{self.name}_step({z}, {rest})"
 
 

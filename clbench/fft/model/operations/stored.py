@@ -81,7 +81,7 @@ return z.all{part};"""
             return self._prefetch(site)
         form, z = Format(self.dtype, site), "POINT(z, 0)" if self.samples else "z"
         if site.lanes == 1:
-            value = self._stepped(f"(cplx)(first_part({z}.x), first_part({z}.y))", "0")
+            value = self._stepped(f"cplx(first_part({z}.x), first_part({z}.y))", "0")
             return f"{self.place(site)}\nif (inside)\n    {form.store('i', value)}"
         return f"""\
 {self.place(site)}

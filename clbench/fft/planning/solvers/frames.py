@@ -136,7 +136,7 @@ class WeighLoads(Access):
         )
         place = f"TABLE(real, {table}) + {_MOST_LANES} - least(-least(at, {size}), {_MOST_LANES})"
         weight = f"LOAD_LANES({place})" if site.lanes > 1 else f"(part)(*({place}))"
-        mean = "frames_means[signal]" if self.centres else "(cplx)(0)"
+        mean = "frames_means[signal]" if self.centres else "cplx(0, 0)"
         rest = f"({found} - mean.x)" if self.samples else f"minus({found}, POINT(mean.x, mean.y))"
         product = f"{weight} * {rest}" if self.samples else f"scaled({weight}, {rest})"
         return f"const cplx mean = {mean};\nreturn {product};"
