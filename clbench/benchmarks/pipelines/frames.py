@@ -17,10 +17,9 @@ from clbench.benchmarks.fft.work import Operand, spectrum_bytes
 from clbench.benchmarks.pipelines import host_frames, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
 from clbench.benchmarks.pipelines.spectrum import Spectrum
+from clbench.fft.model.frames import MOST_TERMS
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.space import Space
-
-_MOST_TERMS = 64  # that one work-item adds
 
 
 @dataclass(frozen=True)
@@ -125,11 +124,11 @@ class FramedSpectrum(Spectrum):
             chain.links.append(transform)
             terms = self._group
             while made is not dst:
-                pieces = ceil_div(terms, _MOST_TERMS)
+                pieces = ceil_div(terms, MOST_TERMS)
                 shape = dst.shape[0] * pieces, dst.shape[1]
                 sums = space.empty(shape, dst.dtype, "interleaved") if pieces > 1 else dst
                 scale = 1 if pieces > 1 else 1 / self._group
-                step = steps.summed(made, sums, terms, _MOST_TERMS, scale)
+                step = steps.summed(made, sums, terms, MOST_TERMS, scale)
                 chain.add_step("sum" if made.dtype.kind == "f" else "power", step)
                 made, terms = sums, pieces
             return chain.planned(src)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clbench.fft.model.transforms import FourierProblem
 from clbench.fft.model.views import View
 
+MOST_TERMS = 64  # of one plain sum of powers, so that its rounding stays small
 _FULL_POINTS = 2**25  # so many are in the last size class of any family
 
 
@@ -17,6 +18,10 @@ _FULL_POINTS = 2**25  # so many are in the last size class of any family
 class Window:
     digest: str
     weights: NDArray[np.float64] = field(compare=False, repr=False)
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes
 
 
 def window_of(weights: NDArray[Any]) -> Window:
@@ -27,7 +32,7 @@ def window_of(weights: NDArray[Any]) -> Window:
 class Framing(NamedTuple):
     """Where the frames lie. Each call gives these, so one build serves streams of any length.
 
-    Frame f of a stream has its samples from `start + f hop` on, and zeros where there are none. A
+    Frame f of a stream has its samples from `start + f hop` on, and zeros where it overhangs. A
     stream's frames fall into groups, and a group into bundles. A line of the problem is one bundle.
     """
 
@@ -36,15 +41,27 @@ class Framing(NamedTuple):
     samples: int  # of each stream
     start: int
     hop: int
-    lines: int  # of each stream
+    origin: int = 0  # the position of sample 0, as a step sees it
     group: int = 1  # frames
     bundles: int = 1  # in a group
     bundle: int = 1  # frames, of which a group's last bundle may have fewer
-    origin: int = 0  # the position of sample 0, as a step sees it
+    lines: int = 1  # of each stream
 
     @property
-    def arguments(self) -> list[np.int64]:
-        return [*np.array(self, np.int64)]
+    def arguments(self) -> list[Any]:
+        """The first eight go as two vectors, as each number takes pyopencl 20 µs to set."""
+        numbers = np.array(self, np.int64)
+        return [numbers[:4], numbers[4:8], *numbers[8:]]
+
+
+_VECTORS, _SCALARS = ("frames_low", "frames_high"), [f"frames_{n}" for n in Framing._fields[8:]]
+# Gives the numbers in those vectors their names.
+UNPACKED = "const long {};".format(
+    ", ".join(
+        f"frames_{name} = {_VECTORS[at // 4]}.s{at % 4}"
+        for at, name in enumerate(Framing._fields[:8])
+    )
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +74,7 @@ class FramesProblem(FourierProblem):
     power: bool = False  # the result is the squared magnitude
     doubled: bool = False  # where a bin of a half spectrum stands for its mirror too
     summed: bool = False  # over a bundle. If not, a bundle is one frame
+    overhangs: bool = False  # a frame may reach past an end of its stream
 
     def view(self, buffer: str) -> View | None:
         return self.src if buffer == "src" else super().view(buffer)
@@ -68,7 +86,7 @@ class FramesProblem(FourierProblem):
     @property
     def parameters(self) -> list[tuple[str, str]]:
         means = [("__global const cplx *", "frames_means")] * (self.mean == "given")
-        numbers = [("long", f"frames_{name}") for name in Framing._fields]
+        numbers = [("long4", name) for name in _VECTORS] + [("long", name) for name in _SCALARS]
         return [*numbers, *means, *super().parameters]
 
     def __str__(self) -> str:

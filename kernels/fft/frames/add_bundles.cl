@@ -8,7 +8,7 @@
 // A group that is not closed waits in `open`, as a sum and what its rounding has lost.
 __kernel void add_bundles(__global const real *sums, __global real *fewer, __global cplx *open,
                           __global {{ "half" if is_half else "real" }} *out, uint bins, uint bundles, uint pieces, uint groups,
-                          long row, long rows, int resumes, int closes, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
+                          long row, long rows, int resumes, int closes, int with_steps, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
 {
     const uint across = (bins + {{ group - 1 }}) / {{ group }}, number = get_group_id(0) / across;
     const uint bin = get_group_id(0) % across * {{ group }} + get_local_id(0);
@@ -31,7 +31,7 @@ __kernel void add_bundles(__global const real *sums, __global real *fewer, __glo
     }
     cplx z = cplx(scale * (lost == lost ? total + lost : total), 0); // an infinity loses NaN
 {% if step %}
-    z = {{ step.call("z", "1, stream, bin") }};
+    z = {{ step.call("z", "with_steps, stream, bin") }};
 {% endif %}
     const long at = (stream * rows + row + group % groups) * bins + bin;
     {{ "vstore_half(z.x, 0, out + at)" if is_half else "out[at] = z.x" }};

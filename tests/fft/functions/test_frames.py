@@ -6,16 +6,21 @@ import numpy as np
 import pyopencl.array
 import pytest
 import scipy.signal
-from fft_checks import SHORT, planned_with
+from fft_checks import SHORT, planned_with, target_of
 from random_frames import Framed, FramedCall, check_framed, check_framed_call
 from random_pipelines import noise
 
 import clbench
 from clbench import DeviceError, InputError, UnsupportedError
 from clbench.fft import Spectrogram, Step, istft, spectrogram, stft, welch
+from clbench.fft.codegen.blueprint import design
+from clbench.fft.functions.frames.arguments import frames_problem
+from clbench.fft.model.frames import window_of
+from clbench.fft.model.views import plain
 from clbench.fft.planning.solvers import frames as solver
 from clbench.fft.runtime import prepare
 from clbench.fft.runtime.frames import averages, overlap_add
+from clbench.opencl.devices import templates
 
 slow = pytest.mark.slow
 SIZE = 16
@@ -123,6 +128,59 @@ def test_the_self_check_sees_a_wrong_mean(device, monkeypatch):
         Spectrogram(device, np.ones(6), 2, remove_mean=True)
 
 
+@slow
+@pytest.mark.parametrize(
+    ("module", "right", "call"),
+    [
+        (averages, "sum += sums", lambda: welch(X, nperseg=SIZE)),
+        (overlap_add, "norm += window", lambda: istft(np.ones((9, 5), "c8"))),
+    ],
+)
+def test_the_self_check_sees_wrong_sums(monkeypatch, module, right, call):
+    def render(*arguments, **keywords):
+        return templates.render(*arguments, **keywords).replace(right, right.replace("+", ""))
+
+    def forget():
+        clbench.fft.clear_cache()
+        overlap_add._source.cache_clear()
+        overlap_add._passed.clear()
+
+    monkeypatch.setattr(module, "render", render)
+    forget()
+    with pytest.raises(DeviceError, match=r"own check found wrong (means|sums)"):
+        call()
+    forget()
+
+
+@slow
+@pytest.mark.parametrize("mode", ["angle", "phase"])
+def test_the_angles_are_scipy_s(mode):
+    x = noise((2, 200), "c16")
+    ours, theirs = (
+        function(x, nperseg=SIZE, return_onesided=False, mode=mode)[2]
+        for function in (spectrogram, scipy.signal.spectrogram)
+    )
+    assert (abs(theirs).max() > np.pi) == (mode == "phase")
+    np.testing.assert_allclose(ours, theirs, atol=1e-10)
+
+
+def test_a_named_window_is_made_once_for_each_scale(monkeypatch):
+    x = noise((100,), "f4")
+    first = [welch(x, fs, nperseg=SIZE)[1] for fs in (1, 4)]
+    monkeypatch.setattr(scipy.signal, "get_window", None)
+    assert np.array_equal(first[0], welch(x, 1, nperseg=SIZE)[1])
+    np.testing.assert_allclose(first[0], 4 * first[1], 1e-6)
+
+
+@pytest.mark.parametrize("family", ["cpu", "gpu"])
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_a_frame_that_fits_is_weighted_on_the_chip(device, family, dtype):
+    view, window = plain((1, 60), np.dtype(dtype)), window_of(np.ones(60))
+    problem = frames_problem(view, window, 60, dtype == "f4", "single", "interleaved", True)
+    (kernel,) = design(problem, replace(target_of(device), family=family, simd_width=1)).kernels
+    assert kernel.fused.passes[0].src.has(solver.Weigh)
+
+
 X = np.ones(64, "f4")
 
 
@@ -178,7 +236,7 @@ def test_a_plan_names_what_is_wrong_with_its_arrays(device):
         (src[0], dst, r"needs \(2, samples, 2\)"),
         (src[:, 1:], dst, "55 samples"),
         (clbench.empty(device, src.shape, "i1"), dst, "the input is int8"),
-        (src, dst[0], r"needs \(2, 1, 16\) float32"),
+        (src, dst[0], r"must be \(2, 1, 16\)"),
     ]:
         with pytest.raises(InputError, match=cause):
             plan.execute(given, made)

@@ -1,7 +1,9 @@
 """What the plan and the functions over frames share: checks, the problem, and kinds of array."""
 
+import math
 from collections.abc import Callable
-from typing import Any
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +11,10 @@ from numpy.typing import NDArray
 from clbench.base.errors import InputError, UnsupportedError
 from clbench.fft.functions.checks import as_numbers, whole_number
 from clbench.fft.functions.dispatch import ON_DEVICE
-from clbench.fft.model.frames import FramesProblem, window_of
+from clbench.fft.model.frames import FramesProblem, Window, window_of
 from clbench.fft.model.problem import Geometry
 from clbench.fft.model.views import View, plain
-from clbench.fft.runtime import on_host
+from clbench.fft.runtime import cache, on_host
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import Shape
@@ -52,18 +54,32 @@ def weights_of(window: Any) -> NDArray[np.float64]:
     return weights.astype(np.float64)
 
 
-def named_window(window: Any, size: int) -> NDArray[np.float64]:
+def named_window(name: Any, size: int, fs: float | None = None) -> Window:
+    """As SciPy names it, and with an `fs`, as `scaled_window` makes it. It stays in the cache."""
+    parts = name if isinstance(name, tuple) else (name,)
+    key = (parts, size, fs) if all(isinstance(one, str | Real) for one in parts) else None
+    if key and (found := cache.find(key)):
+        return cast("Window", found)
     from scipy.signal import get_window  # slow to import
 
     try:
-        return weights_of(get_window(window, size))
+        weights = weights_of(get_window(name, size))
     except ValueError as error:
-        raise InputError(f"bad window {window!r}: {error}") from None
+        raise InputError(f"bad window {name!r}: {error}") from None
+    made = window_of(weights) if fs is None else scaled_window(weights, fs)
+    return cache.keep(key, made) if key else made
+
+
+def scaled_window(weights: NDArray[Any], fs: float) -> Window:
+    """Its powers are a density at the rate `fs`, or with a rate of 0 those of a spectrum."""
+    if not (norm := math.sqrt(fs * (weights @ weights)) if fs else abs(weights.sum())):
+        raise InputError("the window sums to zero, so the result cannot be scaled by it")
+    return window_of(weights / norm)
 
 
 def frames_problem(
     src: View,
-    weights: NDArray[Any],
+    window: Window,
     points: int,
     is_real: bool,
     precision: str,
@@ -75,7 +91,6 @@ def frames_problem(
     kind = "r2c" if is_real else "c2c", "forward", precision, layout
     whole = Geometry((1, points), (1,), *kind)
     dst = plain(whole.complex_shape, whole.real_dtype if power else whole.complex_dtype, layout)
-    window = window_of(weights)
     return FramesProblem(
         (1, points), (1,), *kind, src=src, dst=dst, window=window, power=bool(power)
     )

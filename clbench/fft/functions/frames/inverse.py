@@ -40,7 +40,8 @@ def istft(
     frames, bins = (spectra.shape[axis] for axis in axes)
     size, points, hop = _lengths(bins, nperseg, noverlap, nfft, input_onesided)
     is_named = isinstance(window, str | tuple)
-    if (weights := named_window(window, size) if is_named else weights_of(window)).size != size:
+    weights = named_window(window, size).weights if is_named else weights_of(window)
+    if weights.size != size:
         raise InputError(f"the window has {weights.size} weights, and nperseg is {size}")
     gain = weights.sum() if scaling == "spectrum" else math.sqrt(fs * (weights @ weights))
     cut = size // 2 * bool(boundary)

@@ -14,7 +14,8 @@ from clbench.fft.functions.checks import check_choice, storage_type
 from clbench.fft.functions.fftconvolve import as_operand
 from clbench.fft.functions.frames.arguments import at_least, frames_problem, weights_of
 from clbench.fft.functions.steps import BoundSteps, Step
-from clbench.fft.model.views import plain
+from clbench.fft.model.frames import window_of
+from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.frames.averages import Averages, OpenGroup
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
 from clbench.opencl.arrays.array import DeviceArray, pooled, to_device
@@ -77,7 +78,8 @@ class Spectrogram:
         read = storage_type("input_dtype", input_dtype, precision, is_real)
         written = storage_type("output_dtype", output_dtype, precision, is_real=bool(power))
         self._src = plain((1, self._size), read, layout)
-        problem = frames_problem(self._src, weights, points, is_real, precision, layout, power)
+        kind = points, is_real, precision, layout, power
+        problem = frames_problem(self._src, window_of(weights), *kind)
         self._dst = plain(problem.dst.shape, written, layout)
         self._steps = BoundSteps(self._device, precision)
         loads = self._bound("load", load, _LONGEST_STREAM, read, is_real)
@@ -107,15 +109,11 @@ class Spectrogram:
         """Enqueue the work for whole streams. It leaves alone the streams that `push` follows."""
         read, written = (as_device_array(array, self._device) for array in (src, dst))
         samples = read.shape[len(leading := self._leading(read.shape))]
-        (rows, *_), dtype = self.output_shape(samples), self._dst.dtype.base
-        if not rows:
+        if not (rows := self.output_shape(samples)[0]):
             raise InputError(f"the input has {samples} samples, which are too few for one row")
-        if (written.shape, written.dtype) != (shape := (*leading, rows, *self._row), dtype):
-            raise InputError(
-                f"the output is {written.shape} {written.dtype}, and the plan needs {shape} {dtype}"
-            )
-        if not written.is_plain or self._dst.layout not in ("real", written.layout):
-            raise InputError(f"the output must be {self._layout}, and no view")
+        _check_elements("output", written.dtype, written.layout, self._dst)
+        if written.shape != (shape := (*leading, rows, *self._row)) or not written.is_plain:
+            raise InputError(f"the output is {written.shape}, and must be {shape}, and no view")
         if any(map(written.may_overlap, (read, *map(as_device_array, self._step_arrays)))):
             raise InputError("the output shares memory with the input, or with a step's array")
         group = self._frames(samples) if self._group == math.inf else int(self._group)
@@ -199,18 +197,12 @@ class Spectrogram:
     def _uploaded(self, block: NDArray[Any]) -> DeviceArray:
         dtype = self._src.dtype.base
         converts = dtype.kind in "fc" and np.can_cast(block.dtype, dtype, "same_kind")
-        self._check_dtype(dtype if converts else block.dtype)
+        _check_elements("input", dtype if converts else block.dtype, self._layout, self._src)
         return to_device(self._device, block.astype(dtype, copy=False), self._layout)
-
-    def _check_dtype(self, dtype: np.dtype[Any]) -> None:
-        if dtype != self._src.dtype.base:
-            raise InputError(f"the input is {dtype}, and the plan needs {self._src.dtype.base}")
 
     def _streams(self, array: DeviceArray) -> DeviceArray:
         """With an axis of streams, and each stream dense, as the kernels were built for."""
-        self._check_dtype(array.dtype)
-        if self._src.layout not in ("real", array.layout):
-            raise InputError(f"the input is {array.layout}, and the plan is {self._layout}")
+        _check_elements("input", array.dtype, array.layout, self._src)
         array = array if self._leading(array.shape) else array[None]
         parts, (pitch, *strides) = array.ndim - 1, array.element_strides
         is_dense = is_contiguous(array.shape[1:], tuple(strides))
@@ -240,6 +232,13 @@ class Spectrogram:
         if out is None or issubclass(self._like[0], DeviceArray):
             return out
         return out.get() if issubclass(self._like[0], np.ndarray) else out.as_pyopencl()
+
+
+def _check_elements(role: str, dtype: np.dtype[Any], layout: str, view: View) -> None:
+    if dtype != view.dtype.base:
+        raise InputError(f"the {role} is {dtype}, and the plan needs {view.dtype.base}")
+    if view.layout not in ("real", layout):
+        raise InputError(f"the {role} is {layout}, and the plan is {view.layout}")
 
 
 def _group_of(average: Any, power: bool) -> float:

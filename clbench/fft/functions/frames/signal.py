@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyopencl.array
@@ -18,8 +18,10 @@ from clbench.fft.functions.frames.arguments import (
     computed,
     frames_problem,
     named_window,
+    scaled_window,
     weights_of,
 )
+from clbench.fft.model.frames import Window
 from clbench.fft.model.operations.step import StepCode
 from clbench.fft.model.views import plain
 from clbench.fft.runtime import cache
@@ -117,7 +119,7 @@ class _Asked:
     samples: int
     axis: int
     fs: float
-    weights: NDArray[np.float64]  # they carry the scaling
+    window: Window  # it carries the scaling
     hop: int
     points: int
     detrend: Any
@@ -127,19 +129,27 @@ class _Asked:
     padded: bool = False
 
     @property
+    def size(self) -> int:
+        return self.window.weights.size
+
+    @property
+    def bins(self) -> int:
+        return self.points // 2 + 1 if self.halves else self.points
+
+    @property
     def lead(self) -> int:
         """The samples that the boundary adds at each end."""
-        return self.weights.size // 2 if self.boundary else 0
+        return self.size // 2 if self.boundary else 0
 
     @property
     def length(self) -> int:
         """With the boundary and the padding."""
-        length, size = self.samples + 2 * self.lead, self.weights.size
+        length, size = self.samples + 2 * self.lead, self.size
         return length + bool(self.padded) * ((size - length) % self.hop % size)
 
     @property
     def frames(self) -> int:
-        return (self.length - self.weights.size) // self.hop + 1
+        return (self.length - self.size) // self.hop + 1
 
     @property
     def frequencies(self) -> Any:
@@ -147,7 +157,7 @@ class _Asked:
 
     @property
     def times(self) -> Any:
-        middle = 0 if self.boundary else self.weights.size / 2
+        middle = 0 if self.boundary else self.size / 2
         return (middle + self.hop * np.arange(self.frames)) / self.fs
 
 
@@ -170,32 +180,29 @@ def _asked(
         raise InputError(f"the sampling rate `fs` is {fs}, and must be positive and finite")
     if detrend and not callable(detrend):
         check_choice("detrend", detrend, ("constant", "linear", "c", "l"))
-    weights = _window(window, None if nperseg is None else int(nperseg), x.shape[axis])
-    size = weights.size
+    rate = float(fs) * is_density
+    own = _window(window, None if nperseg is None else int(nperseg), x.shape[axis], rate)
+    size = own.weights.size
     points = size if nfft is None else int(nfft)
     hop = checked_hop(size, points, noverlap, overlaps)
-    if not (norm := math.sqrt(fs * (weights @ weights)) if is_density else abs(weights.sum())):
-        raise InputError("the window sums to zero, so the result cannot be scaled by it")
     dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
     precision, detrend = precision_for(dtype, None), "constant" if detrend == "c" else detrend
-    return _Asked(
-        x.shape[axis], axis % len(x.shape), fs, weights / norm, hop, points, detrend, precision
-    )
+    return _Asked(x.shape[axis], axis % len(x.shape), fs, own, hop, points, detrend, precision)
 
 
-def _window(window: Any, size: int | None, samples: int) -> NDArray[np.float64]:
+def _window(window: Any, size: int | None, samples: int, fs: float) -> Window:
     if size is not None and size < 1:
         raise InputError(f"nperseg is {size}, and must be positive")
     if isinstance(window, str | tuple):
         if (size := size or _USUAL_SIZE) > samples:
             text = f"nperseg = {size} is greater than the signal's length, so {samples} is used"
             warnings.warn(text, stacklevel=4)
-        return named_window(window, min(size, samples))
+        return named_window(window, min(size, samples), fs)
     if (weights := weights_of(window)).size > samples:
         raise InputError(f"the window has {weights.size} weights, and the signal only {samples}")
     if size not in (None, weights.size):
         raise InputError(f"nperseg is {size}, and the window has {weights.size} weights")
-    return weights
+    return scaled_window(weights, fs)
 
 
 def _halves(x: Any, return_onesided: bool) -> bool:
@@ -233,7 +240,7 @@ def _with_host_steps(x: NDArray[Any], asked: _Asked, what: str) -> Any:
         )
     dtypes = COMPLEX_DTYPES if x.dtype.kind == "c" else REAL_DTYPES
     x = np.moveaxis(x.astype(dtypes[asked.precision], copy=False), asked.axis, -1)
-    others, size = [(0, 0)] * (x.ndim - 1), asked.weights.size
+    others, size = [(0, 0)] * (x.ndim - 1), asked.size
     x = np.pad(x, [*others, (asked.lead,) * 2], **_EXTENSIONS.get(asked.boundary or "", {}))
     x = np.pad(x, [*others, (0, asked.length - x.shape[-1])])
     if asked.detrend and asked.detrend != "constant":
@@ -257,36 +264,45 @@ def _detrended(frames: NDArray[Any], asked: _Asked) -> Any:
 
 def _fused(x: Any, asked: _Asked, what: str) -> Any:
     others = [axis for axis in range(len(x.shape)) if axis != asked.axis]
-    is_mean, precision = what == "mean", asked.precision
-    bins = asked.points // 2 + 1 if asked.halves else asked.points
-    dtype = (COMPLEX_DTYPES if what == "complex" else REAL_DTYPES)[precision]
 
     def work(src: DeviceArray, dst: DeviceArray) -> None:
         array = src.transpose(*others, asked.axis).reshape(-1, asked.samples)
         stride = array.element_strides[1] if asked.samples > 1 else 1
-        view = plain((1, asked.weights.size), src.dtype, src.layout)._replace(strides=(0, stride))
-        kind = asked.points, asked.halves, precision, src.layout, what in ("psd", "mean")
-        problem = frames_problem(view, asked.weights, *kind)
-        step = (
-            StepCode("store", _OF_A_BIN[what], "cplx", (), 1, bins) if what in _OF_A_BIN else None
-        )
-        problem = replace(
-            problem,
-            dst=plain((1, bins), dtype, src.layout)._replace(step=step),
-            mean="found" if asked.detrend else "kept",
-            doubled=problem.power and asked.halves,
-            summed=is_mean,
-        )
-        key, streams = (src.device, problem.key), Streams(array, -asked.lead)
-        if not (made := cache.find(key)):
-            transforms = Transforms(src.device, problem)
-            made = cache.keep(key, Averages(transforms) if is_mean else transforms)
-        if isinstance(made, Averages):
-            made.add(streams, asked.hop, asked.frames, asked.frames, made.open(array.shape[0]), dst)
+        kernels, streams = _kernels(src, stride, asked, what), Streams(array, -asked.lead)
+        if isinstance(kernels, Averages):
+            state = kernels.open(array.shape[0])
+            kernels.add(streams, asked.hop, asked.frames, asked.frames, state, dst)
         else:
-            made.enqueue(array, streams.framing(asked.hop, asked.frames), dst)
+            kernels.enqueue(array, streams.framing(asked.hop, asked.frames), dst)
 
-    shape = *(x.shape[axis] for axis in others), *[asked.frames] * (not is_mean), bins
+    shape = *(x.shape[axis] for axis in others), *[asked.frames] * (what != "mean"), asked.bins
     order = [*range(len(shape) - 1)]
     order.insert(asked.axis, len(shape) - 1)
-    return computed(x, shape, dtype, work, order)
+    return computed(x, shape, _dtype(asked, what), work, order)
+
+
+def _dtype(asked: _Asked, what: str) -> np.dtype[Any]:
+    return (COMPLEX_DTYPES if what == "complex" else REAL_DTYPES)[asked.precision]
+
+
+def _kernels(src: DeviceArray, stride: int, asked: _Asked, what: str) -> Transforms | Averages:
+    """For any number of samples, and any hop."""
+    kind = asked.window, asked.points, asked.halves, asked.precision, src.layout
+    centres, overhangs = bool(asked.detrend), bool(asked.boundary or asked.padded)
+    key = src.device, src.dtype, stride, kind, centres, overhangs, what
+    if found := cache.find(key):
+        return cast("Transforms | Averages", found)
+    view = plain((1, asked.size), src.dtype, src.layout)._replace(strides=(0, stride))
+    problem = frames_problem(view, *kind, what in ("psd", "mean"))
+    code = _OF_A_BIN.get(what)
+    step = StepCode("store", code, "cplx", (), 1, asked.bins) if code else None
+    problem = replace(
+        problem,
+        dst=plain((1, asked.bins), _dtype(asked, what), src.layout)._replace(step=step),
+        mean="found" if centres else "kept",
+        doubled=problem.power and asked.halves,
+        summed=what == "mean",
+        overhangs=overhangs,
+    )
+    transforms = Transforms(src.device, problem)
+    return cache.keep(key, Averages(transforms)) if problem.summed else cache.keep(key, transforms)

@@ -45,8 +45,6 @@ def frames_on_chip(problem: FramesProblem, passes: int, planner: Planner) -> Off
 def frames_by_fourier(problem: FramesProblem, passes: int, planner: Planner) -> Offers:
     if passes > 1 or problem.summed or problem.mean == "found":
         return
-    if planner.cost(next(iter(frames_on_chip(problem, 1, planner)), [])) < np.inf:
-        return
     is_real = problem.transform == "r2c"
     src = _frames(problem).then(WeighLoads(problem.window, is_real, problem.mean == "given"))
     dst = _results(problem)
@@ -65,7 +63,8 @@ def _frames(problem: FramesProblem) -> Side:
     view, n = problem.src, problem.points
     step = StepCall(view.step, 1) if view.step else None
     positions, is_real = Axis(n, view.strides[1], view.shape[1]), problem.transform == "r2c"
-    framed = Framed((), positions, (), view.dtype, 0, is_real, step, summed=problem.summed)
+    framed = Framed((), positions, (), view.dtype, 0, is_real, step)
+    framed = replace(framed, summed=problem.summed, overhangs=problem.overhangs)
     return Side(Memory("src", view.layout, problem.batch, n), (framed,))
 
 

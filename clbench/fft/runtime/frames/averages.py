@@ -10,18 +10,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyopencl as cl
 
 from clbench.base.integers import ceil_div
+from clbench.fft.model.frames import MOST_TERMS
 from clbench.fft.model.operations.step import StepCode
+from clbench.fft.runtime.frames.check import check_sums, is_wanted
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
-from clbench.opencl.arrays.array import DeviceArray, pooled
-from clbench.opencl.devices.launch import Launch, fitted_kernel
+from clbench.opencl.arrays.array import DeviceArray, pooled, upload
+from clbench.opencl.devices.launch import fitted_kernel
 from clbench.opencl.devices.templates import render
 
-_MOST_TERMS = 64  # of one plain sum
 _UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make bundles
 _SUMMED_POINTS = 2**24  # in the lines of one launch, which bounds the memory for their sums
+_CHECKED_BINS = 2**13  # the self-check of longer rows takes one bundle
 
 
 @dataclass
@@ -47,8 +48,8 @@ class Averages:
         self._device, self._problem = transforms.device, transforms.problem
         self._bins = self._problem.dst.shape[1]
         target = transforms.launcher(1).blueprint.target
-        self._longest_bundle = _MOST_TERMS if self._problem.summed and not target.short_loops else 1
-        how = {"precision": self._problem.precision, "fan_in": _MOST_TERMS, "is_half": is_half}
+        self._longest_bundle = MOST_TERMS if self._problem.summed and not target.short_loops else 1
+        how = {"precision": self._problem.precision, "fan_in": MOST_TERMS, "is_half": is_half}
 
         def source(group: int) -> str:
             return render(
@@ -56,6 +57,13 @@ class Averages:
             )
 
         self._kernel, self._group = fitted_kernel(self._device, "add_bundles", source, 64)
+        # Unless it is told their types, pyopencl takes 20 µs to set each number.
+        numbers = [*[np.uint32] * 4, *[np.int64] * 2, *[np.int32] * 3, self._problem.real_dtype]
+        self._kernel.set_scalar_arg_dtypes([*[None] * 4, *numbers, *[None] * len(arguments)])
+        self._with_steps = False
+        if is_wanted(transforms.verify):
+            self._check(np.float16 if is_half else self._problem.real_dtype)
+        self._with_steps = True
 
     def open(self, streams: int) -> OpenGroup:
         shape, dtype = (streams, self._bins), self._problem.complex_dtype
@@ -89,6 +97,17 @@ class Averages:
         """Ends the open group early. `out` gets the mean of the frames that it has."""
         self._add_bundles(None, 1, 0, state, out, 0)
 
+    def _check(self, dtype: Any) -> None:
+        """Two streams add the same bundles twice: to an open group, and then to close it."""
+        bundles = MOST_TERMS + 3 if self._bins <= _CHECKED_BINS else 1
+        shape, state = (2, 1, bundles, self._bins), self.open(2)
+        given = np.random.default_rng(0).random(shape, self._problem.real_dtype) + 1
+        sums = upload(self._device, given)
+        out = upload(self._device, np.zeros((2, 1, self._bins), dtype))
+        for ending in (None, out):
+            self._add_bundles(sums, 1, bundles, state, ending, 0)
+        check_sums("means of frames", out, given.mean(axis=2, dtype=float))
+
     def _sums_of_bundles(self, streams: Streams, hop: int, groups: int, count: int) -> DeviceArray:
         """(stream, group, bundle, bin)"""
         number, units = streams.array.shape[0], self._device.info.compute_units
@@ -112,26 +131,20 @@ class Averages:
         """With no `out`, the group stays open."""
         streams, bundles = state.sums.shape[0], sums.shape[2] if sums is not None else 0
         rows = out.size // (streams * self._bins) if out is not None else 0
-        scale = self._problem.real_dtype.type(1 / (state.frames + count))
-        ending = np.int32(state.frames > 0), np.int32(out is not None), scale, *self._arguments
+        ending = state.frames > 0, out is not None, self._with_steps, 1 / (state.frames + count)
         while True:
-            pieces = max(1, ceil_div(bundles, _MOST_TERMS))
+            pieces = max(1, ceil_div(bundles, MOST_TERMS))
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
-            numbers = (
-                *map(np.uint32, (self._bins, bundles, pieces, groups)),
-                *map(np.int64, (row, rows)),
-            )
+            numbers = self._bins, bundles, pieces, groups, row, rows, *ending, *self._arguments
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
-            self._launch([*(array.pointers[0] for array in arrays), *numbers, *ending], items)
+            pointers = (array.pointers[0] for array in arrays)
+            with self._lock:
+                self._kernel(self._device.queue, (items,), (self._group,), *pointers, *numbers)
             if fewer is None:
                 break
             sums, bundles = fewer, pieces
         state.frames = state.frames + count if out is None else 0
-
-    def _launch(self, arguments: Sequence[Any], items: int) -> cl.Event:
-        with self._lock:
-            return Launch(self._device, self._kernel, arguments, (items,), (self._group,))()
 
     def _real(self, shape: tuple[int, ...]) -> DeviceArray:
         return pooled(self._device, shape, self._problem.real_dtype, "interleaved")

@@ -1,16 +1,19 @@
-"""The self-check of a program over frames: a few of them, against their definition."""
+"""The self-check of the kernels for frames: a few frames, against their definition."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from clbench.base.errors import DeviceError
 from clbench.fft.model.frames import FramesProblem, Framing
 from clbench.fft.model.views import plain
 from clbench.fft.runtime.definitions import transformed
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.sampled_array import SampledArray, positions
+from clbench.opencl.arrays.array import DeviceArray
 
 _DENSE, _ENOUGH = 2**16, 2**15  # points: of a frame that is filled whole, and of all frames
 _SPARSE = 64  # positions of a longer frame
@@ -25,8 +28,7 @@ def found_and_wanted(
     streams, groups = (2, min(64, _ENOUGH // n // 4) | 1) if is_dense else (1, 1)
     group, bundles, bundle = (3, 2, 2) if problem.summed else (1, 1, 1)
     lines, frames, hop = groups * bundles, groups * group, 3 * size // 4 + 1
-    # The first frame starts before its stream, and the last ends after it.
-    start = -(size // 4)
+    start = -(size // 4) * problem.overhangs  # and the last frame then ends after its stream
     samples = max(1, 2 * start + (frames - 1) * hop + size)
     stride = problem.src.strides[1]
     pitch = samples * abs(stride) + 3
@@ -41,8 +43,8 @@ def found_and_wanted(
     x = values[:, np.searchsorted(grid, places).clip(max=grid.size - 1)] * is_there
     x = x.reshape(-1, j.size)
 
-    framing = Framing(view.offset, pitch, samples, start, hop, lines, group, bundles, bundle)
-    own: list[Any] = framing.arguments
+    framing = Framing(view.offset, pitch, samples, start, hop, 0, group, bundles, bundle, lines)
+    own = framing.arguments
     if problem.mean == "found":
         x = x - x.mean(axis=1, keepdims=True)
     elif problem.mean == "given":  # off a sparse grid, only a mean of zero leaves zeros
@@ -62,3 +64,18 @@ def found_and_wanted(
     launcher = Launcher(program, streams * lines, with_steps=False)
     launcher.enqueue(src.pointers, dst.pointers, None, [*own, *given])
     return dst, dst.read([np.arange(streams * lines), k]), wanted.reshape(-1, k.size), term
+
+
+def is_wanted(verify: bool | None) -> bool:
+    return os.environ.get("CLBENCH_VERIFY") != "0" if verify is None else verify
+
+
+def check_sums(what: str, made: DeviceArray, wanted: Any) -> None:
+    """Of a small kernel that adds numbers of one sign."""
+    if not np.allclose(made.get(), wanted, 30 * np.finfo(made.dtype).eps, 0):
+        info = made.device.info
+        raise DeviceError(
+            f"the built-in FFT's own check found wrong {what}, on {info.name} with "
+            f"{info.platform} {info.driver}. The fault is in clbench or in that driver, so please "
+            "report it"
+        )

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
-from clbench.opencl.arrays.array import DeviceArray, pooled, upload
+from clbench.fft.runtime.frames.check import check_sums, is_wanted
+from clbench.opencl.arrays.array import DeviceArray, pooled, to_device, upload
+from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render
 
 LEAST_NORM = 1e-10  # a sample with less weight from all its windows is not divided by it
 _HELD_POINTS = 2**22
+_passed: set[object] = set()  # the kernels whose self-check is done
 
 
 def overlap_add(
@@ -25,9 +28,14 @@ def overlap_add(
     gain: float,
     cut: int,
     out: DeviceArray,
+    verify: bool | None = None,
 ) -> None:
     """`spectra` is (stream, frame, bin). `out` is (stream, sample), less `cut` at each end."""
     device, (streams, frames, bins), samples = out.device, spectra.shape, out.shape[1]
+    kind = device.info.platform, device.name, out.dtype, out.layout
+    if kind not in _passed and is_wanted(verify):
+        _check(device, out.dtype, out.layout)
+        _passed.add(kind)
     weights = upload(device, window.astype(out.part_dtype))
     source = _source(out.precision, out.layout if out.dtype.kind == "c" else "real")
     kernel, group = fitted_kernel(device, "overlap_add", lambda _: source, 64)
@@ -46,6 +54,19 @@ def overlap_add(
         arguments = [held.pointers[0], weights.pointers[0], *out.pointers, *np.array(numbers, "i8")]
         items = ceil_div(streams * count, group) * group
         Launch(device, kernel, [*arguments, out.part_dtype.type(gain)], (items,), (group,))()
+
+
+def _check(device: Device, dtype: np.dtype[Any], layout: str) -> None:
+    """Frames that were cut from streams under a window must add up to those streams."""
+    size, hop, cut, rng = 7, 3, 2, np.random.default_rng(0)
+    streams, window = rng.random((2, size + 30 * hop)) + 1, rng.random(size) + 1
+    streams = streams + 1j * streams[::-1] if dtype.kind == "c" else streams
+    frames = np.lib.stride_tricks.sliding_window_view(streams, size, 1)[:, ::hop] * window
+    wanted = 3 * streams[:, cut:-cut]
+    out = to_device(device, np.zeros(wanted.shape, dtype), layout)
+    given = upload(device, frames.astype(dtype, order="C"))
+    overlap_add(given, lambda src, dst: dst.assign(src), size, window, hop, 3, cut, out, False)
+    check_sums("sums of overlapping frames", out, wanted)
 
 
 @lru_cache(maxsize=16)

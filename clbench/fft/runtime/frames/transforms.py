@@ -26,7 +26,7 @@ class Streams(NamedTuple):
     def framing(self, hop: int, lines: int) -> Framing:
         array, parts = self.array, self.array.ndim - 1
         first, pitch = array.element_offset // parts, array.element_strides[0] // parts
-        return Framing(first, pitch, array.shape[1], self.start, hop, lines, origin=self.origin)
+        return Framing(first, pitch, array.shape[1], self.start, hop, self.origin, lines=lines)
 
 
 class Transforms:
@@ -47,7 +47,7 @@ class Transforms:
     ) -> None:
         """`arguments` are those of the problem's steps."""
         self.device, self.problem, self._arguments = device, problem, arguments
-        self._family, self._verify, self._means = family, verify, None
+        self._family, self.verify, self._means = family, verify, None
         try:
             self.launcher(1)
         except UnsupportedError:
@@ -63,12 +63,12 @@ class Transforms:
         if found := cache.find(key):
             return found  # type: ignore[no-any-return]
         problem = self.problem.with_batch(lines)
-        made, _ = prepare(self.device, problem, self._family, False, self._verify, self._arguments)
+        made, _ = prepare(self.device, problem, self._family, False, self.verify, self._arguments)
         return cache.keep(key, made)
 
     def enqueue(self, src: DeviceArray, framing: Framing, dst: DeviceArray) -> None:
         """`dst` is plain, and gets a row for each line."""
-        lines, given = src.shape[0] * framing.lines, list[Any](framing.arguments)
+        lines, given = src.shape[0] * framing.lines, framing.arguments
         if self._means:
             means = pooled(self.device, (lines,), self.problem.complex_dtype, "interleaved")
             self._means.enqueue(src, framing, means)
