@@ -29,6 +29,7 @@ LAYERS = [
     "results",
     *(f"fft.{room}" for room in ("functions", "runtime", "codegen", "planning", "model")),
     "ops",
+    "cuda",
     "opencl",
     "base",
 ]

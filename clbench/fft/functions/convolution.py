@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError
+from clbench.cuda.device import CudaDevice
 from clbench.fft.functions.checks import check_choice, chosen_axes
-from clbench.fft.functions.execution import Executable
+from clbench.fft.functions.execution import AnyDevice, Executable
 from clbench.fft.functions.fftconvolve import as_operand, on_device
+from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.functions.steps import Step
 from clbench.fft.model.convolution import MODES, ConvolutionProblem, convolution_of
 from clbench.fft.model.target import Knobs
@@ -21,7 +22,7 @@ from clbench.fft.planning.cyclic import cyclic
 from clbench.fft.runtime.prepare import spectrum_of
 from clbench.opencl.arrays.array import DeviceArray, as_shape
 from clbench.opencl.arrays.layout import check_layout, precision_of
-from clbench.opencl.devices.device import Device, as_device
+from clbench.opencl.devices.device import as_device
 
 
 class Convolution(Executable[ConvolutionProblem]):
@@ -33,9 +34,10 @@ class Convolution(Executable[ConvolutionProblem]):
     of SciPy's, or `circular`. `correlate` gives the correlation. The rest is as for `Plan`.
     """
 
+    @takes_foreign_arrays
     def __init__(
         self,
-        device: Device | cl.CommandQueue,
+        device: AnyDevice,
         shape: int | Sequence[int],
         dtype: DTypeLike,
         filter: Any,
@@ -69,12 +71,15 @@ class Convolution(Executable[ConvolutionProblem]):
             ends = (load, input_dtype), (store, output_dtype)
             super().__init__(device, _with_filter(problem, array), *ends, family, tuned, verify)
             self._take(array)
+        if isinstance(device, CudaDevice):
+            device.wait()  # for the filter's spectrum, so that the plan is ready for any stream
 
     @property
     def output_shape(self) -> tuple[int, ...]:
         """Of the array that `execute` writes."""
         return self._dst[0]
 
+    @takes_foreign_arrays
     def set_filter(self, filter: Any) -> None:
         """Take another filter of the same shape, for later executions."""
         taps = as_operand(filter, "the filter")

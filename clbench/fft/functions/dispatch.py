@@ -1,29 +1,34 @@
 """What all of the library's transforms do with their arrays, wherever those are."""
 
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 import pyopencl.array
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
+from clbench.cuda.arrays import lent, lent_for_output, returned
+from clbench.cuda.libraries import Library, library_of
 from clbench.fft.functions.call import Call, problem_of
 from clbench.fft.functions.checks import NoPlanError, as_numbers
+from clbench.fft.functions.gradients import with_gradient
 from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import on_host
 from clbench.fft.runtime.on_device import execute, transposed
+from clbench.fft.runtime.prepare import kept
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import runs_backwards
 
-X = TypeVar("X", DeviceArray, pyopencl.array.Array, NDArray[Any])
 ON_DEVICE = DeviceArray, pyopencl.array.Array
 
 
-def transform(call: Call, x: Any, out: X | None, plan: object) -> X:
+def transform(call: Call, x: Any, out: Any = None, plan: object = None) -> Any:
     if plan is not None:
         raise NoPlanError("the functions keep their own plans: leave out `plan`, or use a Plan")
     is_on_device = isinstance(x, ON_DEVICE)
+    if not is_on_device and (library := library_of(x)):
+        return _foreign(library, call, x, out)
     given = x if is_on_device else as_numbers(x)
     written = None
     if out is not None:
@@ -34,15 +39,42 @@ def transform(call: Call, x: Any, out: X | None, plan: object) -> X:
     read = given.shape, given.dtype, getattr(given, "layout", "interleaved")
     problem, dtype = problem_of(call, read, written)
     if problem is None:
-        return cast("X", x)
+        return x
     if not is_on_device:
-        return cast("X", _on_host(problem, given, out, dtype))
+        return _on_host(problem, given, out, dtype)
     if type(x) is DeviceArray and x.is_plain:  # the usual call, which is over in microseconds
         dst = pooled(x.device, problem.dst.shape, dtype, x.layout) if out is None else out
         if type(dst) is DeviceArray and dst.is_plain and dst.device is x.device:
             execute(problem, x, dst)
-            return dst  # type: ignore[return-value]
-    return cast("X", _on_device(problem, x, out, dtype))
+            return dst
+    return _on_device(problem, x, out, dtype)
+
+
+def _foreign(library: Library, call: Call, x: Any, out: Any) -> Any:
+    """For CuPy's and PyTorch's arrays."""
+    is_pair = type(x) is tuple
+    if out is None and not is_pair and (dense := library.dense(x)):  # over in microseconds
+        device, address, shape, given = dense
+        problem, dtype = problem_of(call, (shape, given, "interleaved"), None)
+        if problem is not None and problem.src.dtype == given:
+            out, written = library.empty(x, problem.dst.shape, dtype)
+            kept(device, problem).enqueue((address, address), (written, written))
+            return out
+    if out is not None:
+        if library_of(out) is not library:
+            raise InputError(f"`out` is a {type(out).__name__}, and must be {library.name}'s too")
+        transform(call, lent(x), lent_for_output(out))
+        return out
+    if not is_pair:
+        shape = tuple(x.shape)
+        problem, dtype = problem_of(call, (shape, lent(x.dtype), "interleaved"), None)
+        if problem is None:
+            return x
+        if library.needs_gradient(x):
+            return with_gradient(library.module, transform, call, problem, x)
+        if 0 in shape:
+            return library.zeros(x, problem.dst.shape, dtype)
+    return returned(transform(call, lent(x)), library)
 
 
 def _on_device(problem: Transform, x: Any, out: Any, dtype: np.dtype[Any]) -> Any:

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
+from clbench.cuda.arrays import lent, lent_for_output
+from clbench.cuda.device import CudaDevice
+from clbench.cuda.libraries import library_of
 from clbench.fft.codegen.blueprint import FAMILIES
 from clbench.fft.functions.checks import check_choice, storage_type
 from clbench.fft.functions.steps import BoundSteps, Step
@@ -18,11 +21,12 @@ from clbench.fft.model.transforms import Transform
 from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.prepare import prepare
 from clbench.opencl.arrays.array import DeviceArray
-from clbench.opencl.arrays.interop import Array, as_device_array
+from clbench.opencl.arrays.interop import Array, as_device_array, checked_output
 from clbench.opencl.arrays.strides import Shape
 from clbench.opencl.devices.device import Device
 
 P = TypeVar("P", bound=Transform | ConvolutionProblem)
+AnyDevice: TypeAlias = Device | cl.CommandQueue | Any  # CuPy's and PyTorch's are not imported
 
 
 class Executable(Generic[P]):
@@ -65,10 +69,18 @@ class Executable(Generic[P]):
                 device, self.problem, family, tuned, verify, values
             )
         self._in_place = self.launcher.blueprint.problem.in_place
+        self._is_cuda = device.dialect == "cuda"
+        are_interleaved = {src.layout, dst.layout} <= {"real", "interleaved"}
+        self._dense_forms = (self._src[:2], self._dst[:2]) if are_interleaved else None
+        # A user's array in a step is checked against the output in each call.
+        are_own = all(argument.array is None for argument in steps.arguments(None))
+        self._fixed_values = values if are_own else None
+        if isinstance(device, CudaDevice):
+            device.wait()  # for the steps' arrays, so that the plan is ready for any stream
 
     @property
     def source(self) -> str:
-        """The generated OpenCL C, one program for each kernel."""
+        """The generated source, one program for each kernel."""
         return "\n".join(kernel.source for kernel in self.launcher.blueprint.kernels)
 
     def describe(self) -> str:
@@ -96,8 +108,8 @@ class Executable(Generic[P]):
 
     def execute(
         self,
-        src: Array,
-        dst: Array | None = None,
+        src: Array | Any,
+        dst: Array | Any | None = None,
         *,
         wait_for: Sequence[cl.Event] | None = None,
         events: bool = True,
@@ -106,11 +118,13 @@ class Executable(Generic[P]):
         """Enqueue the work, and return one event for each kernel. In place, give one array.
 
         With `events=False` the list is empty, and a small transform is quicker. `arguments` has
-        other values for those of the steps, for this call.
+        other values for those of the steps, for this call. Under CUDA there are no events.
         """
         if dst is None and not self._in_place:
             raise InputError("the plan is out of place: give an output array too")
         dst = src if dst is None else dst
+        if self._is_cuda and type(src) is not DeviceArray:
+            return self._execute_on_cuda(src, dst, wait_for, arguments)
         read = self._checked(src, "input", *self._src)
         written = self._checked(dst, "output", *self._dst)
         pointers = read.base_pointers, written.base_pointers
@@ -139,6 +153,39 @@ class Executable(Generic[P]):
         for array in foreign:
             array.add_event(made[-1])
         return made if events else []
+
+    def _execute_on_cuda(self, src: Any, dst: Any, wait_for: Any, arguments: Any) -> list[cl.Event]:
+        if wait_for:
+            raise InputError("under CUDA the current stream orders the work: leave out `wait_for`")
+        if arguments or not self._enqueued_at_once(src, dst):
+            written = as_device_array(lent_for_output(dst), self.launcher.device)
+            read = written if src is dst else as_device_array(lent(src), written.device)
+            if self._in_place and not read.coincides(written):
+                raise InputError("the plan is in place: give one array")
+            # The kernels were built for arrays in C order, so a view goes through a copy.
+            read = read if read.is_plain else read.copy()
+            made = read if self._in_place else written if written.is_plain else written.empty_like()
+            self.execute(read, made, events=False, arguments=arguments)
+            checked_output(written).assign(made)
+        return []
+
+    def _enqueued_at_once(self, src: Any, dst: Any) -> bool:
+        """The usual call needs only the arrays' addresses, and is over in microseconds."""
+        device, values = self.launcher.device, self._fixed_values
+        if values is None or type(src) is not type(dst) or type(src) is tuple:
+            return False
+        if not (library := library_of(src)):
+            return False
+        read, written = library.dense(src), library.dense(dst)
+        if not (read and written and (read[2:], written[2:]) == self._dense_forms):
+            return False
+        a, b = read[1], written[1]
+        fits = a == b if self._in_place else a + src.nbytes <= b or b + dst.nbytes <= a
+        if not (fits and read[0] is device and written[0] is device):
+            return False
+        library.note_write(dst)
+        self.launcher.enqueue((a, a), (b, b), None, [*self._given, *values])
+        return True
 
     def _checked(
         self, given: Array, role: str, shape: Shape, dtype: Any, layout: str

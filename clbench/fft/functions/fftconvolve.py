@@ -14,6 +14,7 @@ from clbench.base.errors import InputError
 from clbench.fft.functions.call import Numbers
 from clbench.fft.functions.checks import as_numbers, chosen_axes, precision_for
 from clbench.fft.functions.dispatch import ON_DEVICE
+from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.model.convolution import ConvolutionProblem, convolution_of
 from clbench.fft.model.views import plain
 from clbench.fft.runtime import on_host
@@ -27,6 +28,7 @@ from clbench.opencl.devices.device import Device
 Mode = Literal["full", "same", "valid"]
 
 
+@takes_foreign_arrays
 def fftconvolve(
     in1: Array | ArrayLike, in2: Array | ArrayLike, mode: Mode = "full", axes: Numbers = None
 ) -> Any:

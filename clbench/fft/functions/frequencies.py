@@ -9,6 +9,8 @@ import pyopencl.array
 from numpy.typing import ArrayLike, NDArray
 
 from clbench.base.errors import InputError
+from clbench.cuda.arrays import lent, lent_for_output, returned
+from clbench.cuda.libraries import Library, library_of
 from clbench.fft.functions.checks import AxisError
 from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.interop import A, as_device_array, honouring_events, output_for
@@ -66,8 +68,19 @@ def ifftshift(x: Any, axes: Axes = None, *, out: Any = None) -> Any:
 
 
 def _shift(x: Any, axes: Axes, out: Any, sign: int) -> Any:
+    if library := library_of(x):
+        return _shift_foreign(library, x, axes, out, sign)
     is_on_device = isinstance(x, DeviceArray | pyopencl.array.Array)
     return (_shift_on_device if is_on_device else _shift_on_host)(x, axes, out, sign)
+
+
+def _shift_foreign(library: Library, x: Any, axes: Axes, out: Any, sign: int) -> Any:
+    if out is not None:
+        _shift(lent(x), axes, lent_for_output(out), sign)
+        return out
+    if type(x) is not tuple and (library.needs_gradient(x) or 0 in x.shape):
+        return library.module.roll(x, _shifts(tuple(x.shape), axes, sign), tuple(range(x.ndim)))
+    return returned(_shift(lent(x), axes, None, sign), library)
 
 
 def _shift_on_device(x: Any, axes: Axes, out: Any, sign: int) -> Any:

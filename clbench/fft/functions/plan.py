@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError, UnsupportedError
 from clbench.fft.functions.checks import check_choice, checked_transform, chosen_axes
-from clbench.fft.functions.execution import Executable
+from clbench.fft.functions.execution import AnyDevice, Executable
+from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.functions.steps import Step
 from clbench.fft.model.kinds import DIRECTIONS, KINDS, REAL_DIRECTIONS
 from clbench.fft.model.problem import Geometry
@@ -17,14 +17,15 @@ from clbench.fft.model.target import Knobs
 from clbench.fft.model.transforms import Transform, TrigonometricProblem
 from clbench.opencl.arrays.array import as_shape
 from clbench.opencl.arrays.layout import check_layout, precision_of
-from clbench.opencl.devices.device import Device, as_device
+from clbench.opencl.devices.device import as_device
 
 
 class Plan(Executable[Transform]):
     """An FFT for arrays of one shape, precision and layout, built once and run often.
 
-    `device` may also be a pyopencl queue. `shape` is the whole array's, and for a real transform
-    the real array's. `dtype` gives the precision. `ndim` (the last so many) or `axes` says which
+    `device` may also be a pyopencl queue, or the `device` of a CuPy array or a CUDA tensor.
+    `shape` is the whole array's, and for a real transform the real array's.
+    `dtype` gives the precision. `ndim` (the last so many) or `axes` says which
     axes are transformed; the others are the batch. `transform` is `c2c`, `r2c`, `c2r`, or one of
     `dct1` to `dct4` and `dst1` to `dst4`. `direction` is `forward` or `inverse`. An inverse is
     scaled to undo the forward transform, unless `scaled` is false. `family` forces the `gpu` or the
@@ -35,9 +36,10 @@ class Plan(Executable[Transform]):
     `input_dtype` and `output_dtype` say how those are stored, if in a narrower type.
     """
 
+    @takes_foreign_arrays
     def __init__(
         self,
-        device: Device | cl.CommandQueue,
+        device: AnyDevice,
         shape: int | Sequence[int],
         dtype: DTypeLike = np.complex64,
         *,

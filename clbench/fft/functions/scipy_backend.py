@@ -71,9 +71,11 @@ class _ScipyBackend:
                 return _on_the_faster(method, x, args, kwargs)
             return _on_scipy(method, args, kwargs)
         # Imported late, so that a program whose calls all stay on SciPy never loads OpenCL.
+        from clbench.cuda.libraries import library_of
         from clbench.fft.functions.dispatch import ON_DEVICE
 
-        if is_ours and isinstance(x, ON_DEVICE):
+        is_on_card = (library := library_of(x)) and not library.is_on_host(x)
+        if is_ours and (is_on_card or isinstance(x, ON_DEVICE)):
             return getattr(clbench.fft, method.__name__)(*args, **kwargs)
         # Another backend may know this array. But where this is the global backend, it has
         # replaced SciPy's, so it cannot just decline.

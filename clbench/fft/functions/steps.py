@@ -10,6 +10,7 @@ import numpy as np
 import pyopencl.array
 
 from clbench.base.errors import DeviceError, InputError
+from clbench.cuda.arrays import lent
 from clbench.fft.functions.checks import as_numbers
 from clbench.fft.model.operations.formats import INTEGERS
 from clbench.fft.model.operations.step import StepCode
@@ -23,6 +24,7 @@ from clbench.opencl.devices.templates import render
 
 _FLOATS = {"e": "half", "f": "float", "d": "double", "F": "float2", "D": "double2"}
 _OWN_NAMES = "z", "signal", "position"
+_UNDER_CUDA = "\nUnder CUDA, write cplx(x, y) for (cplx)(x, y), and name parts only by .x and .y"
 
 
 class Step:
@@ -124,14 +126,17 @@ class BoundSteps:
             raise
 
     def _build_alone(self, code: StepCode) -> None:
+        dialect = self._device.dialect
         try:
-            self._device.build(render("fft/step.cl", precision=self._precision, steps=[code]))
+            self._device.build(
+                render("fft/step.cl", dialect, precision=self._precision, steps=[code])
+            )
         except DeviceError as error:
             lines = dict(enumerate(code.code.split("\n"), 1))
             named = map(int, re.findall(rf"(?<!the ){code.name} step[:(](\d+)", str(error)))
             quoted = (f"\nline {n}: {lines[n].strip()}" for n in sorted(lines.keys() & named))
             message = f"the {code.name} step does not compile: {error}{''.join(quoted)}"
-            raise InputError(message) from None
+            raise InputError(message + _UNDER_CUDA * (dialect == "cuda")) from None
 
     def _like(self, old: Argument, value: Any) -> Argument:
         new = self._argument(old.name, value)
@@ -145,6 +150,7 @@ class BoundSteps:
         return new
 
     def _argument(self, name: str, value: Any) -> Argument:
+        value = lent(value, may_copy=False)
         if isinstance(value, DeviceArray | pyopencl.array.Array):
             array, own = as_device_array(value, self._device), value
             if not (array.is_plain and array.stored_as_numpy):

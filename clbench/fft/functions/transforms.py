@@ -1,10 +1,16 @@
-"""SciPy's transforms, for clbench, pyopencl and NumPy arrays. They share five signatures."""
+"""SciPy's transforms, for every kind of array. They share five signatures."""
 
 import inspect
-from typing import Any, cast
+from typing import Any, TypeVar, cast
+
+import pyopencl.array
+from numpy.typing import NDArray
 
 from clbench.fft.functions.call import Call, Norm, Numbers
-from clbench.fft.functions.dispatch import X, transform
+from clbench.fft.functions.dispatch import transform
+from clbench.opencl.arrays.array import DeviceArray
+
+X = TypeVar("X", DeviceArray, pyopencl.array.Array, NDArray[Any], Any)  # the last is for the rest
 
 _ARRAYS = """
 
@@ -43,7 +49,7 @@ class _Fourier(_Function):
         out: X | None = None,
     ) -> X:
         call = Call(self._kind, self._inverse, n, axis, norm, workers, one_axis=True)
-        return transform(call, x, out, plan)
+        return cast("X", transform(call, x, out, plan))
 
 
 class _Fourier2(_Function):
@@ -59,7 +65,8 @@ class _Fourier2(_Function):
         plan: None = None,
         out: X | None = None,
     ) -> X:
-        return transform(Call(self._kind, self._inverse, s, axes, norm, workers), x, out, plan)
+        call = Call(self._kind, self._inverse, s, axes, norm, workers)
+        return cast("X", transform(call, x, out, plan))
 
 
 class _FourierN(_Function):
@@ -77,7 +84,7 @@ class _FourierN(_Function):
         out: X | None = None,
     ) -> X:
         call = Call(self._kind, self._inverse, s, axes, norm, workers, ndim)
-        return transform(call, x, out, plan)
+        return cast("X", transform(call, x, out, plan))
 
 
 class _Trigonometric(_Function):
@@ -97,7 +104,7 @@ class _Trigonometric(_Function):
         call = Call(
             self._kind, self._inverse, n, axis, norm, workers, None, True, type, orthogonalize
         )
-        return transform(call, x, out, None)
+        return cast("X", transform(call, x, out))
 
 
 class _TrigonometricN(_Function):
@@ -118,7 +125,7 @@ class _TrigonometricN(_Function):
         call = Call(
             self._kind, self._inverse, s, axes, norm, workers, ndim, False, type, orthogonalize
         )
-        return transform(call, x, out, None)
+        return cast("X", transform(call, x, out))
 
 
 _ONE = "along one axis, which is first padded with zeros or cropped to `n`."

@@ -113,7 +113,7 @@ def _part(array: DeviceArray, part: int, dtype: np.dtype[np.floating]) -> Device
     apart = 1 if array.layout == "planar" else 2
     memory = [array.base_pointers[part]]
     flat = DeviceArray(array.device, (apart * array.capacity,), dtype, "interleaved", memory)
-    flat.home = array.home or (memory[0].int_ptr, 0)
+    flat.homes = [array.homes[-part] if array.homes else (memory[0].int_ptr, 0)]
     strides = tuple(apart * stride for stride in array.element_strides)
     return flat.strided_view(
         array.shape, strides, apart * array.element_offset + part * (apart - 1)

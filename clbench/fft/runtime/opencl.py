@@ -1,7 +1,7 @@
 """All that programs need of a device: its description, and to build, allocate, copy and launch."""
 
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -30,7 +30,7 @@ _MANY_BYTES = 2**25
 class Built(NamedTuple):
     """What a kernel really allows and needs shows only once it is built."""
 
-    binary: cl.Program
+    binary: Any
     largest_group: int
     local_memory: int
 
@@ -38,7 +38,16 @@ class Built(NamedTuple):
 class Launchable(NamedTuple):
     set_argument: Callable[[int, Any], None]
     launch: Callable[[], int]  # with no event. If it fails, the next one names the error
-    launch_after: Callable[[Sequence[Event] | None], Event]
+    launch_after: Callable[[Sequence[Event] | None], Any]
+
+
+def least_spilling(kernel: Kernel, with_cap: Callable[[int], tuple[Built, int]]) -> Built:
+    """`with_cap` builds with so many registers, and tells the bytes that a work-item spills."""
+    for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
+        built, spilled = with_cap(cap)
+        if spilled <= _SPILL_BYTES:
+            break
+    return built
 
 
 @dataclass(frozen=True)
@@ -67,12 +76,14 @@ class Runtime:
 
     def build(self, kernel: Kernel) -> Built:
         driver = self.device.queue.device
-        for cap in kernel.register_caps[:_CAPS_TRIED] or (0,):
+
+        def with_cap(cap: int) -> tuple[Built, int]:
             binary = self.device.build(kernel.source, probes.register_options(cap))
             built = cl.Kernel(binary, kernel.name)
-            if not cap or probes.spilled_bytes(built, driver) <= _SPILL_BYTES:
-                break
-        return Built(binary, *probes.kernel_limits(built, driver))
+            spilled = probes.spilled_bytes(built, driver) if cap else 0
+            return Built(binary, *probes.kernel_limits(built, driver)), spilled
+
+        return least_spilling(kernel, with_cap)
 
     def launchable(self, kernel: Kernel, built: Built, groups: int) -> Launchable:
         queue, made = self.device.queue, cl.Kernel(built.binary, kernel.name)
@@ -81,6 +92,19 @@ class Runtime:
             with_room, cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None
         )
         return Launchable(made.set_arg, eventless_launch(queue, made, items, group), after)
+
+    @property
+    def current_order(self) -> Callable[[], Hashable]:
+        """Launches with the same answer run in order, as all do on a device's one queue."""
+        return int
+
+    def keep_for_graph(self, *values: Any) -> None:
+        """Only where `current_order` answers None, which means that a graph is being captured."""
+        raise NotImplementedError
+
+    def constant(self, data: NDArray[Any]) -> Buffer:
+        self.write(buffer := self.allocate(data.nbytes), 0, data)
+        return buffer
 
     def allocate(self, nbytes: int) -> Buffer:
         return self.device.allocate(nbytes)

@@ -10,7 +10,8 @@ from clbench.fft.model.convolution import AnyProblem, ConvolutionProblem
 from clbench.fft.model.target import Knobs
 from clbench.fft.planning.cyclic import cyclic
 from clbench.fft.runtime import cache, self_check
-from clbench.fft.runtime.opencl import Buffer, Runtime
+from clbench.fft.runtime.cuda import runtime_of
+from clbench.fft.runtime.opencl import Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.tuned import Tuning, look_up
 from clbench.opencl.arrays.array import DeviceArray, pooled
@@ -28,7 +29,7 @@ def prepare(
 ) -> tuple[Launcher, Tuning]:
     """`tuned` may be the knobs to use. `arguments` are those of the problem's steps."""
     device.require(problem.precision)
-    runtime = Runtime(device)
+    runtime = runtime_of(device)
     target = runtime.target(family)
     if isinstance(tuned, Knobs):
         tuning = Tuning(tuned)

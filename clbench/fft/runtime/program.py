@@ -2,9 +2,9 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,10 @@ from clbench.fft.codegen.family import arguments_of
 from clbench.fft.model.convolution import AnyProblem
 from clbench.fft.model.passes import SCRATCH
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.runtime.opencl import NULL, Buffer, Event, Runtime
+from clbench.fft.runtime.opencl import NULL, Buffer, Event, Launchable, Runtime
 from clbench.opencl.arrays.layout import buffer_sizes
+
+_MOST_STREAMS = 4  # for which a launcher keeps scratch
 
 
 class Program:
@@ -53,6 +55,13 @@ class Program:
         return target
 
 
+class _Bound(NamedTuple):
+    """Kernels with their scratch, for launches that run in order."""
+
+    kernels: list[Launchable]
+    buffers: list[Buffer]
+
+
 class Launcher:
     """A program for one batch, with its tables and its scratch on the device."""
 
@@ -62,35 +71,47 @@ class Launcher:
         _check_memory(runtime, blueprint, batch)
         self.scratch = blueprint.scratch(batch)
         self.nbytes = sum(self.scratch.values()) + program.nbytes
-        contents = blueprint.tables.contents
-        self._lock = threading.Lock()
-        self._buffers = {name: runtime.allocate(n) for name, n in self.scratch.items()}
-        self._buffers["tables"] = runtime.allocate(contents.nbytes)
-        runtime.write(self._buffers["tables"], 0, contents)
+        self._program, self._with_steps, self._lock = program, with_steps, threading.Lock()
+        self._tables: Buffer | None = runtime.constant(blueprint.tables.contents)
 
-        at = {name: i for i, (_, name) in enumerate(arguments_of(blueprint.problem))}
+        self._at = at = {name: i for i, (_, name) in enumerate(arguments_of(blueprint.problem))}
         self._arrays = at["src_a"], at["src_b"], at["dst_a"], at["dst_b"]
         self._starts = at["src_start"], at["dst_start"]
         self._given = [at[name] for _, name in blueprint.problem.parameters]
+        self._current_order = runtime.current_order
+        self._bound: dict[Hashable, _Bound] = {}  # for each of CUDA's streams, or the one queue
+        if self._current_order() is not None:
+            self._bind(())
+
+    def _bind(self, given: Sequence[Any]) -> _Bound:
+        program, runtime = self._program, self._program.runtime
+        if self._tables is None:
+            raise InputError("the plan was released")
+        scratch = {name: runtime.allocate(n) for name, n in self.scratch.items()}
         fixed: dict[str, Any] = dict.fromkeys(("src_b", "dst_b", *SCRATCH, "progress"), NULL)
-        fixed |= self._buffers | {
-            "given_batch": np.int64(batch),
-            "with_steps": np.int32(with_steps),
-        }
         fixed |= dict.fromkeys(("src_start", "dst_start"), np.int64(0))
-        self._kernels = []
-        for i, (kernel, built) in enumerate(zip(blueprint.kernels, program.built, strict=True)):
-            launch, own = kernel.launch(batch), dict(fixed)
+        fixed |= scratch | {"tables": self._tables, "given_batch": np.int64(self.batch)}
+        fixed["with_steps"] = np.int32(self._with_steps)
+        bound = _Bound([], [*scratch.values()])
+        for kernel, built in zip(self.blueprint.kernels, program.built, strict=True):
+            launch, own = kernel.launch(self.batch), dict(fixed)
             if launch.progress_bytes:
-                own["progress"] = self._buffers[str(i)] = runtime.zeros(launch.progress_bytes)
-            self._kernels.append(runtime.launchable(kernel, built, launch.groups))
-            for name in own.keys() & at.keys():
-                self._kernels[-1].set_argument(at[name], own[name])
+                own["progress"] = runtime.zeros(launch.progress_bytes)
+                bound.buffers.append(own["progress"])
+            bound.kernels.append(runtime.launchable(kernel, built, launch.groups))
+            for name in own.keys() & self._at.keys():
+                bound.kernels[-1].set_argument(self._at[name], own[name])
+        if (order := self._current_order()) is None:  # a graph gets scratch of its own
+            runtime.keep_for_graph(self._tables, *given)
+            return bound
+        if len(self._bound) == _MOST_STREAMS:
+            del self._bound[next(iter(self._bound))]
+        return self._bound.setdefault(order, bound)
 
     def enqueue(
         self,
-        src: Sequence[Buffer],
-        dst: Sequence[Buffer],
+        src: Sequence[Buffer | int],
+        dst: Sequence[Buffer | int],
         starts: tuple[int, int] | None = None,
         given: Sequence[Any] = (),
         wait_for: Sequence[Event] | None = None,
@@ -106,9 +127,8 @@ class Launcher:
         made: list[Event] = []
         # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
         with self._lock:
-            if not self._buffers:
-                raise InputError("the plan was released")
-            for set_argument, launch, launch_after in self._kernels:
+            bound = self._bound.get(self._current_order()) or self._bind(given)
+            for set_argument, launch, launch_after in bound.kernels:
                 set_argument(src_a, src[0])
                 set_argument(dst_a, dst[0])
                 # Only a planar array has a second buffer, and a driver takes time over each.
@@ -128,8 +148,10 @@ class Launcher:
 
     def release(self) -> None:
         with self._lock:
-            while self._buffers:
-                self._buffers.popitem()[1].release()
+            self._tables = None
+            while self._bound:
+                for buffer in self._bound.popitem()[1].buffers:
+                    buffer.release()
 
 
 def _check_memory(runtime: Runtime, blueprint: Blueprint, batch: int) -> None:

@@ -216,6 +216,8 @@ class DeviceArray(Storage):
 
     def _as_rectangle(self) -> Region | None:
         """The view's elements, if a rectangular copy is the best way to move them."""
+        if self.device.dialect != "opencl":
+            return None
         region = Region.of_view(
             self.shape, self.element_strides, self.element_offset, self.capacity
         )
@@ -281,5 +283,5 @@ def upload(device: Device, data: NDArray[Any]) -> DeviceArray:
     """Unlike `to_device`, it takes any dtype, and does not wait for the queue."""
     if not data.size:
         raise InputError(f"shape {data.shape} is empty: every length must be at least 1")
-    memory = device.allocate(data.nbytes, cl.mem_flags.COPY_HOST_PTR, np.ascontiguousarray(data))
+    memory = device.upload(np.ascontiguousarray(data))
     return DeviceArray(device, data.shape, data.dtype, "interleaved", [memory])

@@ -28,8 +28,11 @@ def as_device_array(array: object, device: Device | None = None) -> DeviceArray:
     Such a view may have any dtype. Use it inside `honouring_events`.
     """
     if isinstance(array, DeviceArray):
-        if device is not None and array.device.queue != device.queue:
-            raise InputError("the arrays belong to different queues: make them on one device")
+        if device is not None and array.device.order != device.order:
+            raise InputError(
+                f"the arrays belong to different queues, of {array.device} and {device}: "
+                "make them on one device"
+            )
         array.check_not_released()
         return array
     if not isinstance(array, pyopencl.array.Array):
@@ -64,11 +67,11 @@ def _borrowed(array: pyopencl.array.Array, device: Device) -> DeviceArray:
     borrowed = DeviceArray(device, shape, array.dtype, "interleaved", [memory])
     borrowed.capacity = capacity
     if memory.flags & cl.mem_flags.USE_HOST_PTR:
-        borrowed.home = 0, memory.get_host_array(1, np.uint8).ctypes.data
+        borrowed.homes = [(0, memory.get_host_array(1, np.uint8).ctypes.data)]
     elif parent := memory.associated_memobject:
-        borrowed.home = parent.int_ptr, memory.offset
+        borrowed.homes = [(parent.int_ptr, memory.offset)]
     else:
-        borrowed.home = memory.int_ptr, 0
+        borrowed.homes = [(memory.int_ptr, 0)]
     is_plain = not offset and strides == borrowed.element_strides
     return borrowed if is_plain else borrowed.strided_view(shape, strides, offset)
 
@@ -103,11 +106,14 @@ def output_for(
     target = as_device_array(out, device)
     if (target.shape, target.dtype) != (shape, dtype):
         raise InputError(f"`out` is {out.shape} {out.dtype}, and the result is {shape} {dtype}")
-    if not target.is_plain and any(
-        length > 1 and not step for length, step in zip(shape, target.element_strides, strict=True)
-    ):
+    return out, checked_output(target)
+
+
+def checked_output(array: DeviceArray) -> DeviceArray:
+    axes = zip(array.shape, array.element_strides, strict=True)
+    if not array.is_plain and any(length > 1 and not stride for length, stride in axes):
         raise InputError("`out` has a stride of 0, so several results would share an element")
-    return out, target
+    return array
 
 
 @contextmanager

@@ -41,8 +41,8 @@ class Storage:
         self.element_offset = 0
         self.capacity = math.prod(shape)
         self.is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
-        # If the buffer is borrowed: the handle of the memory that it lies in, and the bytes before.
-        self.home: tuple[int, int] | None = None
+        # For each borrowed buffer: the handle of the memory that it lies in, and the bytes before.
+        self.homes: Sequence[tuple[int, int]] = ()
         # Views share both lists.
         self._buffers = buffers if isinstance(buffers, Lease) else list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.
@@ -121,15 +121,15 @@ class Storage:
         view = type(self)(self.device, shape, self.dtype, self.layout, ())
         view.element_strides, view.element_offset, view.capacity = strides, offset, self.capacity
         view.is_plain = offset == 0 and is_contiguous(shape, strides)
-        view._buffers, view._transfers, view.home = self._buffers, self._transfers, self.home
+        view._buffers, view._transfers, view.homes = self._buffers, self._transfers, self.homes
         return view
 
     def may_overlap(self, other: "Storage") -> bool:
         """Whether the stretches of memory that hold them meet. Their dtypes may differ."""
         # Only borrowed memory can lie in an array that it is no view of.
-        if not (self.home or other.home or self._buffers is other._buffers):
+        if not (self.homes or other.homes or self._buffers is other._buffers):
             return False
-        if self.home and other.home and self.home[0] != other.home[0]:
+        if self.homes and other.homes and self.homes[0][0] != other.homes[0][0]:
             return False
         pairs = product(_stretches(self), _stretches(other))
         return any(a[0] == b[0] and a[1] < b[2] and b[1] < a[2] for a, b in pairs)
@@ -181,16 +181,13 @@ class Storage:
     def copy_from(self, source: "Storage") -> None:
         """Enqueue the driver's own copy from an array of the same size and layout."""
         for target, origin in zip(self.shared_buffers, source.shared_buffers, strict=True):
-            cl.enqueue_copy(self.device.queue, target, origin)
+            self.device.copy(target, origin)
 
     def transfer_buffers(
         self, targets: Sequence[Any], sources: Sequence[Any], blocking: bool
     ) -> cl.Event:
         """Copy buffer by buffer between host and device. The event is the last copy's."""
-        copies = [
-            cl.enqueue_copy(self.device.queue, target, source, is_blocking=False)
-            for target, source in zip(targets, sources, strict=True)
-        ]
+        copies = [self.device.copy(*ends) for ends in zip(targets, sources, strict=True)]
         return self._track(copies, blocking)
 
     def _track(self, copies: Sequence[cl.Event], blocking: bool) -> cl.Event:
@@ -220,7 +217,7 @@ def _stretches(array: Storage) -> list[tuple[int, int, int]]:
     start, end = span(array.shape, array.element_strides, array.element_offset)
     run = layout_module.BLOCK if array.layout == "blocked" and array.dtype.kind == "c" else 1
     size = run * array.dtype.itemsize // len(array.shared_buffers)
-    homes = [array.home] if array.home else [(buffer.int_ptr, 0) for buffer in array.shared_buffers]
+    homes = array.homes or [(buffer.int_ptr, 0) for buffer in array.shared_buffers]
     return [(home, at + start // run * size, at + ceil_div(end, run) * size) for home, at in homes]
 
 

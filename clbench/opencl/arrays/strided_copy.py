@@ -38,7 +38,7 @@ def strided_copy(target: Storage, source: Storage, shifts: Sequence[int] | None 
     else:
         layouts, word, words = (target.layout, source.layout), itemsize // 2, 1
     axes = _axes(target, source, shifts or [0] * len(target.shape), words)
-    text = _source(_WORDS[word], *layouts, len(axes))
+    text = _source(device.dialect, _WORDS[word], *layouts, len(axes))
     on_cpu = device.info.kind == "cpu"
     kernel, group = fitted_kernel(device, "strided_copy", lambda _: text, 16 if on_cpu else 128)
     # On a CPU a work-item takes a run of a line. On a GPU neighbours take neighbouring points.
@@ -83,5 +83,5 @@ def _axes(target: Storage, source: Storage, shifts: Sequence[int], words: int) -
 
 
 @lru_cache(maxsize=64)
-def _source(word: str, target: str, source: str, rank: int) -> str:
-    return render("strided_copy.cl", word=word, target=target, source=source, rank=rank)
+def _source(dialect: str, word: str, target: str, source: str, rank: int) -> str:
+    return render("strided_copy.cl", dialect, word=word, target=target, source=source, rank=rank)

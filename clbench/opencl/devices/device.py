@@ -3,11 +3,12 @@
 import re
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pyopencl as cl
+from numpy.typing import NDArray
 
 from clbench.base.errors import DeviceError, InputError, UnsupportedError
 from clbench.base.fork import check_not_forked
@@ -31,6 +32,8 @@ class Device:
     `open_device` makes one. `Device(queue)` wraps a pyopencl queue that you already have.
     """
 
+    dialect = "opencl"  # of the source that it builds
+
     def __init__(self, queue: cl.CommandQueue) -> None:
         known = cl_devices()
         if queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
@@ -52,6 +55,11 @@ class Device:
     def context(self) -> cl.Context:
         check_not_forked()
         return self._context
+
+    @property
+    def order(self) -> Hashable:
+        """Equal for two devices whose work runs in order, so that their arrays may meet."""
+        return self.queue
 
     @property
     def name(self) -> str:
@@ -81,6 +89,27 @@ class Device:
         if self.info.kind == "cpu" and host is None:
             request_huge_pages(buffer, self.queue.device)
         return buffer
+
+    def upload(self, data: NDArray[Any]) -> cl.Buffer:
+        """A new buffer with this contiguous data. It does not wait for the queue."""
+        return self.allocate(data.nbytes, cl.mem_flags.COPY_HOST_PTR, data)
+
+    def copy(self, target: Any, source: Any) -> cl.Event:
+        """Enqueue a copy of a whole buffer, or between one and an array on the host."""
+        is_on_device = isinstance(target, cl.Buffer) and isinstance(source, cl.Buffer)
+        how: dict[str, Any] = {} if is_on_device else {"is_blocking": False}
+        return cl.enqueue_copy(self.queue, target, source, **how)
+
+    def kernel(self, source: str, name: str) -> tuple[cl.Kernel, int]:
+        """With its largest work-group, which may be below the device's."""
+        kernel = cl.Kernel(self.build(source), name)
+        query = cl.kernel_work_group_info.WORK_GROUP_SIZE
+        return kernel, cast("int", kernel.get_work_group_info(query, self.queue.device))
+
+    def launch_of(
+        self, kernel: cl.Kernel, items: tuple[int, ...], group: tuple[int, ...] | None
+    ) -> Callable[[], cl.Event]:
+        return partial(cl.enqueue_nd_range_kernel, self.queue, kernel, items, group)
 
     def require(self, precision: str) -> None:
         if precision == "double" and not self.info.fp64:

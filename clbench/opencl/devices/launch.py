@@ -23,10 +23,10 @@ class Launch:
         self._arguments = tuple(arguments)
         for position, argument in enumerate(arguments):
             kernel.set_arg(position, argument)
-        self._call = (device.queue, kernel, global_size, local_size)
+        self._enqueue = device.launch_of(kernel, global_size, local_size)
 
     def __call__(self) -> cl.Event:
-        return cl.enqueue_nd_range_kernel(*self._call)
+        return self._enqueue()
 
 
 def group_limit(device: Device, kernel: cl.Kernel) -> int:
@@ -42,7 +42,6 @@ def fitted_kernel(
     limit = device.info.max_work_group
     while True:
         group = min(group, 1 << (limit.bit_length() - 1))
-        kernel = cl.Kernel(device.build(source_for(group)), name)
-        limit = group_limit(device, kernel)
+        kernel, limit = device.kernel(source_for(group), name)
         if group <= limit:
             return kernel, group

@@ -17,7 +17,7 @@ from clbench.opencl.devices.templates import render
 from clbench.opencl.drivers import nvidia
 from clbench.opencl.drivers.quirks import survives_clang_builtins
 
-_LEAST_SHARED_CACHE = 32 * 2**20  # the tiles under way fill a smaller one, so it keeps nothing
+LEAST_SHARED_CACHE = 32 * 2**20  # the tiles under way fill a smaller one, so it keeps nothing
 _SIMD_WIDTHS = (8, 64)  # of real GPUs; a CPU's driver may prefer any multiple
 _GROUPS, _GROUP_SIZE = 512, 64
 
@@ -35,9 +35,13 @@ class Abilities:
 _known: WeakKeyDictionary[Device, Abilities] = WeakKeyDictionary()
 
 
+def is_portable() -> bool:
+    return os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0")
+
+
 def abilities(device: Device) -> Abilities:
     standard = Abilities(device.info.local_memory)
-    if os.environ.get("CLBENCH_PORTABLE", "0") not in ("", "0"):
+    if is_portable():
         return standard
     if device not in _known:
         if nvidia.is_nvidia(device.queue.device):
@@ -54,7 +58,7 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
     found = replace(standard, registers=card.registers_per_block_nv)
     if not (local := nvidia.local_bytes(card)):
         return found
-    fuses = (cache := device.info.cache_memory) >= _LEAST_SHARED_CACHE
+    fuses = (cache := device.info.cache_memory) >= LEAST_SHARED_CACHE
     all_work = works(device, local_bytes=local, ptx=True, discards=fuses)  # saves two builds
     if all_work or works(device, local_bytes=local):
         found = replace(found, local_memory=local)

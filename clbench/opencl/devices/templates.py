@@ -26,6 +26,6 @@ def _environment() -> jinja2.Environment:
     )
 
 
-def render(template: str, /, dialect: str = "opencl", **values: Any) -> str:
+def render(template: str, dialect: str = "opencl", /, **values: Any) -> str:
     """The source of `kernels/<template>` for these values, in OpenCL C or in `cuda`."""
     return _environment().get_template(template).render(values, dialect=dialect)

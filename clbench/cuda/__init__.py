@@ -1,0 +1,1 @@
+"""CuPy's and PyTorch's arrays, and the CUDA devices that hold them."""
