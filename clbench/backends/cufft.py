@@ -82,13 +82,13 @@ def _lto_handle() -> int:
     return handle
 
 
-def _plan(problem: Problem, src: Any, dst: Any, types: str = "") -> Planned:
+def _plan(problem: Problem, src: Any, dst: Any, types: str = "", hop: int = 0) -> Planned:
     """With the kernels that cuFFT ships or with its LTO ones, whichever are faster."""
     import cupy
 
     def build(lto: bool) -> Planned:
         more = {"prealloc_plan": _lto_handle()} if lto else {}
-        plan = _bare_plan(problem, src, dst, types, **more)
+        plan = _bare_plan(problem, src, dst, types, hop, **more)
         return replace(plan, details=plan.details | {"lto": lto})
 
     cufft = _library()
@@ -101,17 +101,25 @@ def _plan(problem: Problem, src: Any, dst: Any, types: str = "") -> Planned:
     return fastest_plan(build, (False, True), finish, problem.plan_time_limit)
 
 
-def _bare_plan(problem: Problem, src: Any, dst: Any, types: str = "", **more: int) -> Planned:
-    """`types` has CuPy's letters for a real and a complex number, if not the problem's."""
+def _bare_plan(
+    problem: Problem, src: Any, dst: Any, types: str = "", hop: int = 0, **more: int
+) -> Planned:
+    """`types` has CuPy's letters for a real and a complex number, if not the problem's.
+
+    With a `hop`, the input's rows start so many elements apart.
+    """
     cufft = _library()
     strides = strides_of(problem)
     real, spectrum = tuple(types or problem.real_dtype.char + problem.complex_dtype.char)
-    layout = strides.embed, strides.stride, strides.distance
+    read = written = strides.embed, strides.stride, strides.distance
+    if hop:
+        bins = problem.complex_shape[-1]
+        read, written = ((problem.points,), 1, hop), ((bins,), 1, bins)
     plan = cufft.XtPlanNd(
         strides.lengths,
-        *layout,
+        *read,
         real if problem.transform == "r2c" else spectrum,
-        *layout,
+        *written,
         real if problem.transform == "c2r" else spectrum,
         strides.batch,
         spectrum,
@@ -139,6 +147,13 @@ def _half(problem: Problem, src: Any, dst: Any) -> Planned:
     if any(length.bit_count() > 1 for length in problem.lengths):
         raise UnsupportedError("cufft has half precision only for powers of two")
     return _plan(problem, src, dst, "eE")
+
+
+def _overlapping(problem: Problem, hop: int, src: Any, dst: Any) -> Planned:
+    try:
+        return _plan(problem, src, dst, hop=hop)
+    except RuntimeError as error:
+        raise UnsupportedError(str(error)) from error
 
 
 def _with_callbacks(
@@ -176,4 +191,5 @@ BACKEND = Backend(
     versions=partial(versions_of, "cupy", *_WHEELS),
     half=_half,
     with_callbacks=_with_callbacks,
+    overlapping=_overlapping,
 )

@@ -47,6 +47,10 @@ class Frames(NamedTuple):
     number: int
     group: int  # the frames in a row
 
+    @property
+    def samples(self) -> int:
+        return (self.number - 1) * self.hop + len(self.window)
+
 
 class Slab(NamedTuple):
     """A rank's part of an array that is cut along its slowest axis."""
@@ -88,6 +92,8 @@ class Backend:
     half: Callable[[Problem, Any, Any], Planned] | None = None  # a complex number is a last axis
     # Like `plan`, with a `load` or a `store` callback, or both.
     with_callbacks: Callable[[Problem, Any, Any, Mapping[str, Callback]], Planned] | None = None
+    # (problem, hop, src, dst), where the signals of `src` start `hop` samples apart.
+    overlapping: Callable[[Problem, int, Any, Any], Planned] | None = None
     # (problem, communicator, a function like `numpy.empty`), for a library that spreads a transform
     # over ranks by itself. It gives its input and output too, with the spectrum transposed.
     distributed: Callable[[Problem, Any, Any], tuple[Planned, Slab, Slab]] | None = None

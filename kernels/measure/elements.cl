@@ -37,13 +37,13 @@ INLINE cplx weighted({{ "float2" if given == "ushort2" else given if given.endsw
     return PAIR(z.x * by, z.y * by);
 }
 INLINE real squared(cplx z) { return z.x * z.x + z.y * z.y; }
-{% for name, type, term in (("sum_of", "real", ""), ("sum_of_powers", "cplx", "squared")) if name ~ "(" in step.value %}
+{% if step.term %}
 
-INLINE real {{ name }}(__global const {{ type }} *x, number stride, int count)
+INLINE real sum_of(__global const {{ given }} *x, number bin, number bins, int count)
 {
     real sum = 0;
-    for (int k = 0; k < count; k++)
-        sum += {{ term }}(x[k * stride]);
+    for (int k = 0; k < count; k++, x += bins)
+        sum += {{ step.term }};
     return sum;
 }
-{% endfor %}
+{% endif %}

@@ -54,9 +54,15 @@ def _plan_on_host(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Pla
 def _frames_on_host(problem: Problem, frames: Frames, src: NDArray[Any], dst: Any) -> Planned:
     torch = _library()
     torch.set_num_threads(problem.threads)
-    samples = (frames.number - 1) * frames.hop + problem.points
-    x = torch.from_numpy(src.reshape(-1, *src.shape[2:])[:samples])
-    window = torch.from_numpy(frames.window)
+    plan = _frames(problem, frames, torch.from_numpy(src))
+    details = {"threads": torch.get_num_threads()}
+    return replace(plan, details=details, output=lambda tensor: tensor.contiguous().numpy())
+
+
+def _frames(problem: Problem, frames: Frames, stream: Any) -> Planned:
+    torch = _library()
+    x = stream.flatten(0, 1)[: frames.samples]
+    window = torch.from_numpy(frames.window).to(x.device)
 
     def execute() -> Any:
         wide = x if x.is_complex() else x.float()
@@ -64,15 +70,10 @@ def _frames_on_host(problem: Problem, frames: Frames, src: NDArray[Any], dst: An
         spectra = torch.stft(
             wide, problem.points, frames.hop, window=window, center=False, return_complex=True
         ).T
-        powers = spectra.real.square() + spectra.imag.square()  # quicker than `abs`
+        powers = spectra.real.square().addcmul_(spectra.imag, spectra.imag)  # quicker than `abs`
         return powers.unflatten(0, (-1, frames.group)).mean(1) if frames.group > 1 else powers
 
-    return Planned(
-        execute,
-        {"threads": torch.get_num_threads()},
-        ["everyday call: torch.stft"],
-        output=lambda tensor: tensor.contiguous().numpy(),
-    )
+    return Planned(execute, notes=["everyday call: torch.stft"])
 
 
 def _load_cuda() -> None:
@@ -83,10 +84,19 @@ def _load_cuda() -> None:
 
 
 def _plan_on_cuda(problem: Problem, src: Any, dst: Any) -> Planned:
-    """Both libraries work on CUDA's default stream, so CuPy's events time the call."""
+    torch, ends = _library(), _on_cuda(dst)
+    return everyday_call(torch.fft, problem, torch.from_dlpack(src), keywords=_KEYWORDS, **ends)
+
+
+def _frames_on_cuda(problem: Problem, frames: Frames, src: Any, dst: Any) -> Planned:
+    return replace(_frames(problem, frames, _library().from_dlpack(src)), **_on_cuda(dst))
+
+
+def _on_cuda(dst: Any) -> dict[str, Any]:
+    """A plan's `output` and `release`. CuPy's events time it, as both use the default stream."""
     from cupy import cuda, ndarray
 
-    torch, card = _library(), src.device.id
+    torch, card = _library(), dst.device.id
 
     def output(tensor: Any) -> Any:
         """A pipeline pays for this in each execution, and DLPack would take longer."""
@@ -98,8 +108,7 @@ def _plan_on_cuda(problem: Problem, src: Any, dst: Any) -> Planned:
         torch.backends.cuda.cufft_plan_cache[card].clear()
         torch.cuda.empty_cache()
 
-    x = torch.from_dlpack(src)
-    return everyday_call(torch.fft, problem, x, output, _KEYWORDS, release=release)
+    return {"output": output, "release": release}
 
 
 def _missing_on_cuda() -> str:
@@ -130,6 +139,6 @@ BACKEND = replace(
         scratch=cupy_backend.scratch,
         missing=_missing_on_cuda,
         load=_load_cuda,
-        frames=None,
+        frames=_frames_on_cuda,
     ),
 )

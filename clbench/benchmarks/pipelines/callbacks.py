@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,42 +18,35 @@ from clbench.opencl.devices.templates import render
 
 
 def fastest(
-    backend: Backend, links: Sequence[Link], signals: Any
+    backend: Backend, ways: Sequence[Sequence[Link]], signals: Any
 ) -> tuple[Sequence[Link], list[str]]:
-    """The fastest way to hand steps to the transforms beside them, and why any was left out."""
+    """The fastest of these ways, with steps handed to the transforms beside them where that pays.
 
-    @cache
-    def fused(at: int, loads: bool, stores: bool) -> Link:
-        link, callbacks, names = links[at], {}, [links[at].name]
-        assert link.transform
-        assert backend.with_callbacks
-        problem, src = link.transform
-        if loads and (step := links[at - 1].step):
-            callbacks["load"] = _callback(step, "load")
-            names.insert(0, links[at - 1].name)
-        if stores and (step := links[at + 1].step):
-            callbacks["store"] = _callback(step, "store")
-            names.append(links[at + 1].name)
-        plan = backend.with_callbacks(problem, src, link.dst, callbacks)
-        return Link("+".join(names), [lambda _: plan.execute()], links[at + stores].dst)
+    The first way is the plain one. The notes say why any other was left out.
+    """
+    built: dict[tuple[int, ...], Link] = {}  # ways may share links, and a callback is slow to build
 
-    def arranged(hosts: Sequence[int]) -> Iterator[Link]:
-        for at, link in enumerate(links):
-            ends = [0 <= other < len(links) and hosts[other] == at for other in (at - 1, at + 1)]
-            if hosts[at] == at:
-                yield fused(at, *ends) if any(ends) else link
+    def arranged(links: Sequence[Link], hosts: Sequence[int]) -> Iterator[Link]:
+        for at in sorted(set(hosts)):
+            load, store = (
+                links[other] if 0 <= other < len(links) and hosts[other] == at else None
+                for other in (at - 1, at + 1)
+            )
+            if (key := (id(load), id(links[at]), id(store))) not in built:
+                built[key] = _fused(backend, load, links[at], store) if load or store else links[at]
+            yield built[key]
 
-    limit = next(link.transform[0].plan_time_limit for link in links if link.transform)
-    best, least, notes, start = links, math.inf, [], time.perf_counter()
+    limit = next(link.transform[0].plan_time_limit for link in ways[0] if link.transform)
+    best, least, notes, start = ways[0], math.inf, [], time.perf_counter()
     _fill(signals)
-    expected = _result(links)
+    expected = _result(best)
     allowed = math.sqrt(np.finfo(expected.dtype).eps) * abs(expected).max()
-    for hosts in itertools.product(*(_hosts(links, at) for at in range(len(links)))):
+    for links, hosts in _choices(ways):
         if time.perf_counter() - start > limit:
             notes.append("planning cut short: some callbacks were not tried")
             break
         try:
-            way = list(arranged(hosts))
+            way = list(arranged(links, hosts))
         except UnsupportedError as error:
             notes.append(f"callbacks not used: {error}")
             continue
@@ -63,6 +56,23 @@ def fastest(
         elif (taken := _seconds(way)) < least:
             best, least = way, taken
     return best, notes
+
+
+def _fused(backend: Backend, load: Link | None, link: Link, store: Link | None) -> Link:
+    assert link.transform
+    assert backend.with_callbacks
+    ends = {"load": load, "store": store}
+    callbacks = {end: _callback(one.step, end) for end, one in ends.items() if one and one.step}
+    plan = backend.with_callbacks(*link.transform, link.dst, callbacks)
+    name = "+".join(one.name for one in (load, link, store) if one)
+    return Link(name, [lambda _: plan.execute()], (store or link).dst)
+
+
+def _choices(ways: Sequence[Sequence[Link]]) -> Iterator[tuple[Sequence[Link], Sequence[int]]]:
+    """Each way, with each choice of the link that does each link's work."""
+    for links in ways:
+        for hosts in itertools.product(*(_hosts(links, at) for at in range(len(links)))):
+            yield links, hosts
 
 
 def _hosts(links: Sequence[Link], at: int) -> list[int]:

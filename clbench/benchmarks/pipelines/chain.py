@@ -32,6 +32,7 @@ class Chain:
             owned.callback(self._host.release)
         self.plans: list[Planned] = []
         self.links: list[Link] = []
+        self.other_ways: list[list[Link]] = []  # to the same result; tried beside the callbacks
 
     def transform(self, name: str, problem: Problem, src: Any, dst: Any) -> Link:
         """Planned now, as that may overwrite the arrays. The caller puts it among the links."""
@@ -42,8 +43,11 @@ class Chain:
         return Link(name, [lambda _: plan.execute()], dst, transform=(problem, src))
 
     def add_step(self, name: str, step: Step, *parts: Step) -> None:
+        self.links.append(self.step(name, step, *parts))
+
+    def step(self, name: str, step: Step, *parts: Step) -> Link:
         """Any `parts` do the same with less work, and run in its place unless it is a callback."""
-        self.links.append(Link(name, [*map(self.call, parts or [step])], step.dst, step))
+        return Link(name, [*map(self.call, parts or [step])], step.dst, step)
 
     def call(self, step: Step) -> Call:
         if self._host and step.on_host:
@@ -56,7 +60,7 @@ class Chain:
         notes = [note for plan in self.plans for note in plan.notes]
         destroys_input = self.plans[0].destroys_input and links[0].transform is not None
         if self._backend.with_callbacks:
-            links, left_out = callbacks.fastest(self._backend, links, src)
+            links, left_out = callbacks.fastest(self._backend, [links, *self.other_ways], src)
             notes += left_out
         execute = partial(run, links, src)
         own = {k: v for k, v in self.plans[0].details.items() if k not in _OF_ONE_TRANSFORM}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -14,10 +13,9 @@ from clbench.base.integers import ceil_div, is_prime
 from clbench.benchmarks.fft import data, exact
 from clbench.benchmarks.fft.data import Data
 from clbench.benchmarks.fft.work import Operand, spectrum_bytes
-from clbench.benchmarks.pipelines import host_frames, steps
-from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
+from clbench.benchmarks.pipelines import device_frames, host_frames
+from clbench.benchmarks.pipelines.chain import in_place_if_sure
 from clbench.benchmarks.pipelines.spectrum import Spectrum
-from clbench.fft.model.frames import MOST_TERMS
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.space import Space
 
@@ -89,18 +87,15 @@ class FramedSpectrum(Spectrum):
         whole = in_place_if_sure(backend, replace(self.problem, shape=(self._frames, self._size)))
         return [host_frames.chunk_of(whole) if backend.memory == "host" else whole]
 
-    def unsupported(self, backend: Backend) -> str | None:
-        if backend.memory == "cuda":
-            return "frames are not measured under CUDA"
-        return None
-
     def buffers(self, backend: Backend) -> list[int]:
         (problem,) = self.transforms(backend)
-        if (
-            backend.memory == "host" and backend.frames
-        ):  # it may store every frame, and its spectrum
-            return [spectrum_bytes(replace(problem, shape=(self._frames, self._size)))] * 3
-        return [] if backend.frames else [spectrum_bytes(problem)] * (2 - problem.in_place)
+        spectra = spectrum_bytes(replace(problem, shape=(self._frames, self._size)))
+        if backend.frames:  # on the host, a library's scratch is that of a chunk alone
+            return [spectra] * 3 * (backend.memory == "host")
+        powers = [spectra // 2] * (self._group > 1 and bool(backend.with_callbacks))
+        widened = replace(problem, shape=self.operands[0].shape[:2])
+        stream = [spectrum_bytes(widened)] * bool(backend.overlapping)
+        return [spectrum_bytes(problem)] * (2 - problem.in_place) + powers + stream
 
     def scratch(self, backend: Backend) -> int:
         chunked = backend.memory == "host" and not backend.frames
@@ -114,24 +109,7 @@ class FramedSpectrum(Spectrum):
         (problem,) = self.transforms(backend)
         if backend.memory == "host":
             return host_frames.plan(backend, space, problem, frames, self.problem.threads, src, dst)
-        given = space.empty(*problem.array("src"), "interleaved")
-        made = given if problem.in_place else space.empty(*problem.array("dst"), "interleaved")
-        with ExitStack() as owned:
-            chain = Chain(backend, problem.threads, owned)
-            transform = chain.transform("fft", problem, given, made)
-            at = f"i / {self._size} * {self.hop} + i % {self._size}"
-            chain.add_step("window", steps.widened(src, given, weights, at))
-            chain.links.append(transform)
-            terms = self._group
-            while made is not dst:
-                pieces = ceil_div(terms, MOST_TERMS)
-                shape = dst.shape[0] * pieces, dst.shape[1]
-                sums = space.empty(shape, dst.dtype, "interleaved") if pieces > 1 else dst
-                scale = 1 if pieces > 1 else 1 / self._group
-                step = steps.summed(made, sums, terms, MOST_TERMS, scale)
-                chain.add_step("sum" if made.dtype.kind == "f" else "power", step)
-                made, terms = sums, pieces
-            return chain.planned(src)
+        return device_frames.plan(backend, space, problem, frames, src, dst)
 
     @property
     def _size(self) -> int:

@@ -5,7 +5,7 @@ a call of NumPy for the host. It makes one pass through memory.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from clbench.base.integers import ceil_div
 from clbench.benchmarks.pipelines.host_steps import Call, HostSteps
 from clbench.benchmarks.pipelines.padding import Piece, Place
+from clbench.fft.model.frames import MOST_TERMS
 from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.layout import precision_of
@@ -39,6 +40,7 @@ class Step(NamedTuple):
     place: str = "i"
     kept: str = "true"
     items: int = 0  # the values of `i`, if not as many as `dst` has elements
+    term: str = ""  # what `sum_of` adds up, of the row `x` and the number `bin`
 
     @property
     def types(self) -> dict[str, Any]:
@@ -103,7 +105,7 @@ def product(array: Any, table: NDArray[Any]) -> Step:
     return Step(array, array, value, lambda host: host.multiply(array, table), table)
 
 
-def widened(src: Any, dst: Any, window: NDArray[Any] | None, at: str = "i") -> Step:
+def widened(src: Any, dst: Any, window: NDArray[Any] | None = None, at: str = "i") -> Step:
     """Sample `at` times the window. Narrow complex samples have a last axis of two parts."""
     is_complex = _is_complex(dst)
     value = f"HALF{1 + is_complex}(x + {at})" if src.dtype == np.float16 else f"x[{at}]"
@@ -116,14 +118,26 @@ def power(src: Any, dst: Any) -> Step:
     return Step(src, dst, "squared(x[i])", lambda host: host.power(dst))
 
 
-def summed(src: Any, dst: Any, terms: int, most: int, scale: float) -> Step:
-    """Of each `terms` rows, each `most` make one. Complex numbers count with their powers."""
-    bins, pieces = dst.shape[1], ceil_div(terms, most)
+def summed(src: Any, dst: Any, terms: int, term: str, scale: float) -> Step:
+    """Of each `terms` rows, each `MOST_TERMS` make one."""
+    bins, most, pieces = dst.shape[1], MOST_TERMS, ceil_div(terms, MOST_TERMS)
     done = f"i / {bins} % {pieces} * {most}"
-    first = f"x + (i / {bins} / {pieces} * {terms} + {done}) * {bins} + i % {bins}"
+    first = f"x + (i / {bins} / {pieces} * {terms} + {done}) * {bins}"
     count = f"{terms} - {done} < {most} ? {terms} - {done} : {most}"
-    function = "sum_of_powers" if _is_complex(src) else "sum_of"
-    return Step(src, dst, f"{function}({first}, {bins}, {count}) * {scale:.9e}f")
+    return Step(src, dst, f"sum_of({first}, i % {bins}, {bins}, {count}) * {scale:.9e}f", term=term)
+
+
+def windowed_power(taps: Mapping[int, float], size: int, is_half: bool) -> str:
+    """A term: the power of a bin under the window whose spectrum is `taps`."""
+    real, imag = [], []
+    for shift, weight in taps.items():
+        at, sign = f"(bin < {shift} ? bin + {size - shift} : bin - {shift})", ""
+        if is_half and shift:  # a bin of the other half is the conjugate of its mirror
+            beyond = f"{at} > {size // 2}"
+            at, sign = f"{beyond} ? {size} - {at} : {at}", f"({beyond} ? -1.0f : 1.0f) * "
+        real.append(f"{weight:.9e}f * x[{at}].x")
+        imag.append(f"{sign}{weight:.9e}f * x[{at}].y")
+    return f"squared(PAIR({' + '.join(real)}, {' + '.join(imag)}))"
 
 
 def copied(src: Any, dst: Any, shape: tuple[int, ...], start: Place, end: Place) -> Step:

@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 import scipy.fft
+import scipy.signal
 from fft_cases import fft_case, quick_bench
 from fft_checks import whole
 
@@ -13,7 +14,7 @@ from clbench import UnsupportedError, to_device
 from clbench.backends import builtin
 from clbench.backends.protocol import Planned
 from clbench.benchmarks.fft import half
-from clbench.benchmarks.pipelines import callbacks, host_frames, padding, steps
+from clbench.benchmarks.pipelines import callbacks, device_frames, host_frames, padding, steps
 from clbench.benchmarks.pipelines.steps import Link, launch_of, names_of
 from clbench.fft import Step
 from clbench.fft.model.convolution import extent_of
@@ -24,6 +25,7 @@ slow, gpu = pytest.mark.slow, pytest.mark.gpu
 ON_DEVICE = [*(pytest.param(n, marks=slow) for n in ("builtin", "vkfft", "clfft"))]
 ON_DEVICE += [pytest.param(name, marks=gpu) for name in ("builtin", "vkfft", "cufft")]
 BACKENDS = ["scipy", "ducc", "fftw", "mkl", *ON_DEVICE]
+ON_CARD = [pytest.param(name, marks=gpu) for name in ("cupy", "torch-cuda")]
 # The least that a plug-in can be. It keeps neither its input nor to its output, if so told.
 PLUGIN = """
 import numpy as np
@@ -192,7 +194,7 @@ def test_the_fastest_callbacks_that_build_and_are_right_are_taken(monkeypatch, f
         Link("ifft", [], "results", transform=(replace(forward, direction="inverse"), "products")),
     ]
     backend = replace(builtin.BACKEND, with_callbacks=with_callbacks)
-    found, notes = callbacks.fastest(backend, links, "signals")
+    found, notes = callbacks.fastest(backend, [links], "signals")
     assert names_of(found) == chosen
     assert [link.dst for link in found[-2:]] == ["products", "results"]
     reasons = {"not here", *(f"`{names}` gives a wrong result" for names in wrong)}
@@ -336,7 +338,7 @@ def test_a_global_backend_of_scipy_s_is_not_timed_in_its_place(bench_for):
     assert record.status == "ok", record.message
 
 
-@pytest.mark.parametrize("name", [*BACKENDS[:-1], "numpy", "torch"])
+@pytest.mark.parametrize("name", [*BACKENDS, "numpy", "torch", *ON_CARD])
 @pytest.mark.parametrize(
     "options",
     [
@@ -347,9 +349,51 @@ def test_a_global_backend_of_scipy_s_is_not_timed_in_its_place(bench_for):
     ids=str,
 )
 def test_every_library_takes_frames(bench_for, name, options):
-    record = bench_for(name).run(frames(name, **options))
+    record = bench_for(name).run(frames(name.removesuffix("-cuda"), **options))
     assert record.status == "ok", record.message
     assert 0 < record.error < 1e-6
+
+
+@gpu
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ({}, "window+fft+power"),
+        ({"transform": "r2c", "input": "single"}, "overlapping-fft power"),
+        ({"average": "70"}, "window+fft+power sum sum"),
+        ({"average": "all", "window": "flattop"}, "widen overlapping-fft power"),
+    ],
+)
+def test_cufft_reads_frames_in_place(bench_for, monkeypatch, options, steps):
+    prefer(monkeypatch, steps)
+    record = bench_for("cufft").run(frames("cufft", (64,), hop="7", **options))
+    assert (record.status, record.details["steps"]) == ("ok", steps), record
+
+
+@pytest.mark.parametrize(
+    ("size", "window", "is_half"),
+    [
+        (12, "hann", True),
+        *(
+            pytest.param(*case, marks=slow)
+            for case in [(15, "flattop", True), (20, "blackman", False), (3, "flattop", True)]
+        ),
+    ],
+)
+def test_a_window_after_the_transform_is_that_before_it(device, size, window, is_half):
+    x, weights = (
+        np.random.default_rng(0).normal(size=(6, size)),
+        scipy.signal.get_window(window, size),
+    )
+    transform = np.fft.rfft if is_half else np.fft.fft
+    wanted = (abs(transform(x * weights)) ** 2).reshape(2, 3, -1).sum(axis=1)
+    src, dst = (
+        to_device(device, a) for a in (transform(x).astype("c8"), (0 * wanted).astype("f4"))
+    )
+    term = steps.windowed_power(device_frames.taps_of(weights.astype("f4")), size, is_half)
+    launch_of(steps.summed(src, dst, 3, term, 1))()
+    np.testing.assert_allclose(dst.get(), wanted, 1e-5)
+    assert not device_frames.taps_of(np.bartlett(40))
 
 
 @pytest.mark.parametrize("average", ["1", "3", "11", "all"])
