@@ -15,13 +15,16 @@ _FEWEST_POINTS = 8
 _TILE_BYTES = 2**17  # the most that a work-group can hold
 _UNALIGNED_COLUMN = 1023  # short columns let a tile be wide, so unaligned ends waste little
 _SHORT_LINE = 1024
+_SHORT_FRAME = 256
 _WIDE_IMAGE = 128  # narrower rows are staged, so each point must look up its mirror row
 
 
 def default_knobs(problem: Transform, target: Target) -> Knobs:
     size = problem.element_bytes
     summed = isinstance(problem, FramesProblem) and problem.summed  # its sums take registers too
-    points = (128 if summed else 256) // size
+    # Frames wait on arithmetic, not on memory, so an item holds many points only to save a stage.
+    short_frames = isinstance(problem, FramesProblem) and problem.points <= _SHORT_FRAME
+    points = (128 if short_frames or (summed and not target.registers) else 256) // size
     planes = 1 if problem.layout == "interleaved" else 2
     fused_block = target.shared_cache * 2 // 5
     longest = max(problem.shape[axis] for axis in problem.axes)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clbench.base.integers import ceil_div
 from clbench.fft.model.frames import FramesProblem, Window
 from clbench.fft.model.operations.frames import Framed, Mean
 from clbench.fft.model.operations.operation import (
@@ -87,27 +88,40 @@ class _StepOfStream(StepCall):
 
 @dataclass(frozen=True)
 class Weigh(Arithmetic):
-    """The window, on the chip. Each part of a point has its own weight."""
+    """The window, on the chip.
+
+    An entry of its table has two weights: for the two samples that are packed in a point, or else
+    for two points of a butterfly. Loading them is much of a GPU's work.
+    """
 
     window: Window
     packed: bool
     centres: bool  # `Mean` comes before
 
     def factors(self, radix: int, count: int) -> Factors:
-        def values(real: type[Any]) -> NDArray[Any]:
-            weights = np.repeat(self.window.weights, 1 if self.packed else 2)
-            return np.pad(weights, (0, 2 * radix * count - weights.size)).view(complex)[None]
+        width = count * self._entries(radix)
 
-        return Factors((self, radix * count), 1, radix * count, "position", values)
+        def values(real: type[Any]) -> NDArray[Any]:
+            weights = np.pad(self.window.weights, (0, 2 * width - self.window.weights.size))
+            pairs = weights if self.packed else weights.reshape(2, -1).ravel("F")
+            return pairs.view(complex)[None]
+
+        return Factors((self, width), 1, width, "position", values, by_point=False)
 
     def code(self, site: ButterflySite) -> str:
-        rest = "minus(z[k], mean)" if self.centres else "z[k]"
+        rest, entries = "minus(z[k], mean)" if self.centres else "z[k]", self._entries(site.radix)
+        own = f"k < {entries} ? both.x : both.y"
+        x, y = ("both.x", "both.y") if self.packed else (own, own)
         return f"""\
 const point mean = {"spare[0]" if self.centres else "ZERO"};
 FOR(k, {site.radix}) {{
-    const point weight = {site.own_factor}, rest = {rest};
-    z[k] = POINT(rest.x * weight.x, rest.y * weight.y);
+    const point both = {site.factor("j", f"k % {entries} * {site.count}")}, rest = {rest};
+    z[k] = POINT(rest.x * ({x}), rest.y * ({y}));
 }}"""
+
+    def _entries(self, radix: int) -> int:
+        """For one butterfly."""
+        return radix if self.packed else ceil_div(radix, 2)
 
 
 @dataclass(frozen=True)
