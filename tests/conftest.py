@@ -49,8 +49,9 @@ def bench_for(device, require, monkeypatch):
     from clbench.measure.host import host_info
 
     def make(name, cores=1, **settings):
-        backend = registry.get(name.removesuffix("-cuda"))
-        backend = backend.on_cuda if name.endswith("-cuda") else backend
+        is_other_self = name.endswith("-cuda") and name not in registry.names()
+        backend = registry.get(name.removesuffix("-cuda") if is_other_self else name)
+        backend = backend.on_cuda if is_other_self else backend
         if backend.memory == "cuda" and not registry.runs_on(backend, device.info):
             pytest.skip("needs an NVIDIA GPU")
         if backend.name == "torch":  # too large a download for CI

@@ -13,7 +13,7 @@ from clbench.fft.model import problem as plain
 from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.fft.model.transforms import transform_of
 from clbench.fft.runtime import prepare
-from clbench.fft.runtime.opencl import Runtime
+from clbench.fft.runtime.cuda import runtime_of
 from clbench.fft.runtime.program import Program
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
@@ -40,7 +40,7 @@ def default_knobs(problem, target):
 
 
 def target_of(device, family=None):
-    return Runtime(device).target(family)
+    return runtime_of(device).target(family)
 
 
 def problem_of(shape, axes=(-1,), precision="single", transform="c2c", **options):

@@ -9,6 +9,7 @@ import scipy.fft
 from fft_checks import BOUNDS
 
 import clbench
+from clbench.opencl.arrays.array import upload
 from clbench.opencl.arrays.layout import LAYOUTS
 
 FOURIER = [
@@ -141,6 +142,8 @@ def _size_of_terms(case, given, expected):
 
 
 def placed(device, kind, data):
+    if device.dialect == "cuda" and not (kind == "planar" and data.dtype.kind == "c"):
+        return upload(device, data)
     if kind == "numpy":
         return data.copy()
     if kind == "pyopencl":

@@ -5,6 +5,7 @@ process and so under a debugger too.
 """
 
 import argparse
+import importlib
 import itertools
 import math
 import os
@@ -16,6 +17,7 @@ from dataclasses import replace
 from random import Random
 from unittest import mock
 
+from cuda_users import through_library
 from fft_checks import SHORT, Problem, check, planned_with, problem_of, target_of, whole
 from random_calls import Case, check_call, draw_call
 from random_frames import Framed, FramedCall, check_framed, check_framed_call, draw_frames
@@ -31,6 +33,7 @@ from random_pipelines import (
 from small_problems import Convolve, Shift, check_convolve, check_shift, draw_small, guarded
 
 import clbench
+from clbench.cuda.arrays import lent
 from clbench.fft.codegen.cpu import moves
 from clbench.fft.codegen.gpu import pipeline
 from clbench.fft.model.kinds import FOURIER, TRIGONOMETRIC
@@ -49,6 +52,7 @@ DRIVERS = {
     "rusticl": ("rusticl", ""),
     "nvidia": ("NVIDIA CUDA", ""),
 }
+LIBRARIES = "cupy", "torch"  # whose arrays the problems can run on, under CUDA
 # Other devices, as far as this one can stand in for them.
 LIMITS = {
     "gpu": [
@@ -128,6 +132,8 @@ def draw(seed, number, most_points):
 
 
 def run(device, problem, how, cached_bytes):
+    if is_cuda := device.dialect == "cuda":
+        problem, how = for_cuda(problem), how if how["family"] == "gpu" else {"family": "gpu"}
     if not device.info.fp64:
         problem = in_single(problem)
     if device.info.vector_width == 1 and how.get("limits", {}).get("vector_width", 0) > 4:
@@ -142,9 +148,27 @@ def run(device, problem, how, cached_bytes):
         mock.patch.object(averages, "_UNIT_POINTS", 2**16 if cached_bytes else 1),  # longer bundles
         mock.patch.object(on_host, "default_device", lambda: device),
         planned_with(**how),
-        guarded(device),
+        (through_library if is_cuda else guarded)(device),
     ):
         CHECKS[type(problem)](device, problem, **how if isinstance(problem, Problem) else {})
+
+
+def for_cuda(case):
+    """Its libraries have no blocked layout, and a real array cannot say that it is planar."""
+    if isinstance(case, FusedPlan):
+        return replace(case, problem=for_cuda(case.problem))
+    if isinstance(case, FramedCall):
+        is_planar = case.kind == "planar" and case.function == "stft" and "c" in case.dtype
+        return replace(case, kind="planar" if is_planar else "interleaved")
+    return replace(case, layout="planar") if getattr(case, "layout", "") == "blocked" else case
+
+
+def open_device(driver):
+    """With no driver, the default device."""
+    if driver in LIBRARIES:
+        module = importlib.import_module(driver)
+        return lent(module.cuda.Device(0) if driver == "cupy" else module.device("cuda"))
+    return clbench.open_device(find(driver).index if driver else None)
 
 
 def in_single(case):
@@ -165,7 +189,7 @@ def find(driver):
     sys.exit(f"{driver} is not among the devices")
 
 
-def failures(info, cases, jobs):
+def failures(driver, cases, jobs):
     """The number of each case that fails, and why."""
     import random_problems  # a worker cannot find functions in `__main__`
 
@@ -177,7 +201,7 @@ def failures(info, cases, jobs):
             try:
                 if worker is None:
                     worker = Worker()
-                    worker.call(clbench.open_device, info.index, timeout=TIMEOUT_S)
+                    worker.call(random_problems.open_device, driver, timeout=TIMEOUT_S)
                 worker.call(random_problems.run, *case, timeout=TIMEOUT_S)
             except WorkerError as error:
                 print(f"{number}: {case}\n    {error.status}: {error}", flush=True)
@@ -199,7 +223,7 @@ def failures(info, cases, jobs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("driver", choices=DRIVERS)
+    parser.add_argument("driver", choices=[*DRIVERS, *LIBRARIES])
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -208,16 +232,16 @@ def main():
     parser.add_argument("--kinds", nargs="+", choices=[kind.__name__ for kind in CHECKS])
     parser.add_argument("--only", type=int, metavar="NUMBER")
     args = parser.parse_args()
-    info = find(args.driver)
+    info = open_device(args.driver).info if args.driver in LIBRARIES else find(args.driver)
     print(f"{info.name}, {info.platform} {info.driver}, seed {args.seed}", flush=True)
     if args.only is not None:
-        return run(clbench.open_device(info.index), *draw(args.seed, args.only, args.points))
+        return run(open_device(args.driver), *draw(args.seed, args.only, args.points))
     start = time.monotonic()
     cases = [("regression", (*case, moves.CACHED_BYTES)) for case in REGRESSIONS]
     drawn = ((number, draw(args.seed, number, args.points)) for number in itertools.count())
     wanted = (case for case in drawn if not args.kinds or type(case[1][0]).__name__ in args.kinds)
     cases += itertools.islice(wanted, args.count)
-    failed = failures(info, cases, args.jobs)
+    failed = failures(args.driver, cases, args.jobs)
     print(f"in {time.monotonic() - start:.0f} s")
     print(f"{args.driver}: {len(cases) - len(failed)} passed, {len(failed)} failed")
     return bool(failed)

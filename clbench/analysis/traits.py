@@ -12,8 +12,8 @@ Trait = Callable[[Row], str]
 _PLACEMENTS = {"in": "in-place", "out": "out-of-place"}
 # Of two values of one trait, the earlier is the usual one, and is listed first.
 _USUAL_ORDER = (
-    *("", "builtin", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
-    *("numpy", "torch", "cupy", "fftw-mpi"),
+    *("", "builtin", "builtin-cuda", "vkfft", "vkfft-cuda", "cufft", "clfft", "fftw", "mkl"),
+    *("ducc", "scipy", "numpy", "torch", "cupy", "fftw-mpi"),
     *(*TRANSFORMS, *DIRECTIONS, "single", "double", "half", "interleaved", "planar", "blocked"),
     *("out-of-place", "in-place", "1D", "2D", "3D"),
 )

@@ -13,6 +13,8 @@ from clbench.fft.model.problem import Problem
 
 Memory = Literal["opencl", "cuda", "host"]
 
+BUILTIN = "builtin", "builtin-cuda"  # clbench's own FFT, under each runtime
+
 
 @dataclass
 class Planned:

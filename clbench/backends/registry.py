@@ -19,7 +19,7 @@ from clbench.results.case import Case
 
 # In the order of tables. Each has a `BACKEND`, which is named after it.
 _MODULES = (
-    *("builtin", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
+    *("own.builtin", "own.builtin_cuda", "vkfft", "cufft", "clfft", "fftw", "mkl", "ducc", "scipy"),
     *("everyday.numpy", "everyday.torch", "everyday.cupy"),
     "cluster.fftw_mpi",
 )
@@ -98,9 +98,9 @@ def on_device(backend: Backend, info: DeviceInfo) -> Backend:
 
 def for_case(case: Case, info: DeviceInfo, plugins: Mapping[str, str]) -> Backend:
     backend = on_device(get(case.backend, plugins), info)
-    if case.param(f"{case.backend}.call") == DROP_IN:
+    if (call := case.param(f"{case.backend}.call")) == DROP_IN:
         return drop_in_of(backend, info.index)
-    return functions_of(backend) if case.param("builtin.call") == "function" else backend
+    return functions_of(backend) if call == "function" else backend
 
 
 def runs_on(backend: Backend, info: DeviceInfo) -> bool:

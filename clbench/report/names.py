@@ -29,6 +29,7 @@ _SLOTS = {
     for names in (
         ("builtin", "vkfft", "cufft", "fftw", "scipy", "pyopencl", "numpy"),
         ("builtin", "vkfft", "cufft", "fftw", "scipy", "mkl", "ducc", "clfft", "vkfft-cuda"),
+        ("builtin", "vkfft", "cufft", "fftw", "scipy", "mkl", "builtin-cuda"),
         (*_COPIES, "copy", "map", "unmap", "mpi"),
     )
     for slot, name in enumerate(names)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import clbench
+from clbench.backends.protocol import BUILTIN
 from clbench.base.cache_dir import cache_dir
 from clbench.base.errors import InputError
 from clbench.opencl.devices.templates import kernel_dir
@@ -31,9 +32,9 @@ def conditions_of(backend: str, request: SweepRequest) -> dict[str, str]:
     found = {f"version of {name}": one for name, one in request.versions.get(backend, {}).items()}
     if backend in request.code:
         found["code"] = _digest(_with_neighbours(request.code[backend]))
-    elif backend == "builtin":
+    elif backend in BUILTIN:
         package = Path(clbench.__file__).parent
-        folders = package / "fft", package / "ops", kernel_dir()
+        folders = package / "fft", package / "ops", package / "cuda", kernel_dir()
         found["code"] = _digest(file for folder in folders for file in _code_in(folder))
         if request.settings.tuned:
             found[TUNED] = _digest(sorted((cache_dir() / "tuned").glob("*.json")))

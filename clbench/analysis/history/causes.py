@@ -18,7 +18,8 @@ _CAUSES = ("machine", "driver", "library", "method")  # the weightiest first
 # A library that only these backends use. A plug-in may use any.
 _USERS = {
     "pyvkfft": ("vkfft",),
-    "cupy": ("cufft", "cupy"),
+    "cupy": ("cufft", "cupy", "builtin-cuda"),
+    "cuda-bindings": ("builtin-cuda",),
     "torch": ("torch",),
     "clfft": ("clfft",),
     "pyfftw": ("fftw",),

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Unpack
 from clbench.api.commands.run import with_case_columns
 from clbench.api.options.fft import SuiteOptions, TransformOptions
 from clbench.api.options.pipelines import FilterOptions
-from clbench.api.options.shared import RUN
-from clbench.api.options.values import seconds
+from clbench.api.options.shared import CASES, RUN
+from clbench.api.options.values import choice, seconds
 from clbench.base.cache_dir import cache_dir, is_writable
 from clbench.base.errors import InputError
 from clbench.base.terminal import say
@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 class TuneOptions(TransformOptions, FilterOptions, SuiteOptions):
     command = "tune"
 
+    backend: str = CASES.value(
+        choice(("builtin", "builtin-cuda")),
+        "builtin",
+        "builtin|builtin-cuda",
+        "the runtime to tune for",
+    )
     budget: float = RUN.value(seconds, 20.0, "S", "for one case")
     timeout: float = RUN.value(seconds, 300.0, "S", "for one plan")
 
@@ -68,17 +74,18 @@ def tune(
 def tune_cases(options: TuneOptions, tell: Callable[[str], None]) -> Iterator[Tuned]:
     """Each case's result, as its search ends."""
     families = each_param("family", options.family or [None])
-    cases = list(
-        dict.fromkeys(cases_of(*options.problems(options.shapes()), families, backend="builtin"))
-    )
+    problems = options.problems(options.shapes())
+    cases = list(dict.fromkeys(cases_of(*problems, families, backend=options.backend)))
     if not is_writable(folder := cache_dir() / "tuned"):
         raise InputError(f"cannot write to {folder}: set CLBENCH_CACHE_DIR to another folder")
 
     from clbench.api.options.effects import check_effects
+    from clbench.backends import registry
     from clbench.sweep.devices import DeviceRequest, local_devices
     from clbench.sweep.supervisor import Supervisor, WorkerConfig
     from clbench.tuning.tuner import tune_case
 
+    registry.resolve([options.backend])
     check_effects(options, cases)
     config = WorkerConfig(options.settings(tuned=False), options.timeout)
     for device in local_devices(DeviceRequest(options.selector)):

@@ -5,6 +5,7 @@ from typing import Any
 
 from clbench.api.options.option import Options, flag_of
 from clbench.backends import registry
+from clbench.backends.protocol import BUILTIN
 from clbench.base.errors import InputError
 from clbench.results.case import Case
 
@@ -57,7 +58,7 @@ _USES: dict[str, tuple[Callable[[Any, Case], object], str]] = {
     ),
     "family": (lambda _, case: case.backend == "builtin", "is for builtin, which is not timed"),
     "no_tuned": (
-        lambda _, case: case.backend == "builtin" or registry.is_plugin(case.backend),
+        lambda _, case: case.backend in BUILTIN or registry.is_plugin(case.backend),
         "is for builtin, which is not timed",
     ),
     "threads": (

@@ -150,8 +150,9 @@ class BackendOptions(ProblemOptions):
         values.text,
         (),
         "NAME,...",
-        "builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, numpy, torch, cupy, a plug-in or a "
-        ".py file; default: all that are installed and run on the device but numpy, torch and cupy",
+        "builtin, builtin-cuda, vkfft, cufft, clfft, fftw, mkl, ducc, scipy, numpy, torch, cupy, a "
+        "plug-in or a .py file; default: all that are installed and run on the device but numpy, "
+        "torch and cupy",
     )
     threads: tuple[int | None, ...] = CASES.values(
         values.count(4096, auto=True),
@@ -163,8 +164,8 @@ class BackendOptions(ProblemOptions):
         _settings,
         (),
         "BACKEND.NAME=VALUE,...",
-        "builtin.call=plan|function, fftw.effort=estimate|measure|patient|exhaustive, "
-        "cufft.lto=auto|off or vkfft.tune=off|on; may be repeated",
+        "builtin.call=plan|function, the same for builtin-cuda, cufft.lto=auto|off, "
+        "fftw.effort=estimate|measure|patient|exhaustive or vkfft.tune=off|on; may be repeated",
     )
     convert: bool = CASES.switch(
         "run a layout that a library lacks, by converting on the device before and after"

@@ -85,6 +85,7 @@ class AdviseKeywords(_Sweep, total=False):
     working_set: _One
 
 class TuneKeywords(_Common, total=False):
+    backend: _One
     budget: _One
     filter: Sizes
     mode: _Several

@@ -1,4 +1,4 @@
-"""The functions of `clbench.fft`, for `--option builtin.call=function`."""
+"""The functions of `clbench.fft`, for `--option builtin.call=function` under either runtime."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from clbench.base.errors import UnsupportedError
 from clbench.fft.model.problem import Problem
 from clbench.opencl.arrays.array import DeviceArray, upload
 
-_NAME = "builtin.call=function"
+_NAME = "call=function"
 
 
 def functions_of(plans: Backend) -> Backend:
@@ -49,11 +49,12 @@ def _convolve(
 ) -> Planned:
     """Each call transforms the filter too."""
     from clbench import fft
+    from clbench.cuda.arrays import lent
 
     if mode == "circular":
         _refuse("circular mode")
     return Planned(
-        partial(fft.fftconvolve, src, upload(src.device, taps[None]), mode, problem.axes),
+        partial(fft.fftconvolve, src, upload(lent(src).device, taps[None]), mode, problem.axes),
         notes=["everyday call: clbench.fft.fftconvolve"],
         output=lambda array: array,
         release=fft.clear_cache,

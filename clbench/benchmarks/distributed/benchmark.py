@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from clbench.backends import builtin
 from clbench.backends import registry as backends
+from clbench.backends.own import builtin
 from clbench.backends.protocol import Backend
 from clbench.base.errors import UnsupportedError
 from clbench.benchmarks.fft.benchmark import check_supported, problem_of

@@ -11,9 +11,9 @@ from numpy.typing import DTypeLike
 from clbench.base.errors import InputError
 from clbench.cuda.device import CudaDevice
 from clbench.fft.functions.checks import check_choice, chosen_axes
-from clbench.fft.functions.execution import AnyDevice, Executable
+from clbench.fft.functions.execution import Executable
 from clbench.fft.functions.fftconvolve import as_operand, on_device
-from clbench.fft.functions.foreign import takes_foreign_arrays
+from clbench.fft.functions.foreign import AnyDevice, takes_foreign_arrays
 from clbench.fft.functions.steps import Step
 from clbench.fft.model.convolution import MODES, ConvolutionProblem, convolution_of
 from clbench.fft.model.target import Knobs

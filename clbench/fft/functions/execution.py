@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError
 from clbench.base.units import format_bytes
-from clbench.cuda.arrays import lent, lent_for_output
+from clbench.cuda.arrays import lent
 from clbench.cuda.device import CudaDevice
 from clbench.cuda.libraries import library_of
 from clbench.fft.codegen.blueprint import FAMILIES
 from clbench.fft.functions.checks import check_choice, storage_type
+from clbench.fft.functions.foreign import plain_output
 from clbench.fft.functions.steps import BoundSteps, Step
 from clbench.fft.model.convolution import ConvolutionProblem
 from clbench.fft.model.target import Knobs
@@ -21,12 +22,11 @@ from clbench.fft.model.transforms import Transform
 from clbench.fft.model.views import View, plain
 from clbench.fft.runtime.prepare import prepare
 from clbench.opencl.arrays.array import DeviceArray
-from clbench.opencl.arrays.interop import Array, as_device_array, checked_output
+from clbench.opencl.arrays.interop import Array, as_device_array
 from clbench.opencl.arrays.strides import Shape
 from clbench.opencl.devices.device import Device
 
 P = TypeVar("P", bound=Transform | ConvolutionProblem)
-AnyDevice: TypeAlias = Device | cl.CommandQueue | Any  # CuPy's and PyTorch's are not imported
 
 
 class Executable(Generic[P]):
@@ -158,15 +158,13 @@ class Executable(Generic[P]):
         if wait_for:
             raise InputError("under CUDA the current stream orders the work: leave out `wait_for`")
         if arguments or not self._enqueued_at_once(src, dst):
-            written = as_device_array(lent_for_output(dst), self.launcher.device)
-            read = written if src is dst else as_device_array(lent(src), written.device)
-            if self._in_place and not read.coincides(written):
+            device = self.launcher.device
+            read = as_device_array(lent(src), device)
+            if self._in_place and not read.coincides(as_device_array(lent(dst), device)):
                 raise InputError("the plan is in place: give one array")
-            # The kernels were built for arrays in C order, so a view goes through a copy.
-            read = read if read.is_plain else read.copy()
-            made = read if self._in_place else written if written.is_plain else written.empty_like()
-            self.execute(read, made, events=False, arguments=arguments)
-            checked_output(written).assign(made)
+            with plain_output(dst, device, keeps_values=self._in_place) as made:
+                read = made if self._in_place else read if read.is_plain else read.copy()
+                self.execute(read, made, events=False, arguments=arguments)
         return []
 
     def _enqueued_at_once(self, src: Any, dst: Any) -> bool:

@@ -8,8 +8,8 @@ from numpy.typing import DTypeLike
 
 from clbench.base.errors import InputError, UnsupportedError
 from clbench.fft.functions.checks import check_choice, checked_transform, chosen_axes
-from clbench.fft.functions.execution import AnyDevice, Executable
-from clbench.fft.functions.foreign import takes_foreign_arrays
+from clbench.fft.functions.execution import Executable
+from clbench.fft.functions.foreign import AnyDevice, takes_foreign_arrays
 from clbench.fft.functions.steps import Step
 from clbench.fft.model.kinds import DIRECTIONS, KINDS, REAL_DIRECTIONS
 from clbench.fft.model.problem import Geometry

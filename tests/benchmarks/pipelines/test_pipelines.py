@@ -11,7 +11,7 @@ from fft_cases import fft_case, quick_bench
 from fft_checks import whole
 
 from clbench import UnsupportedError, to_device
-from clbench.backends import builtin
+from clbench.backends.own import builtin
 from clbench.backends.protocol import Planned
 from clbench.benchmarks.fft import half
 from clbench.benchmarks.pipelines import callbacks, device_frames, host_frames, padding, steps

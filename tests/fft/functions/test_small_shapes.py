@@ -31,6 +31,6 @@ def test_a_tiny_call_agrees_with_scipy(device, number):
 
 
 @pytest.mark.exhaustive
-def test_every_function_on_every_shape(device):
+def test_every_function_on_every_shape():
     cases = [(number, random_problems.draw(0, number, 0)) for number in range(COUNT)]
-    assert random_problems.failures(device.info, cases, os.cpu_count()) == []
+    assert random_problems.failures(None, cases, os.cpu_count()) == []

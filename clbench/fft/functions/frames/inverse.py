@@ -11,6 +11,7 @@ from clbench.base.errors import InputError
 from clbench.base.integers import ceil_div
 from clbench.fft.functions.checks import check_choice, chosen_axes, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
+from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.functions.frames.arguments import checked_hop, computed, named_window, weights_of
 from clbench.fft.functions.transforms import ifft, irfft
 from clbench.fft.runtime.frames.overlap_add import LEAST_NORM, overlap_add
@@ -18,6 +19,7 @@ from clbench.opencl.arrays.array import DeviceArray
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 
+@takes_foreign_arrays
 def istft(
     Zxx: Any,
     fs: float = 1.0,
@@ -48,7 +50,7 @@ def istft(
     if not _covers(weights, hop, frames, cut):
         cause = "" if boundary else ", perhaps as there is no boundary"
         text = f"NOLA: the windows leave out some samples{cause}, so those cannot be restored"
-        warnings.warn(text, stacklevel=2)
+        warnings.warn(text, stacklevel=3)
 
     others = [axis for axis in range(len(spectra.shape)) if axis not in axes]
     shape = *(spectra.shape[axis] for axis in others), size + (frames - 1) * hop - 2 * cut

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-import pyopencl as cl
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from clbench.base.errors import InputError
+from clbench.cuda.arrays import lent
+from clbench.cuda.libraries import library_of
 from clbench.fft.codegen.blueprint import FAMILIES
 from clbench.fft.functions.checks import check_choice, storage_type
 from clbench.fft.functions.fftconvolve import as_operand
+from clbench.fft.functions.foreign import AnyDevice, plain_output, takes_foreign_arrays
 from clbench.fft.functions.frames.arguments import at_least, frames_problem, weights_of
 from clbench.fft.functions.steps import BoundSteps, Step
 from clbench.fft.model.frames import window_of
@@ -22,7 +24,7 @@ from clbench.opencl.arrays.array import DeviceArray, pooled, to_device
 from clbench.opencl.arrays.interop import Array, as_device_array, honouring_events
 from clbench.opencl.arrays.layout import check_layout, precision_of
 from clbench.opencl.arrays.strides import is_contiguous
-from clbench.opencl.devices.device import Device, as_device
+from clbench.opencl.devices.device import as_device
 
 _LONGEST_STREAM = 2**40  # samples, as far as the check of a step's indices goes
 
@@ -46,9 +48,10 @@ class Spectrogram:
     _origin: int  # of the tail, as in `Streams`
     _state: OpenGroup | None
 
+    @takes_foreign_arrays
     def __init__(
         self,
-        device: Device | cl.CommandQueue,
+        device: AnyDevice,
         window: ArrayLike,
         hop: int,
         dtype: DTypeLike = np.complex64,
@@ -105,8 +108,11 @@ class Spectrogram:
         rows = min(1, frames) if self._group == math.inf else frames // int(self._group)
         return rows, *self._row
 
-    def execute(self, src: Array, dst: Array) -> None:
+    def execute(self, src: Array | Any, dst: Array | Any) -> None:
         """Enqueue the work for whole streams. It leaves alone the streams that `push` follows."""
+        if library_of(dst):
+            with plain_output(dst, self._device) as made:
+                return self.execute(lent(src), made)
         read, written = (as_device_array(array, self._device) for array in (src, dst))
         samples = read.shape[len(leading := self._leading(read.shape))]
         if not (rows := self.output_shape(samples)[0]):
@@ -119,7 +125,9 @@ class Spectrogram:
         group = self._frames(samples) if self._group == math.inf else int(self._group)
         with honouring_events(self._device, src, dst, *self._step_arrays):
             self._enqueue(Streams(self._streams(read)), rows * group, group, self._open(), written)
+        return None
 
+    @takes_foreign_arrays
     def push(self, block: Array | ArrayLike) -> Any:
         """Take the next samples, and give the rows that they complete, or None if there are none.
 
@@ -143,6 +151,7 @@ class Spectrogram:
             self._start, self._origin = start - done, self._origin + done
         return self._as_given(out)
 
+    @takes_foreign_arrays
     def finish(self) -> Any:
         """End the streams. Gives the mean of the frames that are in no row yet, or None."""
         out = self._empty(int(bool(self._state and self._state.frames)))

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -11,8 +10,12 @@ import pyopencl.array
 from numpy.typing import NDArray
 
 from clbench.base.errors import InputError
+from clbench.cuda.arrays import lent, returned
+from clbench.cuda.device import CudaDevice
 from clbench.fft.functions.checks import AxisError, check_choice, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
+from clbench.fft.functions.foreign import takes_foreign_arrays
+from clbench.fft.functions.frames import unfused
 from clbench.fft.functions.frames.arguments import (
     checked_hop,
     computed,
@@ -27,20 +30,16 @@ from clbench.fft.model.views import plain
 from clbench.fft.runtime import cache
 from clbench.fft.runtime.frames.averages import Averages
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
-from clbench.opencl.arrays.array import DeviceArray, to_device
+from clbench.opencl.arrays.array import DeviceArray, pooled, to_device
 from clbench.opencl.arrays.interop import as_device_array, honouring_events
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 _Axis = NDArray[np.float64]
 _USUAL_SIZE = 256
 _OF_A_BIN = {"magnitude": "z.x = hypot(z.x, z.y);", "angle": "z.x = atan2(z.y, z.x);"}
-_EXTENSIONS: dict[str, dict[str, Any]] = {
-    "even": {"mode": "reflect"},
-    "odd": {"mode": "reflect", "reflect_type": "odd"},
-    "constant": {"mode": "edge"},
-}
 
 
+@takes_foreign_arrays
 def stft(
     x: Any,
     fs: float = 1.0,
@@ -58,7 +57,7 @@ def stft(
     """The frequencies, the times and the short-time spectra, as `scipy.signal.stft` gives them."""
     check_choice("scaling", scaling, ("spectrum", "psd"))
     if boundary is not None:
-        check_choice("boundary", boundary, ("zeros", *_EXTENSIONS))
+        check_choice("boundary", boundary, ("zeros", *unfused.EXTENSIONS))
     if not (x := as_operand(x, "`x`")).size:
         return np.empty(x.shape), np.empty(x.shape), np.empty(x.shape)
     asked = _asked(x, fs, window, nperseg, noverlap, 2, nfft, detrend, axis, scaling != "spectrum")
@@ -66,6 +65,7 @@ def stft(
     return asked.frequencies, asked.times, _result(x, asked, "complex")
 
 
+@takes_foreign_arrays
 def spectrogram(
     x: Any,
     fs: float = 1.0,
@@ -89,6 +89,7 @@ def spectrogram(
     return asked.frequencies, asked.times, _result(x, asked, mode)
 
 
+@takes_foreign_arrays
 def welch(
     x: Any,
     fs: float = 1.0,
@@ -135,6 +136,12 @@ class _Asked:
     @property
     def bins(self) -> int:
         return self.points // 2 + 1 if self.halves else self.points
+
+    @property
+    def fuses(self) -> bool:
+        """Whether the transform's own pass can make the frames."""
+        is_simple = not self.detrend or self.detrend == "constant"
+        return is_simple and self.boundary not in unfused.EXTENSIONS
 
     @property
     def lead(self) -> int:
@@ -196,7 +203,7 @@ def _window(window: Any, size: int | None, samples: int, fs: float) -> Window:
     if isinstance(window, str | tuple):
         if (size := size or _USUAL_SIZE) > samples:
             text = f"nperseg = {size} is greater than the signal's length, so {samples} is used"
-            warnings.warn(text, stacklevel=4)
+            warnings.warn(text, stacklevel=5)
         return named_window(window, min(size, samples), fs)
     if (weights := weights_of(window)).size > samples:
         raise InputError(f"the window has {weights.size} weights, and the signal only {samples}")
@@ -207,59 +214,55 @@ def _window(window: Any, size: int | None, samples: int, fs: float) -> Window:
 
 def _halves(x: Any, return_onesided: bool) -> bool:
     if return_onesided and x.dtype.kind == "c":
-        warnings.warn("Input data is complex, so both sides are returned", stacklevel=3)
+        warnings.warn("Input data is complex, so both sides are returned", stacklevel=4)
     return bool(return_onesided) and x.dtype.kind != "c"
 
 
 def _result(x: Any, asked: _Asked, what: str) -> Any:
     """`what` is a mode of `spectrogram` or an average of `welch`."""
-    is_usual = asked.boundary not in _EXTENSIONS and (
-        not asked.detrend or asked.detrend == "constant"
-    )
-    if is_usual and what not in ("median", "phase"):
+    if asked.fuses and what not in ("median", "phase"):
         return _fused(x, asked, what)
     if isinstance(x, np.ndarray):
-        return _with_host_steps(x, asked, what)
+        return _in_steps(x, asked, what)
+    if isinstance(x, DeviceArray) and isinstance(x.device, CudaDevice):
+        (whole := pooled(x.device, x.shape, x.dtype, "interleaved")).assign(x)
+        found = _in_steps(returned(whole), asked, what)
+        is_planar = x.layout == "planar" and what == "complex"
+        return (found.real, found.imag) if is_planar else found
     array = as_device_array(x)  # pyopencl cannot download every view
     with honouring_events(array.device, x):
-        result = np.ascontiguousarray(_with_host_steps(array.get(), asked, what))
+        result = np.ascontiguousarray(_in_steps(array.get(), asked, what))
     if isinstance(x, DeviceArray):
         return to_device(x.device, result, x.layout)
     return pyopencl.array.to_device(x.queue, result, x.allocator)
 
 
-def _with_host_steps(x: NDArray[Any], asked: _Asked, what: str) -> Any:
-    """For the arguments that no pass can take."""
+def _in_steps(x: Any, asked: _Asked, what: str) -> Any:
+    """For the arguments that no pass can take. The array is NumPy's, CuPy's or PyTorch's."""
     if what == "phase":
-        return np.unwrap(_result(x, asked, "angle"), axis=asked.axis)
+        return unfused.unwrapped(_in_steps(x, asked, "angle"), asked.axis)
     if what == "median":
-        # The median of n exponential values is this share of their mean, for an odd n.
-        terms = np.arange(1, (asked.frames - 1) // 2 * 2 + 2)
-        return np.median(_result(x, asked, "psd"), axis=-1) / float(
-            -np.sum((-1.0) ** terms / terms)
-        )
-    dtypes = COMPLEX_DTYPES if x.dtype.kind == "c" else REAL_DTYPES
-    x = np.moveaxis(x.astype(dtypes[asked.precision], copy=False), asked.axis, -1)
-    others, size = [(0, 0)] * (x.ndim - 1), asked.size
-    x = np.pad(x, [*others, (asked.lead,) * 2], **_EXTENSIONS.get(asked.boundary or "", {}))
-    x = np.pad(x, [*others, (0, asked.length - x.shape[-1])])
-    if asked.detrend and asked.detrend != "constant":
-        frames = np.lib.stride_tricks.sliding_window_view(x, size, -1)[..., :: asked.hop, :]
-        x = _detrended(frames.copy(), asked).astype(x.dtype).reshape(*x.shape[:-1], -1)
-        asked = replace(asked, hop=size, detrend=False)
-    asked = replace(asked, samples=x.shape[-1], boundary=None, padded=False)
-    return _fused(np.moveaxis(x, -1, asked.axis), asked, what)
+        return unfused.median(_in_steps(x, asked, "psd"))
+    if not asked.fuses:
+        dtype = (COMPLEX_DTYPES if lent(x.dtype).kind == "c" else REAL_DTYPES)[asked.precision]
+        xp = unfused.module_of(x)
+        x = xp.moveaxis(unfused.converted(x, dtype), asked.axis, -1)
+        x = unfused.extended(x, asked.boundary, asked.lead, asked.length)
+        if asked.detrend and asked.detrend != "constant":
+            frames = _detrended(unfused.frames_of(x, asked.size, asked.hop), asked)
+            x = unfused.converted(frames, dtype).reshape(*x.shape[:-1], -1)
+            asked = replace(asked, hop=asked.size, detrend=False)
+        asked = replace(asked, samples=x.shape[-1], boundary=None, padded=False)
+        x = xp.moveaxis(x, -1, asked.axis)
+    return returned(_fused(lent(x), asked, what))
 
 
-def _detrended(frames: NDArray[Any], asked: _Asked) -> Any:
+def _detrended(frames: Any, asked: _Asked) -> Any:
     """A user's function finds each frame along the axis that the signal had."""
-    from scipy.signal import detrend
-
     if not callable(asked.detrend):
-        return np.asarray(detrend(frames, type="linear"))
-    axis = asked.axis if asked.axis < frames.ndim - 2 else -1
-    function: Callable[[Any], Any] = asked.detrend
-    return np.moveaxis(function(np.moveaxis(frames, -1, axis)), axis, -1)
+        return unfused.without_trend(frames)
+    xp, axis = unfused.module_of(frames), asked.axis if asked.axis < frames.ndim - 2 else -1
+    return xp.moveaxis(asked.detrend(xp.moveaxis(frames, -1, axis)), axis, -1)
 
 
 def _fused(x: Any, asked: _Asked, what: str) -> Any:

@@ -53,7 +53,11 @@ class Averages:
 
         def source(group: int) -> str:
             return render(
-                "fft/frames/add_bundles.cl", group=group, steps=[step] * bool(step), **how
+                "fft/frames/add_bundles.cl",
+                self._device.dialect,
+                group=group,
+                steps=[step] * bool(step),
+                **how,
             )
 
         self._kernel, self._group = fitted_kernel(self._device, "add_bundles", source, 64)
@@ -140,7 +144,8 @@ class Averages:
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
             pointers = (array.pointers[0] for array in arrays)
             with self._lock:
-                self._kernel(self._device.queue, (items,), (self._group,), *pointers, *numbers)
+                self._kernel.set_args(*pointers, *numbers)
+                self._device.launch_of(self._kernel, (items,), (self._group,))()
             if fewer is None:
                 break
             sums, bundles = fewer, pieces

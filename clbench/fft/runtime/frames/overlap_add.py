@@ -37,7 +37,7 @@ def overlap_add(
         _check(device, out.dtype, out.layout)
         _passed.add(kind)
     weights = upload(device, window.astype(out.part_dtype))
-    source = _source(out.precision, out.layout if out.dtype.kind == "c" else "real")
+    source = _source(device.dialect, out.precision, out.layout if out.dtype.kind == "c" else "real")
     kernel, group = fitted_kernel(device, "overlap_add", lambda _: source, 64)
     earlier = (window.size - 1) // hop  # frames that reach into a later one
     step = max(1, 4 * earlier, _HELD_POINTS // (streams * points))
@@ -70,6 +70,6 @@ def _check(device: Device, dtype: np.dtype[Any], layout: str) -> None:
 
 
 @lru_cache(maxsize=16)
-def _source(precision: str, layout: str) -> str:
+def _source(dialect: str, precision: str, layout: str) -> str:
     how = {"precision": precision, "layout": layout, "least_norm": LEAST_NORM}
-    return render("fft/frames/overlap_add.cl", **how)
+    return render("fft/frames/overlap_add.cl", dialect, **how)

@@ -1,0 +1,1 @@
+"""The built-in FFT, under each runtime."""
