@@ -42,8 +42,8 @@ class Library(ABC):
     def strided(self, x: Any) -> Strided: ...
 
     @abstractmethod
-    def empty(self, like: Any, shape: Shape, dtype: np.dtype[Any]) -> tuple[Any, int]:
-        """A new array on the card of `like`, and its address."""
+    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+        """A new array on the card of `like`, and its address. With no shape, it is just alike."""
 
     @abstractmethod
     def allocate(self, ordinal: int, nbytes: int) -> Memory: ...
@@ -97,8 +97,8 @@ class CuPy(Library):
     def strided(self, x: Any) -> Strided:
         return Strided(x.data.device_id, x.data.ptr, x.shape, x.strides, x.dtype)
 
-    def empty(self, like: Any, shape: Shape, dtype: np.dtype[Any]) -> tuple[Any, int]:
-        made = self._on(like.data.device_id, self.module.ndarray, shape, dtype)
+    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+        made = self._on(like.data.device_id, self.module.ndarray, shape or like.shape, dtype)
         return made, made.data.ptr
 
     def allocate(self, ordinal: int, nbytes: int) -> Memory:
@@ -136,12 +136,14 @@ class PyTorch(Library):
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", int)
 
     def dense(self, x: Any) -> Dense | None:
+        if not x.is_cuda or x.requires_grad or self._forward_mode._current_level >= 0:
+            return None
         dtype = self._dtypes.get(x.dtype)
-        if dtype is None or not x.is_cuda or self.needs_gradient(x) or x.is_conj() or x.is_neg():
+        if dtype is None or x.is_conj() or x.is_neg() or not x.is_contiguous():
             return None
-        if not x.is_contiguous() or not (address := x.data_ptr()) or address % ALIGNMENT:
+        if not (address := x.data_ptr()) or address % ALIGNMENT:  # an empty tensor has none
             return None
-        return self.device(x.get_device()), address, tuple(x.shape), dtype
+        return self.device(x.get_device()), address, x.shape, dtype
 
     def strided(self, x: Any) -> Strided:
         if not (x.is_cuda and x.layout == self.module.strided):
@@ -150,8 +152,11 @@ class PyTorch(Library):
         strides = tuple(stride * dtype.itemsize for stride in x.stride())
         return Strided(x.get_device(), x.data_ptr(), tuple(x.shape), strides, dtype)
 
-    def empty(self, like: Any, shape: Shape, dtype: np.dtype[Any]) -> tuple[Any, int]:
-        made = like.new_empty(shape, dtype=self._own_dtypes[dtype])
+    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+        if shape is None:  # which takes half the time
+            made = self.module.empty_like(like)
+        else:
+            made = like.new_empty(shape, dtype=self._own_dtypes[dtype])
         return made, made.data_ptr()
 
     def allocate(self, ordinal: int, nbytes: int) -> Memory:

@@ -49,10 +49,11 @@ class Call(NamedTuple):
     orthogonalize: Any = None
 
 
-def problem_of(call: Call, x: Form, out: Form | None) -> Checked:
+def problem_of(call: tuple[Any, ...], x: Form, out: Form | None) -> Checked:
     """The problem between arrays in C order, or None if it has no axis, and the result's dtype.
 
-    A cosine or sine transform of complex numbers gives the problem of either part.
+    `call` has the fields of `Call`. A cosine or sine transform of complex numbers gives the
+    problem of either part.
     """
     try:
         return _remembered(x, out, *call)
@@ -61,7 +62,7 @@ def problem_of(call: Call, x: Form, out: Form | None) -> Checked:
 
 
 def _problem(x: Form, out: Form | None, *arguments: Any) -> Checked:
-    call, (given, dtype, layout) = Call(*arguments), x
+    call, given, (_, dtype, layout) = Call(*arguments), tuple(x[0]), x
     name, precision = call.transform, precision_for(dtype, out and out[1])
     if name == "r2c" and dtype.kind == "c":
         raise InputTypeError(f"the input is {dtype}, and this transform needs a real array")

@@ -23,43 +23,52 @@ from clbench.opencl.arrays.strides import runs_backwards
 ON_DEVICE = DeviceArray, pyopencl.array.Array
 
 
-def transform(call: Call, x: Any, out: Any = None, plan: object = None) -> Any:
+def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = None) -> Any:
+    """`call` has the fields of `Call`, in a plain tuple, which is quicker to make."""
     if plan is not None:
         raise NoPlanError("the functions keep their own plans: leave out `plan`, or use a Plan")
-    is_on_device = isinstance(x, ON_DEVICE)
-    if not is_on_device and (library := library_of(x)):
+    # The usual calls come first. They are over in microseconds, so each step here counts.
+    if type(x) is DeviceArray:
+        if out is None and x.is_plain:
+            device, given = x.device, x.dtype
+            problem, dtype = problem_of(call, (x.shape, given, x.layout), None)
+            if problem is not None and problem.src.dtype == given:
+                out = pooled(device, problem.dst.shape, dtype, x.layout)
+                kept(device, problem).enqueue(x.base_pointers, out.base_pointers)
+                return out
+    elif library := library_of(x):
+        if out is None and type(x) is not tuple and (dense := library.dense(x)):
+            device, address, shape, given = dense
+            problem, dtype = problem_of(call, (shape, given, "interleaved"), None)
+            if problem is not None and problem.src.dtype == given:
+                is_alike = dtype == given and problem.dst.shape == shape
+                out, at = library.empty(x, None if is_alike else problem.dst.shape, dtype)
+                kept(device, problem).enqueue((address, address), (at, at))
+                return out
         return _foreign(library, call, x, out)
-    given = x if is_on_device else as_numbers(x)
+    is_on_device = isinstance(x, ON_DEVICE)
+    array = x if is_on_device else as_numbers(x)
     written = None
     if out is not None:
         if not isinstance(out, ON_DEVICE if is_on_device else np.ndarray):
             wanted = "an array on the input's device" if is_on_device else "a NumPy array, as x is"
             raise InputError(f"`out` is a {type(out).__name__}, and must be {wanted}")
         written = out.shape, out.dtype, getattr(out, "layout", "interleaved")
-    read = given.shape, given.dtype, getattr(given, "layout", "interleaved")
+    read = array.shape, array.dtype, getattr(array, "layout", "interleaved")
     problem, dtype = problem_of(call, read, written)
     if problem is None:
         return x
     if not is_on_device:
-        return _on_host(problem, given, out, dtype)
-    if type(x) is DeviceArray and x.is_plain:  # the usual call, which is over in microseconds
-        dst = pooled(x.device, problem.dst.shape, dtype, x.layout) if out is None else out
-        if type(dst) is DeviceArray and dst.is_plain and dst.device is x.device:
-            execute(problem, x, dst)
-            return dst
+        return _on_host(problem, array, out, dtype)
+    if type(x) is type(out) is DeviceArray and out.is_plain and out.device is x.device:
+        execute(problem, x, out)
+        return out
     return _on_device(problem, x, out, dtype)
 
 
-def _foreign(library: Library, call: Call, x: Any, out: Any) -> Any:
+def _foreign(library: Library, call: tuple[Any, ...], x: Any, out: Any) -> Any:
     """For CuPy's and PyTorch's arrays."""
     is_pair = type(x) is tuple
-    if out is None and not is_pair and (dense := library.dense(x)):  # over in microseconds
-        device, address, shape, given = dense
-        problem, dtype = problem_of(call, (shape, given, "interleaved"), None)
-        if problem is not None and problem.src.dtype == given:
-            out, written = library.empty(x, problem.dst.shape, dtype)
-            kept(device, problem).enqueue((address, address), (written, written))
-            return out
     if out is not None:
         if library_of(out) is not library:
             raise InputError(f"`out` is a {type(out).__name__}, and must be {library.name}'s too")
@@ -71,7 +80,7 @@ def _foreign(library: Library, call: Call, x: Any, out: Any) -> Any:
         if problem is None:
             return x
         if library.needs_gradient(x):
-            return with_gradient(library.module, transform, call, problem, x)
+            return with_gradient(library.module, transform, Call(*call), problem, x)
         if 0 in shape:
             return library.zeros(x, problem.dst.shape, dtype)
     return returned(transform(call, lent(x)), library)

@@ -71,7 +71,7 @@ class Executable(Generic[P]):
         self._in_place = self.launcher.blueprint.problem.in_place
         self._is_cuda = device.dialect == "cuda"
         are_interleaved = {src.layout, dst.layout} <= {"real", "interleaved"}
-        self._dense_forms = (self._src[:2], self._dst[:2]) if are_interleaved else None
+        self._dense_forms = self._src[:2] + self._dst[:2] if are_interleaved else None
         # A user's array in a step is checked against the output in each call.
         are_own = all(argument.array is None for argument in steps.arguments(None))
         self._fixed_values = values if are_own else None
@@ -175,14 +175,16 @@ class Executable(Generic[P]):
         if not (library := library_of(src)):
             return False
         read, written = library.dense(src), library.dense(dst)
-        if not (read and written and (read[2:], written[2:]) == self._dense_forms):
+        if not (read and written and read[2:] + written[2:] == self._dense_forms):
             return False
         a, b = read[1], written[1]
         fits = a == b if self._in_place else a + src.nbytes <= b or b + dst.nbytes <= a
         if not (fits and read[0] is device and written[0] is device):
             return False
         library.note_write(dst)
-        self.launcher.enqueue((a, a), (b, b), None, [*self._given, *values])
+        self.launcher.enqueue(
+            (a, a), (b, b), None, [*self._given, *values] if values else self._given
+        )
         return True
 
     def _checked(

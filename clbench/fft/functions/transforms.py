@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import pyopencl.array
 from numpy.typing import NDArray
 
-from clbench.fft.functions.call import Call, Norm, Numbers
+from clbench.fft.functions.call import Norm, Numbers
 from clbench.fft.functions.dispatch import transform
 from clbench.opencl.arrays.array import DeviceArray
 
@@ -48,8 +48,8 @@ class _Fourier(_Function):
         plan: None = None,
         out: X | None = None,
     ) -> X:
-        call = Call(self._kind, self._inverse, n, axis, norm, workers, one_axis=True)
-        return cast("X", transform(call, x, out, plan))
+        call = self._kind, self._inverse, n, axis, norm, workers, None, True
+        return transform(call, x, out, plan)  # type: ignore[no-any-return]
 
 
 class _Fourier2(_Function):
@@ -65,8 +65,8 @@ class _Fourier2(_Function):
         plan: None = None,
         out: X | None = None,
     ) -> X:
-        call = Call(self._kind, self._inverse, s, axes, norm, workers)
-        return cast("X", transform(call, x, out, plan))
+        call = self._kind, self._inverse, s, axes, norm, workers
+        return transform(call, x, out, plan)  # type: ignore[no-any-return]
 
 
 class _FourierN(_Function):
@@ -83,8 +83,8 @@ class _FourierN(_Function):
         ndim: int | None = None,
         out: X | None = None,
     ) -> X:
-        call = Call(self._kind, self._inverse, s, axes, norm, workers, ndim)
-        return cast("X", transform(call, x, out, plan))
+        call = self._kind, self._inverse, s, axes, norm, workers, ndim
+        return transform(call, x, out, plan)  # type: ignore[no-any-return]
 
 
 class _Trigonometric(_Function):
@@ -101,10 +101,8 @@ class _Trigonometric(_Function):
         *,
         out: X | None = None,
     ) -> X:
-        call = Call(
-            self._kind, self._inverse, n, axis, norm, workers, None, True, type, orthogonalize
-        )
-        return cast("X", transform(call, x, out))
+        call = self._kind, self._inverse, n, axis, norm, workers, None, True, type, orthogonalize
+        return transform(call, x, out)  # type: ignore[no-any-return]
 
 
 class _TrigonometricN(_Function):
@@ -122,10 +120,8 @@ class _TrigonometricN(_Function):
         ndim: int | None = None,
         out: X | None = None,
     ) -> X:
-        call = Call(
-            self._kind, self._inverse, s, axes, norm, workers, ndim, False, type, orthogonalize
-        )
-        return cast("X", transform(call, x, out))
+        call = self._kind, self._inverse, s, axes, norm, workers, ndim, False, type, orthogonalize
+        return transform(call, x, out)  # type: ignore[no-any-return]
 
 
 _ONE = "along one axis, which is first padded with zeros or cropped to `n`."

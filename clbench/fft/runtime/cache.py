@@ -26,21 +26,21 @@ def _weight(entry: _Sized) -> int:
 
 _entries: LRUCache[Hashable, Any] = LRUCache(_MOST_BYTES, _weight)
 _lock = threading.Lock()
-_newest: dict[Hashable, Any] = {}  # the entry used last, which a loop finds with no lock or reorder
+# Those used since one was last added, which a loop finds with no lock and no reordering.
+_recent: dict[Hashable, Any] = {}
 
 
 def find(key: Hashable) -> Any:
-    if (entry := _newest.get(key)) is None:
+    if (entry := _recent.get(key)) is None:
         with _lock:
             if (entry := _entries.get(key)) is not None:
-                _newest.clear()
-                _newest[key] = entry
+                _recent[key] = entry
     return entry
 
 
 def keep(key: Hashable, entry: _Entry) -> _Entry:
     with _lock:
-        _newest.clear()
+        _recent.clear()
         _entries[key] = entry
     return entry
 
@@ -48,6 +48,6 @@ def keep(key: Hashable, entry: _Entry) -> _Entry:
 def clear_cache() -> None:
     """Free the functions' plans, and the memory kept for their results. A `Plan` keeps its own."""
     with _lock:
-        _newest.clear()
+        _recent.clear()
         _entries.clear()
     clear_pools()

@@ -1,11 +1,13 @@
 """Large copies between NumPy's memory and a GPU, through pinned memory that is kept.
 
 A driver copies pageable memory with one thread, at a fraction of the bus's rate. Here several
-threads each move a chunk between the array and a pinned slot, while others' are on the bus.
+threads each move a chunk between the array and a pinned slot, while others' are on the bus. These
+copies and the page faults of a new result take most of a call's time, so it gains nothing to
+overlap the upload of one block of a batch with the download of another.
 """
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from typing import Any
 
@@ -18,18 +20,20 @@ from clbench.opencl.devices.device import Device
 
 CHUNK_BYTES = 2**21
 _FEWEST_CHUNKS = 4
-_THREADS = min(8, os.cpu_count() or 1)
+_THREADS = min(16, os.cpu_count() or 1)
 
 
 class _Slots(SimpleQueue[NDArray[Any]]):
+    """With their threads, which end when this leaves the cache."""
+
     def __init__(self, device: Device) -> None:
-        self.nbytes = _THREADS * CHUNK_BYTES
+        self.nbytes, self.threads = _THREADS * CHUNK_BYTES, ThreadPoolExecutor(_THREADS)
         for slot in pinned_bytes(device, self.nbytes).reshape(_THREADS, -1):
             self.put(slot)
 
 
 def pays(nbytes: int) -> bool:
-    """For a small array, starting the threads takes longer than the driver's own copy."""
+    """For a small array, waking the threads takes longer than the driver's own copy."""
     return nbytes >= _FEWEST_CHUNKS * CHUNK_BYTES
 
 
@@ -50,5 +54,9 @@ def copy(device: Device, buffer: cl.Buffer, data: NDArray[Any], uploads: bool) -
             slots.put(slot)
 
     slots = cache.find((device, _Slots)) or cache.keep((device, _Slots), _Slots(device))
-    with ThreadPoolExecutor(_THREADS) as threads:
-        list(threads.map(move, range(0, data.size, CHUNK_BYTES)))
+    moves = [slots.threads.submit(move, start) for start in range(0, data.size, CHUNK_BYTES)]
+    try:
+        for each in moves:
+            each.result()
+    finally:  # after an error or an interrupt, no thread may go on using the arrays
+        wait([each for each in moves if not each.cancel()])

@@ -24,6 +24,11 @@ S = TypeVar("S", bound="Storage")
 class Storage:
     """The part of a `DeviceArray` that its staging memory and its region copies build on."""
 
+    element_offset = 0
+    is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
+    # For each borrowed buffer: the handle of the memory that it lies in, and the bytes before.
+    homes: Sequence[tuple[int, int]] = ()
+
     def __init__(
         self,
         device: Device,
@@ -38,11 +43,7 @@ class Storage:
         self.layout = layout
         # In elements of the flat array that the buffers hold, whatever its layout.
         self.element_strides = c_strides(shape)
-        self.element_offset = 0
         self.capacity = math.prod(shape)
-        self.is_plain = True  # C-contiguous from offset 0, though it may end before the buffers
-        # For each borrowed buffer: the handle of the memory that it lies in, and the bytes before.
-        self.homes: Sequence[tuple[int, int]] = ()
         # Views share both lists.
         self._buffers = buffers if isinstance(buffers, Lease) else list(buffers)
         # pyopencl blocks when a transfer's event is dropped, so unfinished ones are kept.

@@ -18,6 +18,7 @@ class Pool:
     def __init__(self, limit: int) -> None:
         self.limit = limit  # bytes that may lie idle
         self._idle: dict[int, deque[cl.Buffer]] = {}  # by size, the least recently used first
+        self._largest = 0  # no idle buffer is larger
         _pools.add(self)
 
     @property
@@ -33,15 +34,20 @@ class Pool:
     def give(self, size: int, buffer: cl.Buffer) -> None:
         if size > self.limit:
             return
-        buffers = self._idle.pop(size, None) or deque(maxlen=_MOST_OF_A_SIZE)
+        # An empty deque is kept too, since making one takes longer than the rest of this.
+        if (buffers := self._idle.pop(size, None)) is None:
+            buffers = deque(maxlen=_MOST_OF_A_SIZE)
         buffers.append(buffer)
         self._idle[size] = buffers
-        if len(self._idle) == 1 and size * len(buffers) <= self.limit:
-            return  # as in a loop over one call, where adding up the sizes is a tenth of its time
+        self._largest = max(self._largest, size)
+        sizes = len(self._idle)
+        if sizes <= _MOST_SIZES and sizes * _MOST_OF_A_SIZE * self._largest <= self.limit:
+            return  # as in a loop over small calls, where adding up the sizes takes long
         for oldest in list(self._idle):
             if len(self._idle) <= _MOST_SIZES and self.nbytes <= self.limit:
                 break
             self._idle.pop(oldest, None)
+        self._largest = max(self._idle.copy(), default=0)
 
     def clear(self) -> None:
         self._idle.clear()
