@@ -1,10 +1,11 @@
-{# Needs: precision, group, fan_in, is_half, and `steps`, which has the store step if there is one. #}
+{# Needs: precision, group, ways, is_half, and `steps`, which has the store step if there is one. #}
 {% set step = steps | first | default(none) %}
 {% include "prelude.cl" %}
 {% include "fft/common/steps.cl" %}
 
-// `sums` is [stream][group][bundle][bin]. A work-item adds up to {{ fan_in }} bundles of one bin, in their order.
-// If a group has several such pieces, they go to `fewer`, which takes the place of `sums` next.
+// `sums` is [stream][group][bundle][bin]. A work-item adds a piece of a group's bundles at one bin.
+// They go to {{ ways }} sums in turn, which keeps each sum short and that many loads under way.
+// If a group has several pieces, they go to `fewer`, which takes the place of `sums` next.
 // A group that is not closed waits in `open`, as a sum and what its rounding has lost.
 __kernel void add_bundles(__global const real *sums, __global real *fewer, __global cplx *open,
                           __global {{ "half" if is_half else "real" }} *out, uint bins, uint bundles, uint pieces, uint groups,
@@ -12,12 +13,23 @@ __kernel void add_bundles(__global const real *sums, __global real *fewer, __glo
 {
     const uint across = (bins + {{ group - 1 }}) / {{ group }}, number = get_group_id(0) / across;
     const uint bin = get_group_id(0) % across * {{ group }} + get_local_id(0);
-    const uint group = number / pieces, first = number % pieces * {{ fan_in }}, stream = group / groups;
+    const uint group = number / pieces, stream = group / groups, most = (bundles + pieces - 1) / pieces;
+    const uint first = number % pieces * most, end = first + most < bundles ? first + most : bundles;
     if (bin >= bins)
         return;
-    real sum = 0;
-    for (uint bundle = first; bundle < first + {{ fan_in }} && bundle < bundles; bundle++)
-        sum += sums[((long)group * bundles + bundle) * bins + bin];
+    __global const real *term = sums + ((long)group * bundles + first) * bins + bin;
+    real sum = 0, parts[{{ ways }}] = {0};
+    uint bundle = first;
+    for (; bundle + {{ ways }} <= end; bundle += {{ ways }}) {
+{% for way in range(ways) %}
+        parts[{{ way }}] += *term, term += bins;
+{% endfor %}
+    }
+    for (; bundle < end; bundle++)
+        sum += *term, term += bins;
+{% for way in range(ways) %}
+    sum += parts[{{ way }}];
+{% endfor %}
     if (pieces > 1) {
         fewer[(long)number * bins + bin] = sum;
         return;

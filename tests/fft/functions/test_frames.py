@@ -132,7 +132,7 @@ def test_the_self_check_sees_a_wrong_mean(device, monkeypatch):
 @pytest.mark.parametrize(
     ("module", "right", "call"),
     [
-        (averages, "sum += sums", lambda: welch(X, nperseg=SIZE)),
+        (averages, "sum += parts", lambda: welch(X, nperseg=SIZE)),
         (overlap_add, "norm += window", lambda: istft(np.ones((9, 5), "c8"))),
     ],
 )

@@ -4,6 +4,7 @@ The transform's own pass sums bundles of frames, and a small kernel then adds up
 sum has a fixed order and few terms, so it is the same each time, and its error does not pile up.
 """
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,9 @@ from clbench.opencl.devices.templates import render
 
 _UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make bundles
 _SUMMED_POINTS = 2**24  # in the lines of one launch, which bounds the memory for their sums
-_CHECKED_BINS = 2**13  # the self-check of longer rows takes one bundle
+_WAYS = 8  # the sums that a work-item keeps
+_LONGEST_PIECE = _WAYS * MOST_TERMS  # bundles
+_CHECKED_SUMS = 2**19  # of a stream in the self-check, unless one row is longer
 
 
 @dataclass
@@ -49,7 +52,7 @@ class Averages:
         self._bins = self._problem.dst.shape[1]
         target = transforms.launcher(1).blueprint.target
         self._longest_bundle = MOST_TERMS if self._problem.summed and not target.short_loops else 1
-        how = {"precision": self._problem.precision, "fan_in": MOST_TERMS, "is_half": is_half}
+        how = {"precision": self._problem.precision, "ways": _WAYS, "is_half": is_half}
 
         def source(group: int) -> str:
             return render(
@@ -103,7 +106,7 @@ class Averages:
 
     def _check(self, dtype: Any) -> None:
         """Two streams add the same bundles twice: to an open group, and then to close it."""
-        bundles = MOST_TERMS + 3 if self._bins <= _CHECKED_BINS else 1
+        bundles = max(1, min(_LONGEST_PIECE + 3, _CHECKED_SUMS // self._bins))
         shape, state = (2, 1, bundles, self._bins), self.open(2)
         given = np.random.default_rng(0).random(shape, self._problem.real_dtype) + 1
         sums = upload(self._device, given)
@@ -137,7 +140,9 @@ class Averages:
         rows = out.size // (streams * self._bins) if out is not None else 0
         ending = state.frames > 0, out is not None, self._with_steps, 1 / (state.frames + count)
         while True:
-            pieces = max(1, ceil_div(bundles, MOST_TERMS))
+            # Two launches share the work evenly, as a third would take the host too long.
+            least = ceil_div(bundles, _LONGEST_PIECE)
+            pieces = max(least, math.isqrt(bundles)) if least > 1 else 1
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
             numbers = self._bins, bundles, pieces, groups, row, rows, *ending, *self._arguments
