@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clbench.base.integers import ceil_div, ceil_power_of_two
 from clbench.fft.model.operations.real_pairs import Normalize
@@ -37,6 +37,8 @@ class Kernel:
     spectrum: Arrangement | None  # how the filter's spectrum must lie, if the kernel reads it
     register_caps: tuple[int, ...] = ()  # tried in turn, until one spills little
     local_bytes: int = 0  # of its `LOCAL_ARRAY`, which CUDA sizes at the launch
+    # From the number of a pass and lines of it, the lots that the self-check can switch off.
+    lot_of: Callable[[int, Any], Any] | None = None
 
     @property
     def name(self) -> str:

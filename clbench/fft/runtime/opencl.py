@@ -118,6 +118,11 @@ class Runtime:
         quirks.fill_buffer(self.device.queue, buffer, pattern, nbytes)
         return buffer
 
+    def prepare_to_read(self, zeros: Buffer) -> None:
+        """After a few writes. A CPU then maps the untouched pages with far fewer faults."""
+        if self.device.info.kind == "cpu":
+            quirks.request_huge_pages(zeros, self.device.queue.device)
+
     def write(self, buffer: Buffer, start: int, data: NDArray[Any]) -> None:
         cl.enqueue_copy(self.device.queue, buffer, data, dst_offset=start)
 

@@ -16,6 +16,7 @@ from clbench.fft.codegen.family import arguments_of
 from clbench.fft.model.convolution import AnyProblem
 from clbench.fft.model.passes import SCRATCH
 from clbench.fft.model.target import Knobs, Target
+from clbench.fft.runtime.lots import Masks
 from clbench.fft.runtime.opencl import NULL, Buffer, Event, Launchable, Runtime
 from clbench.opencl.arrays.layout import buffer_sizes
 
@@ -65,7 +66,11 @@ class _Bound(NamedTuple):
 class Launcher:
     """A program for one batch, with its tables and its scratch on the device."""
 
-    def __init__(self, program: Program, batch: int, with_steps: bool = True) -> None:
+    def __init__(
+        self, program: Program, batch: int, with_steps: bool = True, only: Masks | None = None
+    ) -> None:
+        """With `only`, the kernels skip all other lots."""
+        self._only = only or {}
         runtime, blueprint = program.runtime, program.blueprint
         self.device, self.blueprint, self.batch = runtime.device, blueprint, batch
         _check_memory(runtime, blueprint, batch)
@@ -93,10 +98,16 @@ class Launcher:
         fixed |= scratch | {"tables": self._tables, "given_batch": np.int64(self.batch)}
         fixed["with_steps"] = np.int32(self._with_steps)
         bound = _Bound([], [*scratch.values()])
-        for kernel, built in zip(self.blueprint.kernels, program.built, strict=True):
+        for i, (kernel, built) in enumerate(
+            zip(self.blueprint.kernels, program.built, strict=True)
+        ):
             launch, own = kernel.launch(self.batch), dict(fixed)
             if launch.progress_bytes:
                 own["progress"] = runtime.zeros(launch.progress_bytes)
+                bound.buffers.append(own["progress"])
+            elif i in self._only:
+                own["progress"] = runtime.allocate(self._only[i].nbytes)
+                runtime.write(own["progress"], 0, self._only[i])
                 bound.buffers.append(own["progress"])
             bound.kernels.append(runtime.launchable(kernel, built, launch.groups))
             for name in own.keys() & self._at.keys():

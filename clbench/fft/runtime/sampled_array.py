@@ -72,6 +72,8 @@ class SampledArray:
             host[at] = numbers - 200 * (numbers > 100) * (self._number.kind == "i")
         for run in runs:
             self._runtime.write(*run)
+        for buffer in self.buffers:
+            self._runtime.prepare_to_read(buffer)
         values: NDArray[Any] = host[at].astype(float)
         return values[0] + 1j * values[1] if len(values) > 1 else values[0]
 

@@ -2,7 +2,8 @@
 
 A fault can depend on any constant, so the check runs the very kernels that the caller gets. It is
 quick because the batch is an argument, and a few signals serve. Where even those are large, the
-input is noise on a sparse grid, and the result is read on another.
+input is noise on a sparse grid, and the result is read on another. On a CPU, a huge
+transform then runs only the lots of its kernels that lead from the one to the other.
 """
 
 import hashlib
@@ -23,6 +24,7 @@ from clbench.fft.model.frames import FramesProblem
 from clbench.fft.model.kinds import REAL_DIRECTIONS
 from clbench.fft.runtime.definitions import MOST_SUMMED, Grid, convolved, lag, transformed
 from clbench.fft.runtime.frames.check import found_and_wanted
+from clbench.fft.runtime.lots import needed
 from clbench.fft.runtime.opencl import OUT_OF_MEMORY, Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.sampled_array import SampledArray, positions
@@ -33,6 +35,7 @@ from clbench.opencl.arrays.strides import Shape, overlaps_itself
 _TOLERANCES = {"single": 1e-4, "double": 1e-12}
 _ENOUGH, _WHOLE, _SPARSE = 2**15, 2**17, 2**11  # elements: of a batch, a full grid, a sparse one
 _HUGE = 2**19  # elements of a signal that is checked alone
+_IN_LOTS = 2**24  # elements of a signal whose whole transform would delay the plan
 _TAPS = 8  # of a filter are not zero
 
 Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], DeviceArray]
@@ -55,8 +58,9 @@ def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum:
     signals = max([signals, *(pass_.length for pass_ in passes if not pass_.transforms)])
     few = problem.with_batch(min(problem.batch, signals))
     rng = np.random.default_rng(int(digest, 16))
+    tries = (True, False) if size >= _IN_LOTS else (False,)
     try:
-        is_right = _is_right(program, few, given, spectrum, rng)
+        is_right = any(_is_right(program, few, given, spectrum, rng, some) for some in tries)
     except OUT_OF_MEMORY:
         warnings.warn(f"there is no memory to verify the {problem}", stacklevel=4)
         return
@@ -73,19 +77,26 @@ def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum:
 
 
 def _is_right(
-    program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum, rng: Generator
+    program: Program,
+    problem: AnyProblem,
+    given: Sequence[Any],
+    spectrum: Spectrum,
+    rng: Generator,
+    in_lots: bool,
 ) -> bool:
     if isinstance(problem, FramesProblem):
         return _agrees(*found_and_wanted(program, problem, given, rng), problem.precision)
     runtime, solved = program.runtime, program.blueprint.problem
-    launcher = Launcher(program, problem.batch, with_steps=False)
     src = SampledArray(runtime, problem.src, problem.precision)
     shared = src.buffers if solved.in_place else ()
     dst = SampledArray(runtime, problem.dst, problem.precision, shared, is_output=True)
     if solved.in_place and solved.transform in REAL_DIRECTIONS:
         (dst if solved.inverse else src).hold_samples(solved.axes[-1], solved.lengths[-1])
     inputs, outputs = _grids(rng, problem, src.shape, dst.shape)
-    x = src.fill(rng, inputs)
+    x, only = src.fill(rng, inputs), None
+    if in_lots and not isinstance(problem, ConvolutionProblem):
+        only = needed(program.blueprint, (src.shape, inputs), (dst.shape, outputs))
+    launcher = Launcher(program, problem.batch, with_steps=False, only=only)
     if isinstance(problem, ConvolutionProblem):
         filter_ = SampledArray(runtime, problem.filter, problem.precision)
         h = filter_.fill(rng, taps := _taps(rng, problem, inputs, outputs))

@@ -82,7 +82,10 @@ void {{ fused }}(KERNEL_ARGUMENTS)
     // Not the group's number: PoCL puts barriers of its own into loops that it finds uniform within
     // a group, and version 7.1 then gets some of them wrong.
     const count worker = get_global_id(0);
+    // Only the self-check gives `progress`, which says what lots it needs.
 {% if passes | length == 1 %}
+    if (progress && !progress[worker])
+        return;
     const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].pass_) }};
     for (count vector = begin; vector < begin + {{ kernel.share }} && first_line0(vector) < lines; vector += {{ passes[0].tile.vectors }})
         pass0(ALL_BUFFERS, shared, vector, 0, lines);
@@ -91,6 +94,8 @@ void {{ fused }}(KERNEL_ARGUMENTS)
     const count chunks = ({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;
     const count share = (chunks - 1) / (count)get_global_size(0) + 1;
     for (count chunk = worker * share; chunk < least((worker + 1) * share, chunks); chunk++) {
+        if (progress && !progress[chunk])
+            continue;
 {% for buffer, reals in kernel.private.items() %}
         {{ buffer }} = all_{{ buffer }} - (long)(chunk - worker) * {{ reals }}; // each chunk falls on this worker's part
 {% endfor %}

@@ -8,7 +8,7 @@ import pytest
 import clbench
 from clbench import DeviceError
 from clbench.fft import Convolution, Plan, Step
-from clbench.fft.runtime import self_check
+from clbench.fft.runtime import opencl, self_check
 
 
 def slow(*case):
@@ -67,6 +67,54 @@ def test_a_convolution_checks_itself(device, altering, length, mode):
     Convolution(device, *arguments, mode=mode)
     with pytest.raises(DeviceError, match=r"wrong results.*convolution"):  # the filter's is right
         Convolution(altering("z[k] = conjugate(z[k])", "z[k] = z[k]"), *arguments, mode=mode)
+
+
+@pytest.fixture
+def shares(device, checks, monkeypatch):
+    """The share of each kernel that each check in lots ran. Smaller signals count as huge."""
+    if device.info.kind != "cpu":
+        pytest.skip("only the CPU family's kernels have lots")
+    found, needed = [], self_check.needed
+
+    def noting(blueprint, *grids):
+        masks = needed(blueprint, *grids)
+        found.append([masks[i].mean() if i in masks else 1 for i in range(len(blueprint.kernels))])
+        return masks
+
+    monkeypatch.setattr(self_check, "needed", noting)
+    monkeypatch.setattr(self_check, "_IN_LOTS", 2**19)
+    monkeypatch.setattr(self_check, "_SPARSE", 16)
+    monkeypatch.setattr(opencl, "_MANY_BYTES", 0)  # and small buffers start as zeros
+    monkeypatch.setattr(opencl.Runtime, "allocate", opencl.Runtime.zeros)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        slow((5 * 2**21,), {}),
+        slow((5 * 2**22,), {"transform": "r2c", "in_place": True}),
+        slow((5 * 3**13,), {"transform": "c2r"}),
+        slow((5 * 2**22,), {"transform": "dct2"}),
+        ((1280, 2048), {"transform": "c2r"}),
+        slow((200, 100, 128), {"transform": "r2c", "layout": "planar"}),
+    ],
+    ids=str,
+)
+def test_lots_suffice_to_pass_a_huge_plan(device, checks, shares, altering, shape, options):
+    with pytest.raises(DeviceError, match="wrong results"):
+        Plan(altering(), shape, **options)
+    checks.clear()
+    Plan(device, shape, **options)
+    assert len(checks) == 1 and max(shares[-1][0], shares[-1][-1]) < 0.5
+
+
+@pytest.mark.slow
+def test_wrong_lots_raise_no_false_alarm(device, checks, shares, monkeypatch):
+    needed = self_check.needed
+    monkeypatch.setattr(self_check, "needed", lambda *a: {0: 0 * needed(*a)[0]})
+    Plan(device, 5 * 2**21)
+    assert len(checks) == 2
 
 
 def test_a_write_past_the_result_is_found(altering):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from clbench.base.integers import ceil_div
 from clbench.fft.codegen.cpu.moves import CACHED_BYTES, LINE_BYTES, Move, as_stored, traffic
@@ -126,8 +127,14 @@ class CpuFamily(Family):
             parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
             return Launch(groups, fused.scratch(batch) | parts)
 
+        def lot_of(number: int, lines: Any) -> Any:
+            if len(passes) > 1:
+                return lines // passes[number].chunk_lines
+            runs, within = divmod(lines, run := first.tile.run or self._lanes)
+            return (runs * ceil_div(run, self._lanes) + within // self._lanes) // schedule.share
+
         spectrum = next(filter(None, (p.sweeps.spectrum for p in passes)), None)
-        return Kernel(fused, source, 1, summary, launch, spectrum)
+        return Kernel(fused, source, 1, summary, launch, spectrum, lot_of=lot_of)
 
     def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
         pass_, tables = fused.passes[number], self.tables
