@@ -42,6 +42,7 @@ INLINE real squared(cplx z) { return z.x * z.x + z.y * z.y; }
 INLINE real sum_of(__global const {{ given }} *x, number bin, number bins, int count)
 {
     real sum = 0;
+#pragma unroll 8
     for (int k = 0; k < count; k++, x += bins)
         sum += {{ step.term }};
     return sum;

@@ -5,6 +5,7 @@ bundle. Any other frame is weighted as it is loaded, and then goes to the solver
 """
 
 from dataclasses import dataclass, replace
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from clbench.fft.model.operations.operation import (
     ButterflySite,
     Factors,
 )
+from clbench.fft.model.operations.real_pairs import PackSamples
 from clbench.fft.model.operations.step import StepCall
 from clbench.fft.model.operations.stored import Axis, Stored
 from clbench.fft.model.passes import Memory, Pass, RealAxis, Side
@@ -38,7 +40,7 @@ def frames_on_chip(problem: FramesProblem, passes: int, planner: Planner) -> Off
         return
     src, dst, centres = _frames(problem), _results(problem), problem.mean == "found"
     if is_real:
-        src, dst = packed_samples(_real_axis(problem, src, dst)), dst.then(EvenSpectrum(n))
+        src, dst = _packed(problem, src, dst, planner), dst.then(EvenSpectrum(n))
     src = src.then(*[Mean(n, size, is_real)] * centres, Weigh(problem.window, is_real, centres))
     yield [Pass(n, problem.batch, 1, src, dst, summed=problem.summed)]
 
@@ -54,6 +56,16 @@ def frames_by_fourier(problem: FramesProblem, passes: int, planner: Planner) -> 
         if is_real
         else Pass(problem.points, problem.batch, 1, src, dst)
     )
+
+
+def _packed(problem: FramesProblem, src: Side, dst: Side, planner: Planner) -> Side:
+    """Only a GPU's items hold points. A CPU has its own way to move whole frames."""
+    view, framed = problem.src, src.find(Framed)
+    as_they_lie = view.dtype == problem.real_dtype and view.strides[1] == 1 and not view.step
+    whole_pairs = view.shape[1] % 2 == 0 and not problem.overhangs
+    if framed and planner.knobs.points and as_they_lie and whole_pairs:
+        return src.then(PairsAtOnce(1, 2, framed=framed))
+    return packed_samples(_real_axis(problem, src, dst))
 
 
 def _real_axis(problem: FramesProblem, src: Side, dst: Side) -> RealAxis:
@@ -84,6 +96,30 @@ class _StepOfStream(StepCall):
     def _place(self, element: str) -> str:
         stream = "(long)((ucount)signal / (ucount)frames_lines)"
         return f"{stream}, {element} - (long)signal * {self.step.size}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairsAtOnce(PackSamples):
+    """A point's two samples take one load, unless this call's frames may start between two."""
+
+    framed: Framed
+
+    def load(self, site: AccessSite) -> str:
+        if site.lanes != 1:
+            return super().load(site)
+        places = ["(ulong)numbers / sizeof(real)"]
+        places += (f"frames_{name}" for name in ("first", "pitch", "start", "hop"))
+        return f"""\
+const count point_at = at;
+{{
+    const count at = 2 * point_at;
+    {indent(self.framed.place(site), "    ").lstrip()}
+    if (!inside)
+        return ZERO;
+    __global const real *numbers = part_real({site.pointers}, 0, 0), *pair = numbers + i;
+    const bool is_odd = ({" | ".join(f"(int)({place})" for place in places)}) & 1;
+    return (real)is_there * (is_odd ? POINT(pair[0], pair[1]) : *(__global const cplx *)pair);
+}}"""
 
 
 @dataclass(frozen=True)
