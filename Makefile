@@ -28,7 +28,7 @@ test-exhaustive: $(VENV)/.ready
 test-gpu: $(VENV)/.ready  ## fails where there is no GPU
 	CLBENCH_DEVICE=gpu $(BIN)/pytest -q -m gpu
 
-# Random problems on DRIVER=pocl3|pocl7|intel|rusticl|nvidia: COUNT of them, new ones without a SEED.
+# Random problems on DRIVER=pocl3|pocl7|intel|rusticl|nvidia|cupy|torch: COUNT of them, new ones without a SEED.
 test-driver: $(VENV)/.ready
 	sh scripts/install_driver.sh $(BIN)/python $(DRIVER)
 	$(ON_DRIVER) $(BIN)/python tests/random_problems.py $(DRIVER) $(if $(SMALL),--small) \

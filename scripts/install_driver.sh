@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install_driver.sh PYTHON pocl3|pocl7|intel|rusticl|nvidia|system-pocl
+# Usage: install_driver.sh PYTHON pocl3|pocl7|intel|rusticl|nvidia|cupy|torch|system-pocl
 # Installs a driver for `make test-driver` or `test-docs`. Its .icd file goes to
 # .drivers/NAME/vendors, where no other program finds it.
 set -eu
@@ -8,6 +8,7 @@ folder=$PWD/.drivers/$2
 
 case $2 in
 pocl3) library= ;; # the wheel's, which pyopencl always lists
+cupy | torch) library= ;; # under CUDA, with the library that you have installed
 nvidia) library=libnvidia-opencl.so.1 ;;
 pocl7)
     library=$folder/env/lib/libpocl.so.2
@@ -33,7 +34,7 @@ system-pocl)
     fi
     ;;
 *)
-    echo "unknown driver '$2': choose from pocl3, pocl7, intel, rusticl, nvidia, system-pocl" >&2
+    echo "unknown driver '$2': choose from pocl3, pocl7, intel, rusticl, nvidia, cupy, torch, system-pocl" >&2
     exit 2
     ;;
 esac

@@ -202,7 +202,8 @@ def stand_in_cupy():
     calls = {name: getattr(stand_in, name) for name in dir(Driver) if name.startswith("cu")}
 
     def checked_source(source, *_):
-        if re.search(r'#line 1 "\w+ step"', source):  # only NVRTC can tell what it takes of a step
+        # The transforms' kernels meet NVRTC in a test of their own.
+        if re.search(r'#line 1 "\w+ step"', source) or "pass0" not in source:
             compiler.compiled(source, ["-arch=sm_90"])
         return source
 
