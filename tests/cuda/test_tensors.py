@@ -1,5 +1,8 @@
 """What only PyTorch has: gradients, lazy conjugates, and tensors on the host."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy.fft
@@ -93,3 +96,12 @@ def test_results_are_tensors_where_the_input_is(noise):
         np.testing.assert_allclose(found.numpy(force=True), expected, atol=1e-12)
     with pytest.raises(UnsupportedError, match="bfloat16"):
         F.fft(x.bfloat16())
+
+
+@pytest.mark.gpu
+def test_the_guide_s_program_runs():
+    if not torch.cuda.is_available():
+        pytest.skip("needs an NVIDIA GPU")
+    guide = Path(__file__).parents[2] / "docs" / "guides" / "use-the-fft-from-python.md"
+    (program,) = re.findall(r'(?s)```python title="needs a card"\n(.*?)```', guide.read_text())
+    exec(program, {})

@@ -24,14 +24,14 @@ pytestmark = pytest.mark.slow
 _HOPPER = Target("gpu", 132, 1024, 226 * 1024, 1, 32, 65536, 50 * 2**20, True, discards=True)
 _TURING = Target("gpu", 40, 1024, 63 * 1024, 1, 32, 65536, ptx=True)
 _HEAVY_SPILL_BYTES = 512  # of a work-item, which holds about 256 bytes of points
-_SAMPLE = {"Problem": 6, "Case": 2, "FusedPlan": 3, "Convolved": 3, "Framed": 2}
+_SAMPLE = {"Problem": 6, "Case": 2, "FusedPlan": 3, "Convolved": 3, "Framed": 3}
 # It holds more than any card has registers for.
 _GREEDY = """
-#define EACH _Pragma("unroll") for (int i = 0; i < 600; i++)
+#define EACH _Pragma("unroll") for (int i = 0; i < 450; i++)
 __kernel void greedy(volatile __global real *a) {
-    real held[600];
+    real held[450];
     EACH held[i] = a[get_global_id(0) + 64 * i];
-    EACH a[get_global_id(0) + 64 * i] = held[599 - i];
+    EACH a[get_global_id(0) + 64 * i] = held[449 - i];
 }
 """
 
@@ -57,6 +57,8 @@ def _problems(device, has_double):
             with mock.patch.object(fft_checks, "Program", ask), pytest.raises(_Asked) as asked:
                 random_problems.run(device, case, *rest)
             (problem,) = asked.value.args
+            if kind == "Framed" and problem.points % 2:  # no pass sums or centres odd real frames
+                problem = replace(problem, summed=False, mean="kept")
             found.append(problem.with_batch(4096) if len(found) % 2 else problem)
     return found
 
@@ -103,9 +105,10 @@ COMPILERS = {
 
 def _check(card, device, folder):
     compiler, target = COMPILERS[card]
-    source = render("prelude.cl", target.dialect, precision="single") + _GREEDY
-    greedy = SimpleNamespace(source=source, register_caps=(255,))
-    assert compiler(card, greedy, folder) > _HEAVY_SPILL_BYTES, "the test cannot see a spill"
+    if card in ("sm_90", "tgllp", "gfx1030"):  # one for each compiler
+        source = render("prelude.cl", target.dialect, precision="single") + _GREEDY
+        greedy = SimpleNamespace(source=source, register_caps=(255,))
+        assert compiler(card, greedy, folder) > _HEAVY_SPILL_BYTES, "the test cannot see a spill"
     spills = {
         (str(problem), kernel.name): compiler(card, kernel, folder)
         for problem in _problems(device, has_double=compiler is not _intel)
