@@ -10,6 +10,7 @@ from clbench.backends.protocol import Backend, Planned, versions_of
 from clbench.backends.strides import in_place_real
 from clbench.backends.threads import without_thread_limits
 from clbench.backends.workspace import array_bytes, on_host
+from clbench.base.own_scipy import own_scipy
 from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.problem import Problem
 
@@ -26,7 +27,7 @@ def _load() -> None:
     with without_thread_limits():
         from scipy import fft
 
-        with fft.set_backend("scipy", only=True):
+        with own_scipy():
             fft.fft(np.zeros((64, 1024), np.complex64), workers=2)  # enough to start its pool
 
 
@@ -44,7 +45,7 @@ def _plan(problem: Problem, src: NDArray[Any], dst: NDArray[Any]) -> Planned:
         workers=problem.threads,
         **({"type": kind.type} if kind.type else {"s": problem.lengths} if name == "irfft" else {}),
     )
-    own = fft.set_backend("scipy", only=True)  # a plug-in in this worker may have set another
+    own = own_scipy()  # a plug-in in this worker may have set another
 
     def execute() -> Any:
         with own:

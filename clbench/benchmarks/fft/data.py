@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from clbench.benchmarks.fft import reference
+from clbench.benchmarks.fft import precise, reference
 from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for, scalars
@@ -54,9 +54,13 @@ def _is_packed(problem: Problem) -> bool:
     return problem.in_place and problem.transform in REAL_DIRECTIONS
 
 
-def is_packed_across(problem: Problem) -> bool:
-    """Whether neighbouring samples of a real transform in place lie apart, out of any view."""
-    return _is_packed(problem) and problem.axes[-1] < len(problem.shape) - 1
+def packing_bytes(problem: Problem) -> int:
+    """What packing a real transform in place takes at once, beyond a piece."""
+    return (
+        _is_packed(problem)
+        * math.prod(problem.shape[problem.axes[-1] + 1 :])
+        * problem.element_bytes
+    )
 
 
 def _period(problem: Problem) -> int:
@@ -102,21 +106,22 @@ def tiled(
 ) -> Data:
     """`make` gives a row for each distinct transform, or one row of which all are multiples.
 
-    Packing copies an array, so it is done while one of the three is absent.
+    Padding copies an array, so it is done while one of the three is absent.
     """
     given = samples = make()
     rows, in_energies, filled = len(given), energies(given), 1.0
     if _is_packed(problem) and problem.transform == "r2c":
-        given = _pack(samples, problem, 0.0)
-        if not is_packed_across(problem):
-            samples = given.view(samples.dtype)[..., : samples.shape[-1]]
+        given = _padded(samples, problem, 0.0)
+        samples = given[precise.along(problem.axes[-1], slice(problem.lengths[-1]))]
     values, residues = transform(samples)
+    if given is not samples:
+        given = _pack(given, problem)
     out_energies = energies(values)
     if _is_packed(problem) and problem.transform == "c2r":
         del given, samples
         filled = math.prod(problem.shape) / (2 * math.prod(problem.complex_shape))
-        values = _pack(values, problem, math.nan)
-        residues = _pack(residues, problem, 0.0)
+        values = _pack(_padded(values, problem, math.nan), problem)
+        residues = _pack(_padded(residues, problem, 0.0), problem)
         given = make()
     factors = (1.0,) * rows if rows > 1 else distinct_factors(_period(problem))
     return Data(
@@ -152,12 +157,18 @@ def make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
         plane[...] = (plane + mirrored) / 2
 
 
-def _pack(samples: NDArray[Any], problem: Problem, padding: float) -> NDArray[Any]:
-    """Real samples as they lie in the complex array of an in-place transform."""
-    halved = problem.axes[-1]
-    shape = (len(samples), *problem.complex_shape[1:])
-    packed = np.full(shape, complex(padding, padding), np.result_type(samples, np.complex64))
-    for parity, part in enumerate((packed.real, packed.imag)):
-        taken = np.moveaxis(samples, halved, 0)[parity::2]
-        np.moveaxis(part, halved, 0)[: len(taken)] = taken
-    return packed
+def _padded(samples: NDArray[Any], problem: Problem, padding: float) -> NDArray[Any]:
+    """With as many real numbers as their spectrum has."""
+    halved, widths = problem.axes[-1], [(0, 0)] * samples.ndim
+    widths[halved] = 0, 2 * problem.complex_shape[halved] - samples.shape[halved]
+    return np.pad(samples, widths, constant_values=padding)
+
+
+def _pack(padded: NDArray[Any], problem: Problem) -> NDArray[Any]:
+    """In the same memory, as they lie in the complex array of an in-place transform."""
+    inner = math.prod(padded.shape[problem.axes[-1] + 1 :])
+    pairs = padded.reshape(-1, 2, inner)
+    for span in precise.spans(len(pairs), pairs.size) if inner > 1 else ():
+        pairs[span].reshape(-1, inner, 2)[...] = pairs[span].swapaxes(1, 2).copy()
+    points = padded.reshape(-1).view(np.result_type(padded, np.complex64))
+    return points.reshape(len(padded), *problem.complex_shape[1:])

@@ -1,69 +1,72 @@
 """An FFT in a higher precision than its input's, from SciPy, on all cores.
 
 It goes axis by axis and a few lines at a time. Between the axes, the numbers wait in the result's
-own two arrays, so a huge transform needs little other memory.
+own two arrays, so a huge transform needs little other memory. Where even a few lines are too much,
+`combs.py` takes over.
 """
 
 import math
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import is_smooth
+from clbench.base.own_scipy import own_scipy
 from clbench.benchmarks.fft import combs, precise
-from clbench.benchmarks.fft.precise import WIDER, Source, Split, Weighted
+from clbench.benchmarks.fft.precise import WIDER, InParts, Result, Source, Split, Weighted
 from clbench.fft.model.kinds import KINDS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
+from clbench.fft.model.tables import precise_roots
 from clbench.measure.host import usable_cores
 
 _LONG = 2**19  # points of a line that is done as a matrix
 
 _Array = NDArray[Any]
-_Lines = TypeVar("_Lines", Split, Weighted, Source)
+_Lines = TypeVar("_Lines", Result, Source)
 
 
-def empty_result(problem: Problem, rows: int, *, spectrum: bool = False) -> Split:
-    if KINDS[problem.transform].real_output and not spectrum:
+def empty_result(problem: Problem, rows: int) -> Split:
+    if KINDS[problem.transform].real_output:
         return precise.zeros((rows, *problem.shape[1:]), problem.real_dtype)
     return precise.zeros((rows, *problem.complex_shape[1:]), problem.complex_dtype)
 
 
 def transform(problem: Problem, given: _Array, window: _Array | None = None) -> Split:
-    order = _axes_in_order(problem)
-    c2r = problem.transform == "c2r"
     src: Source = Weighted(given, None if window is None else np.broadcast_to(window, given.shape))
-    dst = empty_result(problem, len(given), spectrum=c2r and len(order) > 1)
+    if _is_combed(problem):
+        combs.transform(problem, src, result := empty_result(problem, len(given)))
+        return result
+    order = _axes_in_order(problem)
+    between: Result
+    if problem.transform == "c2r" and len(order) > 1:
+        between, result = _spectrum_and_samples(problem, len(given))
+    else:
+        between = result = empty_result(problem, len(given))
     for axis in order:
-        overwrites = c2r and axis == order[-1] and src is dst
-        if overwrites and axis == given.ndim - 1:  # each real line takes its spectrum's place
-            dst = dst.viewed(lambda a: a.view(a.real.dtype)[..., : problem.shape[-1]])
-        elif overwrites:
-            dst = empty_result(problem, len(given))
+        dst = result if axis == order[-1] else between
         last = partial(np.moveaxis, source=axis, destination=-1)
-        if _combs(problem, axis) > 1:
-            combs.real_lines(problem, problem.shape[axis], src.viewed(last), dst.viewed(last))
-        elif (height := _matrix_height(problem, axis)) == 1:
+        if (height := _matrix_height(problem, axis)) == 1:
             _by_lines(problem, _function(problem, axis), src.viewed(last), dst.viewed(last))
         elif _is_real(problem, axis):
-            _as_half_as_long(problem, src, dst, height)
+            _as_half_as_long(problem, src, result, height)
         else:
             _as_matrix(problem, _columns(src.viewed(last), height), dst.viewed(last))
         src = dst
-    return dst.viewed(_without_gaps)
+    return result.viewed(_without_gaps)
 
 
 def workspace(problem: Problem) -> int:
     """The most memory that `transform` takes besides its input and its result."""
+    return (combs.workspace if _is_combed(problem) else _workspace_of_lines)(problem)
+
+
+def _workspace_of_lines(problem: Problem) -> int:
     kind, size, most = KINDS[problem.transform], math.prod(problem.shape), 0
     for axis in problem.axes:
-        if (count := _combs(problem, axis)) > 1:
-            period = kind.period(problem.shape[axis])
-            copies = 10 if is_smooth(period) else 26
-            most = max(most, copies * size // problem.shape[axis] * period // count)
-            continue
         height = _matrix_height(problem, axis)
         for points in {height, problem.shape[axis] // height}:
             # In real numbers: a line, its result, SciPy's buffer and its twiddles. Type I is done
@@ -72,10 +75,25 @@ def workspace(problem: Problem) -> int:
             copies = 22 if not is_smooth(length) else 5 if _is_real(problem, axis) else 8
             at_once = min(size, usable_cores() * max(points, precise.PIECE))
             most = max(most, copies * at_once * length // points)
-    is_apart = (
-        problem.transform == "c2r" and problem.axes[0] < problem.axes[-1] < len(problem.shape) - 1
+    return most * WIDER[problem.precision].itemsize
+
+
+def _is_combed(problem: Problem) -> bool:
+    """Combs are slow, but serve any line, however long."""
+    is_long = max(problem.lengths) >= _LONG
+    return is_long and combs.workspace(problem) < _workspace_of_lines(problem)
+
+
+def _spectrum_and_samples(problem: Problem, rows: int) -> tuple[InParts, Split]:
+    """In the same memory, so that each real line takes the place of its spectrum."""
+    axis, shape = problem.axes[-1], [rows, *problem.complex_shape[1:]]
+    shape[axis] *= 2
+    both = precise.zeros(tuple(shape), problem.real_dtype)
+    real, imag, samples = (
+        both.viewed(itemgetter(precise.along(axis, part)))
+        for part in np.s_[::2, 1::2, : problem.shape[axis]]
     )
-    return most * WIDER[problem.precision].itemsize + is_apart * size * problem.element_bytes
+    return InParts(real, imag), samples
 
 
 def _is_real(problem: Problem, axis: int) -> bool:
@@ -101,14 +119,6 @@ def _matrix_height(problem: Problem, axis: int) -> int:
     return _middle_divisor(length // 2) if length % 2 == 0 and axis == len(problem.shape) - 1 else 1
 
 
-def _combs(problem: Problem, axis: int) -> int:
-    """Above 1 for a very long real line that is read from the input, and cannot be a matrix."""
-    if axis != _axes_in_order(problem)[0] or not _is_real(problem, axis):
-        return 1
-    period = KINDS[problem.transform].period(problem.shape[axis])
-    return combs.count_for(period) if _matrix_height(problem, axis) == 1 else 1
-
-
 def _function(problem: Problem, axis: int | None = None) -> Callable[..., _Array]:
     """SciPy's unscaled transform for this axis, or the complex one. It works along a last axis."""
     from scipy import fft
@@ -127,11 +137,11 @@ def _by_lines(
     problem: Problem,
     function: Callable[..., _Array],
     src: Source,
-    dst: Split,
+    dst: Result,
     twiddled: Callable[[_Array, slice], _Array] = lambda lines, rows: lines,
 ) -> None:
     def piece(index: tuple[slice, ...]) -> None:
-        with precise.own_scipy():
+        with own_scipy():
             lines = function(src.read(index, problem.precision), overwrite_x=True)
         dst.write(index, twiddled(lines, index[-1]))
 
@@ -142,23 +152,22 @@ def _columns(lines: _Lines, height: int) -> _Lines:
     return lines.viewed(lambda a: a.reshape(*a.shape[:-1], height, -1).swapaxes(-1, -2))
 
 
-def _angle(problem: Problem, points: int) -> Any:
-    """Twiddle k is the exponential of k times this."""
-    turn = 8 * np.arctan(WIDER[problem.precision].type(1))
-    return turn / points * (1j if problem.inverse else -1j)
+def _twiddles(problem: Problem, exponents: Any, points: int) -> Any:
+    signed = -exponents if problem.inverse else exponents
+    return precise_roots(signed, points, WIDER[problem.precision].type)
 
 
-def _as_matrix(problem: Problem, columns: Source, dst: Split) -> None:
+def _as_matrix(problem: Problem, columns: Source, dst: Result) -> None:
     """A line of H x W points as a matrix: transform its columns, twiddle, and then its rows."""
     width, height = columns.values.shape[-2:]
-    angle, short = _angle(problem, height * width), _middle_divisor(height)
+    points, short = height * width, _middle_divisor(height)
 
     def twiddled(lines: _Array, which: slice) -> _Array:
         """A line's twiddles are the outer product of two short tables, which saves most sines."""
         column = np.arange(*which.indices(width)).reshape(-1, 1, 1)
         cube = lines.reshape(*lines.shape[:-1], -1, short)
-        cube *= np.exp(angle * (column * np.arange(short)))
-        cube *= np.exp(angle * (column * np.arange(0, height, short)[:, None]))
+        cube *= _twiddles(problem, column * np.arange(short), points)
+        cube *= _twiddles(problem, column * np.arange(0, height, short)[:, None], points)
         return cube.reshape(lines.shape)
 
     transposed = dst.viewed(lambda a: a.reshape(columns.values.shape))
@@ -169,14 +178,14 @@ def _as_matrix(problem: Problem, columns: Source, dst: Split) -> None:
 def _as_half_as_long(problem: Problem, src: Source, dst: Split, height: int) -> None:
     """2 M real points as M complex ones. One butterfly of bins k and M - k links their spectra."""
     half = problem.shape[-1] // 2
-    width, angle = half // height, _angle(problem, 2 * half)
+    width = half // height
     step = max(1, precise.PIECE * half // src.values.size // 4)
 
     def butterflies(src: Source, dst: Split, start: int) -> None:
         k = np.arange(start, min(start + step, half // 2 + 1))
         k = np.concatenate([k, half - k])
         a, b = (src.read((..., bins), problem.precision) for bins in (k, half - k))
-        sums, turned = a + b.conj(), (a - b.conj()) * np.exp(angle * k) * 1j
+        sums, turned = a + b.conj(), (a - b.conj()) * _twiddles(problem, k, 2 * half) * 1j
         if problem.inverse:  # straight into the matrix's columns
             k, z = k[k < half], (sums + turned)[..., k < half]
             dst.write((..., k % width * height + k // width), z)

@@ -12,8 +12,8 @@ import numpy as np
 from clbench.backends.protocol import Backend, Planned
 from clbench.backends.threads import thread_notes
 from clbench.base.errors import UnsupportedError
+from clbench.base.own_scipy import own_scipy
 from clbench.benchmarks.fft.data import Data, DataCache
-from clbench.benchmarks.fft.precise import own_scipy
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.measure.harness import Errors, Harness, KernelEvent, WrongResultError

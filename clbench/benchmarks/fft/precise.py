@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +39,28 @@ class Split(NamedTuple):
         self.residues[index] = precise
 
 
+class InParts(NamedTuple):
+    """Precise complex numbers, whose real and imaginary parts lie apart."""
+
+    real: Split
+    imag: Split
+
+    @property
+    def values(self) -> _Array:
+        """An array of the same shape."""
+        return self.real.values
+
+    def viewed(self, view: Callable[[_Array], _Array]) -> "InParts":
+        return InParts(self.real.viewed(view), self.imag.viewed(view))
+
+    def read(self, index: Any, precision: str) -> _Array:
+        return self.real.read(index, precision) + 1j * self.imag.read(index, precision)
+
+    def write(self, index: Any, precise: _Array) -> None:
+        self.real.write(index, precise.real)
+        self.imag.write(index, precise.imag)
+
+
 class Weighted(NamedTuple):
     """An input times any window. Where both are seen as complex, each part has its own weight."""
 
@@ -59,24 +80,16 @@ class Weighted(NamedTuple):
         return wide
 
 
-Source = Split | Weighted
+Result = Split | InParts
+Source = Result | Weighted
 
 
 def zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Split:
     return Split(np.zeros(shape, dtype), np.zeros(shape, "c8" if dtype.kind == "c" else "f4"))
 
 
-def roots(exponents: Any, period: int, precision: str) -> Any:
-    """exp(-2 pi i exponents / period), for whole numbers."""
-    turn = 8 * np.arctan(WIDER[precision].type(1))
-    return np.exp(turn / period * -1j * (exponents % period))
-
-
-def own_scipy() -> AbstractContextManager[object]:
-    """In here, this thread's calls go to SciPy's own code, whatever backend a plug-in has set."""
-    from scipy import fft
-
-    return fft.set_backend("scipy", only=True)
+def along(axis: int, index: Any) -> tuple[Any, ...]:
+    return (*[slice(None)] * axis, index)
 
 
 def in_threads(function: Callable[[Any], None], pieces: Iterable[Any]) -> None:

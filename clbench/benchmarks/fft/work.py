@@ -75,8 +75,7 @@ class Work:
     def reference_bytes(self) -> int:
         """What making the tiles takes, besides themselves."""
         problem, (rows, _) = self.problem, data.rows_and_factors(self.problem)
-        copied = data.is_packed_across(problem) * self.row_bytes
-        return copied + exact.workspace(self.with_batch(rows).problem)
+        return max(data.packing_bytes(problem), exact.workspace(self.with_batch(rows).problem))
 
     def planning_bytes(self, backend: Backend) -> int:
         """The host memory that making a plan's tables takes."""

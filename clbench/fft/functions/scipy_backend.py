@@ -14,6 +14,7 @@ import scipy.fft
 import clbench.fft
 from clbench.base.errors import DeviceError, UnsupportedError
 from clbench.base.fork import is_forked
+from clbench.base.own_scipy import own_scipy
 from clbench.fft.functions.checks import NoPlanError
 
 _NAMES = frozenset(dir(clbench.fft))
@@ -106,7 +107,7 @@ def _on_the_faster(method: Any, x: Any, args: Any, kwargs: dict[str, Any]) -> An
 
 
 def _on_scipy(method: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
-    with scipy.fft.set_backend("scipy", only=True):
+    with own_scipy():
         return method(*args, **kwargs)
 
 

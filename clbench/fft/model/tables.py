@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
+from clbench.base.own_scipy import own_scipy
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES
 
 _ALIGNMENT = 128  # a cache line on any device
@@ -26,7 +27,7 @@ def precise_spectrum(sequence: NDArray[Any]) -> Any:
     """Its transform over its length, in its own precision. NumPy 1 has none in long double."""
     import scipy.fft  # slow to import, and few lengths need it
 
-    with scipy.fft.set_backend("scipy", only=True):  # the user's backend may be this library
+    with own_scipy():
         return scipy.fft.fft(sequence, norm="forward")
 
 

@@ -61,6 +61,8 @@ def by_scipy(problem, given):
     given, axes = given.astype(np.result_type(given, np.longdouble)), problem.axes
     if problem.transform == "c2r":
         return fft.irfftn(given, problem.lengths, axes, norm="forward")
+    if problem.transform == "c2c" and problem.inverse:
+        return fft.ifftn(given, axes=axes, norm="forward")
     name = {"c2c": "fftn", "r2c": "rfftn"}.get(problem.transform)
     if name:
         return getattr(fft, name)(given, axes=axes)
@@ -91,14 +93,24 @@ def test_a_reference_made_in_pieces_is_that_of_the_whole(monkeypatch, transform,
         assert np.linalg.norm(right - values - residues) < bound * np.linalg.norm(right)
 
 
-@pytest.mark.parametrize("transform", TRANSFORMS[1:])
+@pytest.mark.parametrize("transform", [*TRANSFORMS, "inverse"])
 @pytest.mark.parametrize(("precision", "bound"), BOUNDS)
-def test_a_line_made_comb_by_comb_is_that_of_the_whole(monkeypatch, transform, precision, bound):
-    monkeypatch.setattr(combs, "_COMB", 20)
-    monkeypatch.setattr(precise, "PIECE", 16)
-    for shape, axes in [((45,), (1,)), ((64,), (1,)), ((63, 2), (1,)), ((2, 75), (1, 2))]:
-        problem = Problem((2, *shape), axes, transform, precision=precision)
-        assert exact_module._combs(problem, axes[-1]) > 1 or (transform, len(axes)) == ("c2r", 2)
+def test_a_reference_made_in_combs_is_that_of_the_whole(monkeypatch, transform, precision, bound):
+    monkeypatch.setattr(combs, "_COMB", 60)
+    monkeypatch.setattr(precise, "PIECE", 64)
+    monkeypatch.setattr(exact_module, "_is_combed", lambda problem: True)
+    kind = ("c2c", "inverse") if transform == "inverse" else (transform, "forward")
+    for shape, axes in [
+        ((45,), (1,)),
+        ((64,), (1,)),
+        ((67,), (1,)),
+        ((63, 2), (1,)),
+        ((2, 75), (1, 2)),
+        ((3, 74), (1, 2)),
+        ((32, 4), (1, 2)),
+        ((2, 37, 3, 2), (1, 2, 3)),
+    ]:
+        problem = Problem((2, *shape), axes, *kind, precision=precision)
         given = random_input(problem, 2, 0)
         values, residues = exact_module.transform(problem, given)
         right = by_scipy(problem, given)
@@ -107,7 +119,9 @@ def test_a_line_made_comb_by_comb_is_that_of_the_whole(monkeypatch, transform, p
 
 @pytest.mark.parametrize("transform", ["c2c", "r2c"])
 @pytest.mark.parametrize("shape", [(36,), (45,), (6, 40)])
-def test_a_window_is_applied_with_no_rounding(monkeypatch, transform, shape):
+@pytest.mark.parametrize("in_combs", [False, True])
+def test_a_window_is_applied_with_no_rounding(monkeypatch, transform, shape, in_combs):
+    monkeypatch.setattr(exact_module, "_is_combed", lambda problem: in_combs)
     monkeypatch.setattr(exact_module, "_LONG", 30)
     monkeypatch.setattr(combs, "_COMB", 20)
     problem = Problem((2, *shape), tuple(range(1, 1 + len(shape))), transform)
@@ -147,6 +161,10 @@ LINE, IMAGE = (2**19,), (1024, 512)
 LARGE = [
     *(large("fft", *it) for it in itertools.product([LINE, IMAGE], TRANSFORMS[:3], ["out", "in"])),
     large("fft", IMAGE, "dct2"),
+    *(
+        large("fft", (256, 256, 8), *it, axes="0,1")
+        for it in itertools.product(["r2c", "c2r"], ["out", "in"])
+    ),
     large("fft", IMAGE, "c2c", precision="half"),
     large("spectrum", LINE, "c2c", input="int16", window="none"),
     large("spectrum", IMAGE, "r2c", input="single", window="hann"),
@@ -154,6 +172,9 @@ LARGE = [
 BY_COMBS = [
     large("fft", LINE, "dct2"),
     large("fft", (3**12,), "r2c"),
+    large("fft", (32771,), "c2c"),
+    large("fft", (2**16, 2), "r2c"),
+    large("fft", (2, 2**16), "c2r"),
     large("convolve", IMAGE, "c2c", mode="circular"),
     large("convolve", LINE, "r2c", mode="same", filter="257"),
 ]
@@ -169,7 +190,8 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     monkeypatch.setattr(precise, "PIECE", 2**12)
     monkeypatch.setattr(combs, "_COMB", 2**13)
     monkeypatch.setattr(combs, "_MOST_COMBS", 128)
-    for module in (exact_module, precise):
+    monkeypatch.setattr(exact_module, "_LONG", 2**15)
+    for module in (exact_module, precise, combs):
         monkeypatch.setattr(module, "usable_cores", lambda: 1)
     work = work_of(case, 1, Settings())
     tracemalloc.start()
@@ -178,7 +200,7 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     tracemalloc.stop()
     own = case.param("window") == "hann" or case.param("mode") == "circular"
     assert peak < 3 * work.row_bytes + work.reference_bytes + 2**19  # and the threads' tasks
-    assert work.reference_bytes < own * work.row_bytes + 2**20
+    assert work.reference_bytes < own * work.row_bytes + 1.5 * 2**20
 
 
 class Refusing:
