@@ -1,9 +1,10 @@
 """The Markdown tables and sentences that `make_docs.py` computes from result files."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from statistics import geometric_mean
 
-from clbench.analysis import traits
+from clbench.analysis import scaling, traits
 from clbench.base.units import format_bytes, format_joules, format_seconds
 from clbench.report.names import short_name
 from clbench.report.table import Table, titled
@@ -19,6 +20,8 @@ NAMES = {
     "fftw": "FFTW",
     "mkl": "MKL",
     "scipy": "SciPy",
+    "torch": "PyTorch",
+    "cupy": "CuPy",
 }
 PLAIN = {"transform": "c2c", "direction": "forward", "layout": "interleaved", "placement": "out"}
 _VARIANTS = {
@@ -191,6 +194,23 @@ def streamed(cases: Sequence[Row]) -> str:
         rates = [geometric_mean(row.samples_per_s / 1e6 for row in own) for own in ways]
         body.append([_name(name), *map(figure, rates), _times(rates[1] / rates[0])])
     return _table(["Msample/s, host to host", *map(str.title, _END_TO_END), "Gain"], body)
+
+
+def distributed(*runs: Sequence[Row]) -> str:
+    """Each run has one count of ranks. The estimates come from the first two."""
+    cases, body, ratios = [row for run in runs for row in run], [], []
+    for own in scaling.strong(having(cases, backend=OURS)):
+        later = [row.ranks or 1 for row in own[2:]]
+        guessed = {row.ranks: row.time_s for row in scaling.estimates(own[1], later, math.inf)}
+        for row in own:
+            (peer,) = having(cases, backend="fftw-mpi", shape=row.shape, ranks=row.ranks)
+            ratios.append(peer.time_s / row.time_s)
+            guess = format_seconds(guessed[row.ranks]) if row.ranks in guessed else ""
+            times = format_seconds(row.time_s), guess, format_seconds(peer.time_s)
+            share = f"{row.exchange_pct:.0f}%"
+            body.append([row.shape, str(row.ranks), *times, _times(ratios[-1]), share])
+    header = ["Size", "Ranks", "`builtin`", "Its estimate", "`fftw-mpi`", "Speed-up", "Exchange"]
+    return f"{_table(header, body)}\nThe geometric mean is **{_times(geometric_mean(ratios))}**.\n"
 
 
 def _summary(works: Mapping[str, Runs]) -> str:

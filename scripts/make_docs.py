@@ -44,6 +44,7 @@ _FRAMES = {
     "welch-real": "Mean of all frames, real",
     "welch-iq": "Mean of all frames, 16-bit I/Q",
 }
+_DISTRIBUTED = [f"distributed-{ranks}" for ranks in (2, 4, 8, 16)]
 _PIPELINES = {
     "convolve": "Circular convolution",
     "filter": "A short real filter",
@@ -69,10 +70,7 @@ PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-data": (["gpu-data"], {"kind": "working-set"}),
     "gpu-roofline": (["gpu-standard"], {"kind": "roofline", "where": _PLAIN}),
     "gpu-speedup": (["gpu-standard"], {"baseline": "vkfft", "where": _PLAIN}),
-    "scaling": (
-        ["distributed-1", "distributed-2"],
-        {"where": "shape=256x256x256", "link_rate": "1GB/s"},
-    ),
+    "scaling": (_DISTRIBUTED, {}),
     "gpu-transfer": (["gpu-transfer"], {"where": "ndim=1"}),
 }
 
@@ -102,9 +100,8 @@ class Reference:
             "gpu-half": of(tables.half, "gpu-half"),
             "gpu-streamed": of(tables.streamed, "gpu-streamed"),
             "pipelines": lambda: tables.pipelines_in_brief(list(map(self._pipelines, _DEVICES))),
-            "cpu-frames": lambda: tables.pipelines(
-                {title: self._cases(f"cpu-{name}") for name, title in _FRAMES.items()}
-            ),
+            **{f"{device}-frames": partial(self._frames, device) for device in ("gpu", "cpu")},
+            "distributed": of(tables.distributed, *_DISTRIBUTED),
             "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
             **{
@@ -127,6 +124,11 @@ class Reference:
 
     def _pipeline_table(self, device: str) -> str:
         return tables.pipelines(self._pipelines(device))
+
+    def _frames(self, device: str) -> str:
+        runs = {title: f"{device}-{name}" for name, title in _FRAMES.items()}
+        made = {title: run for title, run in runs.items() if self.path(run).exists()}
+        return tables.pipelines({title: self._cases(run) for title, run in made.items()})
 
     def _summary(self, device: str) -> str:
         return tables.summary(self._runs(device))

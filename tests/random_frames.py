@@ -212,7 +212,8 @@ def check_framed_call(device, case):
             keywords |= {"freq_axis": axis, "input_onesided": halved}
             if halved and (keywords["nfft"] or 0) == 0 and data.shape[axis] == 1:
                 keywords["nfft"] = 1
-            keywords["boundary"] = bool(keywords["boundary"])
+            # Frames of one sample have no boundary, and SciPy would cut off all by `[0:-0]`.
+            keywords["boundary"] = bool(keywords["boundary"]) and keywords["nperseg"] > 1
             data = np.ascontiguousarray(data)
         theirs, ours = (getattr(module, case.function) for module in (scipy.signal, clbench.fft))
         *axes, expected = theirs(data.astype(np.result_type(data, float)), **keywords)

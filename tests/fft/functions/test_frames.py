@@ -56,6 +56,13 @@ def test_istft_undoes_stft(monkeypatch, held):
     np.testing.assert_allclose(istft(spectra, noverlap=12)[1], x, atol=2e-6)
 
 
+@slow
+def test_istft_keeps_frames_of_one_sample():
+    x = noise((9,), "c8")
+    *_, spectra = stft(x, window="boxcar", nperseg=1, return_onesided=False)
+    np.testing.assert_allclose(istft(spectra, window="boxcar", input_onesided=False)[1], x, 1e-6)
+
+
 def test_a_stream_gives_the_same_rows_however_it_is_cut(device):
     for cuts in [(1, 2, 15, 16, 17, 17, 400), range(0, 700, 7)]:
         plan = check_framed(device, replace(IQ, cuts=tuple(cuts)))
