@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -150,13 +150,13 @@ class Kernel:
         self._function, self.function_name = function, function.name
         slots = np.zeros((_MOST_ARGUMENTS, _SLOT_BYTES), np.uint8)
         self._bytes = slots.data.cast("B")
-        self._words = self._bytes.cast("Q")[:: _SLOT_BYTES // 8]
+        self.set_address = self._bytes.cast("Q")[:: _SLOT_BYTES // 8].__setitem__
         self._addresses = slots.ctypes.data + _SLOT_BYTES * np.arange(_MOST_ARGUMENTS, dtype="u8")
 
     def set_arg(self, position: int, value: Any) -> None:
         """The value is an address, a NumPy scalar or vector, or bytes."""
         if isinstance(value, int):
-            self._words[position] = value
+            self.set_address(position, value)
         else:
             data, start = bytes(memoryview(value)), position * _SLOT_BYTES
             self._bytes[start : start + len(data)] = data
@@ -178,20 +178,18 @@ class Launches:
     def __init__(
         self, function: Function, addresses: NDArray[Any], stream: int, groups: int, group: int
     ) -> None:
-        self._card, self._config = function.card, driver.CUlaunchConfig()
-        config = self._config
+        self._card, config = function.card, driver.CUlaunchConfig()
         config.gridDimX, config.blockDimX, config.hStream = groups, group, stream
         config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1
         config.sharedMemBytes = function.local_bytes
-        self._arguments = config, function.handle, addresses.ctypes.data, 0
-
-    def quick(self) -> Any:
-        """An error code. There is one if this thread's context is not the card's."""
-        return driver.cuLaunchKernelEx(*self._arguments)[0]
+        # It gives a tuple with an error code. That is not 0 if this thread has another context.
+        self.quick = partial(
+            driver.cuLaunchKernelEx, config, function.handle, addresses.ctypes.data, 0
+        )
 
     def __call__(self, *_: object) -> None:
         with self._card.current():
-            _checked(driver.cuLaunchKernelEx(*self._arguments))
+            _checked(self.quick())
 
 
 card_of = cache(Card)

@@ -225,8 +225,8 @@ def _loaded(name: str, library: Callable[[Any], Library]) -> Library:
 
 def library_of(value: Any) -> Library | None:
     """Of an array, a device or a dtype, or of a pair of arrays on a card, which is planar data."""
-    if type(value) is not tuple:
-        return _library_of_type(type(value))
+    if (kind := type(value)) is not tuple:
+        return _library_of_type(kind)
     if len(value) != 2 or not (library := _library_of_type(type(value[0]))):
         return None
     is_pair = library is _library_of_type(type(value[1])) and hasattr(value[0], "shape")

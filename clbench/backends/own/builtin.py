@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -27,9 +28,11 @@ def plan(
 ) -> Planned:
     """As the peers' bare plans are, it is timed without the checks of its arrays in each call."""
     made = _plan(problem, src, dst, knobs)
-    return _planned(
-        made, partial(made.launcher.enqueue, src.pointers, dst.pointers), _shares(made.launcher)
-    )
+    launcher, pointers = made.launcher, (src.pointers, dst.pointers)
+    planned = _planned(made, partial(launcher.enqueue, *pointers), _shares(launcher))
+    if problem.layout == "planar":
+        return planned
+    return replace(planned, execute=partial(launcher.enqueue_usual, *(p[0] for p in pointers)))
 
 
 def convolve(

@@ -7,7 +7,7 @@ from typing import Any
 
 from clbench.backends import cufft
 from clbench.backends.own import builtin
-from clbench.backends.protocol import Planned, has_module, versions_of
+from clbench.backends.protocol import Planned, versions_of
 
 
 def _on_cuda(make: Callable[..., Planned] | None) -> Callable[..., Planned]:
@@ -24,8 +24,9 @@ def _on_cuda(make: Callable[..., Planned] | None) -> Callable[..., Planned]:
 
 
 def _missing() -> str:
-    has_bindings = has_module("cuda") and has_module("cuda.bindings")
-    return cufft.BACKEND.missing() or 'run `pip install "clbench[cuda]"`' * (not has_bindings)
+    if hint := cufft.BACKEND.missing():
+        return hint
+    return "" if versions_of("cuda-bindings") else 'run `pip install "clbench[cuda]"`'
 
 
 def _load() -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from clbench.base.errors import InputError
 from clbench.cuda.arrays import lent, lent_for_output, returned
 from clbench.cuda.libraries import Library, library_of
-from clbench.fft.functions.call import Call, problem_of
+from clbench.fft.functions.call import Call, Usual, problem_of, usual_call
 from clbench.fft.functions.checks import NoPlanError, as_numbers
 from clbench.fft.functions.gradients import with_gradient
 from clbench.fft.model.transforms import Transform
@@ -18,7 +18,7 @@ from clbench.fft.runtime.on_device import execute, transposed
 from clbench.fft.runtime.prepare import kept
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
-from clbench.opencl.arrays.strides import runs_backwards
+from clbench.opencl.arrays.strides import Shape, runs_backwards
 
 ON_DEVICE = DeviceArray, pyopencl.array.Array
 
@@ -29,21 +29,19 @@ def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = Non
         raise NoPlanError("the functions keep their own plans: leave out `plan`, or use a Plan")
     # The usual calls come first. They are over in microseconds, so each step here counts.
     if type(x) is DeviceArray:
-        if out is None and x.is_plain:
-            device, given = x.device, x.dtype
-            problem, dtype = problem_of(call, (x.shape, given, x.layout), None)
-            if problem is not None and problem.src.dtype == given:
-                out = pooled(device, problem.dst.shape, dtype, x.layout)
-                kept(device, problem).enqueue(x.base_pointers, out.base_pointers)
-                return out
+        is_usual = out is None and x.is_plain and x.layout == "interleaved"
+        if is_usual and (usual := _usual(call, x.shape, x.dtype)):
+            problem, shape, dtype, _ = usual
+            out = pooled(x.device, shape, dtype, "interleaved")
+            kept(x.device, problem).enqueue_usual(x.base_pointers[0], out.base_pointers[0])
+            return out
     elif library := library_of(x):
         if out is None and type(x) is not tuple and (dense := library.dense(x)):
-            device, address, shape, given = dense
-            problem, dtype = problem_of(call, (shape, given, "interleaved"), None)
-            if problem is not None and problem.src.dtype == given:
-                is_alike = dtype == given and problem.dst.shape == shape
-                out, at = library.empty(x, None if is_alike else problem.dst.shape, dtype)
-                kept(device, problem).enqueue((address, address), (at, at))
+            device, address, given_shape, given_dtype = dense
+            if usual := _usual(call, given_shape, given_dtype):
+                problem, shape, dtype, is_alike = usual
+                out, at = library.empty(x, None if is_alike else shape, dtype)
+                kept(device, problem).enqueue_usual(address, at)
                 return out
         return _foreign(library, call, x, out)
     is_on_device = isinstance(x, ON_DEVICE)
@@ -55,15 +53,24 @@ def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = Non
             raise InputError(f"`out` is a {type(out).__name__}, and must be {wanted}")
         written = out.shape, out.dtype, getattr(out, "layout", "interleaved")
     read = array.shape, array.dtype, getattr(array, "layout", "interleaved")
-    problem, dtype = problem_of(call, read, written)
-    if problem is None:
+    found, dtype = problem_of(call, read, written)
+    if found is None:
         return x
     if not is_on_device:
-        return _on_host(problem, array, out, dtype)
-    if type(x) is type(out) is DeviceArray and out.is_plain and out.device is x.device:
-        execute(problem, x, out)
-        return out
-    return _on_device(problem, x, out, dtype)
+        return _on_host(found, array, out, dtype)
+    if type(x) is DeviceArray and x.is_plain:
+        dst = pooled(x.device, found.dst.shape, dtype, x.layout) if out is None else out
+        if type(dst) is DeviceArray and dst.is_plain and dst.device is x.device:
+            execute(found, x, dst)
+            return dst
+    return _on_device(found, x, out, dtype)
+
+
+def _usual(call: tuple[Any, ...], shape: Shape, dtype: np.dtype[Any]) -> Usual | None:
+    try:  # 8.0 is no length and no axis, though it equals one
+        return usual_call(call, shape, dtype, call[2].__class__, call[3].__class__)
+    except TypeError:  # a list cannot be a key
+        return None
 
 
 def _foreign(library: Library, call: tuple[Any, ...], x: Any, out: Any) -> Any:

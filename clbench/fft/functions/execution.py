@@ -141,6 +141,9 @@ class Executable(Generic[P]):
                 arrays.append(array)
             given = [*given, value]
         foreign = [array for array in arrays if not isinstance(array, DeviceArray)]
+        if not (foreign or given or wait_for or events or self._dense_forms is None):
+            self.launcher.enqueue_usual(pointers[0][0], pointers[1][0])
+            return []
         if not foreign:
             return self.launcher.enqueue(*pointers, None, given, wait_for, events)
         # A pyopencl array carries events from queue to queue. Ours rely on the queue's order.
@@ -182,9 +185,10 @@ class Executable(Generic[P]):
         if not (fits and read[0] is device and written[0] is device):
             return False
         library.note_write(dst)
-        self.launcher.enqueue(
-            (a, a), (b, b), None, [*self._given, *values] if values else self._given
-        )
+        if self._given or values:
+            self.launcher.enqueue((a, a), (b, b), None, [*self._given, *values])
+        else:
+            self.launcher.enqueue_usual(a, b)
         return True
 
     def _checked(

@@ -1,7 +1,7 @@
 """What `opencl.py` gives, for a CUDA device."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
@@ -20,6 +20,7 @@ _ACQUIRES, _DISCARDS = 70, 80  # the first architectures with these instructions
 @dataclass(frozen=True)
 class CudaRuntime(Runtime):
     device: CudaDevice
+    launched: ClassVar[object] = (0,)
 
     def target(self, family: str | None = None) -> Target:
         if family == "cpu":
@@ -50,7 +51,7 @@ class CudaRuntime(Runtime):
     def launchable(self, kernel: Kernel, built: Built, groups: int) -> Launchable:
         made = built.binary.kernel()
         launches = made.on(self.device.stream(), groups, kernel.group_size)
-        return Launchable(made.set_arg, launches.quick, launches)
+        return Launchable(made.set_arg, made.set_address, launches.quick, launches)
 
     @property
     def current_order(self) -> Any:

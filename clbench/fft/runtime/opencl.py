@@ -4,7 +4,7 @@ import mmap
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import pyopencl as cl
@@ -37,7 +37,8 @@ class Built(NamedTuple):
 
 class Launchable(NamedTuple):
     set_argument: Callable[[int, Any], None]
-    launch: Callable[[], int]  # with no event. If it fails, the next one names the error
+    set_buffer: Callable[[int, Any], None]  # the same for a buffer, and no slower
+    launch: Callable[[], object]  # with no event. Unless it gives `launched`, the next one is due
     launch_after: Callable[[Sequence[Event] | None], Any]
 
 
@@ -53,6 +54,7 @@ def least_spilling(kernel: Kernel, with_cap: Callable[[int], tuple[Built, int]])
 @dataclass(frozen=True)
 class Runtime:
     device: Device
+    launched: ClassVar[object] = 0
 
     def target(self, family: str | None = None) -> Target:
         info, driver = self.device.info, self.device.queue.device
@@ -91,7 +93,8 @@ class Runtime:
         after = partial(
             with_room, cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None
         )
-        return Launchable(made.set_arg, eventless_launch(queue, made, items, group), after)
+        quick = eventless_launch(queue, made, items, group)
+        return Launchable(made.set_arg, made.set_arg, quick, after)
 
     @property
     def current_order(self) -> Callable[[], Hashable]:

@@ -81,9 +81,10 @@ class Launcher:
 
         self._at = at = {name: i for i, (_, name) in enumerate(arguments_of(blueprint.problem))}
         self._arrays = at["src_a"], at["src_b"], at["dst_a"], at["dst_b"]
+        self._firsts = at["src_a"], at["dst_a"]
         self._starts = at["src_start"], at["dst_start"]
         self._given = [at[name] for _, name in blueprint.problem.parameters]
-        self._current_order = runtime.current_order
+        self._current_order, self._launched = runtime.current_order, runtime.launched
         self._bound: dict[Hashable, _Bound] = {}  # for each of CUDA's streams, or the one queue
         if self._current_order() is not None:
             self._bind(())
@@ -139,7 +140,7 @@ class Launcher:
         # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
         with self._lock:
             bound = self._bound.get(self._current_order()) or self._bind(given)
-            for set_argument, launch, launch_after in bound.kernels:
+            for set_argument, _, launch, launch_after in bound.kernels:
                 set_argument(src_a, src[0])
                 set_argument(dst_a, dst[0])
                 # Only a planar array has a second buffer, and a driver takes time over each.
@@ -152,10 +153,22 @@ class Launcher:
                     set_argument(self._starts[1], np.int64(starts[1]))
                 for position, value in zip(self._given, given, strict=True) if given else ():
                     set_argument(position, value)
-                if events or wait_for or launch():
+                if events or wait_for or launch() != self._launched:
                     made.append(launch_after(wait_for))
                     wait_for = None
         return made if events else []
+
+    def enqueue_usual(self, src: Buffer | int, dst: Buffer | int) -> None:
+        """The same in half the time, if each array is one buffer and nothing else is given."""
+        check_not_forked()
+        src_a, dst_a = self._firsts
+        with self._lock:
+            bound = self._bound.get(self._current_order()) or self._bind(())
+            for _, set_buffer, launch, launch_after in bound.kernels:
+                set_buffer(src_a, src)
+                set_buffer(dst_a, dst)
+                if launch() != self._launched:
+                    launch_after(None)
 
     def release(self) -> None:
         with self._lock:
