@@ -12,6 +12,7 @@ from clbench.fft.codegen import blueprint
 from clbench.fft.model import problem as plain
 from clbench.fft.model.kinds import TRIGONOMETRIC
 from clbench.fft.model.transforms import transform_of
+from clbench.fft.planning import blocks, cyclic
 from clbench.fft.runtime import prepare
 from clbench.fft.runtime.cuda import runtime_of
 from clbench.fft.runtime.program import Program
@@ -19,7 +20,7 @@ from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 BOUNDS = {"single": 6e-7, "double": 2e-15}
 # Knobs that make small arrays take the passes of large ones.
-SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0}
+SHORT = {"longest": 16, "longest_column": 16, "rows_first_from": 0, "largest_prime": 31}
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,20 @@ def planned_with(family=None, limits=None, knobs=None):
             yield
         finally:
             clbench.fft.clear_cache()
+
+
+@contextmanager
+def as_large_images():
+    """Convolutions of small images are planned as those of large ones are."""
+    with (
+        mock.patch.object(blocks, "_COLUMNS", (16, 32)),
+        mock.patch.multiple(cyclic, _WIDE=32, _MANY_ZEROS=1),
+    ):
+        cyclic.cyclic.cache_clear()
+        try:
+            yield
+        finally:
+            cyclic.cyclic.cache_clear()
 
 
 def program_of(device, problem, family=None, limits=None, knobs=None):

@@ -13,12 +13,22 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from random import Random
 from unittest import mock
 
 from cuda_users import through_library
-from fft_checks import SHORT, Problem, check, planned_with, problem_of, target_of, whole
+from fft_checks import (
+    SHORT,
+    Problem,
+    as_large_images,
+    check,
+    planned_with,
+    problem_of,
+    target_of,
+    whole,
+)
 from random_calls import Case, check_call, draw_call
 from random_frames import Framed, FramedCall, check_framed, check_framed_call, draw_frames
 from random_pipelines import (
@@ -147,6 +157,7 @@ def run(device, problem, how, cached_bytes):
         mock.patch.object(moves, "CACHED_BYTES", cached_bytes),
         mock.patch.object(averages, "_UNIT_POINTS", 2**16 if cached_bytes else 1),  # longer bundles
         mock.patch.object(on_host, "default_device", lambda: device),
+        nullcontext() if cached_bytes else as_large_images(),
         planned_with(**how),
         (through_library if is_cuda else guarded)(device),
     ):

@@ -10,6 +10,8 @@ _ALIGNED = 16  # blocks keep whole vectors and cache lines
 _ONE_PASS = 4096  # points that any device convolves on the chip
 # In binary stages of a transform: a point's load and store, and the same for two more passes.
 _MEMORY_COST, _PASSES_COST = 6, 12
+_COLUMNS = 256, 512, 1024  # the lengths of an image's blocks
+_MOST_ROWS = 1.5  # in all those blocks, for each row of the padded image
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,6 @@ def least_block(extent: Extent, circular: bool, correlates: bool) -> Blocks:
 def overlap_save(whole: Blocks, extent: Extent, correlates: bool, per_point: int) -> Blocks:
     """Blocks in place of `whole`, if they are less work. A point holds so many positions."""
     overlap = ceil_div(extent.taps - 1, _ALIGNED) * _ALIGNED
-    skip = 0 if correlates else overlap
-    shift = extent.start - (extent.taps - 1 if correlates else overlap)
-
-    def blocks_of(length: int) -> Blocks:
-        hop = length - overlap
-        blocks = ceil_div(whole.count, hop)
-        return replace(whole, length=length, shift=shift, skip=skip, blocks=blocks, hop=hop)
 
     def work(cut: Blocks) -> float:
         points = ceil_div(cut.length, per_point)
@@ -61,4 +56,25 @@ def overlap_save(whole: Blocks, extent: Extent, correlates: bool, per_point: int
 
     shortest = ceil_power_of_two(max(2 * overlap, 16 * _ALIGNED))
     lengths = (shortest << i for i in range((whole.count // shortest).bit_length()))
-    return min([whole, *map(blocks_of, lengths)], key=work)
+    return min([whole, *(_cut(whole, extent, n, overlap, correlates) for n in lengths)], key=work)
+
+
+def short_columns(whole: Blocks, extent: Extent, correlates: bool) -> Blocks:
+    """Blocks in place of `whole`, if that is the long first axis of an image or a volume.
+
+    They repeat some rows. But tiles of short columns are wide, a block can stay in the cache
+    through all its passes, and the filter's spectrum is only as large as a block.
+    """
+    overlap = extent.taps - 1
+    cuts = [_cut(whole, extent, n, overlap, correlates) for n in _COLUMNS if n > overlap]
+    cuts = [cut for cut in cuts if cut.blocks * cut.length <= _MOST_ROWS * whole.length]
+    if whole.length <= max(_COLUMNS) or not cuts:
+        return whole
+    return min(cuts, key=lambda cut: cut.blocks * cut.length * math.log2(cut.length))
+
+
+def _cut(whole: Blocks, extent: Extent, length: int, overlap: int, correlates: bool) -> Blocks:
+    hop, skip = length - overlap, 0 if correlates else overlap
+    shift = extent.start - (extent.taps - 1 if correlates else overlap)
+    blocks = ceil_div(whole.count, hop)
+    return replace(whole, length=length, shift=shift, skip=skip, blocks=blocks, hop=hop)

@@ -10,10 +10,12 @@ from clbench.fft.model.convolution import ConvolutionProblem, Extent
 from clbench.fft.model.problem import Geometry
 from clbench.fft.model.transforms import FourierProblem, Transform, transform_of
 from clbench.fft.model.views import View
-from clbench.fft.planning.blocks import Blocks, least_block, overlap_save
+from clbench.fft.planning.blocks import Blocks, least_block, overlap_save, short_columns
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.fast_lengths import fast_length
 
+_WIDE = 2048  # samples; from here on, aligned columns gain more than folded rows lose
+_MANY_ZEROS = 2**21  # points, which take as long to transform as the host takes for a call
 _LONGEST = 2**40
 _MOST_POINTS = 2**31  # of one spectrum, whose entries are found with 32-bit numbers
 
@@ -22,7 +24,7 @@ _MOST_POINTS = 2**31  # of one spectrum, whose entries are found with 32-bit num
 class CyclicConvolution(FourierProblem):
     """The transform, a product with a filter's spectrum, and the inverse.
 
-    With overlap-save, an axis of blocks comes before the convolved one.
+    With overlap-save, an axis of blocks comes before the first convolved one.
     """
 
     blocks: tuple[Blocks, ...]  # for each of `axes`
@@ -47,25 +49,29 @@ class CyclicConvolution(FourierProblem):
 
 
 @lru_cache(maxsize=256)
-def cyclic(asked: ConvolutionProblem) -> tuple[CyclicConvolution, Transform]:
-    """The second makes the filter's spectrum, scaled for the way back."""
+def cyclic(asked: ConvolutionProblem) -> tuple[CyclicConvolution, list[Transform]]:
+    """The transforms in turn make the filter's spectrum, scaled for the way back."""
     if any(asked.src.shape[axis] + asked.filter.shape[axis] > _LONGEST for axis in asked.axes):
         raise UnsupportedError(f"the {asked} is over 2^40 long")
     problem = asked.with_batch(asked.batch)
     by_axis, is_real = _blocks(problem), problem.dtype.kind == "f"
-    axes, folded = tuple(by_axis), is_real and len(by_axis) == 1
+    axes, (cut, *later) = tuple(by_axis), by_axis.values()
+    folded = is_real and (not later or bool(cut.hop and later[-1].length >= _WIDE))
     kind = "r2c" if is_real and not folded else "c2c", "forward", problem.precision
     src, taps, dst = (v._replace(folded=folded) for v in (problem.src, problem.filter, problem.dst))
-    lengths = {axis: blocks.length // (1 + folded) for axis, blocks in by_axis.items()}
+    lengths = {axis: blocks.length for axis, blocks in by_axis.items()}
+    lengths[axes[-1]] //= 1 + folded
     shape, padded = (tuple(lengths.get(a, n) for a, n in enumerate(v.shape)) for v in (src, taps))
     spectrum = transform_of(Geometry(padded, axes, *kind), 1 / math.prod(lengths.values()))
     if math.prod(spectrum.dst.shape[axes[0] :]) >= _MOST_POINTS:
         raise UnsupportedError(f"the {asked} has over 2^31 points in one transform")
 
     shared = tuple(n == 1 for n in taps.shape)
-    if (blocks := by_axis[axis := axes[0]]).hop:
-        src, dst = (_in_blocks(view, axis, blocks) for view in (src, dst))
-        shape, axes = (*shape[:axis], blocks.blocks, *shape[axis:]), (axis + 1,)
+    if cut.hop:
+        axis = axes[0]
+        if not later:  # else `BlockRows` finds the blocks
+            src, dst = (_in_blocks(view, axis, cut) for view in (src, dst))
+        shape, axes = (*shape[:axis], cut.blocks, *shape[axis:]), tuple(a + 1 for a in axes)
         shared = (*shared[:axis], True, *shared[axis:])
     whole = CyclicConvolution(
         *(shape, axes, *kind, problem.layout),
@@ -75,7 +81,21 @@ def cyclic(asked: ConvolutionProblem) -> tuple[CyclicConvolution, Transform]:
         shared=shared,
         correlates=problem.correlates,
     )
-    return whole, replace(spectrum, src=taps)
+    return whole, _without_zero_rows(replace(spectrum, src=taps))
+
+
+def _without_zero_rows(spectrum: Transform) -> list[Transform]:
+    """The later axes first, for just the rows that have taps, if that saves a long trip."""
+    first, *later = spectrum.axes
+    rows, length = spectrum.src.shape[first], spectrum.shape[first]
+    zeros = math.prod(spectrum.dst.shape) // length * (length - rows)
+    if not later or zeros < _MANY_ZEROS:
+        return [spectrum]
+    shape = (*spectrum.shape[:first], rows, *spectrum.shape[first + 1 :])
+    kind = "forward", spectrum.precision
+    few = transform_of(Geometry(shape, tuple(later), spectrum.transform, *kind))
+    rest = transform_of(Geometry(spectrum.dst.shape, (first,), "c2c", *kind), spectrum.gain)
+    return [replace(few, src=spectrum.src), replace(rest, src=few.dst)]
 
 
 def _blocks(problem: ConvolutionProblem) -> dict[int, Blocks]:
@@ -107,6 +127,8 @@ def _blocks(problem: ConvolutionProblem) -> dict[int, Blocks]:
             skips = any(blocks.period for blocks in found.values())
             exact = not (even and skips) or (extent.size % 2 == 0 and has_butterflies(extent.size))
         found[axis] = _exact(extent) if circular and exact else padded(extent, even)
+    if not circular:
+        found[first] = short_columns(found[first], extents[0][1], problem.correlates)
     return found
 
 

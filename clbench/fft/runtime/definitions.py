@@ -31,7 +31,7 @@ def transformed(problem: Transform, x: NDArray[Any], inputs: Grid, outputs: Grid
             x = _sums(x * np.where(2 * (j + a) % period, 2, weight), j, k, period, a, b)
             x = x.real if kind.function == "dct" else -x.imag
             x = x / np.where(2 * (k + b) % period, 1, weight)
-        elif problem.src.folded:
+        elif problem.src.folded and axis == problem.axes[-1]:
             x = _sums(x, j, 2 * k, 2 * period, 0, 0.5)
         elif problem.transform == "c2r" and axis == problem.axes[-1]:
             x = _sums(x * np.where(2 * j % period, 2, 1), j, k, period).real

@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +16,8 @@ from clbench.fft.runtime.opencl import Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.tuned import Tuning, look_up
 from clbench.opencl.arrays.array import DeviceArray, pooled
-from clbench.opencl.arrays.strides import c_strides, is_contiguous
+from clbench.opencl.arrays.strided_copy import strided_copy
+from clbench.opencl.arrays.strides import Shape, c_strides, is_contiguous
 from clbench.opencl.devices.device import Device
 
 
@@ -52,9 +54,12 @@ def spectrum_of(
     launcher: Launcher, problem: ConvolutionProblem, taps: Sequence[Buffer], verify: bool | None
 ) -> DeviceArray:
     """The spectrum of a filter, arranged as the convolution's kernels read it."""
-    device, (_, forward) = launcher.device, cyclic(problem)
-    natural = pooled(device, forward.dst.shape, forward.dst.dtype, "interleaved")
-    kept(device, forward, verify).enqueue(taps, natural.pointers)
+    device = launcher.device
+    made: list[DeviceArray] = []  # they must not return to the pool before their readers start
+    for forward in cyclic(problem)[1]:
+        source = made[-1].pointers if made else taps
+        made.append(natural := pooled(device, forward.dst.shape, forward.dst.dtype, "interleaved"))
+        kept(device, forward, verify).enqueue(source, natural.pointers)
 
     (wanted,) = (kernel.spectrum for kernel in launcher.blueprint.kernels if kernel.spectrum)
     counts, strides = zip(*wanted.digits, strict=True)
@@ -63,7 +68,22 @@ def spectrum_of(
     if is_contiguous(shape, strides) and natural.size == tables * wanted.size:
         return natural
     arranged = pooled(device, (tables * wanted.size,), natural.dtype, "interleaved")
-    arranged.strided_view(shape, strides, 0).assign(
-        natural.strided_view(shape, c_strides(shape), 0)
-    )
+    key = device, shape, strides, natural.dtype
+    copy = cache.find(key) or cache.keep(key, _Arranging(arranged, natural, shape, strides))
+    copy.enqueue(arranged, natural)
     return arranged
+
+
+class _Arranging:
+    """A strided copy that is kept, as making one takes the host longer than most convolutions."""
+
+    nbytes = 0
+
+    def __init__(self, dst: DeviceArray, src: DeviceArray, shape: Shape, strides: Shape) -> None:
+        views = dst.strided_view(shape, strides, 0), src.strided_view(shape, c_strides(shape), 0)
+        self._launch, self._lock = strided_copy(*views), threading.Lock()
+
+    def enqueue(self, dst: DeviceArray, src: DeviceArray) -> None:
+        with self._lock:
+            self._launch.rebind([*dst.pointers, *src.pointers])
+            self._launch()

@@ -20,13 +20,19 @@ class Launch:
         local_size: tuple[int, ...] | None,
     ) -> None:
         self.name: str = kernel.function_name
-        self._arguments = tuple(arguments)
+        self._kernel, self._arguments = kernel, tuple(arguments)
         for position, argument in enumerate(arguments):
             kernel.set_arg(position, argument)
         self._enqueue = device.launch_of(kernel, global_size, local_size)
 
     def __call__(self) -> cl.Event:
         return self._enqueue()
+
+    def rebind(self, first: Sequence[Any]) -> None:
+        """Others in place of the first arguments. The caller keeps those alive."""
+        self._arguments = (None,) * len(first) + self._arguments[len(first) :]
+        for position, argument in enumerate(first):
+            self._kernel.set_arg(position, argument)
 
 
 def group_limit(device: Device, kernel: cl.Kernel) -> int:

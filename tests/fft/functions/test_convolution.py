@@ -9,7 +9,7 @@ import numpy as np
 import pyopencl.array
 import pytest
 import scipy.signal
-from fft_checks import SHORT, planned_with
+from fft_checks import SHORT, as_large_images, planned_with
 from random_pipelines import CONVOLUTION_BOUNDS, Convolved, Fused, check_convolution, noise
 
 import clbench
@@ -73,6 +73,45 @@ def test_a_small_image_is_convolved_in_one_pass(device, family, case, passes):
     with planned_with(family=family):
         kernels = check_convolution(device, case).launcher.blueprint.kernels
     assert [str(step) for kernel in kernels for step in kernel.fused.passes] == passes
+
+
+@pytest.mark.parametrize("family", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        Convolved((2, 50, 12), (1, 4, 3), (1, 2), "same", real=True),
+        slow(Convolved((3, 70, 41), (3, 5, 7), (1, 2), "full", True, real=True)),
+        slow(Convolved((60, 2, 9), (6, 2, 3), (0, 2), "valid", True, layout="planar")),
+        slow(Convolved((47, 6, 40, 3), (3, 2, 4, 1), (0, 1, 2), "full", real=True)),
+        slow(Convolved((2, 45, 8), (1, 3, 3), (1, 2), fused=Fused(True, True, ("i2", 2), "f2"))),
+    ],
+    ids=str,
+)
+def test_a_long_first_axis_is_cut_into_blocks(device, family, case):
+    with planned_with(family=family), as_large_images():
+        plan = check_convolution(device, case)
+        assert "overlap-save" in plan.describe()
+        assert len(cyclic(plan.problem)[1]) == 2  # the filter's rows of zeros are skipped
+
+
+@pytest.mark.parametrize(
+    ("shape", "taps", "rows"),
+    [((1080, 1920), 31, 256), ((3000, 4000), 101, 512), ((720, 1280), 9, 0), ((3000, 64), 900, 0)],
+)
+def test_only_a_tall_image_with_a_small_filter_is_cut(shape, taps, rows):
+    problem = convolution_of(shape, (taps, taps), (0, 1), "full", np.dtype("f4"), "interleaved")
+    first, _ = cyclic(problem)[0].blocks
+    assert (first.length if first.hop else 0) == rows
+
+
+def test_plans_that_share_an_arrangement_keep_their_own_filters(device):
+    signal, filters = noise((1, 150), "c8"), noise((2, 90), "c8")
+    source = clbench.to_device(device, signal)
+    with planned_with(family="cpu"):  # which always rearranges the spectrum
+        plans = [Convolution(device, signal.shape, "c8", taps) for taps in filters]
+    for plan, taps in zip(plans, filters, strict=True):
+        plan.execute(source, target := clbench.empty(device, plan.output_shape, "c8"))
+        assert_close(target.get(), scipy.signal.fftconvolve(signal, taps[None]))
 
 
 def by_blocks(blocks, signal, taps, correlates, sign):

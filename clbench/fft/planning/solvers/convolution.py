@@ -1,7 +1,8 @@
 """A convolution: forward along the later axes, there and back along the first, and back again.
 
 Each axis is padded as its forward transform loads, and cropped as its inverse stores. The passes in
-between skip the rows that are still all padding, or already cropped.
+between skip the rows that are still all padding, or already cropped. If the first of several axes
+is cut into blocks, each is convolved as an image of its own.
 """
 
 import math
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from clbench.fft.model.operations.arithmetic import Conjugate
 from clbench.fft.model.operations.filter import Filter
+from clbench.fft.model.operations.fold import Fold
 from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.stored import Axis, Stored
 from clbench.fft.model.passes import ConvolvedAxis, Digit, Pass, RealAxis, Side
@@ -23,7 +25,10 @@ from clbench.opencl.arrays.strides import c_strides
 
 def convolved_axes(problem: CyclicConvolution, passes: int, planner: Planner) -> Offers:
     by_axis = dict(zip(problem.axes, problem.blocks, strict=True))
-    axes, (first, *later) = _Axes(problem, by_axis), problem.axes
+    first, *later = problem.axes
+    if later and (cut := by_axis[first]).hop:  # the last axis finds each block's rows
+        by_axis[first] = Blocks(cut.length, cut.hop, cut.length, skip=cut.skip)
+    axes = _Axes(problem, by_axis)
 
     def solved(axis: int, inverse: bool) -> list[Pass]:
         used = {a: b.count if inverse else b.size for a, b in by_axis.items() if a < axis}
@@ -71,6 +76,8 @@ class _Axes:
 
     def _unshifted(self, axis: int, stores: bool) -> Side:
         problem, blocks = self.problem, self.by_axis[axis]
+        if axis == problem.axes[-1] != problem.axes[0] and problem.blocks[0].hop:
+            return self._in_blocks(stores)
         if axis == problem.axes[-1]:
             seen = arrays.samples if self._is_real(axis) else arrays.points
             return seen(problem, "result" if stores else "src", axis)
@@ -80,6 +87,18 @@ class _Axes:
         held = plain(shape, problem.complex_dtype)
         held = held._replace(shape=(*shape[:axis], used, *shape[axis + 1 :]))
         return arrays.stored("hold", shape, axis, held, samples=False)
+
+    def _in_blocks(self, stores: bool) -> Side:
+        """The last axis of the signal or the result, where the first is cut into blocks."""
+        problem, cut = self.problem, self.problem.blocks[0]
+        first, axis = problem.axes[0], problem.axes[-1]
+        view, shape = problem.dst if stores else problem.src, problem.shape
+        is_real = view.folded or self._is_real(axis)
+        whole = (*shape[: first - 1], view.shape[first - 1], *shape[first + 1 :])
+        side = arrays.stored("dst" if stores else "src", whole, axis - 1, view, is_real)
+        rows = BlockRows(cut, math.prod(shape[first + 1 : axis]), is_real)
+        memory = replace(side.memory, signals=math.prod(shape[:axis]))
+        return Side(memory, (*side.operations, rows, *[Fold(shape[axis])] * view.folded))
 
     def _is_real(self, axis: int) -> bool:
         return self.problem.transform == "r2c" and axis == self.problem.axes[-1]
@@ -166,3 +185,38 @@ class Shift(Access):
 
     def _moved(self, by: int) -> str:
         return f"_SAMPLE(signal, at + {by}" if self.samples else f"(signal, from + {by}, ahead"
+
+
+@dataclass(frozen=True)
+class BlockRows(Access):
+    """From the rows of overlapping blocks to those of the signal or the result.
+
+    Each row along the axis that is cut holds `signals` of the last axis.
+    """
+
+    blocks: Blocks
+    signals: int
+    samples: bool
+
+    @property
+    def of_samples(self) -> bool:
+        return self.samples
+
+    def load(self, site: AccessSite) -> str:
+        zero = "(part)(0)" if self.samples else "ZERO"
+        start, place = self._found(self.blocks.shift, self.blocks.size)
+        return f"{start}\nreturn is_there ? LOAD{place}) : {zero};"
+
+    def store(self, site: AccessSite) -> str:
+        start, place = self._found(0, self.blocks.count)
+        return f"{start}\nif (is_there)\n    STORE{place}, z);"
+
+    def _found(self, shift: int, rows: int) -> tuple[str, str]:
+        cut, signals = self.blocks, self.signals
+        start = f"""\
+const ucount among_all = (ucount)signal / {signals}, block = among_all / {cut.length};
+const count row = (count)(block % {cut.blocks} * {cut.hop} + among_all % {cut.length}) + {shift};
+const count image = block / {cut.blocks}, within = (ucount)signal % {signals};
+const count found = (image * {rows} + row) * {signals} + within;
+const bool is_there = (ucount)row < {rows};"""
+        return start, "_SAMPLE(found, at" if self.samples else "(found, from, ahead"
