@@ -131,6 +131,11 @@ class Pass:
         return not any(digit.src for digit in self.digits)
 
     @property
+    def convolves_prime(self) -> bool:
+        """Whether each line goes through the whole of Rader's or Bluestein's algorithm."""
+        return bool(self.between) and self.src.has(LineOperation)
+
+    @property
     def can_split(self) -> bool:
         pointwise = self.src.is_pointwise and self.dst.is_pointwise
         return self.spans_axis and pointwise and not self.shape

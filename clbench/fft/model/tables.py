@@ -67,7 +67,9 @@ class Tables:
         """The offset of a matrix of the n-th root of unity to the power row x column."""
 
         def values() -> Any:
-            powers = np.outer(rows, np.arange(columns.start, columns.stop, columns.step))
+            powers = np.outer(
+                np.array(rows, int), np.arange(columns.start, columns.stop, columns.step)
+            )
             return precise_roots(powers, n, self.wider)
 
         return self.place(("roots", n, rows, columns), len(rows) * len(columns), values)

@@ -31,6 +31,8 @@ class Knobs:
     longest_column: int  # nor any that reads or writes its lines side by side
     run: int  # bytes of such lines that a tile should cover
     fused_block: int  # bytes; passes over independent blocks up to this size share a kernel
+    largest_prime: int = 31  # a factor up to this may be one stage of a pass
+    largest_butterfly: int = 31  # GPU: the stage of a larger prime is shared by several work-items
     largest_image: int = 0  # points; the last axes of a complex transform share a pass up to this
     rows_first_from: int = 0  # the least width of an image whose inverse starts with its rows
     gridded_from: int = 0  # if set, a lone odd signal this long is worth a grid's second launch

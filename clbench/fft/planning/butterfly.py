@@ -1,18 +1,21 @@
 """Write a short forward DFT as straight-line code.
 
 Coprime factors are joined by Good and Thomas's index map, which needs no twiddles, prime powers by
-Cooley and Tukey's, and an odd prime pairs its inputs by symmetry. No product is computed alone: a
-value carries a pending constant until the next sum, which then is one fused multiply-add.
+Cooley and Tukey's, and an odd prime pairs its inputs by symmetry, or if large goes by Rader's
+algorithm. No product is computed alone: a value carries a pending constant until the next sum,
+which then is one fused multiply-add.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clbench.fft.model.tables import precise_roots
-from clbench.fft.planning.factors import prime_factors
+from clbench.fft.model.tables import precise_roots, precise_spectrum
+from clbench.fft.planning.factors import generator_powers, has_butterflies, prime_factors
 
 _ONE = np.longdouble(1)
 _ROUNDING = 1e-14  # constants this close are the same number, reached in two ways
@@ -58,6 +61,17 @@ def _times_i(z: _Complex) -> _Complex:
     return z[1].times(-1), z[0]
 
 
+def _terms(z: _Complex, factor: np.clongdouble) -> tuple[_Complex, _Complex]:
+    """Their sum is the product."""
+    return _scaled(z, factor.real), _scaled(_times_i(z), factor.imag)
+
+
+def rader_response(p: int, real: type[Any] = np.longdouble) -> NDArray[Any]:
+    """The spectrum of w^(g^-q), with the scaling of the way back: see `solvers/rader.py`."""
+    taps = precise_roots(generator_powers(p)[-np.arange(p - 1)], p, real)
+    return np.asarray(precise_spectrum(taps))
+
+
 class _Writer:
     def __init__(self) -> None:
         self.statements: list[str] = []
@@ -77,8 +91,7 @@ class _Writer:
         return self.add(a, b), self.add(a, _scaled(b, -1))
 
     def rotate(self, z: _Complex, exponent: int, n: int) -> _Complex:
-        root = precise_roots(np.array(exponent), n)
-        along, across = _scaled(z, root.real), _scaled(_times_i(z), root.imag)
+        along, across = _terms(z, precise_roots(np.array(exponent), n))
         if 4 * exponent % n == 0:
             return across if 2 * exponent % n else along
         return self.add(along, across)
@@ -89,7 +102,7 @@ class _Writer:
             return z if n == 1 else self.add_and_subtract(*z)
         primes = prime_factors(n)
         if len(primes) == 1:
-            return self._odd_prime(z)
+            return self._odd_prime(z) if has_butterflies(n) else self._rader(z)
         power = primes[0] ** primes.count(primes[0])
         return self._coprime(z, power) if power < n else self._prime_power(z, primes[0])
 
@@ -119,6 +132,19 @@ class _Writer:
             odd = reduce(self.add, map(_scaled, differences, roots.imag))
             result[k], result[-k] = self.add_and_subtract(even, _times_i(odd))
         return result
+
+    def _rader(self, z: Sequence[_Complex]) -> Sequence[_Complex]:
+        powers, response = generator_powers(len(z)), rader_response(len(z))
+        total, *others = self.dft([z[k] for k in powers])
+        product = [self.add(z[0], _scaled(total, response[0].real))]
+        for point, factor in zip(others, response[1:], strict=True):
+            along, across = _terms(point, factor)
+            if min(abs(factor.real), abs(factor.imag)) < _ROUNDING:
+                product.append(along if abs(factor.real) > _ROUNDING else across)
+            else:
+                product.append(self.add(along, across))
+        first, rest = self.add(z[0], total), self.dft(product)
+        return [first, *(rest[q] for q in np.argsort(powers))]
 
 
 @cache

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from clbench.base import integers
 
-# A butterfly's cost per point grows with its prime. Past these a convolution wins.
+# A butterfly's cost per point grows with its prime. Past these a convolution wins, which
+# the GPU family may do within one stage: see `Knobs.largest_prime`.
 _BUTTERFLY_PRIMES = (*integers.SMALL_PRIMES, 17, 19, 23, 29, 31)
 
 
@@ -24,6 +28,10 @@ def prime_factors(n: int) -> tuple[int, ...]:
 def has_butterflies(n: int) -> bool:
     """Whether butterflies alone can transform this length."""
     return integers.is_smooth(n, _BUTTERFLY_PRIMES)
+
+
+def largest_factor(n: int) -> int:
+    return max(prime_factors(n), default=1)
 
 
 @lru_cache(maxsize=4096)
@@ -62,6 +70,13 @@ def radix_choices(n: int, largest: int) -> tuple[tuple[int, ...], ...]:
         count += 1
     found = (*products(n, count, largest), *products(n, count + 1, largest))
     return tuple(forced + radices for radices in found)
+
+
+def generator_powers(p: int) -> NDArray[np.int64]:
+    """g^q modulo p, for a g whose powers are all the numbers from 1 to p - 1."""
+    factors = prime_factors(p - 1)
+    g = next(g for g in range(2, p) if all(pow(g, (p - 1) // f, p) > 1 for f in factors))
+    return np.array([pow(g, q, p) for q in range(p - 1)])
 
 
 def paddings(least: int, unit: int) -> list[int]:

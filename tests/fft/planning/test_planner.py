@@ -32,7 +32,7 @@ def work_of(problem, target):
     return sum(step.work / fused.batch for fused in kernels for step in fused.passes)
 
 
-@pytest.mark.parametrize("radix", range(2, 33))
+@pytest.mark.parametrize("radix", [*range(2, 33), 37, 41, 43])
 def test_a_butterfly_is_a_dft(radix):
     x, y = np.random.default_rng(radix).standard_normal((2, radix))
     names = {"R": float} | {f"x{k}": x[k] for k in range(radix)}
@@ -166,7 +166,7 @@ def test_plans_keep_to_the_limits(shape, transform, precision, in_place, group, 
     problem = problem_of((4, *shape), axes, precision, transform, in_place=in_place)
     found = design(problem, Target("gpu", 8, group, local, 1))
     for kernel in found.kernels:
-        points = int(re.search(r"__local cplx shared\[(\d+)\]", kernel.source)[1])
+        points = int(re.search(r"LOCAL_ARRAY\(cplx, shared, (\d+)\)", kernel.source)[1])
         assert kernel.group_size <= group
         assert points * problem.element_bytes <= local
     array_bytes = math.prod(problem.complex_shape) * problem.element_bytes

@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 
 from clbench.base.integers import ceil_div
 from clbench.fft.codegen.family import Family, Kernel, Launch
-from clbench.fft.codegen.gpu.knobs import FULL_TILE_BYTES, LAUNCH_BOUND_BYTES, default_knobs
+from clbench.fft.codegen.gpu.knobs import (
+    FULL_TILE_BYTES,
+    LAUNCH_BOUND_BYTES,
+    TILE_BYTES,
+    default_knobs,
+)
 from clbench.fft.codegen.gpu.pipeline import Pipeline, discarded_run, pipeline
+from clbench.fft.codegen.gpu.radices import has_stages
 from clbench.fft.codegen.gpu.schedule import Action, Radix, Scheduler
 from clbench.fft.codegen.gpu.stages import stages
 from clbench.fft.codegen.gpu.tiling import Tiler, Tiling
 from clbench.fft.codegen.ports import Port, Verbs
-from clbench.fft.model.operations.filter import Filter
 from clbench.fft.model.operations.operation import Reorder
 from clbench.fft.model.operations.stored import Stored
 from clbench.fft.model.passes import Pass, Side
@@ -74,6 +79,14 @@ class GpuFamily(Family):
         )
         return tilings[0].cost * pass_.lines * pass_.length * (_UNALIGNED_COST if unaligned else 1)
 
+    def _too_long(self, pass_: Pass) -> bool:
+        """A convolution that fills a compute unit also loses to two passes of stages."""
+        fills = pass_.length * self.problem.element_bytes > TILE_BYTES
+        if fills and pass_.convolves_prime and pass_.spans_axis:
+            points = pass_.points(pass_.src)
+            return has_stages(points, self.knobs.largest_butterfly) or super()._too_long(pass_)
+        return super()._too_long(pass_)
+
     def approve(self, fused: Fused) -> Fused | None:
         passes = len(fused.passes)
         if self.target.shared_cache and not self.knobs.lead:  # a wait costs less than a launch
@@ -90,9 +103,13 @@ class GpuFamily(Family):
                 return None
         if fused.block_bytes > limit or not (tilings := self._tiler.best(fused.passes)):
             return None
+        shared = sum(bool(tiling.radices.shared) for tiling in tilings)
+        heavy = shared + sum(bool(pass_.between) for pass_ in fused.passes)
+        if shared and heavy > 1 and self.problem.precision == "single":
+            return None  # such passes wait on their arithmetic, so the cache would not help
         # A reordering exchange stalls, and with one resident work-group nothing else can run.
-        alone = self._tiler.resident(tilings) == 1
-        return None if alone and any(pass_.src.has(Reorder) for pass_ in fused.passes) else fused
+        stalls = shared or any(pass_.src.has(Reorder) for pass_ in fused.passes)
+        return None if stalls and self._tiler.resident(tilings) == 1 else fused
 
     def kernel(self, fused: Fused) -> Kernel:
         tilings = self._tiler.best(fused.passes)
@@ -103,10 +120,9 @@ class GpuFamily(Family):
         rings = {name: nbytes * order.blocks for name, nbytes in rings.items()}
         local = max(p.tile_points + p.tiling.lines * p.tiling.spares for p in passes)
         schedule = KernelSchedule(passes, tilings[0].group, local, order, rings)
-        source = self._render(fused, (radix for t in tilings for radix in t.radices), schedule)
+        source = self._render(fused, (r for t in tilings for r in t.radices.butterflies), schedule)
         summary = tuple(
-            f"radices {'x'.join(map(str, t.radices))}, {t.lines} lines a work-group, "
-            f"{t.points} points a work-item"
+            f"radices {t.radices}, {t.lines} lines a work-group, {t.points} points a work-item"
             for t in tilings
         )
 
@@ -160,5 +176,4 @@ class GpuFamily(Family):
 
 def _is_compute_bound(pass_: Pass) -> bool:
     """An interpolation, or all of Rader's or Bluestein's algorithm, is best with its own tiling."""
-    filters = any(isinstance(op, Filter) for op in pass_.between)
-    return not pass_.transforms or bool(pass_.between and pass_.spans_axis and not filters)
+    return not pass_.transforms or (pass_.convolves_prime and pass_.spans_axis)

@@ -3,16 +3,18 @@
 import math
 from dataclasses import replace
 
+from clbench.fft.codegen.gpu.radices import has_stages
 from clbench.fft.model.frames import FramesProblem
 from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.cyclic import CyclicConvolution
-from clbench.fft.planning.factors import has_butterflies
+from clbench.fft.planning.factors import has_butterflies, largest_factor
 
 FULL_TILE_BYTES = 2**18  # so much data fills any tile
 LAUNCH_BOUND_BYTES = 2**21  # a pass over so much takes less time than the host does to launch it
 _FEWEST_POINTS = 8
-_TILE_BYTES = 2**17  # the most that a work-group can hold
+_LARGEST_PRIME = 1024  # beyond it, p - 1 is hardly ever a product of two radices
+TILE_BYTES = 2**17  # the most that a work-group can hold
 _UNALIGNED_COLUMN = 1023  # short columns let a tile be wide, so unaligned ends waste little
 _SHORT_LINE = 1024
 _SHORT_FRAME = 256
@@ -30,6 +32,9 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
     longest = max(problem.shape[axis] for axis in problem.axes)
     rows = problem.axes == (len(problem.shape) - 1,)
     odd, smooth = longest % 2 == 1, has_butterflies(problem.points)
+    # Larger butterflies take too many registers.
+    largest_butterfly = 43 if target.registers and size == 8 else 31
+    staged = has_stages(problem.points, largest_butterfly)
     real_rows = rows and problem.transform != "c2c"
     gridded = real_rows and not smooth  # it goes by gridding, if it takes several passes
 
@@ -39,9 +44,12 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
     narrowest = cached or not fused_block or (len(problem.axes) > 1 and planes == 1)
     # The two parts of a tile take turns in local memory. A convolution is worth shorter runs.
     held = 1 << (target.local_memory * 15 // 8).bit_length() - 1
-    tile_bytes = min(_TILE_BYTES, held) if smooth else _TILE_BYTES
+    tile_bytes = min(TILE_BYTES, held) if smooth else TILE_BYTES
     longest_column = tile_bytes // (32 * planes) - (not narrowest)
-    if rows and fused_block and (odd or not smooth):
+    # Long columns are worth it if they let a pass convolve just the largest prime, not the length.
+    prime = largest_factor(longest)
+    splits = not (staged or real_rows) and max(2 * prime, longest // prime) <= longest_column
+    if rows and fused_block and (odd or not smooth) and not splits:
         longest_column = min(longest_column, _UNALIGNED_COLUMN + gridded)
 
     # A first pass only reads its columns, which suffers less from short runs.
@@ -49,10 +57,10 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
     # An even real transform's last pass is twice as long as the split says.
     skewed |= rows and smooth and not odd and problem.transform not in ("c2c", "c2r")
     # Long code misses the instruction cache less where fewer, larger work-groups run it.
-    long_code = size == 8 and ((planes == 2 and longest > 64) or not (smooth or gridded))
+    long_code = size == 8 and ((planes == 2 and longest > 64) or not (staged or gridded))
     long_code |= size == 8 and isinstance(problem, CyclicConvolution)
     # Finding norms takes barriers, which smaller tiles hide better.
-    normalized = real_rows and odd
+    normalized = real_rows and odd and (smooth or not staged)
     # Finding the mirror of a short row is cheap only in one plane, with shifts for divisions.
     shifts = planes == 1 and problem.points.bit_count() == 1
     # Where a build cannot cap registers, a radix of 32 takes so many that fewer groups run at once.
@@ -63,7 +71,9 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
         longest_column=longest_column,
         run=128,
         fused_block=fused_block,
-        largest_image=_TILE_BYTES // size,
+        largest_prime=_LARGEST_PRIME,
+        largest_butterfly=largest_butterfly,
+        largest_image=TILE_BYTES // size,
         strip=128 * planes,
         splits_even_reals=True,
         skew=2 * skewed,

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from clbench.base.integers import ceil_div
+from clbench.fft.codegen.gpu.shared_prime import Sweep, shared_prime
 from clbench.fft.codegen.gpu.stages import (
     Stage,
     Strides,
@@ -97,6 +98,20 @@ class Exchange(Action):
 
 
 @dataclass(frozen=True)
+class Prime(Action):
+    """From `stage` to `reader` through local memory, where the stage of a prime is done."""
+
+    reader: Stage
+    twiddles: str
+    write: tuple[str, int]  # the place of a butterfly's first point, and the distance to its next
+    sweeps: list[Sweep]
+    read: tuple[str, int]
+    size: int
+    waits: bool
+    fences_global: bool
+
+
+@dataclass(frozen=True)
 class Unpack(Action):
     code: str
     strides: Strides
@@ -122,7 +137,10 @@ class Scheduler:
 
     def actions(self, stages: list[Stage], discarded: int) -> Iterator[Action]:
         src, dst = self.pass_.src, self.pass_.dst
-        working = [stage for stage in stages if stage.radix > 1] or stages[:1]
+        primes = {i for i, stage in enumerate(stages) if self.tiling.radices.sweeps(stage.radix)}
+        # A stage beside a shared prime may be the first or the last to work, even with radix 1.
+        working = [s for i, s in enumerate(stages) if s.radix > 1 or primes & {i - 1, i + 1}]
+        working = working or stages[:1]
         mirror = src.find(Mirror)
         # Without a barrier, a spare line's load would race with the store of the last line.
         clamps = src.rereads or (len(stages) > 1 and (src.has(Mirror) or dst.has(Mirror)))
@@ -131,7 +149,9 @@ class Scheduler:
             yield Extra(working[0], mirror.partner, loads=True)
         turned = False
         in_use = False  # whether local memory may still be being read
-        for stage, after in zip(stages, [*stages[1:], None], strict=True):
+        for i, (stage, after) in enumerate(zip(stages, [*stages[1:], None], strict=True)):
+            if i in primes:
+                continue
             if stage is working[0] and mirror:
                 yield Extra(stage, mirror.partner, loads=False)
             if stage is working[0] and src.has(real_pairs.Normalize):
@@ -147,7 +167,10 @@ class Scheduler:
             if any(stage is other for other in working) and self.pass_.transforms:
                 yield self._radix(stage, stage is working[0], stage is working[-1], turns, turned)
             turned |= turns
-            if after and not turns:
+            if i + 1 in primes:
+                yield self._prime(stage, stages[i + 1], stages[i + 2], in_use)
+                in_use = True
+            elif after and not turns:
                 exchange = self._exchange(stage, after, in_use, discarded)
                 in_use, discarded = True, 0
                 yield exchange
@@ -163,6 +186,7 @@ class Scheduler:
         parts = 1 + self.tiling.split_exchange
         sizes = [ceil_div(s.strides.size, parts) for s in actions if isinstance(s, Exchange)]
         sizes += [self.tiling.lines * s.pitch for s in actions if isinstance(s, Pack)]
+        sizes += [s.size for s in actions if isinstance(s, Prime)]
         return max(sizes, default=1)
 
     def _moved(self, stage: Stage, side: Side) -> Stage:
@@ -181,7 +205,7 @@ class Scheduler:
         pass_, radix = self.pass_, stage.radix
         code = self._arithmetic(pass_.src.arithmetic * first, stage, "src")
         before, _ = pass_.axis_at(stage.done, turned)  # no twiddles join one axis to another
-        if (done := stage.done // before) > 1:
+        if (done := stage.done // before) > 1 and radix > 1:
             table = self.tables.roots(done * radix, range(done), stored_powers(radix))
             column = f"(TABLE(cplx, {table}) + j % {stage.done} / {before})"
             code.append(times_powers(radix, lambda power: f"{column}[{power * done}]"))
@@ -248,6 +272,24 @@ class Scheduler:
             self._order(after, pass_.dst) if stored else None,
             drops,
             fences_global=bool(drops) or pass_.src.memory.buffer == pass_.dst.memory.buffer,
+        )
+
+    def _prime(self, writer: Stage, stage: Stage, reader: Stage, waits: bool) -> Prime:
+        pass_, tables, size = self.pass_, self.tables, self.tables.dtype.itemsize
+        room = self.local_memory // size - self.tiling.lines * self.tiling.spares
+        prime = shared_prime(
+            writer, stage, reader, self.tiling.radices.sweeps(stage.radix), size, room
+        )
+        return Prime(
+            writer,
+            reader,
+            prime.twiddles(tables),
+            prime.write(tables),
+            prime.sweeps(tables),
+            prime.read(tables),
+            prime.size,
+            waits,
+            fences_global=pass_.src.memory.buffer == pass_.dst.memory.buffer,
         )
 
     def _order(self, stage: Stage, side: Side) -> int | None:

@@ -17,8 +17,8 @@ from clbench.fft.codegen.gpu.tiling import Tiling
 from clbench.fft.model.operations.operation import Mirror, Reorder
 from clbench.fft.model.passes import ENDS, Pass
 
-_BANK_BYTES = 128  # across all banks of local memory: 32 words, even where 64 items run in step
-_ITEMS_SAMPLED = 128
+BANK_BYTES = 128  # across all banks of local memory: 32 words, even where 64 items run in step
+ITEMS_SAMPLED = 128
 _LEAST_RUN = 16  # points
 _FAN_IN = 16  # the most norms that an item joins
 
@@ -77,11 +77,11 @@ def stages(pass_: Pass, tiling: Tiling, least_runs: list[int]) -> list[Stage]:
         return Stage(radix, done, n // radix, tiling.lines, tiling.group, across)
 
     found, done = [], 1
-    for radix in tiling.radices:
+    for radix in tiling.radices.stages:
         found.append(stage(radix, done, loads_across))
         done *= radix
     done = pass_.height
-    for radix in reversed(tiling.radices[pass_.height > 1 :] if pass_.between else ()):
+    for radix in reversed(tiling.radices.stages[pass_.height > 1 :] if pass_.between else ()):
         found.append(stage(radix, done, loads_across))
         done *= radix
     short = not loads_across and n > 1 and found[0].count < least_runs[0]
@@ -119,7 +119,7 @@ def reduction(first: Stage) -> list[Stage]:
 @lru_cache(maxsize=1024)
 def best_strides(writer: Stage, reader: Stage, word_bytes: int, room: int) -> Strides:
     """The strides with the fewest bank conflicts that fit in `room` words."""
-    banks = _BANK_BYTES // word_bytes
+    banks = BANK_BYTES // word_bytes
     lines, frequencies = writer.lines, reader.done
     residues = reader.count * reader.radix // frequencies
     a, b = (pad.ravel() for pad in np.meshgrid(np.arange(banks), np.arange(banks)))
@@ -149,13 +149,20 @@ def transposition(shape: tuple[int, ...], last: Stage, room: int) -> tuple[Strid
     return Strides(line, pitch, 1, last.lines * line), " + ".join(digits), shape[-1] // last.radix
 
 
-def _conflicts(stage: Stage, strides: NDArray[Any], banks: int) -> NDArray[Any]:
-    """The mean turns that an access takes, for each row of `strides`."""
-    items = np.arange(min(_ITEMS_SAMPLED, ceil_div(stage.lines * stage.count, banks) * banks))
+def sampled_items(stage: Stage, banks: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The line and the butterfly of each of the first items."""
+    items = np.arange(min(ITEMS_SAMPLED, ceil_div(stage.lines * stage.count, banks) * banks))
     high, low = np.divmod(items, stage.lines if stage.across else stage.count)
-    line, j = (low, high) if stage.across else (high, low)
-    bank = strides @ np.stack([line, *np.divmod(j, stage.done)]) % banks
-    access = np.arange(bank.size).reshape(bank.shape) // banks
-    hits = np.bincount((access * banks + bank).ravel(), minlength=bank.size)
-    turns: NDArray[Any] = hits.reshape(len(strides), -1, banks).max(2).mean(1)
-    return turns
+    return (low, high) if stage.across else (high, low)
+
+
+def turns(places: NDArray[Any], banks: int) -> NDArray[Any]:
+    """The mean turns that an access takes, for each row of places. A row has one for each item."""
+    access = np.arange(places.size).reshape(places.shape) // banks
+    hits = np.bincount((access * banks + places % banks).ravel(), minlength=places.size)
+    return np.asarray(hits.reshape(len(places), -1, banks).max(2).mean(1))
+
+
+def _conflicts(stage: Stage, strides: NDArray[Any], banks: int) -> NDArray[Any]:
+    line, j = sampled_items(stage, banks)
+    return turns(strides @ np.stack([line, *np.divmod(j, stage.done)]), banks)

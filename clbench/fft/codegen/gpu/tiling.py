@@ -4,31 +4,34 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 from clbench.base.integers import ceil_div
+from clbench.fft.codegen.gpu.radices import Radices, Work, choices
 from clbench.fft.model.operations.frames import Mean
 from clbench.fft.model.operations.operation import Mirror, Reorder
 from clbench.fft.model.operations.real_pairs import Normalize
 from clbench.fft.model.passes import ENDS, Pass
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.planning.butterfly import operations_per_point
-from clbench.fft.planning.factors import radix_choices
+from clbench.fft.planning.factors import has_butterflies
 
 _LARGEST_GROUP = 1024
-_IMAGE_CHOICES = 27  # lists of radices that are tried
 # Instructions per point, roughly, or what takes as long.
-_STAGE_COST = 19  # its twiddles and its exchange
-_SIZE_COST = 0.25  # for each point of a butterfly, which strains registers and instruction cache
 _MEMORY_COST = 60
-_REORDER_COST = 30  # an exchange by a table, with its bank conflicts
+_REORDER_COST = {8: 30, 16: 50}  # by a point's bytes: an exchange by a table, with its conflicts
 _UNEVEN_COST = 2  # times as much, where each point takes a division to find its line
 # What it adds, as a share of the cost, to halve a run (four times that to quarter it), or to
 # double the work-group.
 _SHORT_RUN_PENALTY = 0.09
 _GROUP_PENALTY = 0.06
 _ALONE_PENALTY = 0.1  # with one work-group, a compute unit either moves data or computes
+# A rough pass, one with a prime above 31 or its convolution, waits on its arithmetic and barriers.
+# Other work-groups hide that. These were fitted to 600 tilings, on an H100 and an H200.
+_WAITING_PENALTY = 0.45  # with one work-group, and half as much with two
+_ENOUGH_GROUPS = 8
+_POINT_PENALTY = 0.009  # for each that an item holds, where items share a prime
+_ROUGH_SCALE = 0.85  # makes the result comparable with other passes' costs
 _MOST_REGISTERS = 255
 _REGISTER_UNIT = 8
 _SCHEDULERS = 4  # between which a compute unit's registers are split
@@ -40,7 +43,7 @@ class Tiling(NamedTuple):
 
     group: int
     lines: int
-    radices: tuple[int, ...]
+    radices: Radices
     points: int  # the most that an item holds
     split_exchange: bool
     spares: int  # points of local memory that each line has beside the tile
@@ -97,83 +100,67 @@ class Tiler:
         return range(width, most + 1, width) if most >= width else [most]
 
     def tilings(self, pass_: Pass) -> Iterator[Tiling]:
-        n, moved = pass_.length, pass_.points(pass_.src)
+        n, moved, size = pass_.length, pass_.points(pass_.src), self.element_bytes
         wanted = max(
-            min(
-                pass_.neighbours(end), self.knobs.run * pass_.side(end).planes // self.element_bytes
-            )
+            min(pass_.neighbours(end), self.knobs.run * pass_.side(end).planes // size)
             for end in ENDS
         )
         # An exchange cannot move the two parts in turn where a mirror or a reordering needs both.
         reorders = sum(isinstance(op, Reorder) for op in pass_.operations)
         mirror = pass_.src.find(Mirror)
-        can_split = not (reorders or pass_.dst.has(Mirror) or (mirror and mirror.points == n))
-        room = self.target.local_memory // self.element_bytes
-        least = max(padded(n) / (2 if can_split else 1), padded(mirror.points) if mirror else 0)
+        has_parts = not (reorders or pass_.dst.has(Mirror) or (mirror and mirror.points == n))
+        room = self.target.local_memory // size
         most = self.knobs.points // (2 if reorders else 1)  # its addresses take registers too
         reduces, is_columns, spares = pass_.src.has(Normalize, Mean), pass_.is_columns, pass_.spares
+        is_rough = pass_.transforms and (pass_.convolves_prime or not has_butterflies(n))
         resident_of = cache(self._resident)
-        choices = [
-            (radices, _held(radices, most) if pass_.transforms else n, _work(pass_, radices))
-            for radices in self._radices(pass_)
-        ]
-        for (radices, held, works), group in product(choices, self._group_sizes()):
+        for radices in choices(pass_, self.knobs, self.target.simd_width, size):
+            stages, sweeps = radices.work(pass_, size)
+            can_split = has_parts and not sweeps
+            least = max(padded(n) / (1 + can_split), padded(mirror.points) if mirror else 0)
             # Each of a line's first butterflies has a sum. An odd pitch spreads them over banks.
-            spares = n // radices[0] | 1 if reduces else spares
-            stored = moved_count(moved, group, is_columns) if reorders else n
-            lines = min(held * group // stored, int(room / (least + spares)), pass_.lines)
-            if is_columns and lines > 1:
-                lines -= lines % (1 << min(lines, self.target.simd_width).bit_length() - 1)
-            if lines == 0:
-                continue
-            slots = [ceil_div(lines * n // r, group) * r for r in radices]
+            spares = stages[0].butterflies | 1 if reduces else spares
+            most_lines = min(int(room / (least + spares)), pass_.lines)
             # What a pointwise pass keeps for its lines grows with the precision.
-            least_points = 0 if pass_.transforms else self.element_bytes
-            points = max(*slots, ceil_div(lines * stored, group), least_points)
-            resident = resident_of(group, points)
-            if resident == 0:
-                continue
-            cost = _MEMORY_COST * (1 + group * max(slots) / (lines * n)) / 2
-            even = is_columns or stored % group == 0 or group % stored == 0
-            cost += reorders * _REORDER_COST * (stored / n if even else _UNEVEN_COST)
-            for work, used in zip(works, slots, strict=True):
-                cost += work * (1 + group * used / (lines * n)) / 2
-            cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
-            cost *= 1 + _ALONE_PENALTY * (resident == 1)
-            tight = lines * (padded(n) + spares) > room
-            # Short runs rely on the first-level cache, and local memory is taken out of that cache.
-            cramped = resident == 1 and 4 * lines <= wanted
-            split = can_split and (tight or cramped or self.knobs.split_exchange)
-            yield Tiling(group, lines, radices, points, split, spares, cost)
-
-    def _radices(self, pass_: Pass) -> Iterator[tuple[int, ...]]:
-        if pass_.shape:
-            few = (sorted(radix_choices(n, self.knobs.radix), key=_rank)[:3] for n in pass_.shape)
-            yield from (sum(axes, ()) for axes in islice(product(*few), _IMAGE_CHOICES))
-            return
-        n = pass_.length // pass_.height
-        for radices in radix_choices(n, self.knobs.radix if pass_.transforms else n):
-            # A convolution's first radix is also its last, and so sets the runs at both ends.
-            if pass_.between and n // radices[0] < self.target.simd_width // 2:
-                radices = radices[::-1]
-            if pass_.transforms or radices == (n,):
-                yield (pass_.height,) * (pass_.height > 1) + radices
+            least_points = max([0 if pass_.transforms else size, *(s.radix for s in sweeps)])
+            helds = _held(stages, most, is_rough) if pass_.transforms else [n]
+            for held, group in product(helds, self._group_sizes()):
+                stored = moved_count(moved, group, is_columns) if reorders else n
+                lines = min(held * group // stored, most_lines)
+                if is_columns and lines > 1:
+                    lines -= lines % (1 << min(lines, self.target.simd_width).bit_length() - 1)
+                if lines == 0:
+                    continue
+                slots = max(ceil_div(lines * count, group) * radix for radix, count, _ in stages)
+                points = max(slots, ceil_div(lines * stored, group), least_points)
+                resident = resident_of(group, points)
+                if resident == 0:
+                    continue
+                cost = _MEMORY_COST * (1 + group * slots / (lines * n)) / 2
+                even = is_columns or stored % group == 0 or group % stored == 0
+                cost += reorders * _REORDER_COST[size] * (stored / n if even else _UNEVEN_COST)
+                for _, count, work in stages + sweeps:  # an idle item costs half as much
+                    cost += work * (1 + ceil_div(lines * count, group) * group / lines / count) / 2
+                cost *= 1 + _SHORT_RUN_PENALTY * max(0, math.log2(wanted / lines)) ** 2
+                cost *= _waiting(resident, is_rough) * (1 + _POINT_PENALTY * points * bool(sweeps))
+                tight = lines * (padded(n) + spares) > room
+                # Short runs rely on the first-level cache, which local memory is taken out of.
+                cramped = resident == 1 and 4 * lines <= wanted
+                split = can_split and (tight or cramped or self.knobs.split_exchange)
+                yield Tiling(group, lines, radices, points, split, spares, cost)
 
 
-def _held(radices: tuple[int, ...], most: int) -> int:
-    """The points that an item can hold in every stage, as whole butterflies."""
-    return min(max(1, most // radix) * radix for radix in radices)
+def _held(stages: list[Work], most: int, is_rough: bool) -> list[int]:
+    """The points that an item may hold in every stage, as whole butterflies."""
+    limits = [most * eighths // 8 for eighths in ((3, 4, 6, 8) if is_rough else [8])]
+    return sorted({min(max(1, limit // s.radix) * s.radix for s in stages) for limit in limits})
 
 
-def _work(pass_: Pass, radices: tuple[int, ...]) -> list[float]:
-    """The instructions for a point in each stage. A convolution goes through most of them twice."""
-    twice = (bool(pass_.between) and (i > 0 or pass_.height == 1) for i in range(len(radices)))
-    once = (operations_per_point(radix) + radix * _SIZE_COST + _STAGE_COST for radix in radices)
-    return [work * (1 + again) for work, again in zip(once, twice, strict=True)]
-
-
-def _rank(radices: tuple[int, ...]) -> tuple[int, float]:
-    return len(radices), sum(operations_per_point(r) + r * _SIZE_COST for r in radices)
+def _waiting(resident: int, is_rough: bool) -> float:
+    """The factor on the cost, where so many work-groups share a compute unit."""
+    if is_rough:
+        return _ROUGH_SCALE * (1 + _WAITING_PENALTY / min(resident, _ENOUGH_GROUPS))
+    return 1 + _ALONE_PENALTY * (resident == 1)
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from clbench.fft.model.operations.arithmetic import Conjugate, Conjugated, scaling
 from clbench.fft.model.passes import Pass, RealAxis
 from clbench.fft.model.transforms import FourierProblem
-from clbench.fft.planning.factors import has_butterflies
+from clbench.fft.planning.factors import largest_factor
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers import arrays
 
@@ -53,7 +53,8 @@ def image_axes(problem: FourierProblem, todo: list[int], planner: Planner) -> tu
     for count in range(len(todo), 1, -1):
         shape = tuple(problem.shape[axis] for axis in reversed(todo[:count]))
         points = math.prod(problem.shape[todo[count - 1] :])
-        if math.prod(shape) == points <= planner.knobs.largest_image and has_butterflies(points):
+        fits = math.prod(shape) == points <= planner.knobs.largest_image
+        if fits and largest_factor(points) <= planner.knobs.largest_butterfly:
             pass_ = complex_axis(problem, todo[count - 1], "src", "dst", last=False)
             if planner.solve(as_image(pass_, shape), 1):
                 return shape

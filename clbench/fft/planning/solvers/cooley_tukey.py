@@ -11,7 +11,7 @@ from dataclasses import replace
 from clbench.fft.model.operations.operation import Access
 from clbench.fft.model.operations.twiddle import Twiddle
 from clbench.fft.model.passes import Digit, Pass, Side
-from clbench.fft.planning.factors import has_butterflies
+from clbench.fft.planning.factors import largest_factor
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.splits import scratch, splits
 
@@ -48,6 +48,6 @@ def _split(whole: Pass, lengths: tuple[int, ...]) -> list[Pass]:
 
 
 def direct(whole: Pass, passes: int, planner: Planner) -> Offers:
-    """A smooth length as one pass of generated butterflies."""
-    if passes == 1 and has_butterflies(whole.length):
+    """A length as one pass, with a stage for each of some factors."""
+    if passes == 1 and largest_factor(whole.length) <= planner.knobs.largest_prime:
         yield [whole]

@@ -7,7 +7,6 @@ matrix, whose two-dimensional transform needs no twiddles. Its rows take the con
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,8 @@ from numpy.typing import NDArray
 from clbench.fft.model.operations.arithmetic import Multiply
 from clbench.fft.model.operations.operation import Arithmetic, ButterflySite, Reorder
 from clbench.fft.model.passes import Pass
-from clbench.fft.model.tables import precise_roots, precise_spectrum
-from clbench.fft.planning.factors import has_butterflies, prime_factors
+from clbench.fft.planning.butterfly import rader_response
+from clbench.fft.planning.factors import generator_powers, has_butterflies, prime_factors
 from clbench.fft.planning.planner import Offers, Planner
 
 
@@ -34,15 +33,7 @@ def by_rader(whole: Pass, passes: int, planner: Planner) -> Offers:
 
 
 def _response(m: int, p: int, real: type[Any]) -> NDArray[Any]:
-    """The spectrum of w^(g^-q), with the scaling of the way back, for each row."""
-    taps = precise_roots(generator_powers(p)[-np.arange(p - 1)], p, real)
-    return np.repeat(precise_spectrum(taps), m)
-
-
-def generator_powers(p: int) -> NDArray[np.int64]:
-    """g^q modulo p, for a g whose powers are all the numbers from 1 to p - 1."""
-    g = next(g for g in count(2) if all(pow(g, (p - 1) // f, p) > 1 for f in prime_factors(p - 1)))
-    return np.array([pow(g, q, p) for q in range(p - 1)])
+    return np.repeat(rader_response(p, real), m)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from clbench.fft.model.operations.operation import Access, AccessSite
 from clbench.fft.model.operations.real_pairs import PackSamples, TwoSpectra
 from clbench.fft.model.operations.twiddle import Twiddle
 from clbench.fft.model.passes import Digit, Pass, RealAxis, Side
-from clbench.fft.planning.factors import has_butterflies
+from clbench.fft.planning.factors import largest_factor
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers.real_even import packed_samples
 from clbench.fft.planning.solvers.splits import scratch, splits
@@ -30,7 +30,7 @@ def packed_columns(axis: RealAxis, passes: int, planner: Planner) -> Offers:
     # The other way for an even length needs `hold` for itself.
     even = planner.knobs.splits_even_reals or axis.spectrum.memory.buffer == "hold"
     suits = n % 2 or (even and not axis.inverse)
-    if passes > 1 and has_butterflies(n) and suits:
+    if passes > 1 and largest_factor(n) <= planner.knobs.largest_prime and suits:
         yield from splits(n if n % 2 else n // 2, passes, partial(_split, axis), planner)
 
 

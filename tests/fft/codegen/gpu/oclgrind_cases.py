@@ -6,7 +6,7 @@
 import re
 import sys
 
-from fft_checks import check, planned_with, problem_of, program_of
+from fft_checks import as_large_images, check, planned_with, problem_of, program_of
 from random_frames import Framed, check_framed
 from random_pipelines import Convolved, Fused, FusedPlan, check_convolution, check_plan
 
@@ -22,7 +22,9 @@ SHORT = {
     "fused_group": 32,
     "points": 8,
     "radix": 8,
+    "largest_prime": 31,
 }
+RADER = {"largest_prime": 31}
 
 TILES = [
     (problem_of((37, 12)), {}),
@@ -31,12 +33,15 @@ TILES = [
     (problem_of((2, 30, 7), [1], layout="blocked", in_place=True), SHORT),
     (problem_of((2, 960)), SHORT),
     (problem_of((2, 40, 6), [1, 2], layout="planar"), SHORT),
-    (problem_of((5, 127), in_place=True), {}),
+    (problem_of((5, 127), in_place=True), RADER),
     (problem_of((2, 149)), SHORT),
-    (problem_of((19, 61), in_place=True), {}),
-    (problem_of((3, 606), inverse=True), {}),
-    (problem_of((2, 74, 9), [1], layout="planar"), {}),
-    (problem_of((2, 47 * 41)), {"longest": 100}),
+    (problem_of((19, 61), in_place=True), RADER),
+    (problem_of((3, 606), inverse=True), RADER),
+    (problem_of((2, 74, 9), [1], layout="planar"), RADER),
+    (problem_of((2, 47 * 41)), RADER | {"longest": 100}),
+    (problem_of((3, 6 * 67), in_place=True), {}),
+    (problem_of((2, 2 * 97, 9), [1], layout="planar"), {}),
+    (problem_of((2, 37 * 41)), {}),
     (problem_of((37, 6, 12), [1, 2], in_place=True), {}),
     (problem_of((3, 4, 7, 48), [1, 2, 3], layout="planar"), {"split_exchange": True}),
     (problem_of((3, 64), transform="dct2", in_place=True), {}),
@@ -160,6 +165,8 @@ if __name__ == "__main__":
         for case, knobs in CONVOLUTIONS:
             with planned_with(family="gpu", knobs=knobs):
                 check_convolution(device, case)
+        with planned_with(family="gpu"), as_large_images():
+            check_convolution(device, Convolved((2, 40, 31), (1, 4, 3), (1, 2), "same", real=True))
         averages._UNIT_POINTS = 1  # so that a bundle has several frames
         for case in FRAMES:
             check_framed(device, case, family="gpu")

@@ -1,7 +1,8 @@
 import pytest
 from fft_checks import check, problem_of, program_of, whole
 
-from clbench.fft.planning.solvers.rader import RaderOrder, generator_powers
+from clbench.fft.planning.factors import generator_powers
+from clbench.fft.planning.solvers.rader import RaderOrder
 
 slow = pytest.mark.slow
 
@@ -26,6 +27,7 @@ def test_the_generator_reaches_every_number(p):
     ids=str,
 )
 def test_it_serves_a_prime_or_one_factor_of_a_length(device, family, problem, knobs, heights):
+    knobs = knobs | {"largest_prime": 31}
     kernels = program_of(device, problem, family, knobs=knobs).blueprint.kernels
     passes = [step for kernel in kernels for step in kernel.fused.passes]
     assert [step.height for step in passes if step.src.has(RaderOrder)] == heights

@@ -54,6 +54,7 @@ def awkward_neighbours(problem):
                 (15, "double", {}),
                 (2187, "single", {}),
                 (127, "double", {}),
+                (5 * 67, "single", {}),
                 (225, "single", SHORT),
                 (149, "single", SHORT),
             ]
