@@ -7,6 +7,7 @@ once. A capture records launches, and runs none.
 import ctypes
 import re
 import sys
+import weakref
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from types import ModuleType, SimpleNamespace
@@ -125,7 +126,7 @@ def _of_numpy(ndarray, name):
 
 
 def _cupy(stand_in):
-    streams = [SimpleNamespace(ptr=0)]
+    streams, freed = [SimpleNamespace(ptr=0)], []
 
     class Pointer:
         device_id = 0
@@ -179,6 +180,9 @@ def _cupy(stand_in):
 
     def alloc(nbytes):
         (memory := aligned_bytes(nbytes)).fill(0xFF)
+        # What is freed gets other contents, and stays mapped, as in a pool.
+        freed.append(memory.base)
+        weakref.finalize(memory, ctypes.memset, memory.ctypes.data, 0xFF, nbytes).atexit = False
         return Pointer(memory.ctypes.data, memory)
 
     cupy = ModuleType("cupy")

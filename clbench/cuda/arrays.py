@@ -70,8 +70,9 @@ def _borrowed(library: Library, planes: list[Any]) -> DeviceArray:
     start, end = span(shape, strides, 0)
     if dtype.kind != "c":  # a kernel may take two neighbouring numbers as a complex one
         start -= (first.address // size + start) % 2
+    # A view keeps the memory even if the user points the tensor at another.
     buffers: list[Any] = [
-        Memory.at(plane.address + start * size, (end - start) * size, owner)
+        Memory.at(plane.address + start * size, (end - start) * size, owner[...])
         for plane, owner in zip(found, planes, strict=True)
     ]
     layout = "planar" if len(found) == 2 else "interleaved"

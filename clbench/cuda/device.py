@@ -60,12 +60,15 @@ class CudaDevice(Device):
             return None
         return (stream, threading.get_ident()) if stream == _PER_THREAD_STREAM else stream
 
-    def keep_for_graph(self, *values: object) -> None:
-        _used_by_graphs.update({id(v.owner): v.owner for v in values if isinstance(v, Memory)})
+    def keep_for_graph(self, *arguments: object) -> None:
+        if self.current_order() is None:
+            owners = (a.owner for a in arguments if isinstance(a, Memory) and not a.is_held)
+            _used_by_graphs.update({id(owner): owner for owner in owners})
 
     def allocate(self, nbytes: int, flags: int = 0, host: Any = None) -> Any:
         memory = self.library.allocate(self.ordinal, nbytes)
-        if not self.library.keeps_graph_memory and self.current_order() is None:
+        if self.current_order() is None:
+            memory.is_held = self.library.keeps_graph_memory
             self.keep_for_graph(memory)
         return memory
 

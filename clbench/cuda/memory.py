@@ -8,6 +8,7 @@ class Memory(int):
 
     size: int
     owner: Any
+    is_held = False  # for the graph in whose capture it was allocated
 
     @classmethod
     def at(cls, address: int, size: int, owner: Any = None) -> "Memory":

@@ -218,6 +218,21 @@ def test_a_graph_replays_calls_whose_plans_are_gone(user):
         assert all(user.get(other).all() for other in others)
 
 
+def test_a_graph_keeps_the_arrays_of_a_plan_s_steps(user):
+    x, y, gains = user.put(ROWS[0]), user.put(np.zeros((1, 5), "f4")), np.arange(5.0)
+    store = F.Step("z *= gains[position];", gains=gains)
+    plans = [F.Spectrogram(x.device, np.ones(8), 8, x.dtype, average="all", store=store)]
+    plans[0].execute(x, y)
+    replay, _ = user.captured(lambda: plans.pop().execute(x, y))
+    F.clear_cache()
+    gc.collect()
+    others = [user.put(np.ones(5, "f4")) for _ in range(20)]
+    y *= 0
+    replay()
+    close(user.get(y)[0], gains * (abs(scipy.fft.rfft(ROWS[0].reshape(-1, 8))) ** 2).mean(0))
+    assert all(user.get(other).all() for other in others)
+
+
 def test_a_first_call_cannot_be_captured(user, monkeypatch, tmp_path):
     monkeypatch.setenv("CLBENCH_CACHE_DIR", str(tmp_path))
     x = user.put(noise((3, 18), "c8"))

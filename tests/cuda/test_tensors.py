@@ -94,6 +94,9 @@ def test_results_are_tensors_where_the_input_is(noise):
     ):
         assert found.device == x.device
         np.testing.assert_allclose(found.numpy(force=True), expected, atol=1e-12)
+    with torch.inference_mode():
+        y = x.clone()
+        np.testing.assert_allclose(F.dct(y, out=y).numpy(force=True), scipy.fft.dct(data))
     with pytest.raises(UnsupportedError, match="bfloat16"):
         F.fft(x.bfloat16())
 

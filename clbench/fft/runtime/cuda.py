@@ -57,9 +57,6 @@ class CudaRuntime(Runtime):
     def current_order(self) -> Any:
         return self.device.current_order
 
-    def keep_for_graph(self, *values: Any) -> None:
-        self.device.keep_for_graph(*values)
-
     def constant(self, data: NDArray[Any]) -> Buffer:
         return self.device.card.constant(data)  # type: ignore[no-any-return]
 

@@ -98,12 +98,11 @@ class Runtime:
 
     @property
     def current_order(self) -> Callable[[], Hashable]:
-        """Launches with the same answer run in order, as all do on a device's one queue."""
-        return int
+        """Launches with the same answer run in order, as all do on a device's one queue.
 
-    def keep_for_graph(self, *values: Any) -> None:
-        """Only where `current_order` answers None, which means that a graph is being captured."""
-        raise NotImplementedError
+        None means that a graph is being captured.
+        """
+        return int
 
     def constant(self, data: NDArray[Any]) -> Buffer:
         self.write(buffer := self.allocate(data.nbytes), 0, data)

@@ -114,7 +114,7 @@ class Launcher:
             for name in own.keys() & self._at.keys():
                 bound.kernels[-1].set_argument(self._at[name], own[name])
         if (order := self._current_order()) is None:  # a graph gets scratch of its own
-            runtime.keep_for_graph(self._tables, *given)
+            self.device.keep_for_graph(self._tables, *given)
             return bound
         if len(self._bound) == _MOST_STREAMS:
             del self._bound[next(iter(self._bound))]

@@ -111,6 +111,9 @@ class Device:
     ) -> Callable[[], cl.Event]:
         return partial(cl.enqueue_nd_range_kernel, self.queue, kernel, items, group)
 
+    def keep_for_graph(self, *arguments: object) -> None:
+        """The buffers of a captured launch must outlive their plan. Only CUDA captures any."""
+
     def require(self, precision: str) -> None:
         if precision == "double" and not self.info.fp64:
             raise UnsupportedError(f"{self.name} has no double precision")
