@@ -103,6 +103,10 @@ class CudaDevice(Device):
         function = self.card.function(source, name, 0, 0)
         return function.kernel(), function.largest_group
 
+    @staticmethod
+    def set_argument(kernel: Any, position: int, value: Any) -> None:
+        kernel.set_arg(position, value)
+
     def launch_of(self, kernel: Any, items: tuple[int, ...], group: Any) -> Callable[[], Any]:
         return lambda: kernel.on(self.stream(), items[0] // group[0], group[0])()
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.base.errors import DeviceError, UnsupportedError
+from clbench.base.errors import UnsupportedError
 from clbench.distributed.boxes import Portion, Stint
 from clbench.distributed.memory import Memory, reorder, reshaped
 from clbench.fft.model.problem import Problem
@@ -56,11 +56,7 @@ class Fused:
         problem = replace(problem, src=view._replace(shifted=parcel != stint))
         if problem not in self._launchers:
             how = self.whole.params.get("family"), self.whole.tuned, self._verify
-            try:
-                made = prepare(src.device, problem, *how)[0]
-            except DeviceError:  # PoCL 5 can fail a build that other ranks make at that moment
-                made = prepare(src.device, problem, *how)[0]
-            self._launchers[problem] = made
+            made = self._launchers[problem] = prepare(src.device, problem, *how)[0]
             memory.owned.callback(made.release)
             memory.nbytes += made.nbytes
         launch = self._launchers[problem].enqueue

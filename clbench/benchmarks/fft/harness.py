@@ -46,15 +46,15 @@ def _with_conversions(
     given = interleaved(src)
     made = given if dst is src else interleaved(dst)
     plan = make(given, made)
-    stages = [plan.execute]
+    steps = [plan.execute]
     if given is not src:
-        stages.insert(0, elementwise("convert", given, (src,)))
+        steps.insert(0, elementwise("convert", given, (src,)))
     if made is not dst:
-        stages.append(elementwise("convert", dst, (made,)))
+        steps.append(elementwise("convert", dst, (made,)))
 
     def execute() -> None:
-        for stage in stages:
-            stage()
+        for step in steps:
+            step()
 
     return replace(
         plan,

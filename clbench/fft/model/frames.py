@@ -49,7 +49,7 @@ class Framing(NamedTuple):
 
     @property
     def arguments(self) -> list[Any]:
-        """The first eight go as two vectors, as each number takes pyopencl 20 µs to set."""
+        """The first eight go as two vectors, since each argument takes the host time to set."""
         numbers = np.array(self, np.int64)
         return [numbers[:4], numbers[4:8], *numbers[8:]]
 

@@ -94,7 +94,7 @@ class Runtime:
             with_room, cl.enqueue_nd_range_kernel, queue, made, (items,), (group,), None
         )
         quick = eventless_launch(queue, made, items, group)
-        return Launchable(made.set_arg, made.set_arg, quick, after)
+        return Launchable(partial(self.device.set_argument, made), made.set_arg, quick, after)
 
     @property
     def current_order(self) -> Callable[[], Hashable]:

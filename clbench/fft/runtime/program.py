@@ -140,14 +140,14 @@ class Launcher:
         # The queue is in order, so a call has the scratch to itself if its kernels are adjacent.
         with self._lock:
             bound = self._bound.get(self._current_order()) or self._bind(given)
-            for set_argument, _, launch, launch_after in bound.kernels:
-                set_argument(src_a, src[0])
-                set_argument(dst_a, dst[0])
+            for set_argument, set_buffer, launch, launch_after in bound.kernels:
+                set_buffer(src_a, src[0])
+                set_buffer(dst_a, dst[0])
                 # Only a planar array has a second buffer, and a driver takes time over each.
                 if src[1] is not src[0]:
-                    set_argument(src_b, src[1])
+                    set_buffer(src_b, src[1])
                 if dst[1] is not dst[0]:
-                    set_argument(dst_b, dst[1])
+                    set_buffer(dst_b, dst[1])
                 if starts:
                     set_argument(self._starts[0], np.int64(starts[0]))
                     set_argument(self._starts[1], np.int64(starts[1]))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
 
+import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
@@ -23,6 +24,7 @@ from clbench.opencl.drivers.quirks import request_huge_pages
 _CACHED_PROGRAMS = 64
 # Warning filters belong to the process, so two builds at once would restore each other's.
 _building = threading.Lock()
+_BY_VALUE = np.generic, np.ndarray, bytes
 _T = TypeVar("_T")
 
 
@@ -106,6 +108,13 @@ class Device:
         query = cl.kernel_work_group_info.WORK_GROUP_SIZE
         return kernel, cast("int", kernel.get_work_group_info(query, self.queue.device))
 
+    @staticmethod
+    def set_argument(kernel: Any, position: int, value: Any) -> None:
+        if isinstance(value, _BY_VALUE):  # for which the public call takes 20 µs
+            kernel._set_arg_buf(position, value)
+        else:
+            kernel.set_arg(position, value)
+
     def launch_of(
         self, kernel: cl.Kernel, items: tuple[int, ...], group: tuple[int, ...] | None
     ) -> Callable[[], cl.Event]:
@@ -143,6 +152,18 @@ def as_device(device: Device | cl.CommandQueue) -> Device:
 
 
 def _compile(context: cl.Context, device: cl.Device, source: str, *options: str) -> cl.Program:
+    try:
+        return _compile_once(context, device, source, options)
+    except DeviceError as error:
+        if "error:" in str(error):
+            raise
+    # PoCL 5 can fail a build that other processes make at that moment, and its log names no error.
+    return _compile_once(context, device, source, options)
+
+
+def _compile_once(
+    context: cl.Context, device: cl.Device, source: str, options: Sequence[str]
+) -> cl.Program:
     program = cl.Program(context, source)
     try:
         with _building, warnings.catch_warnings():

@@ -22,7 +22,7 @@ class Launch:
         self.name: str = kernel.function_name
         self._kernel, self._arguments = kernel, tuple(arguments)
         for position, argument in enumerate(arguments):
-            kernel.set_arg(position, argument)
+            device.set_argument(kernel, position, argument)
         self._enqueue = device.launch_of(kernel, global_size, local_size)
 
     def __call__(self) -> cl.Event:

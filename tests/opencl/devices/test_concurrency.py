@@ -4,6 +4,7 @@ import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pyopencl as cl
@@ -192,3 +193,12 @@ scipy.fft.set_backend(clbench.fft.scipy_backend.forced).__enter__()
 {call}
 """
     assert forked(setup, [call]) == ["None"]
+
+
+@pytest.mark.parametrize(("log", "builds"), [("", 2), ("1:1: error: unknown type", 1)])
+def test_a_build_that_fails_for_no_named_cause_is_made_once_more(device, monkeypatch, log, builds):
+    failing = mock.Mock(side_effect=clbench.DeviceError(f"the build failed: {log}"))
+    monkeypatch.setattr("clbench.opencl.devices.device._compile_once", failing)
+    with pytest.raises(clbench.DeviceError):
+        device.build("// never built")
+    assert failing.call_count == builds

@@ -139,6 +139,7 @@ class Averages:
         streams, bundles = state.sums.shape[0], sums.shape[2] if sums is not None else 0
         rows = out.size // (streams * self._bins) if out is not None else 0
         ending = state.frames > 0, out is not None, self._with_steps, 1 / (state.frames + count)
+        self._device.keep_for_graph(*self._arguments)
         while True:
             # Two launches share the work evenly, as a third would take the host too long.
             least = ceil_div(bundles, _LONGEST_PIECE)
