@@ -128,7 +128,7 @@ DISCARDS = [
 ]
 
 
-FUSED_KERNEL = re.compile(r"(__local uint drawn;)(.*)}", re.DOTALL)
+FUSED_KERNEL = re.compile(r"(LOCAL_VARIABLE uint drawn;)(.*)}", re.DOTALL)
 IN_ONE_GROUP = """%s
     volatile __global uint *const start = progress;
     for (uint group = 0; get_group_id(0) == 0 && group < get_num_groups(0); group++) {
