@@ -37,8 +37,13 @@
                 squares[2 * k / LANES][2 * k % LANES] = z.x, squares[2 * k / LANES][2 * k % LANES + 1] = z.y;
             }
             transpose(squares[0]), transpose(squares[1]);
+{% if outbox %}
+            FOR(lane, LANES)
+                shared[{{ tile.slots }} + (lane * n + nth) / LANES] = POINT(squares[0][lane], squares[1][lane]);
+{% else %}
             FOR(lane, LANES) // an idle lane has the first one's line, and stores the same again
                 store_pair(rows[lane] + 2 * nth, squares[0][lane], squares[1][lane], {{ move.streams }});
+{% endif %}
 {% else %}
             FOR(k, LANES) {
                 const cplxv z = *SLOT(points, (slots + nth)[k]);

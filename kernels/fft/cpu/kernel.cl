@@ -11,6 +11,10 @@ typedef maskv mask;
 {% include "fft/common/points.cl" %}
 {% include "fft/cpu/lanes.cl" %}
 {% include "fft/cpu/steps.cl" %}
+{% set outbox_parameter, outbox = (", Outbox *outbox", ", outbox") if kernel.outbox else ("", "") %}
+{% if kernel.outbox %}
+{% include "fft/cpu/outbox.cl" %}
+{% endif %}
 {% if has_half %}
 {% include "fft/cpu/halves.cl" %}
 {% endif %}
@@ -44,7 +48,7 @@ INLINE count first_line{{ id }}(ucount vector)
 }
 
 // One tile. Vectors are counted from line `start`. Lines from `end` on are not there.
-INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count start, count end)
+INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count start, count end{{ outbox_parameter }})
 {
     Vector vectors[{{ tile.vectors }}];
     for (int v = 0; v < {{ tile.vectors }}; v++) {
@@ -66,7 +70,12 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
     #pragma nounroll
     for (int v = 0; v < {{ tile.vectors }} && vectors[v].live; v++)
         transform{{ id }}(ALL_BUFFERS, shared + v * {{ tile.slots }}, shared + {{ tile.vectors * tile.slots }}, vectors[v],
-                   start + first_line{{ id }}(vector + {{ tile.vectors }} + v));
+                   start + first_line{{ id }}(vector + {{ tile.vectors }} + v){{ outbox }});
+{% if outbox %}
+    send_all(outbox);
+    const Line line = locate0(batch, vectors[0].first);
+    *outbox = (Outbox){shared + {{ tile.slots }}, dst_a + 2 * store0_lanes_element(line, line.signal, 0), {{ kernel.outbox // lanes }} * vectors[0].live};
+{% endif %}
     store{{ id }}(ALL_BUFFERS, shared, vectors);
 {% endif %}
 }
@@ -86,9 +95,15 @@ void {{ fused }}(KERNEL_ARGUMENTS)
 {% if passes | length == 1 %}
     if (progress && !progress[worker])
         return;
+{% if outbox %}
+    Outbox waiting = {shared, dst_a, 0}, *outbox = &waiting;
+{% endif %}
     const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].pass_) }};
     for (count vector = begin; vector < begin + {{ kernel.share }} && first_line0(vector) < lines; vector += {{ passes[0].tile.vectors }})
-        pass0(ALL_BUFFERS, shared, vector, 0, lines);
+        pass0(ALL_BUFFERS, shared, vector, 0, lines{{ outbox }});
+{% if outbox %}
+    send_all(outbox);
+{% endif %}
 {% else %}
     __global real *const all_work = work, *const all_hold = hold;
     const count chunks = ({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;

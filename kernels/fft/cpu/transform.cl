@@ -32,7 +32,7 @@ INLINE cplxv norms{{ id }}(BUFFERS, __local cplxv *points)
 }
 
 {% endif %}
-INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next)
+INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *factors, Vector vector, count next{{ outbox_parameter }})
 {
     __local cplxv *spare = points + {{ tile.spare }};
 {% if p.sweeps.normalizes %}
@@ -66,6 +66,9 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
 {% endfor %}
     // As they go, the sweeps prefetch the next tile's input, and the place for this one's output.
     const Line coming[] = { {{ p.prefetches | map(attribute=1) | join(", ") or "{0}" }} };
+{% if p.prefetches %}
+    count fetched = 0; // in the order of memory, which the hardware then follows too
+{% endif %}
 {% for pieces, group in p.sweeps.loops %}
     LOOP(piece, {{ pieces }}) {
 {% for sweep in group %}
@@ -75,11 +78,19 @@ INLINE void transform{{ id }}(BUFFERS, __local cplxv *points, __local cplxv *fac
             const size_t at = (piece * {{ sweep.blocks }} + block) * {{ stage.count * stage.radix }} + i;
             const count j = {{ sweep.j }};
             __local cplxv *slot = SLOT(points, TABLE(uint, {{ p.sweeps.slot_table }})[at]);
+{% set quota = (stage.radix + sweeps - 1) // sweeps %}
+{% if p.prefetches %}
+            if (fetched < {{ n }}) {
 {% for port, _, pitch in p.prefetches %}
-            FOR(k, {{ stage.radix }})
-                if (k % {{ sweeps }} == {{ (sweep.turn + loop.index0) % sweeps }})
-                    {{ port.name }}(ALL_BUFFERS, coming[{{ loop.index0 }}], (at + i * {{ stage.radix - 1 }}) * {{ pitch }}, k * {{ pitch }}{{ ", ZERO" if not port.verbs.loads }});
+                FOR(k, {{ quota }})
+                    {{ port.name }}(ALL_BUFFERS, coming[{{ loop.index0 }}], fetched * {{ pitch }}, k * {{ pitch }}{{ ", ZERO" if not port.verbs.loads }});
 {% endfor %}
+                fetched += {{ quota }};
+            }
+{% endif %}
+{% if outbox %}
+            send(outbox, {{ quota }});
+{% endif %}
             cplxv z[{{ stage.radix }}];
             FOR(k, {{ stage.radix }}) {
 {% if first and p.src.mode == "direct" %}

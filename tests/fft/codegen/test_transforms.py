@@ -180,3 +180,19 @@ def test_more_than_two_to_the_31_scalars(device, length, layout):
     for place in places:
         error = np.linalg.norm(array.get_region(place) - expected) / np.linalg.norm(expected)
         assert error <= BOUNDS["single"]
+
+
+@pytest.mark.parametrize(
+    ("length", "options"),
+    [
+        (64, {}),
+        pytest.param(48, {"inverse": True, "scaled": True}, marks=pytest.mark.slow),
+        pytest.param(136, {"precision": "double"}, marks=pytest.mark.slow),
+        pytest.param(256, {"transform": "c2r"}, marks=pytest.mark.slow),
+    ],
+)
+def test_a_cpu_streams_rows_while_it_transforms_the_next(device, length, options):
+    problem = whole((length,), 2**21 // length + 3, **options)
+    how = {"family": "cpu", "limits": {"vector_width": 8}, "knobs": {"streaming": True}}
+    assert "outbox" in program_of(device, problem, **how).blueprint.kernels[0].summary[0]
+    check(device, problem, **how)

@@ -20,6 +20,9 @@ from clbench.fft.planning.fusion import Fused
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _IMAGE_CHUNK_BYTES = 2**21  # twice the most that a chunk holds, if each lane has an image
 _ITEM_BYTES = 2**16  # a work-item takes at least this much, to be worth starting
+_OUTBOX_BYTES = 2**17  # a larger one would push the tile out of the second-level cache
+_OUTBOX_TILES = 16  # for a work-item, since no sweeps follow its last
+_SMALL_IMAGE = 2**10  # points; a larger one is a line only if every core then gets a tile
 _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 
 
@@ -45,6 +48,7 @@ class KernelSchedule:
     share: int  # the vectors that a worker takes of a lone pass
     private: dict[str, int]  # the reals of each scratch buffer that a worker uses over and over
     sample_layout: str  # of the complex array, if real samples move to or from it one by one
+    outbox: int  # its slots, if a lone pass has one. They follow the tile's
 
 
 class CpuFamily(Family):
@@ -56,18 +60,21 @@ class CpuFamily(Family):
         fills = math.prod(problem.shape) >= lanes * max(problem.lengths)
         tile_bytes = min(target.local_memory, TILE_BYTES) // (1 if fills else 2)
         longest = tile_bytes // (lanes * problem.element_bytes)
+        points, cores = math.prod(problem.shape), target.compute_units
+        # A few large transforms take a kernel for each pass, which reads what the last one wrote.
+        are_many = points >= 2 * cores * math.prod(problem.lengths)
         return Knobs(
             radix=16 if target.vector_width >= 16 else 10,
             longest=longest,
             longest_column=longest,
             run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
             fused_block=0 if target.short_loops else 2**23,
-            largest_image=longest,
+            largest_image=min(longest, max(_SMALL_IMAGE, points // (lanes * cores))),
             rows_first_from=64,
             gridded_from=1024,
             signals_per_line=4,
             prefetch=target.clang_builtins,
-            streaming=target.clang_builtins,
+            streaming=target.clang_builtins and are_many,
         )
 
     @staticmethod
@@ -96,21 +103,26 @@ class CpuFamily(Family):
         first, real_bytes = passes[0], self.problem.element_bytes // 2
         tile_bytes = first.tile.vectors * first.pass_.length * self._slot_bytes
         tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
+        if outbox := self._outbox(passes):
+            in_all = first.tile.vectors_of(first.pass_.lines)
+            tiles = max(tiles, min(_OUTBOX_TILES, in_all // (2 * self.target.compute_units)))
         private = {name: n * blocks for name, n in fused.transient_scratch().items()}
         ports = [move.lanes for p in passes for move in (p.src, p.dst)]
         schedule = KernelSchedule(
             passes,
             shuffles(self._lanes, real_bytes),
-            max(p.tile.vectors * p.tile.slots + p.tile.factor_slots for p in passes),
+            max(p.tile.vectors * p.tile.slots + p.tile.factor_slots for p in passes) + outbox,
             first.tile.vectors * tiles,
             {name: nbytes // real_bytes for name, nbytes in private.items()},
             self.problem.layout * any("_SAMPLE" in link.code for p in ports for link in p.links),
+            outbox,
         )
         summary = tuple(
             f"radices {'x'.join(str(stage.radix) for stage in p.tile.stages)}, "
             f"{p.tile.vectors} x {self._lanes} lines a tile"
             + ", an image in each lane" * p.tile.has_images
             + ", streamed" * p.dst.streams
+            + " from an outbox" * bool(outbox)
             for p in passes
         )
         source = self._render(fused, (s.radix for p in passes for s in p.tile.stages), schedule)
@@ -146,6 +158,15 @@ class CpuFamily(Family):
         ahead = [found for m in (src, dst) if m.end in ends for found in m.prefetches(tables)]
         lines = pass_.lines // fused.blocks * blocks
         return PassSchedule(pass_, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
+
+    def _outbox(self, passes: list[PassSchedule]) -> int:
+        (p, *later), target = passes, self.target
+        if target.vector_width >= 16:  # a Xeon gains nothing from it
+            return 0
+        is_plain = p.tile.vectors == 1 and not (p.tile.factor_slots or later or target.short_loops)
+        nbytes = p.dst.row_points * self._slot_bytes
+        fits = nbytes <= min(_OUTBOX_BYTES, target.local_memory - p.tile.slots * self._slot_bytes)
+        return p.dst.row_points if is_plain and fits and p.dst.streams_one_run else 0
 
     def _chunk(self, fused: Fused) -> int:
         least = _CHUNK_BYTES

@@ -93,6 +93,14 @@ class Move:
         self.frames = self._whole_frames(self.lanes.site)
 
     @property
+    def streams_one_run(self) -> bool:
+        """Whether a tile's rows are streamed to one run of whole vectors, just as they are."""
+        pass_, tile, memory = self._pass, self._tile, self._side.memory
+        are_rows = self.mode == "along" and not (pass_.digits or self.run or tile.has_images)
+        are_whole = self.row_points == memory.rows and memory.rows % tile.lanes == 0
+        return self.streams and are_rows and are_whole and memory.buffer == "dst"
+
+    @property
     def is_whole(self) -> str:
         """Whether the `lanes` port can be used. If not, each lane goes through `one`."""
         pass_, lanes = self._pass, self._tile.lanes

@@ -58,3 +58,8 @@ def test_a_chunk_has_enough_images_for_every_lane():
     (kernel,) = kernels_of(whole((15, 37), 10_000), 16)
     lines = int(re.search(r"pass1\(ALL_BUFFERS, shared, vector, chunk \* (\d+)", kernel.source)[1])
     assert lines % (16 * 37) == 0
+
+
+def test_a_volume_keeps_every_core_busy():
+    kernels = design(whole((64, 64, 64), 1), Target("cpu", 16, 4096, 2**21, 16)).kernels
+    assert min(kernel.launch(1).groups for kernel in kernels) >= 16
