@@ -12,7 +12,7 @@ from clbench.report.text.markdown import escaped, table_text
 from clbench.report.text.words import figure, listed
 from clbench.results.frame.row import Row, grouped, known
 
-OURS = "builtin"
+OURS, UNDER_CUDA = "builtin", "builtin-cuda"
 NAMES = {
     "vkfft": "VkFFT",
     "cufft": "cuFFT",
@@ -82,7 +82,7 @@ def _values(cases: Sequence[Row], trait: traits.Trait) -> list[str]:
 
 def _peers(cases: Sequence[Row]) -> list[str]:
     backends = _values(list(filter(_measured, cases)), lambda row: row.backend)
-    return [name for name in backends if name != OURS]
+    return [name for name in backends if name not in (OURS, UNDER_CUDA)]
 
 
 def _by_precision(cases: Sequence[Row]) -> dict[str, list[Row]]:
@@ -101,8 +101,8 @@ def speedups(ours: Sequence[Row], theirs: Sequence[Row]) -> Ratios:
     }
 
 
-def _against(cases: Sequence[Row], *peers: str) -> Ratios:
-    return speedups(having(cases, backend=OURS), [row for row in cases if row.backend in peers])
+def _against(cases: Sequence[Row], *peers: str, ours: str = OURS) -> Ratios:
+    return speedups(having(cases, backend=ours), [row for row in cases if row.backend in peers])
 
 
 def _mean(ratios: Ratios) -> str:
@@ -135,22 +135,45 @@ def _ahead(ratios: Ratios) -> str:
     return f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}"
 
 
-def headline(devices: Mapping[str, Runs]) -> str:
-    """`devices` is by the name of the driver."""
+def headline(works: Sequence[tuple[str, str, Sequence[Row]]]) -> str:
+    """Each line has a title, which of our backends it is about, and its cases."""
     body, notes = [], []
-    for driver, runs in devices.items():
-        for work, cases in runs.items():
-            own = having(cases, precision="single", **PLAIN)
-            ratios = _against(own, *_peers(own))
-            mean, kind = f"**{_mean(ratios)}**", own[0].device_kind.upper()
-            body.append([kind, work, _worst(ratios), _ahead(ratios), mean])
-            notes.append(_unmeasured(own))
-        peers = listed(map(_name, _peers(own)))
-        notes.append(
-            f"\n{kind}: {escaped(short_name(own[0].device_model))} on {driver}, against {peers}.\n"
-        )
-    header = ["Device", "Work", "Worst shape", "Ahead on", "Geometric mean"]
-    return _table(header, body, 3) + "".join(notes)
+    for work, ours, cases in works:
+        own = having(cases, precision="single", **PLAIN)
+        ratios, peers = _against(own, *_peers(own), ours=ours), ", ".join(map(_name, _peers(own)))
+        device = escaped(short_name(own[0].device_model))
+        body.append([device, work, peers, _worst(ratios), _ahead(ratios), f"**{_mean(ratios)}**"])
+        notes.append(_unmeasured(own))
+    header = ["Device", "Work", "Peers", "Worst shape", "Ahead on", "Geometric mean"]
+    return _table(header, body, 4) + "".join(dict.fromkeys(notes))
+
+
+def up_to(cases: Sequence[Row], nbytes: int) -> list[Row]:
+    """Of a run with several working sets of single-precision data, the cases of this one."""
+    found = []
+    for own in grouped(cases, lambda row: row.shape).values():
+        batches = {int(row.batch or 1) for row in own}
+        fitting = (n for n in batches if 8 * n * (own[0].points or 1) <= nbytes)
+        found += having(own, batch=max(fitting, default=min(batches)))
+    return found
+
+
+def under_cuda(runs: Runs) -> str:
+    body = []
+    for work, cases in runs.items():
+        ratios = [_against(cases, other, ours=UNDER_CUDA) for other in (OURS, "cufft")]
+        body.append([work, *(cell for own in ratios for cell in (_mean(own), _worst(own)))])
+    header = ["Work", "Against `builtin`", "Worst", "Against cuFFT's plan", "Worst"]
+    return _table(header, body) + "".join(map(_unmeasured, runs.values()))
+
+
+def calls(runs: Runs) -> str:
+    body = []
+    for work, cases in runs.items():
+        ratios = [_against(cases, *_peers(cases), ours=ours) for ours in (OURS, UNDER_CUDA)]
+        body.append([work, *(cell for own in ratios for cell in (_mean(own), _worst(own)))])
+    header = ["Data", "clbench's arrays, OpenCL", "Worst", "CuPy's arrays, CUDA", "Worst"]
+    return _table(header, body) + "".join(map(_unmeasured, runs.values()))
 
 
 def summary(runs: Runs) -> str:

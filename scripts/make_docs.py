@@ -37,6 +37,7 @@ _WORK = {
     "16mib": "Standard suite, 16 MiB",
     "batch1": "Standard suite, batch 1",
 }
+_CALLED_MIB = 2, 32, 512
 _GPU_ONLY = ("16mib",)
 _FRAMES = {
     "spectrogram-real": "Spectrogram, real",
@@ -91,7 +92,9 @@ class Reference:
 
         standard = "gpu-standard", "xeon-standard"
         return {
-            "headline": lambda: tables.headline({self._driver(d): self._runs(d) for d in _DEVICES}),
+            "headline": self._headline,
+            "gpu-calls": lambda: tables.calls(self._calls()),
+            "gpu-cuda": self._under_cuda,
             "gpu-vs-cpu": of(partial(tables.gpu_against_cpu, shapes=_HEADLINE_SHAPES), *standard),
             "gpu-variants": of(tables.variants, "gpu-variants"),
             "gpu-sustained": of(tables.energy, "gpu-sustained"),
@@ -118,6 +121,20 @@ class Reference:
     def _runs(self, device: str) -> tables.Runs:
         names = (name for name in _WORK if device == "gpu" or name not in _GPU_ONLY)
         return {_WORK[name]: self._cases(f"{device}-{name}") for name in names}
+
+    def _calls(self) -> tables.Runs:
+        cases = self._cases("gpu-calls")
+        return {f"{size} MiB": tables.up_to(cases, size * 2**20) for size in _CALLED_MIB}
+
+    def _under_cuda(self) -> str:
+        runs = {"A plan, batch 1": self._cases("gpu-batch1")}
+        return tables.under_cuda(runs | {"`y = fft(x)`, 512 MiB": self._calls()["512 MiB"]})
+
+    def _headline(self) -> str:
+        gpu, cpu = ([(w, tables.OURS, c) for w, c in self._runs(d).items()] for d in _DEVICES)
+        cuda = "Standard suite, batch 1, CUDA", tables.UNDER_CUDA, self._cases("gpu-batch1")
+        calls = [(f"`y = fft(x)`, {size}", tables.OURS, c) for size, c in self._calls().items()]
+        return tables.headline([*gpu, cuda, *calls, *cpu])
 
     def _pipelines(self, device: str) -> tables.Runs:
         return {title: self._cases(f"{device}-{name}") for name, title in _PIPELINES.items()}
