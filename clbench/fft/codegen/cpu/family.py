@@ -17,6 +17,7 @@ from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import Transform
 from clbench.fft.planning.fusion import Fused
 
+_AVX512 = 16  # floats in a vector
 _CHUNK_BYTES = 2**16  # fused passes work through at least this much at a time
 _IMAGE_CHUNK_BYTES = 2**21  # twice the most that a chunk holds, if each lane has an image
 _ITEM_BYTES = 2**16  # a work-item takes at least this much, to be worth starting
@@ -54,7 +55,7 @@ class KernelSchedule:
 class CpuFamily(Family):
     @staticmethod
     def default_knobs(problem: Transform, target: Target) -> Knobs:
-        lanes = _lanes(problem, target)
+        lanes, is_wide = _lanes(problem, target), target.vector_width >= _AVX512
         # PoCL offers as much local memory as the second-level cache holds. A tile that fills it
         # still beats a second pass, unless it is too short of lines to fill its lanes.
         fills = math.prod(problem.shape) >= lanes * max(problem.lengths)
@@ -63,8 +64,10 @@ class CpuFamily(Family):
         points, cores = math.prod(problem.shape), target.compute_units
         # A few large transforms take a kernel for each pass, which reads what the last one wrote.
         are_many = points >= 2 * cores * math.prod(problem.lengths)
+        # With AVX2, rows too long for an outbox do better with a prefetch of their place.
+        is_short = max(problem.lengths) * lanes * problem.element_bytes <= _OUTBOX_BYTES
         return Knobs(
-            radix=16 if target.vector_width >= 16 else 10,
+            radix=16 if is_wide else 10,
             longest=longest,
             longest_column=longest,
             run=LINE_BYTES * (1 if problem.layout == "interleaved" else 2),
@@ -74,7 +77,7 @@ class CpuFamily(Family):
             gridded_from=1024,
             signals_per_line=4,
             prefetch=target.clang_builtins,
-            streaming=target.clang_builtins and are_many,
+            streaming=target.clang_builtins and are_many and (is_wide or is_short),
         )
 
     @staticmethod
@@ -161,7 +164,7 @@ class CpuFamily(Family):
 
     def _outbox(self, passes: list[PassSchedule]) -> int:
         (p, *later), target = passes, self.target
-        if target.vector_width >= 16:  # a Xeon gains nothing from it
+        if target.vector_width >= _AVX512:  # a Xeon gains nothing from it
             return 0
         is_plain = p.tile.vectors == 1 and not (p.tile.factor_slots or later or target.short_loops)
         nbytes = p.dst.row_points * self._slot_bytes
