@@ -17,8 +17,8 @@ _PER_THREAD_STREAM = 2  # one handle, which names another stream in each thread
 _used_by_graphs: dict[int, object] = {}
 
 
-class Host(Protocol):
-    """The library whose arrays these are."""
+class Owner(Protocol):
+    """The library that has the arrays, and so the memory and the streams."""
 
     name: str
     keeps_graph_memory: bool  # what is freed during a capture stays reserved for that graph
@@ -32,7 +32,7 @@ class CudaDevice(Device):
 
     dialect = "cuda"
 
-    def __init__(self, library: Host, ordinal: int) -> None:
+    def __init__(self, library: Owner, ordinal: int) -> None:
         self.library, self.ordinal, self.card = library, ordinal, _card(ordinal)
         self.info, self.pool = self.card.info, Pool(0)  # the library has a pool of its own
 

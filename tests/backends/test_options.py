@@ -97,7 +97,10 @@ def test_an_option_multiplies_its_own_backend_and_a_default_is_no_variant(bench_
     [
         ({"threads": 0}, "--threads: bad value '0': give a whole number from 1 to 4096, or auto"),
         ({"option": "patient"}, "'patient': write it like fftw.effort=patient"),
-        ({"option": "fftw.rigor=patient"}, "choose from builtin.call, vkfft.tune, cufft.lto"),
+        (
+            {"option": "fftw.rigor=patient"},
+            "choose from builtin.call, builtin-cuda.call, vkfft.tune, cufft.lto",
+        ),
         ({"option": "fftw.effort=hard"}, "choose from measure, patient, exhaustive, estimate"),
         ({"option": "fftw.effort="}, "bad value ''"),
         ({"option": {"vkfft.tune": True}}, "--option: vkfft is not in this run"),

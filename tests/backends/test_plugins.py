@@ -106,7 +106,8 @@ def test_a_plan_object_from_a_neighbouring_module_and_a_windows_editor(tmp_path,
 
 def test_an_unknown_name_lists_the_choices():
     with pytest.raises(
-        clbench.InputError, match="builtin, vkfft, cufft, clfft, fftw, mkl, ducc, scipy"
+        clbench.InputError,
+        match="builtin, builtin-cuda, vkfft, cufft, clfft, fftw, mkl, ducc, scipy",
     ):
         resolve(["rocfft"])
 

@@ -275,7 +275,8 @@ def test_each_stream_has_scratch_of_its_own(user):
     assert len(set(scratch)) == 4
 
 
-@pytest.mark.parametrize("number", range(12))
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(48))
 def test_small_random_problems(user, number):
     device = lent(user.put(X).device)
     random_problems.run(device, *random_problems.draw(5, number, 0))

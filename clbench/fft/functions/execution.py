@@ -140,20 +140,20 @@ class Executable(Generic[P]):
                     raise InputError(f"`{name}` and the output share memory")
                 arrays.append(array)
             given = [*given, value]
-        foreign = [array for array in arrays if not isinstance(array, DeviceArray)]
-        if not (foreign or given or wait_for or events or self._dense_forms is None):
+        of_pyopencl = [array for array in arrays if not isinstance(array, DeviceArray)]
+        if not (of_pyopencl or given or wait_for or events or self._dense_forms is None):
             self.launcher.enqueue_usual(pointers[0][0], pointers[1][0])
             return []
-        if not foreign:
+        if not of_pyopencl:
             return self.launcher.enqueue(*pointers, None, given, wait_for, events)
         # A pyopencl array carries events from queue to queue. Ours rely on the queue's order.
         before = [*(wait_for or ())]
-        for array in foreign:
+        for array in of_pyopencl:
             if array.events and array.events[-1] is not self._last:
                 before += array.events
         made = self.launcher.enqueue(*pointers, None, given, before, True)
         self._last = made[-1]
-        for array in foreign:
+        for array in of_pyopencl:
             array.add_event(made[-1])
         return made if events else []
 

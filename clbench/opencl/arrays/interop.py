@@ -119,11 +119,11 @@ def checked_output(array: DeviceArray) -> DeviceArray:
 @contextmanager
 def honouring_events(device: Device, *arrays: Array) -> Iterator[None]:
     """Work that the block enqueues follows the pyopencl arrays' events, and becomes one of them."""
-    foreign = [array for array in arrays if not isinstance(array, DeviceArray)]
-    if before := [event for array in foreign for event in array.events]:
+    of_pyopencl = [array for array in arrays if not isinstance(array, DeviceArray)]
+    if before := [event for array in of_pyopencl for event in array.events]:
         cl.enqueue_barrier(device.queue, wait_for=before)
     yield
-    if foreign:
+    if of_pyopencl:
         done = cl.enqueue_marker(device.queue)
-        for array in foreign:
+        for array in of_pyopencl:
             array.add_event(done)

@@ -70,7 +70,7 @@ def test_filters_and_the_suite():
         ("--sizes 24 --only prime", "prime", "widen"),
         ("", "no sizes", "--suite standard"),
         ("--sizes-from absent.txt", "absent.txt", "one shape a line"),
-        ("--sizes 8 --backend fftx", "'fftx'", "builtin, vkfft"),
+        ("--sizes 8 --backend fftx", "'fftx'", "builtin-cuda, vkfft"),
         ("--sizes 8 --device voodoo", "'voodoo'", "choose from 0"),
         ("--sizes 8 --precision quad", "'quad'", "single, double, half"),
         ("--sizes 8 --transform dct5", "'dct5'", "dct4"),
