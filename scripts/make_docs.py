@@ -100,6 +100,7 @@ class Reference:
             "gpu-sustained": of(tables.energy, "gpu-sustained"),
             "gpu-ops": of(tables.rates, "gpu-ops"),
             "gpu-portable": lambda: tables.summary({"Portable": self._cases("gpu-portable")}),
+            "cpu-avx2": lambda: tables.summary({"Standard suite": self._cases("cpu-avx2")}),
             "gpu-half": of(tables.half, "gpu-half"),
             "gpu-streamed": of(tables.streamed, "gpu-streamed"),
             "pipelines": lambda: tables.pipelines_in_brief(list(map(self._pipelines, _DEVICES))),
