@@ -161,13 +161,6 @@ class Kernel:
             data, start = bytes(memoryview(value)), position * _SLOT_BYTES
             self._bytes[start : start + len(data)] = data
 
-    def set_scalar_arg_dtypes(self, dtypes: list[Any]) -> None:
-        self._types = [None if dtype is None else np.dtype(dtype).type for dtype in dtypes]
-
-    def set_args(self, *values: Any) -> None:
-        for position, (kind, value) in enumerate(zip(self._types, values, strict=True)):
-            self.set_arg(position, value if kind is None else kind(value))
-
     def on(self, stream: int, groups: int, group: int) -> "Launches":
         return Launches(self._function, self._addresses, stream, groups, group)
 

@@ -18,7 +18,7 @@ from clbench.fft.model.operations.step import StepCode
 from clbench.fft.runtime.frames.check import check_sums, is_wanted
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
 from clbench.opencl.arrays.array import DeviceArray, pooled, upload
-from clbench.opencl.devices.launch import fitted_kernel
+from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render
 
 _UNIT_POINTS = 2**16  # in the lines that keep a compute unit busy; only frames beyond make bundles
@@ -64,9 +64,6 @@ class Averages:
             )
 
         self._kernel, self._group = fitted_kernel(self._device, "add_bundles", source, 64)
-        # Unless it is told their types, pyopencl takes 20 µs to set each number.
-        numbers = [*[np.uint32] * 4, *[np.int64] * 2, *[np.int32] * 3, self._problem.real_dtype]
-        self._kernel.set_scalar_arg_dtypes([*[None] * 4, *numbers, *[None] * len(arguments)])
         self._with_steps = False
         if is_wanted(transforms.verify):
             self._check(np.float16 if is_half else self._problem.real_dtype)
@@ -138,7 +135,8 @@ class Averages:
         """With no `out`, the group stays open."""
         streams, bundles = state.sums.shape[0], sums.shape[2] if sums is not None else 0
         rows = out.size // (streams * self._bins) if out is not None else 0
-        ending = state.frames > 0, out is not None, self._with_steps, 1 / (state.frames + count)
+        flags = map(np.int32, (state.frames > 0, out is not None, self._with_steps))
+        ending = *flags, self._problem.real_dtype.type(1 / (state.frames + count)), *self._arguments
         self._device.keep_for_graph(*self._arguments)
         while True:
             # Two launches share the work evenly, as a third would take the host too long.
@@ -146,12 +144,12 @@ class Averages:
             pieces = max(least, math.isqrt(bundles)) if least > 1 else 1
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
-            numbers = self._bins, bundles, pieces, groups, row, rows, *ending, *self._arguments
+            counts = map(np.uint32, (self._bins, bundles, pieces, groups))
+            numbers = *counts, np.int64(row), np.int64(rows), *ending
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
-            pointers = (array.pointers[0] for array in arrays)
+            arguments = [*(array.pointers[0] for array in arrays), *numbers]
             with self._lock:
-                self._kernel.set_args(*pointers, *numbers)
-                self._device.launch_of(self._kernel, (items,), (self._group,))()
+                Launch(self._device, self._kernel, arguments, (items,), (self._group,))()
             if fewer is None:
                 break
             sums, bundles = fewer, pieces
