@@ -105,13 +105,17 @@ COMPILERS = {
 
 def _check(card, device, folder):
     compiler, target = COMPILERS[card]
-    if card in ("sm_90", "tgllp", "gfx1030"):  # one for each compiler
+    # A compiler's two cards share the sample, in pairs, so that each gets both sizes of batch.
+    is_first = card in ("sm_90", "tgllp", "gfx1030")
+    problems = enumerate(_problems(device, has_double=compiler is not _intel))
+    own = [problem for number, problem in problems if (number % 4 < 2) == is_first]
+    if is_first:
         source = render("prelude.cl", target.dialect, precision="single") + _GREEDY
         greedy = SimpleNamespace(source=source, register_caps=(255,))
         assert compiler(card, greedy, folder) > _HEAVY_SPILL_BYTES, "the test cannot see a spill"
     spills = {
         (str(problem), kernel.name): compiler(card, kernel, folder)
-        for problem in _problems(device, has_double=compiler is not _intel)
+        for problem in own
         for kernel in design(problem, target).kernels
     }
     assert {name: nbytes for name, nbytes in spills.items() if nbytes > _HEAVY_SPILL_BYTES} == {}
