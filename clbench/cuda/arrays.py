@@ -32,7 +32,7 @@ def lent(value: Any, may_copy: bool = True) -> Any:
     planes = [*map(library.resolved, given)]
     if library.is_on_host(planes[0]):
         library.setting(planes[0].dtype)  # refuses one that NumPy lacks
-    elif len({library.strided(plane).strides for plane in planes}) > 1:
+    elif len(planes) == 2 and len({library.strided(plane).strides for plane in planes}) > 1:
         planes = [*map(library.contiguous, planes)]
     if not may_copy and any(a is not b for a, b in zip(planes, given, strict=True)):
         raise InputError(

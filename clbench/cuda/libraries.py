@@ -11,9 +11,9 @@ import numpy as np
 from clbench.base.errors import InputError, UnsupportedError
 from clbench.cuda.device import CudaDevice
 from clbench.cuda.memory import Memory
+from clbench.opencl.arrays.layout import ALIGNMENT
 from clbench.opencl.arrays.strides import Shape
 
-ALIGNMENT = 16  # of a complex number in double precision, which is all that the kernels need
 Dense = tuple[CudaDevice, int, Shape, np.dtype[Any]]  # with the address
 
 

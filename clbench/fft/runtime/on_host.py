@@ -16,11 +16,10 @@ from clbench.fft.runtime import staging
 from clbench.fft.runtime.on_device import execute, transposed
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.host_memory import aligned_bytes
+from clbench.opencl.arrays.layout import ALIGNMENT
 from clbench.opencl.arrays.strides import Shape, runs_backwards, span
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.select import open_device
-
-_ALIGNMENT = 16  # of a complex number in double precision, which is all that the kernels need
 
 default_device = cache(open_device)
 
@@ -30,7 +29,7 @@ def transformed(problem: Transform, x: NDArray[Any], out: NDArray[Any]) -> None:
         transformed(transposed(problem), x.T, out.T)
     elif not x.size:
         out.fill(0)
-    elif not out.flags.c_contiguous or out.ctypes.data % _ALIGNMENT or np.may_share_memory(out, x):
+    elif not out.flags.c_contiguous or out.ctypes.data % ALIGNMENT or np.may_share_memory(out, x):
         transformed(problem, x, result := aligned_array(out.shape, out.dtype))
         out[...] = result
     elif 0 in problem.axes or len(x) == 1 or _fits(x, out):
@@ -84,7 +83,7 @@ def _lent(device: Device, x: NDArray[Any]) -> DeviceArray:
         copy[...] = x
         return _lent(device, copy)
     if shares:
-        start -= (address + start * size) % _ALIGNMENT // size  # which stays within the page
+        start -= (address + start * size) % ALIGNMENT // size  # which stays within the page
     stretch = (ctypes.c_char * ((end - start) * size)).from_address(address + start * size)
     stretch.owner = x  # type: ignore[attr-defined]
     if shares or not staging.pays(len(stretch)):

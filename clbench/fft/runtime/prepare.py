@@ -1,7 +1,6 @@
 """The one way from a problem to its launcher: tuning, the cache, a build and the self-check."""
 
 import math
-import os
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +11,7 @@ from clbench.fft.model.target import Knobs
 from clbench.fft.planning.cyclic import cyclic
 from clbench.fft.runtime import cache, self_check
 from clbench.fft.runtime.cuda import runtime_of
+from clbench.fft.runtime.frames.check import is_wanted
 from clbench.fft.runtime.opencl import Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.tuned import Tuning, look_up
@@ -39,7 +39,7 @@ def prepare(
         tuning = look_up(device, problem, target) if tuned else Tuning()
     key = device, designed_for(problem, target), target, tuning.knobs
     program = cache.find(key) or cache.keep(key, Program(runtime, problem, target, tuning.knobs))
-    if os.environ.get("CLBENCH_VERIFY") != "0" if verify is None else verify:
+    if is_wanted(verify):
         self_check.check(program, problem, arguments, spectrum_of)
     return Launcher(program, problem.batch), tuning
 

@@ -107,8 +107,7 @@ class Launcher:
                 own["progress"] = runtime.zeros(launch.progress_bytes)
                 bound.buffers.append(own["progress"])
             elif i in self._only:
-                own["progress"] = runtime.allocate(self._only[i].nbytes)
-                runtime.write(own["progress"], 0, self._only[i])
+                own["progress"] = runtime.constant(self._only[i])
                 bound.buffers.append(own["progress"])
             bound.kernels.append(runtime.launchable(kernel, built, launch.groups))
             for name in own.keys() & self._at.keys():

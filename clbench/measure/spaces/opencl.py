@@ -17,7 +17,6 @@ from clbench.measure.spaces.tiles import Tiles
 from clbench.opencl.arrays.array import DeviceArray, empty
 from clbench.opencl.arrays.host_memory import pinned_bytes
 from clbench.opencl.arrays.layout import precision_of
-from clbench.opencl.devices.launch import group_limit
 from clbench.opencl.devices.templates import render
 from clbench.opencl.drivers.quirks import fill_buffer
 
@@ -94,8 +93,8 @@ class OpenCLSpace(DeviceSpace):
 
         def build() -> tuple[cl.Kernel, int]:
             source = render("measure/tiles.cl", **kind)
-            kernel = cl.Kernel(self._device.build(source), name)
-            limit = min(group_limit(self._device, kernel), self._session.info.max_work_group)
+            kernel, largest = self._device.kernel(source, name)
+            limit = min(largest, self._session.info.max_work_group)
             return kernel, _GPU_GROUP if limit >= _GPU_GROUP and not self._on_cpu else 1
 
         kernel, group = self._session.keep((name, *kind.values()), build)

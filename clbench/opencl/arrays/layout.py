@@ -11,6 +11,7 @@ from clbench.base.integers import ceil_div
 
 LAYOUTS = ("interleaved", "planar", "blocked")
 BLOCK = 32  # elements in a block of the blocked layout
+ALIGNMENT = 16  # of a complex number in double precision, which is all that the kernels need
 
 REAL_DTYPES: dict[str, np.dtype[Any]] = {"single": np.dtype("f4"), "double": np.dtype("f8")}
 COMPLEX_DTYPES: dict[str, np.dtype[Any]] = {"single": np.dtype("c8"), "double": np.dtype("c16")}

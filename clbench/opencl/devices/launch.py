@@ -1,7 +1,7 @@
 """A kernel with its arguments and sizes set, so that running it again costs one call."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import pyopencl as cl
 
@@ -33,12 +33,6 @@ class Launch:
         self._arguments = (None,) * len(first) + self._arguments[len(first) :]
         for position, argument in enumerate(first):
             self._kernel.set_arg(position, argument)
-
-
-def group_limit(device: Device, kernel: cl.Kernel) -> int:
-    """The largest work-group of this kernel, which may be below the device's."""
-    query = cl.kernel_work_group_info.WORK_GROUP_SIZE
-    return cast("int", kernel.get_work_group_info(query, device.queue.device))
 
 
 def fitted_kernel(
