@@ -31,6 +31,7 @@ class Match:
     baseline: Row | None
     other: Row | None
     fastest: bool = False  # each is its side's best, of whatever backend
+    against: str = ""  # the baseline's device, where the same case also meets others of that run
 
     @property
     def backend(self) -> str:
@@ -105,10 +106,10 @@ def _matches(
     first = sides.pop(baseline)
 
     def paired(name: str, index: Callable[[Sequence[Row]], _Index], fastest: bool) -> list[Match]:
-        pairs = _device_pairs(first, sides[name]) if by == "run" else [(first, sides[name])]
+        pairs = _device_pairs(first, sides[name]) if by == "run" else [(first, sides[name], "")]
         return [
-            Match(name, old, new, fastest)
-            for wanted, found in (map(index, pair) for pair in pairs)
+            Match(name, old, new, fastest, against)
+            for wanted, found, against in ((index(a), index(b), label) for a, b, label in pairs)
             for key in wanted | found
             for old, new in _pairs(wanted.get(key, []), found.get(key, []))
         ]
@@ -188,8 +189,13 @@ def _by_key(side: Sequence[Row], by: str) -> _Index:
     return grouped(side, lambda row: _key(row, by))
 
 
-def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[list[Row], ...]]:
-    """Devices are paired by label, then by model, then by kind, and then if only one is left."""
+def _device_pairs(
+    first: Sequence[Row], side: Sequence[Row]
+) -> Iterator[tuple[list[Row], list[Row], str]]:
+    """Devices are paired by label, then by model, then by kind, and then if only one is left.
+
+    If that pairs none, each meets all of the other run. The third item is `Match.against`.
+    """
     ours, theirs = (grouped(cases, attrgetter("device")) for cases in (first, side))
     paired = False
     for column in ("device", "device_model", "device_kind", None):
@@ -200,18 +206,20 @@ def _device_pairs(first: Sequence[Row], side: Sequence[Row]) -> Iterator[tuple[l
         for value, labels in left.items():
             if len(labels) == len(right.get(value, ())) == 1:
                 paired = True
-                yield ours.pop(labels[0]), theirs.pop(right[value][0])
-    if not paired and len(ours) == 1:
-        yield from ((list(first), cases) for cases in theirs.values())
+                yield ours.pop(labels[0]), theirs.pop(right[value][0]), ""
+    if not paired:
+        for label, cases in itertools.product(ours, theirs.values()):
+            yield ours[label], cases, label * (len(ours) > 1)
         return
-    yield from ((cases, []) for cases in ours.values())
-    yield from (([], cases) for cases in theirs.values())
+    yield from ((cases, [], "") for cases in ours.values())
+    yield from (([], cases, "") for cases in theirs.values())
 
 
 def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
     reasons = unlike(first, side, by)
-    for name in ("backend", "params", "device"):
-        left, right = (sorted({getattr(r, name) or "none" for r in own}) for own in (first, side))
+    for name in ("backend", "device"):
+        named = attrgetter("solver" if name == "backend" else name)
+        left, right = (sorted({named(row) or "none" for row in own}) for own in (first, side))
         if name != by and not reasons and set(left).isdisjoint(right):
             reasons.append(f"{name} ({', '.join(left[:4])} against {', '.join(right[:4])})")
     if not reasons:

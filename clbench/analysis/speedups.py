@@ -70,7 +70,15 @@ def lead(pairs: Sequence[tuple[Row, Row]], metric: str = "time") -> Difference:
 def mean_key(match: Match) -> tuple[str, ...]:
     """A mean never mixes devices, benchmarks or backends."""
     baseline, row = match.both
-    return match.side, row.run, row.device, row.benchmark, match.backend, baseline.run
+    return (
+        match.side,
+        row.run,
+        row.device,
+        row.benchmark,
+        match.backend,
+        baseline.run,
+        match.against,
+    )
 
 
 def _judged(family: Sequence[tuple[list[Match], Difference, int]], means: bool) -> list[Speedup]:

@@ -40,6 +40,7 @@ class Comparison:
         return frame.assign(
             flags=[NOTE_SEPARATOR.join(flags(one.match)) for one in found],
             baseline_backend=[one.match.both[0].backend for one in found],
+            baseline_device=[one.match.both[0].device for one in found],
         )
 
     @cached_property
@@ -47,8 +48,11 @@ class Comparison:
         """A row for each geometric mean."""
         found = self._wording.found.means
         frame = self._frame(found, ("benchmark", "backend"))
-        backends = [one.match.backend for one in found]
-        return frame.assign(backend=backends, cases=[len(one.matches) for one in found])
+        return frame.assign(
+            backend=[one.match.backend for one in found],
+            cases=[len(one.matches) for one in found],
+            baseline_device=[one.match.both[0].device for one in found],
+        )
 
     def _frame(self, found: Sequence[Speedup], columns: Sequence[str]) -> pd.DataFrame:
         columns = (*columns, "run", "device")

@@ -60,6 +60,18 @@ def test_devices_of_two_runs_are_paired(runs):
     assert dict(zip(cases["device"], cases["speedup"].round(6), strict=True)) == {"A": 1, "B": 2}
 
 
+@pytest.mark.parametrize("cards", [["G"], ["G", "H"]])
+def test_devices_that_do_not_pair_each_meet_the_other_runs(runs, cards):
+    files = runs(
+        [fft(time=4, device="A"), fft(time=8, device="B")],
+        [fft(time=2, device=card) for card in cards],
+    )
+    means = clbench.compare(*files).means
+    found = zip(means["baseline_device"], means["device"], means["speedup"].round(6), strict=True)
+    assert set(found) == {(a, card, x) for a, x in [("A", 2), ("B", 4)] for card in cards}
+    assert "G against B" in command("compare", *files)[1]
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [

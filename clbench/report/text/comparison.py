@@ -35,7 +35,8 @@ class Wording:
 
     def _where(self, one: Match) -> str:
         run = one.side if self.found.by == "run" else one.case.run
-        return f" on {one.case.device}" * self._devices + f" in {run}" * self._runs
+        where = f" on {one.case.device}" * self._devices + f" in {run}" * self._runs
+        return where + _against(one)
 
     def _name(self, one: Match) -> str:
         return f"{_solvers(one)} at {self._name_case(one.case)}{self._where(one)}"
@@ -104,7 +105,8 @@ class Wording:
         backend = mean.match.backend if variants or not mean.match.fastest else _solvers(mean.match)
         who = ", ".join(filter(None, dict.fromkeys((mean.match.side, backend, rows[0].device))))
         what = traits.shared(rows) + f"; {self._metric.plural} are per transform" * each
-        return [*wrap(who, what), "", *table_lines(self.table([*by_size, mean], label, each))]
+        table = self.table([*by_size, mean], label, each)
+        return [*wrap(who + _against(mean.match), what), "", *table_lines(table)]
 
     def table(self, found: Sequence[Speedup], label: Callable[[Speedup], str], each: bool) -> Table:
         """With `each`, the amounts are those of one transform."""
@@ -168,6 +170,10 @@ class Wording:
         more = len(self.failures) - len(shown)
         shown += [f"and {more:,} more"] * bool(more)
         return [f"{self.gate} tripped:", *wrap(*shown, indent=GAP)]
+
+
+def _against(one: Match) -> str:
+    return f" against {one.against}" * bool(one.against and one.other)
 
 
 def _solvers(one: Match) -> str:

@@ -70,6 +70,9 @@ def _matches(
             apart.append(name)
     matches = matches or match(cases, by, baseline, metric)
     remarks = [f"Left out, as they do not pair with {baseline}: {listed(apart, 3)}."] * bool(apart)
+    if device := next((one.against for one in matches if one.against), ""):
+        matches = [one for one in matches if one.against in ("", device)]
+        remarks.append(f"Where no device of {baseline} is alike, the baseline is {device}.")
     if any(one.fastest for one in matches):
         remarks.append("Where two sides share no backend, the fastest of each is compared.")
     return matches, remarks
