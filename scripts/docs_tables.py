@@ -224,7 +224,7 @@ def distributed(*runs: Sequence[Row]) -> str:
     cases, body, ratios = [row for run in runs for row in run], [], []
     for own in scaling.strong(having(cases, backend=OURS)):
         later = [row.ranks or 1 for row in own[2:]]
-        guessed = {row.ranks: row.time_s for row in scaling.estimates(own[1], later, math.inf)}
+        guessed = {row.ranks: row.time_s for row in scaling.estimates(own[:2], later, math.inf)}
         for row in own:
             (peer,) = having(cases, backend="fftw-mpi", shape=row.shape, ranks=row.ranks)
             ratios.append(peer.time_s / row.time_s)

@@ -31,7 +31,7 @@ def summarize(files: list[Path]) -> None:
     for own in (own for own in series if own[0].backend == "builtin"):
         # Within a machine there is no link, so the measured exchange alone sets the rate.
         later = [row.ranks for row in own[2:]]
-        guessed = {r.ranks: r.time_s for r in scaling.estimates(own[:2][-1], later, math.inf)}
+        guessed = {r.ranks: r.time_s for r in scaling.estimates(own[:2], later, math.inf)}
         for row in own:
             line = f"{row.shape} on {row.ranks}: {format_seconds(row.time_s)}"
             if row.ranks in guessed:

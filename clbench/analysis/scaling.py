@@ -78,35 +78,34 @@ def efficiencies(series: Sequence[Row]) -> list[float]:
 def _beyond(series: Sequence[Row], link_rate: float) -> list[Row]:
     """The estimates at twice the most ranks, at four times, and so on."""
     counts = [(series[-1].ranks or 1) * 2**times for times in range(1, _DOUBLINGS + 1)]
-    measured = [row for row in series if row.measured]
-    return [*estimates(measured[-1], counts, link_rate)] if measured else []
+    return [*estimates(series, counts, link_rate)]
 
 
-def estimates(row: Row, counts: Sequence[int], link_rate: float) -> Iterator[Row]:
-    """Each phase shrinks with the busiest rank's data, but no exchange is faster than the link.
+def estimates(series: Sequence[Row], counts: Sequence[int], link_rate: float) -> Iterator[Row]:
+    """From the phases of the two largest counts that had an exchange, or of the only one.
 
-    `link_rate` is the bytes a second that each rank can send. A row needs an exchange to go by.
+    Each phase shrinks with the busiest rank's data, apart from what did not shrink between those
+    two. No exchange is faster than `link_rate`, the bytes a second that each rank can send.
     """
-    if not (row.ranks and row.ranks > 1 and known(row.exchange_pct)):
+    usable = [r for r in series if r.measured and (r.ranks or 1) > 1 and known(r.exchange_pct)]
+    if not usable:
         return
-    element_bytes, measured = 16 if row.precision == "double" else 8, _boxes(row, row.ranks)
+    row, fixed = usable[-1], _fixed_seconds(usable[-2:][0], usable[-1])
+    element_bytes, measured = 16 if row.precision == "double" else 8, _work(_boxes(row))
     for ranks in counts:
-        boxes = _boxes(row, ranks)
+        boxes = _boxes(row._replace(ranks=ranks))
         try:
-            held, exchanged = (a / b for a, b in zip(_work(boxes), _work(measured), strict=True))
+            left = {name: work / measured[name] for name, work in _work(boxes).items()}
         except UnsupportedError:
             continue
-        times = {name: row.time_s * getattr(row, f"{name}_pct") / 100 for name in PHASES}
-        times = {
-            name: t * (held if name == "transform" else exchanged) for name, t in times.items()
-        }
+        times = {n: fixed[n] + (_seconds(row, n) - fixed[n]) * left[n] for n in PHASES}
         times["exchange"] = max(times["exchange"], boxes.sent(0) * element_bytes / link_rate)
         time = sum(times.values())
         shares = {f"{name}_pct": 100 * part / time for name, part in times.items()}
         yield row._replace(**shares)._replace(
             ranks=ranks,
             grid=boxes.grid_text,
-            rank_bytes=row.rank_bytes * held,
+            rank_bytes=row.rank_bytes * left["transform"],
             time_s=time,
             time_lo_s=math.nan,
             time_hi_s=math.nan,
@@ -115,12 +114,27 @@ def estimates(row: Row, counts: Sequence[int], link_rate: float) -> Iterator[Row
         )
 
 
-def _boxes(row: Row, ranks: int) -> Decomposition:
-    kind = param(row.params, "distributed")
-    return Decomposition(lengths(row.shape), row.transform, row.direction == "inverse", ranks, kind)
+def _fixed_seconds(fewer: Row, more: Row) -> dict[str, float]:
+    """Of each phase, the part that more ranks do not shorten, by Amdahl's law through two rows."""
+    before, after, fixed = _work(_boxes(fewer)), _work(_boxes(more)), {}
+    for name in PHASES:
+        left, seconds = after[name] / before[name], _seconds(more, name)
+        excess = (seconds - left * _seconds(fewer, name)) / (1 - left) if left < 1 else 0
+        fixed[name] = min(max(0, excess), seconds)
+    return fixed
 
 
-def _work(boxes: Decomposition) -> tuple[int, int]:
-    """The elements of the largest portion, and those that its rank puts through exchanges."""
+def _seconds(row: Row, phase: str) -> float:
+    return float(row.time_s * getattr(row, f"{phase}_pct") / 100)
+
+
+def _boxes(row: Row) -> Decomposition:
+    kind, inverse = param(row.params, "distributed"), row.direction == "inverse"
+    return Decomposition(lengths(row.shape), row.transform, inverse, row.ranks or 1, kind)
+
+
+def _work(boxes: Decomposition) -> dict[str, int]:
+    """By phase: the elements of the largest portion, or those that its rank exchanges."""
     stints = boxes.stints(0)
-    return max(s.dst.size for s in stints), sum(s.dst.size for s in stints if s.peers)
+    exchanged = sum(stint.dst.size for stint in stints if stint.peers)
+    return dict.fromkeys(PHASES, exchanged) | {"transform": max(s.dst.size for s in stints)}

@@ -16,8 +16,8 @@ EFFICIENCY = "Efficiency is the speed of a rank, against that at the fewest rank
 def estimate_remark(rows: Iterable[Row], link_rate: str | None) -> list[str]:
     if any(row.notes == scaling.ESTIMATE for row in rows):
         return [
-            "An estimate was not measured: it scales the phases of the most ranks that were, and "
-            f"lets each rank send {link_rate} at most, with no latency or congestion."
+            "An estimate was not measured: it continues the phases of the two largest counts "
+            f"that were, and lets each rank send {link_rate} at most, with no congestion."
         ]
     return ["An estimate needs the phases of a run on two ranks or more."] * bool(link_rate)
 

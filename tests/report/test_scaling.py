@@ -45,11 +45,27 @@ def test_weak_scaling_allows_for_the_logarithm_in_the_work(files):
 
 
 def test_estimates_follow_the_phases_until_the_link_limits_them(files):
-    (row,) = rows(clbench.load(files[1], where="backend=builtin"))
-    (quick,), (slow,) = (scaling.estimates(row, [16, 128], rate) for rate in (1e12, 1e5))
+    one = rows(clbench.load(files[1], where="backend=builtin"))
+    (quick,), (slow,) = (scaling.estimates(one, [16, 128], rate) for rate in (1e12, 1e5))
     assert quick.time_s == pytest.approx(0.625 / 4)
     sent = 8 * 64**3 / 16 * 15 / 16
     assert slow.time_s == pytest.approx(0.75 * 0.625 / 4 + sent / 1e5)
+
+
+@pytest.mark.parametrize(
+    ("exchange_on_4", "exchange_on_16"), [(0.5, 0.125), (0.3, 0.075), (0.6, 0.3), (1.5, 1.5)]
+)
+def test_what_did_not_shrink_between_two_counts_stays(files, exchange_on_4, exchange_on_16):
+    (row,) = rows(clbench.load(files[1], where="backend=builtin"))
+
+    def measured(ranks, transform, exchange):
+        time = transform + exchange
+        shares = {"transform_pct": 100 * transform / time, "exchange_pct": 100 * exchange / time}
+        return row._replace(ranks=ranks, time_s=time, packing_pct=0, **shares)
+
+    series = [measured(1, 9, 0), measured(2, 2, 1), measured(4, 1, exchange_on_4)]
+    (guess,) = scaling.estimates(series, [16], 1e12)
+    assert guess.time_s == pytest.approx(0.25 + exchange_on_16)
 
 
 def test_estimates_are_marked_wherever_they_stand(files, tmp_path):
