@@ -44,7 +44,12 @@ class Hosts:
         command = ["ip", "-n", self.names[host], *words.split()]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
+    def is_linked(self):
+        return all("state UP" in self.ip(host, "link show cable") for host in (0, 1))
+
     def start(self, words, each=1):
+        # Linux takes up to a second to mark a link as running. Until then, MPICH's UCX ignores it.
+        wait_for(self.is_linked)
         line = f"{LAUNCHERS[self.launcher].format(*ADDRESSES, each)} -n {2 * each}"
         enter = str(Path("enter").absolute())
         variables = environment(PREFIX=self._prefix, ENTER=enter, DELAY_S="0.05")
