@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import attrgetter
+from typing import Any
 
 from clbench.base.errors import InputError, UnsupportedError
 from clbench.distributed.boxes import Decomposition
@@ -101,7 +102,7 @@ def estimates(series: Sequence[Row], counts: Sequence[int], link_rate: float) ->
         times = {n: fixed[n] + (_seconds(row, n) - fixed[n]) * left[n] for n in PHASES}
         times["exchange"] = max(times["exchange"], boxes.sent(0) * element_bytes / link_rate)
         time = sum(times.values())
-        shares = {f"{name}_pct": 100 * part / time for name, part in times.items()}
+        shares: dict[str, Any] = {f"{name}_pct": 100 * part / time for name, part in times.items()}
         yield row._replace(**shares)._replace(
             ranks=ranks,
             grid=boxes.grid_text,

@@ -10,7 +10,8 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from clbench.benchmarks.fft import precise, reference
+from clbench.benchmarks.fft import exact, precise, reference
+from clbench.benchmarks.fft.parking import input_and_result
 from clbench.fft.model.kinds import KINDS, REAL_DIRECTIONS, TRIGONOMETRIC
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.tiles import Tiles, distinct_factors, energies, period_for, scalars
@@ -92,15 +93,20 @@ def row_bytes(problem: Problem) -> int:
     return rows * math.prod(problem.complex_shape[1:]) * dtype.itemsize
 
 
-def make_data(problem: Problem, seed: int) -> Data:
-    def noise() -> NDArray[Any]:
-        return random_input(problem, rows_and_factors(problem)[0], seed)
+def workspace(problem: Problem, rows: int) -> int:
+    """That of the reference of so many distinct transforms."""
+    return exact.workspace(replace(problem, shape=(rows, *problem.shape[1:])))
 
-    return tiled(problem, noise, partial(reference.reference, problem, seed=seed))
+
+def make_data(problem: Problem, seed: int) -> Data:
+    rows, _ = rows_and_factors(problem)
+    noise = partial(random_input, problem, rows, seed)
+    return tiled(problem, rows, noise, partial(reference.reference, problem, seed=seed))
 
 
 def tiled(
     problem: Problem,
+    rows: int,
     make: Callable[[], NDArray[Any]],
     transform: Callable[[NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]],
 ) -> Data:
@@ -108,17 +114,18 @@ def tiled(
 
     Padding copies an array, so it is done while one of the three is absent.
     """
-    given = samples = make()
-    rows, in_energies, filled = len(given), energies(given), 1.0
-    if _is_packed(problem) and problem.transform == "r2c":
-        given = _padded(samples, problem, 0.0)
-        samples = given[precise.along(problem.axes[-1], slice(problem.lengths[-1]))]
-    values, residues = transform(samples)
-    if given is not samples:
+    pads_input = _is_packed(problem) and problem.transform == "r2c"
+    samples = precise.along(problem.axes[-1], slice(problem.lengths[-1])) if pads_input else ...
+    given, (values, residues) = input_and_result(
+        lambda: _padded(make(), problem, 0.0) if pads_input else make(),
+        lambda given: transform(given[samples]),
+        workspace(problem, rows),
+    )
+    in_energies, out_energies, filled = energies(given), energies(values), 1.0
+    if pads_input:
         given = _pack(given, problem)
-    out_energies = energies(values)
-    if _is_packed(problem) and problem.transform == "c2r":
-        del given, samples
+    elif _is_packed(problem):
+        del given
         filled = math.prod(problem.shape) / (2 * math.prod(problem.complex_shape))
         values = _pack(_padded(values, problem, math.nan), problem)
         residues = _pack(_padded(residues, problem, 0.0), problem)

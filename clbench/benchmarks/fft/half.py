@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clbench.backends.protocol import Backend, Planned
 from clbench.base.errors import UnsupportedError
-from clbench.benchmarks.fft import data, exact, reference
+from clbench.benchmarks.fft import data, reference
 from clbench.benchmarks.fft.data import Data
+from clbench.benchmarks.fft.parking import input_and_result
 from clbench.benchmarks.fft.work import Operand, Work
 from clbench.measure.spaces.space import Space
 from clbench.measure.spaces.tiles import scalars
@@ -38,13 +40,18 @@ class HalfWork(Work):
         return 2 * max(operand.nbytes for operand in self.with_batch(self._rows).operands)
 
     @property
-    def reference_bytes(self) -> int:
-        return exact.workspace(self.with_batch(self._rows).problem)
+    def workspace(self) -> int:
+        return data.workspace(self.problem, self._rows)
 
     def data(self, seed: int) -> Data:
-        given = data.random_input(self.problem, self._rows, seed)
-        scalars(given)[...] = scalars(given).astype(np.float16)
-        values = reference.reference(self.problem, given, seed)[0]
+        def make() -> NDArray[Any]:
+            given = data.random_input(self.problem, self._rows, seed)
+            scalars(given)[...] = scalars(given).astype(np.float16)
+            return given
+
+        given, values = input_and_result(
+            make, lambda given: reference.reference(self.problem, given, seed)[0], self.workspace
+        )
         if (largest := float(abs(scalars(values)).max())) > _LARGEST:
             raise UnsupportedError(
                 f"overflow: the result reaches {largest:.0f}, and half ends at {_LARGEST:.0f}"

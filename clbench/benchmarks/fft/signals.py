@@ -85,7 +85,7 @@ class SignalWork(Work):
     def data(self, seed: int) -> Data:
         problem = self.with_batch(1).problem
         make = partial(self._spectrum if self.back else self._samples, problem, seed)
-        return data.tiled(problem, make, partial(exact.transform, problem))
+        return data.tiled(problem, 1, make, partial(exact.transform, problem))
 
     def _samples(self, problem: Problem, seed: int) -> _Array:
         samples = data.random_input(problem, 1, seed)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clbench.backends.protocol import Backend, Planned
-from clbench.benchmarks.fft import data, exact
+from clbench.benchmarks.fft import data, parking
 from clbench.benchmarks.fft.data import Data
 from clbench.fft.model.problem import Problem
 from clbench.measure.spaces.space import Space
@@ -74,8 +74,13 @@ class Work:
     @property
     def reference_bytes(self) -> int:
         """What making the tiles takes, besides themselves."""
-        problem, (rows, _) = self.problem, data.rows_and_factors(self.problem)
-        return max(data.packing_bytes(problem), exact.workspace(self.with_batch(rows).problem))
+        uncovered = parking.uncovered(self.workspace, self.row_bytes)
+        return max(data.packing_bytes(self.problem), uncovered)
+
+    @property
+    def workspace(self) -> int:
+        """What the reference takes besides its input and its result."""
+        return data.workspace(self.problem, data.rows_and_factors(self.problem)[0])
 
     def planning_bytes(self, backend: Backend) -> int:
         """The host memory that making a plan's tables takes."""

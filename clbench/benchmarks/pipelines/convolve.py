@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import combs, data, exact, precise
 from clbench.benchmarks.fft.data import Data
+from clbench.benchmarks.fft.parking import input_and_result
 from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import padding, steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
@@ -52,10 +53,13 @@ class Convolve(Work):
 
     @property
     def reference_bytes(self) -> int:
-        rows, _ = data.rows_and_factors(self.problem)
         taps = math.prod(self.filter_shape) * self.operands[0].dtype.itemsize
+        return taps + super().reference_bytes
+
+    @property
+    def workspace(self) -> int:
         one = combs.convolution_workspace(self._extents, self._is_circular, self.problem.precision)
-        return taps + rows * one
+        return data.rows_and_factors(self.problem)[0] * one
 
     def planning_bytes(self, backend: Backend) -> int:
         """The taps, padded, and their spectrum."""
@@ -64,8 +68,11 @@ class Convolve(Work):
 
     def data(self, seed: int) -> Data:
         rows, factors = data.rows_and_factors(self.problem)
-        given = data.random_input(self.problem, rows, seed)
-        result = combs.convolution(given, self._taps, self._extents, self._is_circular)
+        given, result = input_and_result(
+            lambda: data.random_input(self.problem, rows, seed),
+            lambda given: combs.convolution(given, self._taps, self._extents, self._is_circular),
+            self.workspace,
+        )
         values, residues = result.viewed(lambda a: a.reshape(rows, -1))
         sizes = energies(values)
         if values.shape[1] <= _FEW:  # so judge their error by the size that they usually have

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from clbench.backends.protocol import Backend, Planned
 from clbench.benchmarks.fft import data, exact, precise
 from clbench.benchmarks.fft.data import Data
+from clbench.benchmarks.fft.parking import input_and_result
 from clbench.benchmarks.fft.work import Operand, Work, spectrum_bytes
 from clbench.benchmarks.pipelines import steps
 from clbench.benchmarks.pipelines.chain import Chain, in_place_if_sure
@@ -54,12 +55,19 @@ class Spectrum(Work):
     @property
     def reference_bytes(self) -> int:
         window = 0 if self.window == "none" else self.row_bytes // self._rows
-        return window + exact.workspace(self.with_batch(self._rows).problem)
+        return window + super().reference_bytes
+
+    @property
+    def workspace(self) -> int:
+        return data.workspace(self.problem, self._rows)
 
     def data(self, seed: int) -> Data:
         problem, window = self.problem, self._weights  # first, as making it takes memory too
-        given = self._samples(self.with_batch(self._rows).problem, seed)
-        spectrum = exact.transform(problem, given, window).viewed(np.ravel)
+        given, spectrum = input_and_result(
+            lambda: self._samples(self.with_batch(self._rows).problem, seed),
+            lambda given: exact.transform(problem, given, window).viewed(np.ravel),
+            self.workspace,
+        )
         # The powers take the spectrum's place, from its start.
         powers = spectrum.viewed(lambda a: a.view(a.real.dtype)[: a.size])
         for span in precise.spans(size := spectrum.values.size, size):

@@ -9,7 +9,7 @@ from fft_cases import fft_case
 from scipy import fft, signal
 
 from clbench.backends.scipy import BACKEND
-from clbench.benchmarks.fft import combs, precise, reference
+from clbench.benchmarks.fft import combs, parking, precise, reference
 from clbench.benchmarks.fft import exact as exact_module
 from clbench.benchmarks.fft.benchmark import work_of
 from clbench.benchmarks.fft.data import DataCache, make_data, random_input
@@ -173,8 +173,8 @@ BY_COMBS = [
     large("fft", LINE, "dct2"),
     large("fft", (3**12,), "r2c"),
     large("fft", (32771,), "c2c"),
-    large("fft", (2**16, 2), "r2c"),
-    large("fft", (2, 2**16), "c2r"),
+    large("fft", (2**17, 2), "r2c"),
+    large("fft", (2, 2**18), "c2r"),
     large("convolve", IMAGE, "c2c", mode="circular"),
     large("convolve", LINE, "r2c", mode="same", filter="257"),
 ]
@@ -191,6 +191,7 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     monkeypatch.setattr(combs, "_COMB", 2**13)
     monkeypatch.setattr(combs, "_MOST_COMBS", 128)
     monkeypatch.setattr(exact_module, "_LONG", 2**15)
+    monkeypatch.setattr(parking, "_SMALL_WORKSPACE", 0)
     for module in (exact_module, precise, combs):
         monkeypatch.setattr(module, "usable_cores", lambda: 1)
     work = work_of(case, 1, Settings())
@@ -200,7 +201,23 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     tracemalloc.stop()
     own = case.param("window") == "hann" or case.param("mode") == "circular"
     assert peak < 3 * work.row_bytes + work.reference_bytes + 2**19  # and the threads' tasks
-    assert work.reference_bytes < own * work.row_bytes + 1.5 * 2**20
+    assert work.reference_bytes < own * work.row_bytes + 2**12
+
+
+@pytest.mark.parametrize("name", ["fft", "convolve", "spectrum"])
+@pytest.mark.parametrize("has_disk", [True, False])
+def test_an_input_that_waits_on_disk_gives_the_same_data(monkeypatch, tmp_path, name, has_disk):
+    params = {"convolve": {"mode": "same"}, "spectrum": {"input": "int16", "window": "hann"}}
+    case = large(name, (12, 10), "r2c", "in" if name == "fft" else "out", **params.get(name, {}))
+    work = work_of(case, 3, Settings())
+    usual = work.data(0)
+    monkeypatch.setattr(parking, "_SMALL_WORKSPACE", 0)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CLBENCH_CACHE_DIR", str(tmp_path if has_disk else tmp_path / "file"))
+    parked = work.data(0)
+    assert np.array_equal(parked.input.values, usual.input.values)
+    assert np.array_equal(parked.output.values, usual.output.values)
+    assert [*tmp_path.iterdir()] == [tmp_path / "file"]
 
 
 class Refusing:
