@@ -14,6 +14,7 @@ from clbench.fft.functions.checks import NoPlanError, as_numbers
 from clbench.fft.functions.gradients import with_gradient
 from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import on_host
+from clbench.fft.runtime.host_pool import aligned_array
 from clbench.fft.runtime.on_device import execute, transposed
 from clbench.fft.runtime.prepare import kept
 from clbench.opencl.arrays.array import DeviceArray, pooled
@@ -108,11 +109,7 @@ def _on_host(problem: Transform, x: NDArray[Any], out: Any, dtype: np.dtype[Any]
     shape = problem.dst.shape
     if out is None:
         flips = runs_backwards(x.shape, x.strides)
-        out = (
-            on_host.aligned_array(shape[::-1], dtype).T
-            if flips
-            else on_host.aligned_array(shape, dtype)
-        )
+        out = aligned_array(shape[::-1], dtype).T if flips else aligned_array(shape, dtype)
     elif not out.flags.writeable:
         raise InputError("`out` is read-only")
     on_host.transformed(problem, x, out)

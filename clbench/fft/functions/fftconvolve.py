@@ -18,6 +18,7 @@ from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.model.convolution import ConvolutionProblem, convolution_of
 from clbench.fft.model.views import plain
 from clbench.fft.runtime import on_host
+from clbench.fft.runtime.host_pool import aligned_array
 from clbench.fft.runtime.on_device import convolve
 from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.interop import Array, as_device_array, honouring_events, output_for
@@ -65,7 +66,7 @@ def fftconvolve(
         with honouring_events(dst.device, out), on_device(dst.device, signals, precision) as src:
             run(src, dst)
         return out
-    result = on_host.aligned_array(shape, problem.dtype)
+    result = aligned_array(shape, problem.dtype)
     on_host.run(run, _readable(signals, precision), result)
     return result[()]
 

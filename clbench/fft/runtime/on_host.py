@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import staging
+from clbench.fft.runtime.host_pool import aligned_array
 from clbench.fft.runtime.on_device import execute, transposed
 from clbench.opencl.arrays.array import DeviceArray, pooled
-from clbench.opencl.arrays.host_memory import aligned_bytes
 from clbench.opencl.arrays.layout import ALIGNMENT
-from clbench.opencl.arrays.strides import Shape, runs_backwards, span
+from clbench.opencl.arrays.strides import runs_backwards, span
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.select import open_device
 
@@ -39,10 +39,6 @@ def transformed(problem: Transform, x: NDArray[Any], out: NDArray[Any]) -> None:
             src, dst = (view.with_batch(len(x[half])) for view in (problem.src, problem.dst))
             part = replace(problem, shape=(len(x[half]), *problem.shape[1:]), src=src, dst=dst)
             transformed(part, x[half], out[half])
-
-
-def aligned_array(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return aligned_bytes(math.prod(shape) * dtype.itemsize).view(dtype).reshape(shape)
 
 
 def _fits(x: NDArray[Any], out: NDArray[Any]) -> bool:

@@ -11,7 +11,6 @@ from clbench.fft.model.target import Knobs
 from clbench.fft.planning.cyclic import cyclic
 from clbench.fft.runtime import cache, self_check
 from clbench.fft.runtime.cuda import runtime_of
-from clbench.fft.runtime.frames.check import is_wanted
 from clbench.fft.runtime.opencl import Buffer
 from clbench.fft.runtime.program import Launcher, Program
 from clbench.fft.runtime.tuned import Tuning, look_up
@@ -39,7 +38,7 @@ def prepare(
         tuning = look_up(device, problem, target) if tuned else Tuning()
     key = device, designed_for(problem, target), target, tuning.knobs
     program = cache.find(key) or cache.keep(key, Program(runtime, problem, target, tuning.knobs))
-    if is_wanted(verify):
+    if self_check.is_wanted(verify):
         self_check.check(program, problem, arguments, spectrum_of)
     return Launcher(program, problem.batch), tuning
 

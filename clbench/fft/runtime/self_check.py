@@ -8,6 +8,7 @@ transform then runs only the lots of its kernels that lead from the one to the o
 
 import hashlib
 import math
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -39,6 +40,10 @@ _IN_LOTS = 2**24  # elements of a signal whose whole transform would delay the p
 _TAPS = 8  # of a filter are not zero
 
 Spectrum = Callable[[Launcher, ConvolutionProblem, Sequence[Buffer], bool], DeviceArray]
+
+
+def is_wanted(verify: bool | None) -> bool:
+    return os.environ.get("CLBENCH_VERIFY") != "0" if verify is None else verify
 
 
 def check(program: Program, problem: AnyProblem, given: Sequence[Any], spectrum: Spectrum) -> None:

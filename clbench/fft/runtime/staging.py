@@ -2,8 +2,8 @@
 
 A driver copies pageable memory with one thread, at a fraction of the bus's rate. Here several
 threads each move a chunk between the array and a pinned slot, while others' are on the bus. These
-copies and the page faults of a new result take most of a call's time, so it gains little to
-overlap the upload of one block of a batch with the download of another.
+copies on the host take most of a call's time, so it gains little to overlap the
+upload of one block of a batch with the download of another.
 """
 
 import os

@@ -45,7 +45,7 @@ class Device:
         self._context = queue.context
         index = known.index(queue.device) if queue.device in known else -1  # a sub-device
         self.info = describe(queue.device, index)
-        self.pool = Pool(self.info.global_memory // 16)
+        self.pool: Pool[cl.Buffer] = Pool(self.info.global_memory // 16)
         self._program = lru_cache(_CACHED_PROGRAMS)(partial(_compile, self._context, queue.device))
 
     @property

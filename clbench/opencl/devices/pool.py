@@ -1,23 +1,25 @@
 """The buffers of dropped results, kept for the next ones: a driver is slow to allocate and free.
 
-A pool serves one in-order queue, so a buffer's next user runs after all work on its last contents.
+A device's pool serves one in-order queue, so a buffer's next user follows all earlier work on it.
 Buffers come back from the garbage collector at any moment, so there is no lock. A race between
 threads can only free a buffer early.
 """
 
 from collections import deque
+from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 import pyopencl as cl
 
 _MOST_SIZES, _MOST_OF_A_SIZE = 32, 16
-_pools: "WeakSet[Pool]" = WeakSet()
+_pools: "WeakSet[Pool[Any]]" = WeakSet()
+_Buffer = TypeVar("_Buffer")
 
 
-class Pool:
+class Pool(Generic[_Buffer]):
     def __init__(self, limit: int) -> None:
         self.limit = limit  # bytes that may lie idle
-        self._idle: dict[int, deque[cl.Buffer]] = {}  # by size, the least recently used first
+        self._idle: dict[int, deque[_Buffer]] = {}  # by size, the least recently used first
         self._largest = 0  # no idle buffer is larger
         _pools.add(self)
 
@@ -25,13 +27,13 @@ class Pool:
     def nbytes(self) -> int:
         return sum([size * len(buffers) for size, buffers in self._idle.copy().items()])
 
-    def take(self, size: int) -> cl.Buffer | None:
+    def take(self, size: int) -> _Buffer | None:
         try:
             return self._idle[size].pop()
         except LookupError:
             return None
 
-    def give(self, size: int, buffer: cl.Buffer) -> None:
+    def give(self, size: int, buffer: _Buffer) -> None:
         if size > self.limit:
             return
         # An empty deque is kept too, since making one takes longer than the rest of this.
@@ -56,7 +58,8 @@ class Pool:
 class Lease(list[cl.Buffer]):
     """An array's buffers. They return to `pool` when the array and all its views are gone."""
 
-    pool: Pool | None = None  # None once a user has them, who may use them on another queue
+    # None once a user has the buffers, who may use them on another queue.
+    pool: Pool[cl.Buffer] | None = None
     size = 0  # of each
 
     def __del__(self) -> None:
@@ -66,6 +69,6 @@ class Lease(list[cl.Buffer]):
 
 
 def clear_pools() -> None:
-    """Those of all queues, since they may share a card."""
+    """Those of all queues, since they may share a card, and the host's."""
     for pool in list(_pools):
         pool.clear()

@@ -10,7 +10,7 @@ from random_pipelines import noise
 
 import clbench
 from clbench.fft import clear_cache, fft
-from clbench.fft.runtime import on_host, staging
+from clbench.fft.runtime import host_pool, on_host, staging
 from clbench.opencl.devices.device import with_room
 from clbench.opencl.devices.pool import Pool
 
@@ -69,6 +69,20 @@ def test_the_pool_gives_way_to_clear_cache_a_large_array_and_a_lack_of_memory(ow
         assert own.pool.nbytes
         free()
         assert not own.pool.nbytes
+
+
+@pytest.mark.parametrize("keep", [lambda y: y[3], lambda y: y.T[:, 3], lambda y: y[3].data])
+def test_a_numpy_result_takes_the_memory_of_one_that_is_gone_with_all_its_views(monkeypatch, keep):
+    monkeypatch.setattr(host_pool, "_LEAST_BYTES", DATA.nbytes)
+    clear_cache()
+    row, other = keep(fft(DATA)), fft(2 * DATA)
+    address = other.ctypes.data
+    del other
+    assert host_pool._pool().nbytes == DATA.nbytes
+    assert fft(3 * DATA).ctypes.data == address
+    np.testing.assert_allclose(np.asarray(row), np.fft.fft(DATA)[3], atol=1e-5)
+    clear_cache()
+    assert host_pool._pool().nbytes == 0
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from clbench.fft.model.frames import FramesProblem, Window, window_of
 from clbench.fft.model.problem import Geometry
 from clbench.fft.model.views import View, plain
 from clbench.fft.runtime import cache, on_host
+from clbench.fft.runtime.host_pool import aligned_array
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import Shape
@@ -105,7 +106,7 @@ def computed(
 ) -> Any:
     """A new array of the kind of `x`, which `work` makes from it, with its axes then in `order`."""
     if isinstance(x, np.ndarray):
-        on_host.run(work, x, result := on_host.aligned_array(shape, dtype))
+        on_host.run(work, x, result := aligned_array(shape, dtype))
         return result.transpose(order)
     # pyopencl can do little with a view that is in neither C's order nor Fortran's.
     copies = not isinstance(x, DeviceArray) and order not in (sorted(order), sorted(order)[::-1])

@@ -15,8 +15,9 @@ import numpy as np
 from clbench.base.integers import ceil_div
 from clbench.fft.model.frames import MOST_TERMS
 from clbench.fft.model.operations.step import StepCode
-from clbench.fft.runtime.frames.check import check_sums, is_wanted
+from clbench.fft.runtime.frames.check import check_sums
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
+from clbench.fft.runtime.self_check import is_wanted
 from clbench.opencl.arrays.array import DeviceArray, pooled, upload
 from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render

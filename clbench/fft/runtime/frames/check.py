@@ -1,6 +1,5 @@
 """The self-check of the kernels for frames: a few frames, against their definition."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -64,10 +63,6 @@ def found_and_wanted(
     launcher = Launcher(program, streams * lines, with_steps=False)
     launcher.enqueue(src.pointers, dst.pointers, None, [*own, *given])
     return dst, dst.read([np.arange(streams * lines), k]), wanted.reshape(-1, k.size), term
-
-
-def is_wanted(verify: bool | None) -> bool:
-    return os.environ.get("CLBENCH_VERIFY") != "0" if verify is None else verify
 
 
 def check_sums(what: str, made: DeviceArray, wanted: Any) -> None:

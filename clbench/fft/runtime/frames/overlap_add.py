@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
-from clbench.fft.runtime.frames.check import check_sums, is_wanted
+from clbench.fft.runtime.frames.check import check_sums
+from clbench.fft.runtime.self_check import is_wanted
 from clbench.opencl.arrays.array import DeviceArray, pooled, to_device, upload
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.launch import Launch, fitted_kernel
