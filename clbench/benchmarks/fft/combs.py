@@ -21,10 +21,11 @@ from clbench.fft.model.kinds import KINDS
 from clbench.fft.model.problem import Problem
 from clbench.fft.model.tables import precise_roots
 from clbench.measure.host import usable_cores
+from clbench.opencl.arrays.layout import precision_of
 from clbench.opencl.arrays.strides import Shape
 
-_COMB = 2**21  # points that are transformed at once, if that takes no more than the most combs
-_MOST_COMBS = 64
+_COMB = 2**21  # points that are transformed at once, or more if the input's room holds them
+_COPIES = 7  # of a comb: the workspace has up to six, and the threads' pieces need room too
 
 _Array = NDArray[Any]
 _Reader = Callable[[slice], _Array]  # gives a span of positions along the axis that is folded
@@ -52,17 +53,20 @@ def _combs_and_width(problem: Problem) -> tuple[int, int]:
 
     length = max(problem.lengths)
     lines, period = math.prod(problem.shape) // length, KINDS[problem.transform].period(length)
+    dtype = problem.complex_dtype if problem.transform == "c2c" else problem.real_dtype
+    wanted = partial(_wanted, math.prod(problem.shape), dtype)
     if is_smooth(period):
-        count = next(
-            n for n in range(min(period, _wanted(lines * period)), period + 1) if period % n == 0
-        )
+        fewest = min(period, wanted(lines * period))
+        count = next(n for n in range(fewest, period + 1) if period % n == 0)
         return count, period // count
-    count = _wanted(2 * lines * length)
+    count = wanted(2 * lines * length)
     return count, next_fast_len(ceil_div(2 * length + 3, count))  # more than any period
 
 
-def _wanted(points: int) -> int:
-    return min(_MOST_COMBS, ceil_div(points, _COMB))
+def _wanted(samples: int, dtype: np.dtype[Any], points: int) -> int:
+    """The combs for so many points, whose workspace must fit in the room of these samples."""
+    whole = _COPIES * 2 * WIDER[precision_of(dtype)].itemsize * points
+    return min(ceil_div(whole, samples * dtype.itemsize), ceil_div(points, _COMB))
 
 
 class _Sums:
@@ -175,8 +179,9 @@ def convolution(given: _Array, taps: _Array, extents: Sequence[Extent], circular
     """Of each entry of `given` with the taps. It shares no padding with what it verifies."""
     from scipy import fft
 
-    precision = "single" if given.real.dtype == np.float32 else "double"
-    axes, (longest, count, lengths) = range(1, given.ndim), _division(extents, circular)
+    precision, is_real = precision_of(given.dtype), given.dtype.kind != "c"
+    axes = range(1, given.ndim)
+    longest, count, lengths = _division(extents, circular, given.dtype)
     axis, extent, period = 1 + longest, extents[longest], count * lengths[longest]
     kept = [slice(one.start, one.start + one.results) for one in extents]
     kept[longest] = slice(None)
@@ -198,12 +203,13 @@ def convolution(given: _Array, taps: _Array, extents: Sequence[Extent], circular
             at = slice(min(start + span.start, period), min(start + span.stop, period))
             term = share.take(np.arange(at.start, at.stop) % share.shape[axis], axis)
             term *= _laid_along(axis, term.ndim, _ramp(at, -comb, period, precision) / count)
-            part = term if given.dtype.kind == "c" else term.real
-            total[along(axis, slice(term.shape[axis]))] += part
+            total[along(axis, slice(term.shape[axis]))] += term.real if is_real else term
         dst.write(along(axis, span), total)
 
-    for comb in range(count):
+    # Of real signals, combs c and count - c are conjugates, and so have the same share.
+    for comb in range(count // 2 + 1 if is_real else count):
         share = spectrum(given, comb)
+        share *= 2 if is_real and 2 * comb % count else 1
         share *= spectrum(taps[None], comb)
         share = fft.ifftn(share, axes=axes, overwrite_x=True, workers=usable_cores())[:, *kept]
         precise.in_threads(
@@ -213,22 +219,28 @@ def convolution(given: _Array, taps: _Array, extents: Sequence[Extent], circular
     return dst
 
 
-def convolution_workspace(extents: Sequence[Extent], circular: bool, precision: str) -> int:
+def convolution_workspace(extents: Sequence[Extent], circular: bool, dtype: np.dtype[Any]) -> int:
     """For one entry: two spectra and a padded copy, and SciPy's own memory for the longest line."""
-    _, _, lengths = _division(extents, circular)
+    _, _, lengths = _division(extents, circular, dtype)
     own = max(n * (2 if is_smooth(n) else 10) for n in lengths)
-    return 2 * WIDER[precision].itemsize * (3 * math.prod(lengths) + own)
+    return 2 * WIDER[precision_of(dtype)].itemsize * (3 * math.prod(lengths) + own)
 
 
-def _division(extents: Sequence[Extent], circular: bool) -> tuple[int, int, list[int]]:
+def _division(
+    extents: Sequence[Extent], circular: bool, dtype: np.dtype[Any]
+) -> tuple[int, int, list[int]]:
     """The axis that is folded, the number of combs, and the lengths that are transformed."""
     from scipy.fft import next_fast_len
 
     full = [one.size + one.taps - 1 for one in extents]
     lengths = [one.size for one in extents] if circular else [*map(next_fast_len, full)]
-    longest, count = lengths.index(max(lengths)), _wanted(math.prod(lengths))
-    width, left = divmod(lengths[longest], count)
-    lengths[longest] = next_fast_len(ceil_div(full[longest], count)) if left else width
+    longest = lengths.index(max(lengths))
+    wanted = partial(_wanted, math.prod(one.size for one in extents), dtype)
+    count = wanted(math.prod(lengths))
+    if count > 1 and (lengths[longest] % count or not is_smooth(lengths[longest])):
+        count = wanted(math.prod(lengths) // lengths[longest] * full[longest])
+        lengths[longest] = count * next_fast_len(ceil_div(full[longest], count))
+    lengths[longest] //= count
     return longest, count, lengths
 
 

@@ -4,6 +4,7 @@ The file is mapped, so it is read at the speed of memory for as long as there is
 """
 
 import contextlib
+import itertools
 import tempfile
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -42,5 +43,14 @@ def input_and_result(
         shape, dtype = given.shape, given.dtype
         del given
         result = transform(np.asarray(np.memmap(file, dtype, "r", shape=shape)))
+        _drop_twiddles()
         file.seek(0)
         return np.fromfile(file, dtype).reshape(shape), result
+
+
+def _drop_twiddles() -> None:
+    """SciPy keeps its last 16 plans of each type, and only others can push them out."""
+    from scipy.fft import fft
+
+    for dtype, length in itertools.product((np.complex128, np.clongdouble), range(2, 18)):
+        fft(np.zeros(length, dtype))

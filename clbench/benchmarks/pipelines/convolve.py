@@ -58,7 +58,7 @@ class Convolve(Work):
 
     @property
     def workspace(self) -> int:
-        one = combs.convolution_workspace(self._extents, self._is_circular, self.problem.precision)
+        one = combs.convolution_workspace(self._extents, self._is_circular, self.operands[0].dtype)
         return data.rows_and_factors(self.problem)[0] * one
 
     def planning_bytes(self, backend: Backend) -> int:

@@ -189,7 +189,6 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     """Besides a window or a filter, which is the case's own. The pieces shrink with the array."""
     monkeypatch.setattr(precise, "PIECE", 2**12)
     monkeypatch.setattr(combs, "_COMB", 2**13)
-    monkeypatch.setattr(combs, "_MOST_COMBS", 128)
     monkeypatch.setattr(exact_module, "_LONG", 2**15)
     monkeypatch.setattr(parking, "_SMALL_WORKSPACE", 0)
     for module in (exact_module, precise, combs):
