@@ -21,7 +21,7 @@ from random_pipelines import CONVOLUTION_BOUNDS, Convolved, Fused, draw_fused, d
 
 import clbench
 from clbench.fft.model.kinds import KINDS
-from clbench.fft.runtime import on_host
+from clbench.fft.runtime import host_pool
 from clbench.opencl.arrays.layout import LAYOUTS
 
 SIDES = 1, 2, 3, 4, 8
@@ -119,7 +119,7 @@ def check_shift(device, case):
 @contextmanager
 def guarded(device):
     """Every output and all scratch lie between two bands of bytes, which must stay as they are."""
-    allocate, aligned_bytes, buffers, arrays = device.allocate, on_host.aligned_bytes, [], []
+    allocate, aligned_bytes, buffers, arrays = device.allocate, host_pool.aligned_bytes, [], []
 
     def on_device(nbytes, flags=0, host=None):
         if host is not None:
@@ -138,7 +138,7 @@ def guarded(device):
 
     with (
         mock.patch.object(device, "allocate", on_device),
-        mock.patch.object(on_host, "aligned_bytes", on_the_host),
+        mock.patch.object(host_pool, "aligned_bytes", on_the_host),
     ):
         yield
     for whole, start in buffers:
