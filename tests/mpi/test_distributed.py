@@ -146,6 +146,18 @@ def test_fftw_mpi_gives_the_same_order_under_open_mpi(require, tmp_path, monkeyp
     assert ran.status == 0 and [status for _, status in statuses()] == ["ok"] * 8, ran.err
 
 
+@pytest.mark.slow
+def test_a_run_is_repeated_on_other_ranks(mpiexec):
+    assert finish(mpiexec(rank("8x6x4", "slab,pencil", backend="scipy"))).status == 0
+    assert "add --mpi" in refusal("rerun", "run.jsonl", "-o", "again.jsonl")
+    again = [*CLBENCH, "rerun", "run.jsonl", "--mpi", "-o", "again.jsonl"]
+    ran = finish(mpiexec(again, again))
+    assert ran.status == 0, ran.err
+    first, second = (clbench.load(name) for name in ("run.jsonl", "again.jsonl"))
+    assert list(second["status"]) == ["ok", "ok"]
+    assert {*second["params"]} == {*first["params"].str.replace("ranks=1", "ranks=2")}
+
+
 @pytest.mark.exhaustive
 def test_fftw_for_another_mpi_is_refused(mpiexec, require):
     require(shutil.which("mpiexec.openmpi") and find_library("fftw3_mpi"), "FFTW for Open MPI")

@@ -85,6 +85,7 @@ QUICK_FILES = ("gpu-variants", "gpu-filter")
     [
         pytest.param(path, id=path.stem, marks=[pytest.mark.slow] * (path.stem not in QUICK_FILES))
         for path in sorted((ROOT / "results" / "reference").glob("*.jsonl"))
+        if not path.stem.startswith("distributed")  # those take ranks: see tests/mpi
     ],
 )
 def test_every_reference_run_gives_its_own_cases_again(planned, path):
