@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from clbench.analysis.metrics import amount, has
@@ -123,8 +123,16 @@ def _matches(
         if by in ("run", "device") and not (strict or timed(found)):
             best = paired(name, lambda side: _fastest(side, metric), True)
             found = best if timed(best) else found
-        matches += found
+        matches += _lone_cases_once(found) if any(one.against for one in found) else found
     return matches
+
+
+def _lone_cases_once(matches: Sequence[Match]) -> list[Match]:
+    """A case that meets several devices is left out only if none of them has it."""
+    whole = [one for one in matches if one.baseline and one.other]
+    paired = {id(row) for one in whole for row in one.both}
+    lone = {id(one.case): replace(one, against="") for one in matches if id(one.case) not in paired}
+    return [*whole, *lone.values()]
 
 
 def _pairs(ours: Sequence[Row], theirs: Sequence[Row]) -> list[tuple[Row | None, Row | None]]:

@@ -64,12 +64,13 @@ def test_devices_of_two_runs_are_paired(runs):
 def test_devices_that_do_not_pair_each_meet_the_other_runs(runs, cards):
     files = runs(
         [fft(time=4, device="A"), fft(time=8, device="B")],
-        [fft(time=2, device=card) for card in cards],
+        [fft(16, device="G"), *(fft(time=2, device=card) for card in cards)],
     )
     means = clbench.compare(*files).means
     found = zip(means["baseline_device"], means["device"], means["speedup"].round(6), strict=True)
     assert set(found) == {(a, card, x) for a, x in [("A", 2), ("B", 4)] for card in cards}
-    assert "G against B" in command("compare", *files)[1]
+    said = command("compare", *files)[1]
+    assert "G against B" in said and "(1 case): builtin at 16" in said
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ class Wording:
 
 
 def _against(one: Match) -> str:
-    return f" against {one.against}" * bool(one.against and one.other)
+    return f" against {one.against}" * bool(one.against)
 
 
 def _solvers(one: Match) -> str:
