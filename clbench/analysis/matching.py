@@ -21,6 +21,11 @@ SIDES: dict[str, Callable[[Row], str]] = {
     "layout": attrgetter("layout"),
     "device": attrgetter("device"),
 }
+_SOLVED_BY: dict[str, Callable[[Row], str]] = {
+    "backend": attrgetter("backend"),
+    "params": lambda row: row.params.replace(f"end_to_end={row.memory}", "").strip(),
+    "device": attrgetter("device"),
+}
 
 
 @dataclass(frozen=True)
@@ -225,8 +230,7 @@ def _device_pairs(
 
 def _why_unlike(first: Sequence[Row], side: Sequence[Row], by: str) -> str:
     reasons = unlike(first, side, by)
-    for name in ("backend", "device"):
-        named = attrgetter("solver" if name == "backend" else name)
+    for name, named in _SOLVED_BY.items():
         left, right = (sorted({named(row) or "none" for row in own}) for own in (first, side))
         if name != by and not reasons and set(left).isdisjoint(right):
             reasons.append(f"{name} ({', '.join(left[:4])} against {', '.join(right[:4])})")
