@@ -39,10 +39,6 @@ class HalfWork(Work):
     def row_bytes(self) -> int:
         return 2 * max(operand.nbytes for operand in self.with_batch(self._rows).operands)
 
-    @property
-    def workspace(self) -> int:
-        return data.workspace(self.problem, self._rows)
-
     def data(self, seed: int) -> Data:
         def make() -> NDArray[Any]:
             given = data.random_input(self.problem, self._rows, seed)

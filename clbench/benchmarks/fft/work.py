@@ -80,7 +80,12 @@ class Work:
     @property
     def workspace(self) -> int:
         """What the reference takes besides its input and its result."""
-        return data.workspace(self.problem, data.rows_and_factors(self.problem)[0])
+        return data.workspace(self.problem, self._rows)
+
+    @property
+    def _rows(self) -> int:
+        """The distinct transforms that have a reference of their own."""
+        return data.rows_and_factors(self.problem)[0]
 
     def planning_bytes(self, backend: Backend) -> int:
         """The host memory that making a plan's tables takes."""

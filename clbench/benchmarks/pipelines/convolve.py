@@ -48,8 +48,7 @@ class Convolve(Work):
 
     @property
     def row_bytes(self) -> int:
-        rows, _ = data.rows_and_factors(self.problem)
-        return max(operand.nbytes for operand in self.with_batch(rows).operands)
+        return max(operand.nbytes for operand in self.with_batch(self._rows).operands)
 
     @property
     def reference_bytes(self) -> int:
@@ -59,7 +58,7 @@ class Convolve(Work):
     @property
     def workspace(self) -> int:
         one = combs.convolution_workspace(self._extents, self._is_circular, self.operands[0].dtype)
-        return data.rows_and_factors(self.problem)[0] * one
+        return self._rows * one
 
     def planning_bytes(self, backend: Backend) -> int:
         """The taps, padded, and their spectrum."""

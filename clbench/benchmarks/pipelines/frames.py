@@ -61,7 +61,7 @@ class FramedSpectrum(Spectrum):
 
     @property
     def reference_bytes(self) -> int:
-        return 3 * self.row_bytes + self.row_bytes // self._rows + self.workspace  # and a window
+        return 3 * self.row_bytes + self._window_bytes + self.workspace
 
     def data(self, seed: int) -> Data:
         size, hop, distinct = self.problem.points, self.hop, self._rows

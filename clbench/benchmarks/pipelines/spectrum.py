@@ -54,12 +54,7 @@ class Spectrum(Work):
 
     @property
     def reference_bytes(self) -> int:
-        window = 0 if self.window == "none" else self.row_bytes // self._rows
-        return window + super().reference_bytes
-
-    @property
-    def workspace(self) -> int:
-        return data.workspace(self.problem, self._rows)
+        return self._window_bytes + super().reference_bytes
 
     def data(self, seed: int) -> Data:
         problem, window = self.problem, self._weights  # first, as making it takes memory too
@@ -122,6 +117,10 @@ class Spectrum(Work):
     @property
     def _rows(self) -> int:
         return data.distinct_rows(self.problem)
+
+    @property
+    def _window_bytes(self) -> int:
+        return 0 if self.window == "none" else self.row_bytes // self._rows
 
     @cached_property
     def _weights(self) -> NDArray[Any] | None:

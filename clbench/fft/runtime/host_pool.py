@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from clbench.opencl.arrays.host_memory import aligned_bytes
 from clbench.opencl.arrays.strides import Shape
-from clbench.opencl.devices.pool import Pool, clear_pools
+from clbench.opencl.devices.device import with_room
+from clbench.opencl.devices.pool import Pool
 
 _LEAST_BYTES = 2**22  # the C library itself reuses smaller blocks
 _MOST_IDLE_BYTES = 2**30
@@ -33,11 +34,7 @@ def aligned_array(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def _leased(nbytes: int) -> NDArray[np.uint8]:
     if (block := _pool().take(nbytes)) is None:
-        try:
-            block = aligned_bytes(nbytes)
-        except MemoryError:
-            clear_pools()
-            block = aligned_bytes(nbytes)
+        block = with_room(aligned_bytes, nbytes)
     # NumPy lets a view of a view skip the array between them, but never an owner of another type.
     owner = (ctypes.c_char * nbytes).from_address(block.ctypes.data)
     weakref.finalize(owner, _pool().give, nbytes, block).atexit = False

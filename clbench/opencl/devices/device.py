@@ -129,10 +129,10 @@ class Device:
 
 
 def with_room(call: Callable[..., _T], *arguments: Any) -> _T:
-    """If the driver has no memory for the call, it gets the pools' and tries again."""
+    """If the driver or the host has no memory for the call, it gets the pools' and tries again."""
     try:
         return call(*arguments)
-    except cl.MemoryError:
+    except (cl.MemoryError, MemoryError):
         clear_pools()
         return call(*arguments)
 
