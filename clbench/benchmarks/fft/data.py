@@ -55,15 +55,6 @@ def _is_packed(problem: Problem) -> bool:
     return problem.in_place and problem.transform in REAL_DIRECTIONS
 
 
-def packing_bytes(problem: Problem) -> int:
-    """What packing a real transform in place takes at once, beyond a piece."""
-    return (
-        _is_packed(problem)
-        * math.prod(problem.shape[problem.axes[-1] + 1 :])
-        * problem.element_bytes
-    )
-
-
 def _period(problem: Problem) -> int:
     return period_for((*problem.shape[1:], *problem.complex_shape[1:]))
 
@@ -112,24 +103,26 @@ def tiled(
 ) -> Data:
     """`make` gives a row for each distinct transform, or one row of which all are multiples.
 
-    Padding copies an array, so it is done while one of the three is absent.
+    Padding the input copies it, so that is done before the other two arrays exist.
     """
     pads_input = _is_packed(problem) and problem.transform == "r2c"
     samples = precise.along(problem.axes[-1], slice(problem.lengths[-1])) if pads_input else ...
     given, (values, residues) = input_and_result(
-        lambda: _padded(make(), problem, 0.0) if pads_input else make(),
+        lambda: _padded(make(), problem) if pads_input else make(),
         lambda given: transform(given[samples]),
         workspace(problem, rows),
     )
+    pads_output = _is_packed(problem) and not pads_input
+    padding = precise.along(problem.axes[-1], slice(problem.lengths[-1], None))
+    if pads_output:
+        values[padding] = residues[padding] = 0
     in_energies, out_energies, filled = energies(given), energies(values), 1.0
     if pads_input:
         given = _pack(given, problem)
-    elif _is_packed(problem):
-        del given
+    if pads_output:
+        values[padding] = math.nan
+        values, residues = _pack(values, problem), _pack(residues, problem)
         filled = math.prod(problem.shape) / (2 * math.prod(problem.complex_shape))
-        values = _pack(_padded(values, problem, math.nan), problem)
-        residues = _pack(_padded(residues, problem, 0.0), problem)
-        given = make()
     factors = (1.0,) * rows if rows > 1 else distinct_factors(_period(problem))
     return Data(
         Tiles(given.reshape(rows, -1), factors, in_energies),
@@ -161,21 +154,40 @@ def make_hermitian(spectrum: NDArray[Any], problem: Problem) -> None:
         mirrored = plane.conj()
         for axis in others:
             mirrored = np.roll(np.flip(mirrored, axis), 1, axis)
-        plane[...] = (plane + mirrored) / 2
+        plane += mirrored
+        plane /= 2
 
 
-def _padded(samples: NDArray[Any], problem: Problem, padding: float) -> NDArray[Any]:
+def _padded(samples: NDArray[Any], problem: Problem) -> NDArray[Any]:
     """With as many real numbers as their spectrum has."""
     halved, widths = problem.axes[-1], [(0, 0)] * samples.ndim
     widths[halved] = 0, 2 * problem.complex_shape[halved] - samples.shape[halved]
-    return np.pad(samples, widths, constant_values=padding)
+    return np.pad(samples, widths)
 
 
 def _pack(padded: NDArray[Any], problem: Problem) -> NDArray[Any]:
     """In the same memory, as they lie in the complex array of an in-place transform."""
     inner = math.prod(padded.shape[problem.axes[-1] + 1 :])
-    pairs = padded.reshape(-1, 2, inner)
+    pairs = padded.reshape(-1, 2 * inner)
     for span in precise.spans(len(pairs), pairs.size) if inner > 1 else ():
-        pairs[span].reshape(-1, inner, 2)[...] = pairs[span].swapaxes(1, 2).copy()
+        _interleave(pairs[span].reshape(-1), inner)
     points = padded.reshape(-1).view(np.result_type(padded, np.complex64))
     return points.reshape(len(padded), *problem.complex_shape[1:])
+
+
+def _interleave(pairs: NDArray[Any], length: int) -> None:
+    """Pairs of runs of this length, in place. Runs that are longer than a piece come as one pair.
+
+    Their halves a b and c d are put in the order a c b d, which makes two shorter pairs.
+    """
+    if length <= precise.PIECE:
+        pairs.reshape(-1, length, 2)[...] = pairs.reshape(-1, 2, length).swapaxes(1, 2).copy()
+        return
+    half = length // 2
+    b, c, new_b = pairs[half:], pairs[length:], pairs[2 * half :]
+    last = pairs[length - 1]  # of an odd length, b and d have one number more
+    for span in precise.spans(half, half):
+        b[span], new_b[span] = c[span], b[span].copy()
+    new_b[length - half - 1] = last
+    _interleave(pairs[: 2 * half], half)
+    _interleave(new_b, length - half)

@@ -7,6 +7,7 @@ own two arrays, so a huge transform needs little other memory. Where even a few 
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -30,22 +31,37 @@ _Lines = TypeVar("_Lines", Result, Source)
 
 
 def empty_result(problem: Problem, rows: int) -> Split:
-    if KINDS[problem.transform].real_output:
-        return precise.zeros((rows, *problem.shape[1:]), problem.real_dtype)
-    return precise.zeros((rows, *problem.complex_shape[1:]), problem.complex_dtype)
+    """In place, real samples have padding, up to as many numbers as their spectrum has."""
+    if not KINDS[problem.transform].real_output:
+        return precise.zeros((rows, *problem.complex_shape[1:]), problem.complex_dtype)
+    shape, halved = [rows, *problem.shape[1:]], problem.axes[-1]
+    if problem.transform == "c2r" and problem.in_place:
+        shape[halved] = 2 * problem.complex_shape[halved]
+    return precise.zeros(tuple(shape), problem.real_dtype)
 
 
 def transform(problem: Problem, given: _Array, window: _Array | None = None) -> Split:
+    """The result has the shape of `empty_result`. Any padding holds no particular values."""
     src: Source = Weighted(given, None if window is None else np.broadcast_to(window, given.shape))
-    if _is_combed(problem):
-        combs.transform(problem, src, result := empty_result(problem, len(given)))
-        return result
-    order = _axes_in_order(problem)
-    between: Result
-    if problem.transform == "c2r" and len(order) > 1:
-        between, result = _spectrum_and_samples(problem, len(given))
+    is_combed = _is_combed(problem)
+    # Between the axes, the spectrum waits in the result, and each real line then takes its place.
+    holds_spectrum = problem.transform == "c2r" and len(problem.axes) > 1 and not is_combed
+    whole = empty_result(replace(problem, in_place=True) if holds_spectrum else problem, len(given))
+
+    def part(span: slice) -> Split:
+        return whole.viewed(itemgetter(precise.along(problem.axes[-1], span)))
+
+    result = part(slice(problem.lengths[-1]))
+    if is_combed:
+        combs.transform(problem, src, result)
     else:
-        between = result = empty_result(problem, len(given))
+        between = InParts(part(np.s_[::2]), part(np.s_[1::2])) if holds_spectrum else result
+        _by_axes(problem, src, between, result)
+    return whole if problem.in_place else result.viewed(_without_gaps)
+
+
+def _by_axes(problem: Problem, src: Source, between: Result, result: Split) -> None:
+    order = _axes_in_order(problem)
     for axis in order:
         dst = result if axis == order[-1] else between
         last = partial(np.moveaxis, source=axis, destination=-1)
@@ -56,7 +72,6 @@ def transform(problem: Problem, given: _Array, window: _Array | None = None) -> 
         else:
             _as_matrix(problem, _columns(src.viewed(last), height), dst.viewed(last))
         src = dst
-    return result.viewed(_without_gaps)
 
 
 def workspace(problem: Problem) -> int:
@@ -82,18 +97,6 @@ def _is_combed(problem: Problem) -> bool:
     """Combs are slow, but serve any line, however long."""
     is_long = max(problem.lengths) >= _LONG
     return is_long and combs.workspace(problem) < _workspace_of_lines(problem)
-
-
-def _spectrum_and_samples(problem: Problem, rows: int) -> tuple[InParts, Split]:
-    """In the same memory, so that each real line takes the place of its spectrum."""
-    axis, shape = problem.axes[-1], [rows, *problem.complex_shape[1:]]
-    shape[axis] *= 2
-    both = precise.zeros(tuple(shape), problem.real_dtype)
-    real, imag, samples = (
-        both.viewed(itemgetter(precise.along(axis, part)))
-        for part in np.s_[::2, 1::2, : problem.shape[axis]]
-    )
-    return InParts(real, imag), samples
 
 
 def _is_real(problem: Problem, axis: int) -> bool:

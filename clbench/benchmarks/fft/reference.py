@@ -28,9 +28,11 @@ def canonical(problem: Problem) -> Problem:
 
 def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
     """The transform of `given`, rounded to its precision, and what that took off, in single."""
-    key = (str(canonical(problem)), seed, given.shape, _checksum(given), WIDER["double"].itemsize)
+    stored = empty_result(problem, len(given))
+    shapes = given.shape, stored.values.shape
+    key = (str(canonical(problem)), seed, shapes, _checksum(given), WIDER["double"].itemsize)
     path = cache_dir() / "references" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-    if _load(path, *(stored := empty_result(problem, len(given)))):
+    if _load(path, *stored):
         return stored.values, stored.residues
     del stored  # a damaged file may have filled it
 
@@ -43,8 +45,7 @@ def reference(problem: Problem, given: NDArray[Any], seed: int) -> _Pair:
 
 
 def _checksum(*arrays: NDArray[Any]) -> bytes:
-    words = (array.reshape(-1).view(np.uint32) for array in arrays)
-    return b"".join(part.sum(dtype=np.uint64).tobytes() for part in words)
+    return b"".join(array.view(np.uint32).sum(dtype=np.uint64).tobytes() for array in arrays)
 
 
 def _load(path: Path, *arrays: NDArray[Any]) -> bool:

@@ -74,8 +74,7 @@ class Work:
     @property
     def reference_bytes(self) -> int:
         """What making the tiles takes, besides themselves."""
-        uncovered = parking.uncovered(self.workspace, self.row_bytes)
-        return max(data.packing_bytes(self.problem), uncovered)
+        return parking.uncovered(self.workspace, self.row_bytes)
 
     @property
     def workspace(self) -> int:

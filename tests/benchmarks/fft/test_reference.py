@@ -165,6 +165,7 @@ LARGE = [
         large("fft", (256, 256, 8), *it, axes="0,1")
         for it in itertools.product(["r2c", "c2r"], ["out", "in"])
     ),
+    *(large("fft", (2, 2**18 + 1), transform, "in", axes="0") for transform in ("r2c", "c2r")),
     large("fft", IMAGE, "c2c", precision="half"),
     large("spectrum", LINE, "c2c", input="int16", window="none"),
     large("spectrum", IMAGE, "r2c", input="single", window="hann"),
@@ -201,6 +202,22 @@ def test_a_large_case_is_verified_in_three_times_its_array(monkeypatch, case):
     own = case.param("window") == "hann" or case.param("mode") == "circular"
     assert peak < 3 * work.row_bytes + work.reference_bytes + 2**19  # and the threads' tasks
     assert work.reference_bytes < own * work.row_bytes + 2**12
+
+
+@pytest.mark.parametrize("shape", [(1,), (1, 64), (2, 37), (3, 2, 23), (5, 4)])
+def test_real_samples_in_place_lie_in_pairs_along_their_axis(monkeypatch, shape):
+    monkeypatch.setattr(precise, "PIECE", 4)
+    for transform, side, padding in ("r2c", "input", 0), ("c2r", "output", np.nan):
+        problem = Problem((1, *shape), (1,), transform)
+        apart, packed = (
+            getattr(make_data(replace(problem, in_place=in_place), 0), side)
+            for in_place in (False, True)
+        )
+        right = np.full((len(packed.values), shape[0] // 2 * 2 + 2, *shape[1:]), padding, "f4")
+        right[:, : shape[0]] = apart.values.reshape(-1, *shape)
+        found = packed.values.reshape(right[:, ::2].shape)
+        np.testing.assert_array_equal([found.real, found.imag], [right[:, ::2], right[:, 1::2]])
+        np.testing.assert_allclose(packed.energies, apart.energies)
 
 
 @pytest.mark.parametrize("name", ["fft", "convolve", "spectrum"])
