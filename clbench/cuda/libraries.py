@@ -42,7 +42,7 @@ class Library(ABC):
     def strided(self, x: Any) -> Strided: ...
 
     @abstractmethod
-    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+    def empty(self, shape: Shape | None, dtype: np.dtype[Any], like: Any) -> tuple[Any, int]:
         """A new array on the card of `like`, and its address. With no shape, it is just alike."""
 
     @abstractmethod
@@ -60,7 +60,7 @@ class Library(ABC):
         """The library's device or dtype as clbench's. None for an array."""
 
     def zeros(self, like: Any, shape: Shape, dtype: np.dtype[Any]) -> Any:
-        made, _ = self.empty(like, shape, dtype)
+        made, _ = self.empty(shape, dtype, like)
         made[...] = 0
         return made
 
@@ -97,7 +97,7 @@ class CuPy(Library):
     def strided(self, x: Any) -> Strided:
         return Strided(x.data.device_id, x.data.ptr, x.shape, x.strides, x.dtype)
 
-    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+    def empty(self, shape: Shape | None, dtype: np.dtype[Any], like: Any) -> tuple[Any, int]:
         made = self._on(like.data.device_id, self.module.ndarray, shape or like.shape, dtype)
         return made, made.data.ptr
 
@@ -152,7 +152,7 @@ class PyTorch(Library):
         strides = tuple(stride * dtype.itemsize for stride in x.stride())
         return Strided(x.get_device(), x.data_ptr(), tuple(x.shape), strides, dtype)
 
-    def empty(self, like: Any, shape: Shape | None, dtype: np.dtype[Any]) -> tuple[Any, int]:
+    def empty(self, shape: Shape | None, dtype: np.dtype[Any], like: Any) -> tuple[Any, int]:
         if shape is None:  # which takes half the time
             made = self.module.empty_like(like)
         else:

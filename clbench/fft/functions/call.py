@@ -29,8 +29,6 @@ Numbers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Form: TypeAlias = tuple[Shape, np.dtype[Any], str]  # of an array: its shape, dtype and layout
 Checked: TypeAlias = tuple[Transform | None, np.dtype[Any]]
-# The problem, the result's shape and dtype, and whether those are the input's.
-Usual: TypeAlias = tuple[Transform, Shape, np.dtype[Any], bool]
 
 # The power of the round trip's gain that divides a forward transform. An inverse has the rest.
 _NORMS = {None: 0, "backward": 0, "ortho": 0.5, "forward": 1}
@@ -106,15 +104,6 @@ def _problem(x: Form, out: Form | None, *arguments: Any) -> Checked:
 
 
 _remembered = lru_cache(maxsize=256, typed=True)(_problem)  # 8.0 is no length, though it equals one
-
-
-@lru_cache(maxsize=256)
-def usual_call(call: tuple[Any, ...], shape: Shape, dtype: Any, *types: type) -> Usual | None:
-    """From an interleaved array in C order to a new one, by one launcher. The key has `types`."""
-    problem, result = problem_of(call, (shape, dtype, "interleaved"), None)
-    if problem is None or problem.src.dtype != dtype:
-        return None
-    return problem, problem.dst.shape, result, (problem.dst.shape, result) == (shape, dtype)
 
 
 def _check_workers(workers: Any) -> None:

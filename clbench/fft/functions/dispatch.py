@@ -1,5 +1,7 @@
 """What all of the library's transforms do with their arrays, wherever those are."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +11,19 @@ from numpy.typing import NDArray
 from clbench.base.errors import InputError
 from clbench.cuda.arrays import lent, lent_for_output, returned
 from clbench.cuda.libraries import Library, library_of
-from clbench.fft.functions.call import Call, Usual, problem_of, usual_call
+from clbench.fft.functions.call import Call, problem_of
 from clbench.fft.functions.checks import NoPlanError, as_numbers
 from clbench.fft.functions.gradients import with_gradient
 from clbench.fft.model.transforms import Transform
 from clbench.fft.runtime import on_host
+from clbench.fft.runtime.cache import shortcuts
 from clbench.fft.runtime.host_pool import aligned_array
 from clbench.fft.runtime.on_device import execute, transposed
 from clbench.fft.runtime.prepare import kept
-from clbench.opencl.arrays.array import DeviceArray, pooled
+from clbench.opencl.arrays.array import DeviceArray, pooled, pooled_maker
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
 from clbench.opencl.arrays.strides import Shape, runs_backwards
+from clbench.opencl.devices.device import Device
 
 ON_DEVICE = DeviceArray, pyopencl.array.Array
 
@@ -28,22 +32,30 @@ def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = Non
     """`call` has the fields of `Call`, in a plain tuple, which is quicker to make."""
     if plan is not None:
         raise NoPlanError("the functions keep their own plans: leave out `plan`, or use a Plan")
-    # The usual calls come first. They are over in microseconds, so each step here counts.
+    # The usual call comes first. It is over in microseconds, so each step here counts.
+    dense: Any
     if type(x) is DeviceArray:
-        is_usual = out is None and x.is_plain and x.layout == "interleaved"
-        if is_usual and (usual := _usual(call, x.shape, x.dtype)):
-            problem, shape, dtype, _ = usual
-            out = pooled(x.device, shape, dtype, "interleaved")
-            kept(x.device, problem).enqueue_usual(x.base_pointers[0], out.base_pointers[0])
+        library, is_dense = None, out is None and x.is_plain and x.layout == "interleaved"
+        dense = is_dense and (x.device, x.base_pointers[0], x.shape, x.dtype)
+    else:
+        library = library_of(x)
+        dense = library and out is None and type(x) is not tuple and library.dense(x)
+    if dense:
+        device, src, shape, dtype = dense
+        # 8.0 is no length and no axis, though it equals one.
+        key: Any = call, device, shape, dtype, type(call[2]), type(call[3])
+        try:
+            usual = shortcuts.get(key)
+        except TypeError:  # a list cannot be a key
+            usual = ()
+        if usual is None:
+            usual = shortcuts[key] = _usual(call, library, device, shape, dtype) or ()
+        if usual:
+            enqueue, new_result = usual
+            out, dst = new_result(x)
+            enqueue(src, dst)
             return out
-    elif library := library_of(x):
-        if out is None and type(x) is not tuple and (dense := library.dense(x)):
-            device, address, given_shape, given_dtype = dense
-            if usual := _usual(call, given_shape, given_dtype):
-                problem, shape, dtype, is_alike = usual
-                out, at = library.empty(x, None if is_alike else shape, dtype)
-                kept(device, problem).enqueue_usual(address, at)
-                return out
+    if library:
         return _foreign(library, call, x, out)
     is_on_device = isinstance(x, ON_DEVICE)
     array = x if is_on_device else as_numbers(x)
@@ -67,11 +79,18 @@ def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = Non
     return _on_device(found, x, out, dtype)
 
 
-def _usual(call: tuple[Any, ...], shape: Shape, dtype: np.dtype[Any]) -> Usual | None:
-    try:  # 8.0 is no length and no axis, though it equals one
-        return usual_call(call, shape, dtype, call[2].__class__, call[3].__class__)
-    except TypeError:  # a list cannot be a key
+def _usual(
+    call: tuple[Any, ...], library: Library | None, device: Device, shape: Shape, dtype: Any
+) -> tuple[Callable[[Any, Any], None], Callable[[Any], tuple[Any, Any]]] | None:
+    """What launches the call, and what makes its result. None unless one launcher does it all."""
+    problem, result = problem_of(call, (shape, dtype, "interleaved"), None)
+    if problem is None or problem.src.dtype != dtype:
         return None
+    enqueue, made = kept(device, problem).enqueue_usual, problem.dst.shape
+    if library is None:
+        return enqueue, pooled_maker(device, made, result)
+    is_alike = (made, result) == (shape, dtype)
+    return enqueue, partial(library.empty, None if is_alike else made, result)
 
 
 def _foreign(library: Library, call: tuple[Any, ...], x: Any, out: Any) -> Any:

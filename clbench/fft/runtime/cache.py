@@ -26,21 +26,22 @@ def _weight(entry: _Sized) -> int:
 
 _entries: LRUCache[Hashable, Any] = LRUCache(_MOST_BYTES, _weight)
 _lock = threading.Lock()
-# Those used since one was last added, which a loop finds with no lock and no reordering.
-_recent: dict[Hashable, Any] = {}
+# The entries used since one was last added, which a loop finds with no lock and no reordering.
+# A caller may add what it makes from entries: all is dropped before an entry can be.
+shortcuts: dict[Hashable, Any] = {}
 
 
 def find(key: Hashable) -> Any:
-    if (entry := _recent.get(key)) is None:
+    if (entry := shortcuts.get(key)) is None:
         with _lock:
             if (entry := _entries.get(key)) is not None:
-                _recent[key] = entry
+                shortcuts[key] = entry
     return entry
 
 
 def keep(key: Hashable, entry: _Entry) -> _Entry:
     with _lock:
-        _recent.clear()
+        shortcuts.clear()
         _entries[key] = entry
     return entry
 
@@ -48,6 +49,6 @@ def keep(key: Hashable, entry: _Entry) -> _Entry:
 def clear_cache() -> None:
     """Free the functions' plans, and the memory kept for their results. A `Plan` keeps its own."""
     with _lock:
-        _recent.clear()
+        shortcuts.clear()
         _entries.clear()
     clear_pools()

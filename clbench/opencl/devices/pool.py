@@ -21,6 +21,7 @@ class Pool(Generic[_Buffer]):
         self.limit = limit  # bytes that may lie idle
         self._idle: dict[int, deque[_Buffer]] = {}  # by size, the least recently used first
         self._largest = 0  # no idle buffer is larger
+        self._newest = 0  # the size that was last given
         _pools.add(self)
 
     @property
@@ -34,8 +35,13 @@ class Pool(Generic[_Buffer]):
             return None
 
     def give(self, size: int, buffer: _Buffer) -> None:
+        # A loop gives back what it has just taken, which was within the bounds.
+        if size == self._newest and (buffers := self._idle.get(size)) is not None and not buffers:
+            buffers.append(buffer)
+            return
         if size > self.limit:
             return
+        self._newest = size
         # An empty deque is kept too, since making one takes longer than the rest of this.
         if (buffers := self._idle.pop(size, None)) is None:
             buffers = deque(maxlen=_MOST_OF_A_SIZE)
