@@ -137,6 +137,36 @@ def test_frames(user, name, options):
         close(user.get(F.istft(found, nperseg=32)[1])[:, :200], ROWS)
 
 
+@pytest.mark.parametrize(
+    ("name", "dtype", "weights", "options"),
+    [
+        ("stft", "f4", "f4", {"nfft": 48, "scaling": "psd", "fs": 3}),
+        pytest.param("welch", "c8", "f2", {}, marks=pytest.mark.slow),
+        pytest.param("welch", "f8", "f8", {"nfft": 47}, marks=pytest.mark.slow),
+        pytest.param("stft", "c16", "i2", {"nfft": 2**16}, marks=pytest.mark.slow),
+        pytest.param("spectrogram", "f4", "?", {"nfft": 33}, marks=pytest.mark.slow),
+    ],
+)
+def test_a_window_on_the_card_is_read_by_each_run_of_a_graph(user, name, dtype, weights, options):
+    data, first, second = noise(ROWS.shape, dtype), *(3 * noise((2, 62), "f8") - 4).astype(weights)
+    x, whole = user.put(data), user.put(first)
+    options = options | {"nperseg": 31, "return_onesided": data.dtype.kind == "f"}
+
+    def work(module, x, window):
+        spectra = getattr(module, name)(x, window=window, **options)[-1]
+        back = dict(options, input_onesided=options["return_onesided"], window=window)
+        del back["return_onesided"]
+        return spectra, *(module.istft(spectra, **back)[1:] if name == "stft" else ())
+
+    work(F, x, whole[1::2])
+    replay, results = user.captured(lambda: work(F, x, whole[1::2]))
+    whole[...] = user.put(second)
+    replay()
+    expected = work(scipy.signal, data, second[1::2].astype(float))
+    for found, right in zip(results, expected, strict=True):
+        close(user.get(found), right.astype(user.get(found).dtype))
+
+
 def test_a_stream_is_taken_block_by_block(user):
     x, window = user.put(ROWS), np.hanning(32)
     plan = F.Spectrogram(x.device, window, 8, x.dtype, average="all", signals=3)
@@ -243,9 +273,10 @@ def test_a_first_call_cannot_be_captured(user, monkeypatch, tmp_path):
 def test_work_that_is_pending_on_a_second_stream_comes_first(user):
     if not user.is_real:
         pytest.skip("the stand-in runs all work at once")
-    x, other, rows = user.put(LONG), user.put(LONG), user.put(ROWS)
+    x, other, rows, window = map(user.put, (LONG, LONG, ROWS, np.hamming(32)))
 
     def work():
+        F.istft(F.stft(rows, window=window, nperseg=32)[2], window=window)
         return F.fft(x), F.welch(rows, nperseg=32, average="median", detrend="linear")[1]
 
     with user.on(stream := user.stream()):

@@ -11,6 +11,7 @@ from clbench.fft.model.transforms import FourierProblem
 from clbench.fft.model.views import View
 
 MOST_TERMS = 64  # of one plain sum of powers, so that its rounding stays small
+WINDOW_MARGIN = 16  # zeros on both sides of a window, as many as a vector has lanes
 _FULL_POINTS = 2**25  # so many are in the last size class of any family
 
 
@@ -18,6 +19,10 @@ _FULL_POINTS = 2**25  # so many are in the last size class of any family
 class Window:
     digest: str
     weights: NDArray[np.float64] = field(compare=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        return self.weights.size
 
     @property
     def nbytes(self) -> int:
@@ -68,7 +73,8 @@ UNPACKED = "const long {};".format(
 class FramesProblem(FourierProblem):
     """The shape is (lines, points). `src` has one frame's samples, and the stride between them."""
 
-    window: Window
+    # With none, each call gives `frames_window`: a weight for each point, between the margins.
+    window: Window | None
     # A frame's mean may be taken off first. It is found on the chip, or given in `frames_means`.
     mean: Literal["kept", "found", "given"] = "kept"
     power: bool = False  # the result is the squared magnitude
@@ -86,8 +92,9 @@ class FramesProblem(FourierProblem):
     @property
     def parameters(self) -> list[tuple[str, str]]:
         means = [("__global const cplx *", "frames_means")] * (self.mean == "given")
+        window = [("__global const real *", "frames_window")] * (self.window is None)
         numbers = [("long4", name) for name in _VECTORS] + [("long", name) for name in _SCALARS]
-        return [*numbers, *means, *super().parameters]
+        return [*numbers, *means, *window, *super().parameters]
 
     def __str__(self) -> str:
         what = "summed powers" if self.summed else "powers" if self.power else "spectra"

@@ -8,7 +8,7 @@ typedef {{ "real" if layout == "real" else "cplx" }} element;
 __kernel void overlap_add(__global const element *frames, __global const real *window,
                           __global real *a, __global real *b, long streams, long first, long held,
                           long points, long size, long hop, long start, long count, long cut,
-                          long samples, real gain)
+                          long samples)
 {
     const long stream = get_global_id(0) / count, sample = start + get_global_id(0) % count;
     if (stream >= streams)
@@ -21,6 +21,7 @@ __kernel void overlap_add(__global const element *frames, __global const real *w
         sum += window[at] * frames[(stream * held + frame - first) * points + at];
         norm += window[at] * window[at];
     }
+    const real gain = window[size];
     sum *= norm > R({{ least_norm }}) ? gain / norm : gain;
 {% if layout == "real" %}
     a[stream * samples + sample - cut] = sum;

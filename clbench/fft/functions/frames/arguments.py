@@ -15,6 +15,7 @@ from clbench.fft.model.frames import FramesProblem, Window, window_of
 from clbench.fft.model.problem import Geometry
 from clbench.fft.model.views import View, plain
 from clbench.fft.runtime import cache, on_host
+from clbench.fft.runtime.frames.card_window import CardWindow
 from clbench.fft.runtime.host_pool import aligned_array
 from clbench.opencl.arrays.array import DeviceArray, pooled
 from clbench.opencl.arrays.interop import as_device_array, honouring_events, output_for
@@ -27,6 +28,11 @@ def at_least(least: int, name: str, value: Any) -> int:
     if (number := whole_number(name, value)) < least:
         raise InputError(f"`{name}` is {number}, and must be at least {least}")
     return number
+
+
+def check_rate(fs: float) -> None:
+    if not 0 < fs < math.inf:
+        raise InputError(f"the sampling rate `fs` is {fs}, and must be positive and finite")
 
 
 def check_points(points: int) -> None:
@@ -44,12 +50,26 @@ def checked_hop(size: int, points: int, noverlap: Any, overlaps: int) -> int:
     return hop
 
 
-def weights_of(window: Any) -> NDArray[np.float64]:
-    weights = as_numbers(window.get() if isinstance(window, ON_DEVICE) else window, "the window")
+def _check_form(weights: Any) -> None:
     if weights.ndim != 1 or not weights.size:
         raise InputError(f"the window must be 1-D and not empty, and its shape is {weights.shape}")
     if weights.dtype.kind == "c":
         raise UnsupportedError("a complex `window` is not supported")
+
+
+def on_card(window: Any, x: Any, rate: float) -> CardWindow | None:
+    """If the window lies with the signal `x` on a CUDA device, where it then stays."""
+    if not (isinstance(window, DeviceArray) and isinstance(x, DeviceArray)):
+        return None
+    if window.device is not x.device or x.device.dialect != "cuda":
+        return None
+    _check_form(window)
+    return CardWindow(window, rate)
+
+
+def weights_of(window: Any) -> NDArray[np.float64]:
+    weights = as_numbers(window.get() if isinstance(window, ON_DEVICE) else window, "the window")
+    _check_form(weights)
     if not np.isfinite(weights).all():
         raise InputError("the window has a weight that is not finite")
     return weights.astype(np.float64)
@@ -80,7 +100,7 @@ def scaled_window(weights: NDArray[Any], fs: float) -> Window:
 
 def frames_problem(
     src: View,
-    window: Window,
+    window: Window | None,
     points: int,
     is_real: bool,
     precision: str,

@@ -12,10 +12,18 @@ from clbench.base.integers import ceil_div
 from clbench.fft.functions.checks import check_choice, chosen_axes, precision_for
 from clbench.fft.functions.fftconvolve import as_operand
 from clbench.fft.functions.foreign import takes_foreign_arrays
-from clbench.fft.functions.frames.arguments import checked_hop, computed, named_window, weights_of
+from clbench.fft.functions.frames.arguments import (
+    check_rate,
+    checked_hop,
+    computed,
+    named_window,
+    on_card,
+    weights_of,
+)
 from clbench.fft.functions.transforms import ifft, irfft
+from clbench.fft.runtime.frames.card_window import CardWindow
 from clbench.fft.runtime.frames.overlap_add import LEAST_NORM, overlap_add
-from clbench.opencl.arrays.array import DeviceArray
+from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
 
 
@@ -35,19 +43,20 @@ def istft(
 ) -> tuple[NDArray[np.float64], Any]:
     """The times and the signal whose short-time spectra these are, as in `scipy.signal.istft`."""
     check_choice("scaling", scaling, ("spectrum", "psd"))
+    check_rate(fs)
     spectra = as_operand(Zxx, "`Zxx`")
     if len(spectra.shape) < 2 or not spectra.size:
         raise InputError(f"`Zxx` has the shape {spectra.shape}, and needs frequencies and frames")
     axes = chosen_axes(len(spectra.shape), None, (int(time_axis), int(freq_axis)))
     frames, bins = (spectra.shape[axis] for axis in axes)
     size, points, hop = _lengths(bins, nperseg, noverlap, nfft, input_onesided)
+    cut, rate = size // 2 * bool(boundary), float(fs) * (scaling == "psd")
     is_named = isinstance(window, str | tuple)
-    weights = named_window(window, size).weights if is_named else weights_of(window)
+    given = named_window(window, size).weights if is_named else on_card(window, spectra, rate)
+    weights = weights_of(window) if given is None else given
     if weights.size != size:
         raise InputError(f"the window has {weights.size} weights, and nperseg is {size}")
-    gain = weights.sum() if scaling == "spectrum" else math.sqrt(fs * (weights @ weights))
-    cut = size // 2 * bool(boundary)
-    if not _covers(weights, hop, frames, cut):
+    if isinstance(weights, np.ndarray) and not _covers(weights, hop, frames, cut):
         cause = "" if boundary else ", perhaps as there is no boundary"
         text = f"NOLA: the windows leave out some samples{cause}, so those cannot be restored"
         warnings.warn(text, stacklevel=3)
@@ -62,7 +71,12 @@ def istft(
 
     def work(src: DeviceArray, dst: DeviceArray) -> None:
         rows = src.transpose(*others, *axes).reshape(-1, frames, bins)
-        overlap_add(rows, inverse, points, weights, hop, gain, cut, dst.reshape(-1, shape[-1]))
+        if isinstance(weights, CardWindow):
+            table = weights.with_gain(dst.precision)
+        else:
+            gain = math.sqrt(rate * (weights @ weights)) if rate else weights.sum()
+            table = upload(dst.device, np.append(weights, gain).astype(dst.part_dtype))
+        overlap_add(rows, inverse, points, table, hop, cut, dst.reshape(-1, shape[-1]))
 
     if not shape[-1] and not isinstance(spectra, np.ndarray):
         raise InputError("one frame less its boundary is empty, which no array on a device can be")

@@ -174,7 +174,7 @@ class Spectrogram:
         if self._averages:
             self._averages.add(streams, self._hop, frames, group, state, out)
         elif out is not None:
-            self.transforms.enqueue(streams.array, streams.framing(self._hop, frames), out)
+            self.transforms.enqueue(streams, streams.framing(self._hop, frames), out)
 
     def _bound(self, name: str, step: Step | None, size: int, dtype: Any, is_real: bool) -> Any:
         code = self._steps.add(name, step, plain((self._signals, size), dtype), 1, is_real)

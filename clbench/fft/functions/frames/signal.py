@@ -1,6 +1,5 @@
 """`stft`, `spectrogram` and `welch`, with the arguments and the results of `scipy.signal`'s."""
 
-import math
 import warnings
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -17,10 +16,12 @@ from clbench.fft.functions.fftconvolve import as_operand
 from clbench.fft.functions.foreign import takes_foreign_arrays
 from clbench.fft.functions.frames import unfused
 from clbench.fft.functions.frames.arguments import (
+    check_rate,
     checked_hop,
     computed,
     frames_problem,
     named_window,
+    on_card,
     scaled_window,
     weights_of,
 )
@@ -29,6 +30,7 @@ from clbench.fft.model.operations.step import StepCode
 from clbench.fft.model.views import plain
 from clbench.fft.runtime import cache
 from clbench.fft.runtime.frames.averages import Averages
+from clbench.fft.runtime.frames.card_window import CardWindow
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
 from clbench.opencl.arrays.array import DeviceArray, pooled, to_device
 from clbench.opencl.arrays.interop import as_device_array, honouring_events
@@ -120,7 +122,7 @@ class _Asked:
     samples: int
     axis: int
     fs: float
-    window: Window  # it carries the scaling
+    window: Window | CardWindow  # it carries the scaling
     hop: int
     points: int
     detrend: Any
@@ -131,7 +133,7 @@ class _Asked:
 
     @property
     def size(self) -> int:
-        return self.window.weights.size
+        return self.window.size
 
     @property
     def bins(self) -> int:
@@ -183,13 +185,12 @@ def _asked(
     """By default, frames share one part in `overlaps`."""
     if not -len(x.shape) <= (axis := int(axis)) < len(x.shape):
         raise AxisError(f"there is no axis {axis} in an array of shape {x.shape}")
-    if not 0 < fs < math.inf:
-        raise InputError(f"the sampling rate `fs` is {fs}, and must be positive and finite")
+    check_rate(fs)
     if detrend and not callable(detrend):
         check_choice("detrend", detrend, ("constant", "linear", "c", "l"))
     rate = float(fs) * is_density
-    own = _window(window, None if nperseg is None else int(nperseg), x.shape[axis], rate)
-    size = own.weights.size
+    own = _window(window, None if nperseg is None else int(nperseg), x, axis, rate)
+    size = own.size
     points = size if nfft is None else int(nfft)
     hop = checked_hop(size, points, noverlap, overlaps)
     dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
@@ -197,7 +198,8 @@ def _asked(
     return _Asked(x.shape[axis], axis % len(x.shape), fs, own, hop, points, detrend, precision)
 
 
-def _window(window: Any, size: int | None, samples: int, fs: float) -> Window:
+def _window(window: Any, size: int | None, x: Any, axis: int, fs: float) -> Window | CardWindow:
+    samples = x.shape[axis]
     if size is not None and size < 1:
         raise InputError(f"nperseg is {size}, and must be positive")
     if isinstance(window, str | tuple):
@@ -205,11 +207,12 @@ def _window(window: Any, size: int | None, samples: int, fs: float) -> Window:
             text = f"nperseg = {size} is greater than the signal's length, so {samples} is used"
             warnings.warn(text, stacklevel=5)
         return named_window(window, min(size, samples), fs)
-    if (weights := weights_of(window)).size > samples:
-        raise InputError(f"the window has {weights.size} weights, and the signal only {samples}")
-    if size not in (None, weights.size):
-        raise InputError(f"nperseg is {size}, and the window has {weights.size} weights")
-    return scaled_window(weights, fs)
+    own = on_card(window, x, fs) or scaled_window(weights_of(window), fs)
+    if own.size > samples:
+        raise InputError(f"the window has {own.size} weights, and the signal only {samples}")
+    if size not in (None, own.size):
+        raise InputError(f"nperseg is {size}, and the window has {own.size} weights")
+    return own
 
 
 def _halves(x: Any, return_onesided: bool) -> bool:
@@ -272,11 +275,13 @@ def _fused(x: Any, asked: _Asked, what: str) -> Any:
         array = src.transpose(*others, asked.axis).reshape(-1, asked.samples)
         stride = array.element_strides[1] if asked.samples > 1 else 1
         kernels, streams = _kernels(src, stride, asked, what), Streams(array, -asked.lead)
+        if isinstance(asked.window, CardWindow):
+            streams = streams._replace(window=asked.window.scaled(asked.points, asked.precision))
         if isinstance(kernels, Averages):
             state = kernels.open(array.shape[0])
             kernels.add(streams, asked.hop, asked.frames, asked.frames, state, dst)
         else:
-            kernels.enqueue(array, streams.framing(asked.hop, asked.frames), dst)
+            kernels.enqueue(streams, streams.framing(asked.hop, asked.frames), dst)
 
     shape = *(x.shape[axis] for axis in others), *[asked.frames] * (what != "mean"), asked.bins
     order = [*range(len(shape) - 1)]
@@ -290,9 +295,10 @@ def _dtype(asked: _Asked, what: str) -> np.dtype[Any]:
 
 def _kernels(src: DeviceArray, stride: int, asked: _Asked, what: str) -> Transforms | Averages:
     """For any number of samples, and any hop."""
-    kind = asked.window, asked.points, asked.halves, asked.precision, src.layout
+    window = asked.window if isinstance(asked.window, Window) else None
+    kind = window, asked.points, asked.halves, asked.precision, src.layout
     centres, overhangs = bool(asked.detrend), bool(asked.boundary or asked.padded)
-    key = src.device, src.dtype, stride, kind, centres, overhangs, what
+    key = src.device, src.dtype, stride, asked.size, kind, centres, overhangs, what
     if found := cache.find(key):
         return cast("Transforms | Averages", found)
     view = plain((1, asked.size), src.dtype, src.layout)._replace(strides=(0, stride))

@@ -5,6 +5,7 @@ bundle. Any other frame is weighted as it is loaded, and then goes to the solver
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from textwrap import indent
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
-from clbench.fft.model.frames import FramesProblem, Window
+from clbench.fft.model.frames import WINDOW_MARGIN, FramesProblem, Window
 from clbench.fft.model.operations.frames import Framed, Mean
 from clbench.fft.model.operations.operation import (
     Access,
@@ -25,12 +26,11 @@ from clbench.fft.model.operations.real_pairs import PackSamples
 from clbench.fft.model.operations.step import StepCall
 from clbench.fft.model.operations.stored import Axis, Stored
 from clbench.fft.model.passes import Memory, Pass, RealAxis, Side
+from clbench.fft.model.tables import Tables
 from clbench.fft.planning.factors import has_butterflies
 from clbench.fft.planning.planner import Offers, Planner
 from clbench.fft.planning.solvers import arrays
 from clbench.fft.planning.solvers.real_even import EvenSpectrum, packed_samples
-
-_MOST_LANES = 16
 
 
 def frames_on_chip(problem: FramesProblem, passes: int, planner: Planner) -> Offers:
@@ -48,8 +48,8 @@ def frames_on_chip(problem: FramesProblem, passes: int, planner: Planner) -> Off
 def frames_by_fourier(problem: FramesProblem, passes: int, planner: Planner) -> Offers:
     if passes > 1 or problem.summed or problem.mean == "found":
         return
-    is_real = problem.transform == "r2c"
-    src = _frames(problem).then(WeighLoads(problem.window, is_real, problem.mean == "given"))
+    is_real, size = problem.transform == "r2c", problem.src.shape[1]
+    src = _frames(problem).then(WeighLoads(problem.window, size, is_real, problem.mean == "given"))
     dst = _results(problem)
     yield planner.solve(
         _real_axis(problem, src, dst)
@@ -130,15 +130,17 @@ class Weigh(Arithmetic):
     for two points of a butterfly. Loading them is much of a GPU's work.
     """
 
-    window: Window
+    window: Window | None
     packed: bool
     centres: bool  # `Mean` comes before
 
-    def factors(self, radix: int, count: int) -> Factors:
-        width = count * self._entries(radix)
+    def factors(self, radix: int, count: int) -> Factors | None:
+        if self.window is None:
+            return None
+        width, given = count * self._entries(radix), self.window.weights
 
         def values(real: type[Any]) -> NDArray[Any]:
-            weights = np.pad(self.window.weights, (0, 2 * width - self.window.weights.size))
+            weights = np.pad(given, (0, 2 * width - given.size))
             pairs = weights if self.packed else weights.reshape(2, -1).ravel("F")
             return pairs.view(complex)[None]
 
@@ -146,14 +148,21 @@ class Weigh(Arithmetic):
 
     def code(self, site: ButterflySite) -> str:
         rest, entries = "minus(z[k], mean)" if self.centres else "z[k]", self._entries(site.radix)
-        own = f"k < {entries} ? both.x : both.y"
+        own = f"k < {entries} ? both.x : both.y" if self.window else "both.x"
         x, y = ("both.x", "both.y") if self.packed else (own, own)
         return f"""\
 const point mean = {"spare[0]" if self.centres else "ZERO"};
 FOR(k, {site.radix}) {{
-    const point both = {site.factor("j", f"k % {entries} * {site.count}")}, rest = {rest};
+    const point both = {self._entry(site)}, rest = {rest};
     z[k] = POINT(rest.x * ({x}), rest.y * ({y}));
 }}"""
+
+    def _entry(self, site: ButterflySite) -> str:
+        if self.window:
+            return site.factor("j", f"k % {self._entries(site.radix)} * {site.count}")
+        weights, at = f"(frames_window + {WINDOW_MARGIN})", f"[j + k * {site.count}]"
+        pairs = f"((__global const cplx *){weights})"  # only the GPU family is given a window
+        return pairs + at if self.packed else f"POINT({weights}{at}, 0)"
 
     def _entries(self, radix: int) -> int:
         """For one butterfly."""
@@ -164,7 +173,8 @@ FOR(k, {site.radix}) {{
 class WeighLoads(Access):
     """The window, as a frame is loaded. Zeros lie on both sides of it."""
 
-    window: Window
+    window: Window | None
+    size: int
     samples: bool
     centres: bool  # the kernel is given each frame's mean
 
@@ -176,19 +186,21 @@ class WeighLoads(Access):
         found = "LOAD_SAMPLE(signal, at)" if self.samples else "LOAD(signal, from, ahead)"
         if not site.lanes:
             return f"return {found};"
-        size, real = self.window.weights.size, site.tables.dtype.type(0).real.dtype
-        table = site.tables.place(
-            self.window,
-            size + 2 * _MOST_LANES,
-            lambda: np.pad(self.window.weights, _MOST_LANES),
-            real,
-        )
-        place = f"TABLE(real, {table}) + {_MOST_LANES} - least(-least(at, {size}), {_MOST_LANES})"
+        within = f"least(-least(at, {self.size}), {WINDOW_MARGIN})"
+        place = f"{self._table(site.tables)} + {WINDOW_MARGIN} - {within}"
         weight = f"LOAD_LANES({place})" if site.lanes > 1 else f"(part)(*({place}))"
         mean = "frames_means[signal]" if self.centres else "cplx(0, 0)"
         rest = f"({found} - mean.x)" if self.samples else f"minus({found}, POINT(mean.x, mean.y))"
         product = f"{weight} * {rest}" if self.samples else f"scaled({weight}, {rest})"
         return f"const cplx mean = {mean};\nreturn {product};"
+
+    def _table(self, tables: Tables) -> str:
+        if self.window is None:
+            return "frames_window"
+        padded = partial(np.pad, self.window.weights, WINDOW_MARGIN)
+        real = tables.dtype.type(0).real
+        offset = tables.place(self.window, self.size + 2 * WINDOW_MARGIN, padded, real.dtype)
+        return f"TABLE(real, {offset})"
 
 
 @dataclass(frozen=True)

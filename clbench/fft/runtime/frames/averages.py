@@ -121,7 +121,7 @@ class Averages:
         framing = streams.framing(hop, groups * bundles)
         framing = framing._replace(group=count, bundles=bundles, bundle=ceil_div(count, bundles))
         sums = self._real((number, groups, bundles, self._bins))
-        self._transforms.enqueue(streams.array, framing, sums)
+        self._transforms.enqueue(streams, framing, sums)
         return sums
 
     def _add_bundles(

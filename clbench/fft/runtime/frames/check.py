@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from clbench.base.errors import DeviceError
-from clbench.fft.model.frames import FramesProblem, Framing
+from clbench.fft.model.frames import WINDOW_MARGIN, FramesProblem, Framing
 from clbench.fft.model.views import plain
 from clbench.fft.runtime.definitions import transformed
 from clbench.fft.runtime.program import Launcher, Program
@@ -50,9 +50,14 @@ def found_and_wanted(
         means = SampledArray(runtime, plain((len(x),), problem.complex_dtype), problem.precision)
         mean = means.fill(rng, [np.arange(len(x))])[:, None] if is_dense else np.zeros(1)
         x, own = x - (mean.real if problem.transform == "r2c" else mean), [*own, means.buffers[0]]
+    if problem.window:
+        weights = problem.window.weights
+    else:
+        weights = rng.random(size, problem.real_dtype)
+        own.append(runtime.constant(np.pad(weights, (WINDOW_MARGIN, n - size + WINDOW_MARGIN))))
     rows = np.arange(len(x))
-    wanted = transformed(problem, x * problem.window.weights[j], [rows, j], [rows, k])
-    term = (abs(values).max() * abs(problem.window.weights).max()) ** (1 + problem.power)
+    wanted = transformed(problem, x * weights[j], [rows, j], [rows, k])
+    term = (abs(values).max() * abs(weights).max()) ** (1 + problem.power)
     if problem.power:
         wanted = abs(wanted) ** 2 * (1 + problem.doubled * (2 * k % n > 0))
     if problem.summed:

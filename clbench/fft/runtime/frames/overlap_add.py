@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clbench.base.integers import ceil_div
 from clbench.fft.runtime.frames.check import check_sums
@@ -24,23 +23,25 @@ def overlap_add(
     spectra: DeviceArray,
     inverse: Callable[[DeviceArray, DeviceArray], object],
     points: int,
-    window: NDArray[Any],
+    window: DeviceArray,
     hop: int,
-    gain: float,
     cut: int,
     out: DeviceArray,
     verify: bool | None = None,
 ) -> None:
-    """`spectra` is (stream, frame, bin). `out` is (stream, sample), less `cut` at each end."""
+    """`spectra` is (stream, frame, bin). `out` is (stream, sample), less `cut` at each end.
+
+    `window` has the weights, and then the gain of the result.
+    """
     device, (streams, frames, bins), samples = out.device, spectra.shape, out.shape[1]
     kind = device.info.platform, device.name, out.dtype, out.layout
     if kind not in _passed and is_wanted(verify):
         _check(device, out.dtype, out.layout)
         _passed.add(kind)
-    weights = upload(device, window.astype(out.part_dtype))
     source = _source(device.dialect, out.precision, out.layout if out.dtype.kind == "c" else "real")
     kernel, group = fitted_kernel(device, "overlap_add", lambda _: source, 64)
-    earlier = (window.size - 1) // hop  # frames that reach into a later one
+    size = window.size - 1
+    earlier = (size - 1) // hop  # frames that reach into a later one
     step = max(1, 4 * earlier, _HELD_POINTS // (streams * points))
     for begin in range(0, frames, step):
         first, end = max(0, begin - earlier), min(frames, begin + step)
@@ -51,10 +52,10 @@ def overlap_add(
         held = pooled(device, (streams * (end - first), points), out.dtype, "interleaved")
         part = spectra[:, first:end]
         inverse((part if part.is_plain else part.copy()).reshape(-1, bins), held)
-        numbers = streams, first, end - first, points, window.size, hop, start, count, cut, samples
-        arguments = [held.pointers[0], weights.pointers[0], *out.pointers, *np.array(numbers, "i8")]
+        numbers = streams, first, end - first, points, size, hop, start, count, cut, samples
+        arguments = [held.pointers[0], window.pointers[0], *out.pointers, *np.array(numbers, "i8")]
         items = ceil_div(streams * count, group) * group
-        Launch(device, kernel, [*arguments, out.part_dtype.type(gain)], (items,), (group,))()
+        Launch(device, kernel, arguments, (items,), (group,))()
 
 
 def _check(device: Device, dtype: np.dtype[Any], layout: str) -> None:
@@ -66,7 +67,8 @@ def _check(device: Device, dtype: np.dtype[Any], layout: str) -> None:
     wanted = 3 * streams[:, cut:-cut]
     out = to_device(device, np.zeros(wanted.shape, dtype), layout)
     given = upload(device, frames.astype(dtype, order="C"))
-    overlap_add(given, lambda src, dst: dst.assign(src), size, window, hop, 3, cut, out, False)
+    table = upload(device, np.append(window, 3).astype(out.part_dtype))
+    overlap_add(given, lambda src, dst: dst.assign(src), size, table, hop, cut, out, False)
     check_sums("sums of overlapping frames", out, wanted)
 
 

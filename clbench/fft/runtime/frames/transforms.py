@@ -22,6 +22,7 @@ class Streams(NamedTuple):
     array: DeviceArray
     start: int = 0  # the first sample of the first frame, which may lie before the array
     origin: int = 0  # the position of the array's first sample in the whole stream
+    window: DeviceArray | None = None  # its table, if the problem has none
 
     def framing(self, hop: int, lines: int) -> Framing:
         array, parts = self.array, self.array.ndim - 1
@@ -66,13 +67,16 @@ class Transforms:
         made, _ = prepare(self.device, problem, self._family, False, self.verify, self._arguments)
         return cache.keep(key, made)
 
-    def enqueue(self, src: DeviceArray, framing: Framing, dst: DeviceArray) -> None:
+    def enqueue(self, streams: Streams, framing: Framing, dst: DeviceArray) -> None:
         """`dst` is plain, and gets a row for each line."""
-        lines, given = src.shape[0] * framing.lines, framing.arguments
+        src, given = streams.array, framing.arguments
+        lines = src.shape[0] * framing.lines
         if self._means:
             means = pooled(self.device, (lines,), self.problem.complex_dtype, "interleaved")
-            self._means.enqueue(src, framing, means)
+            self._means.enqueue(streams, framing, means)
             given.append(means.pointers[0])
+        if self.problem.window is None and streams.window is not None:
+            given.append(streams.window.pointers[0])
         given += self._arguments
         self.launcher(lines).enqueue(src.base_pointers, dst.pointers, None, given)
 
