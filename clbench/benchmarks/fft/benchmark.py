@@ -102,9 +102,11 @@ def check_supported(backend: Backend, work: Work, case: Case, info: DeviceInfo) 
         raise UnsupportedError(reason)
 
 
-def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
+def footprint(
+    case: Case, batch: int, info: DeviceInfo, settings: Settings, work: Work | None = None
+) -> Footprint:
     backend = backends.for_case(case, info, settings.plugins)
-    work = work_of(case, batch, settings)
+    work = work or work_of(case, batch, settings)
     check_supported(backend, work, case, info)
     problem, (src, dst) = work.problem, work.operands
     arrays = (src,) if problem.in_place else (src, dst)

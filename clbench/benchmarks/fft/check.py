@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clbench.benchmarks.fft import benchmark
+from clbench.benchmarks.fft import benchmark, precise
 from clbench.benchmarks.fft.harness import FftHarness
 from clbench.benchmarks.fft.signals import SIGNALS, SignalWork
 from clbench.benchmarks.registry import Footprint
@@ -39,20 +39,18 @@ def bound(problem: Problem) -> float:
 
 def footprint(case: Case, batch: int, info: DeviceInfo, settings: Settings) -> Footprint:
     """The batch is odd, so that it fills no whole number of vectors or work-groups."""
-    one = benchmark.footprint(case, batch, info, settings)
-    tiles = 3 * (len(SIGNALS) - 1) * benchmark.work_of(case, batch, settings).row_bytes
-    return replace(
-        one,
-        host=one.host + tiles,
-        device=one.device + tiles * (info.kind != "cpu"),
-        automatic_batch=_BATCH_BYTES // one.input | 1,
-    )
+    one = benchmark.footprint(case, batch, info, settings, _works(case, batch, settings)[0])
+    return replace(one, automatic_batch=_BATCH_BYTES // one.input | 1)
+
+
+def _works(case: Case, batch: int, settings: Settings) -> list[SignalWork]:
+    problem = benchmark.problem_of(case, batch, settings)
+    return [SignalWork(problem, name, case.direction == "inverse") for name in SIGNALS]
 
 
 def run(case: Case, batch: int, session: Session) -> Record:
-    problem = benchmark.problem_of(case, batch, session.settings)
-    works = [SignalWork(problem, name, case.direction == "inverse") for name in SIGNALS]
-    limit = session.settings.tolerance or bound(problem)
+    works = _works(case, batch, session.settings)
+    limit = session.settings.tolerance or bound(works[0].problem)
     found: dict[str, _Found] = {}
     faults: dict[str, str] = {}
     with releasing(benchmark.harness(case, batch, session, works[0])) as harness:
@@ -92,8 +90,9 @@ def _errors(harness: FftHarness, work: SignalWork) -> _Found:
 
 def _peak(expected: Tiles) -> float:
     """Over the RMS: the largest value, or that of as much noise, which is what rounding adds."""
-    size = expected.values.size * expected.filled
-    largest = float(np.abs(np.nan_to_num(expected.values)).max())
+    values = expected.values.reshape(-1)
+    size, spans = values.size * expected.filled, precise.spans(values.size, values.size)
+    largest = max(float(np.abs(np.nan_to_num(values[span])).max()) for span in spans)
     return max(largest / math.sqrt(expected.energies[0] / size), math.sqrt(1 + math.log(size)))
 
 

@@ -79,7 +79,8 @@ class FftHarness(Harness):
         self._src: Any = None
         self._dst: Any = None
         self._returned: Any = None  # by the last execution
-        self.feed(work)
+        self._data = self._data_of(work)
+        self._input_checked = False
         self._downloaded: HostCopy | None = None
         self.timer = self._space.timer
         self.flops = work.flops
@@ -92,13 +93,18 @@ class FftHarness(Harness):
 
     def feed(self, work: Work) -> Data:
         """Take the data of this work, which has the case's problem. `restore` puts it in place."""
+        del self._data  # first, so that the next has its room
+        self._space.drop_tiles()
+        self._data = self._data_of(work)
+        self._input_checked = False
+        return self._data
+
+    def _data_of(self, work: Work) -> Data:
         make = partial(work.data, self._session.settings.seed)
         cache = self._session.keep(DataCache, DataCache)
         with own_scipy():
             data = cache.made(work.data_key, 3 * work.row_bytes, make)
-        self._data = data.scaled(1 / self._problem.points) if self._plan.scaled else data
-        self._input_checked = False
-        return data
+        return data.scaled(1 / self._problem.points) if self._plan.scaled else data
 
     def allocate(self) -> None:
         self._src, self._dst = self._arrays(self._work)
@@ -127,7 +133,7 @@ class FftHarness(Harness):
         if self._plan.output and self._is_streamed and isinstance(self._space, DeviceSpace):
             raise UnsupportedError("a call that allocates its output is not streamed")
         if self._plan.scaled:
-            self.feed(self._work)
+            self._data = self._data_of(self._work)
         self.details.update(self._plan.details)
         self.notes.extend(map(str, self._plan.notes))
         if self._plan.destroys_input and not self._problem.in_place:

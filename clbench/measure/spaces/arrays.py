@@ -91,8 +91,11 @@ class _ArraySpace(Space):
             self._resident[tiles] = self._xp.asarray(tiles.values), residues
         return self._resident[tiles]
 
-    def release(self) -> None:
+    def drop_tiles(self) -> None:
         self._resident.clear()
+
+    def release(self) -> None:
+        self.drop_tiles()
 
 
 class HostSpace(_ArraySpace):

@@ -36,6 +36,7 @@ class OpenCLSpace(DeviceSpace):
         self._queue = session.device.queue
         self._on_cpu = session.info.kind == "cpu"
         self._owned = ExitStack()
+        self._constants = ExitStack()
         self._resident: dict[Tiles, list[cl.Buffer]] = {}
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], layout: str) -> DeviceArray:
@@ -122,7 +123,7 @@ class OpenCLSpace(DeviceSpace):
         else:
             buffer = self._device.allocate(data.nbytes)
             cl.enqueue_copy(self._queue, buffer, data)
-        self._owned.callback(buffer.release)
+        self._constants.callback(buffer.release)
         return buffer
 
     def buffers(self, array: DeviceArray) -> Sequence[tuple[cl.Buffer, int]]:
@@ -140,7 +141,11 @@ class OpenCLSpace(DeviceSpace):
     def finish(self) -> None:
         self._queue.finish()
 
-    def release(self) -> None:
-        self.finish()
-        self._owned.close()
+    def drop_tiles(self) -> None:
+        self.finish()  # a CPU reads them from the host's own arrays
+        self._constants.close()
         self._resident.clear()
+
+    def release(self) -> None:
+        self.drop_tiles()
+        self._owned.close()

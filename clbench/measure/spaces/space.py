@@ -32,6 +32,10 @@ class Space(ABC):
     def errors(self, array: Any, expected: Tiles) -> Errors: ...
 
     @abstractmethod
+    def drop_tiles(self) -> None:
+        """Free the tiles that `fill` and `errors` have kept for their next use."""
+
+    @abstractmethod
     def finish(self) -> None: ...
 
     @abstractmethod

@@ -1,6 +1,7 @@
 """`clbench check`: right libraries pass with room, and small faults are found and repeated."""
 
 import shlex
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +12,14 @@ from sweeping import MISHAPS, cli, in_empty_folder, plan_mishaps, records  # noq
 
 import clbench
 from clbench.api.options.check import SPREAD, CheckOptions
+from clbench.benchmarks.fft import check, combs, data, exact, parking, precise
+from clbench.benchmarks.fft.benchmark import work_of
 from clbench.benchmarks.fft.signals import SIGNALS, SignalWork
+from clbench.benchmarks.registry import size_up
 from clbench.fft.model.kinds import TRANSFORMS
 from clbench.fft.model.problem import Problem
 from clbench.measure.host import host_info
+from clbench.measure.settings import Settings
 from clbench.results.record import Record
 
 slow, gpu = pytest.mark.slow, pytest.mark.gpu
@@ -36,6 +41,13 @@ def plan(problem, source, target):
         target[...] = y
 
     return execute
+"""
+IDLE = """
+memory = "{memory}"
+supported_transforms = {transforms}
+
+def plan(*arguments):
+    return lambda: None
 """
 
 
@@ -113,6 +125,67 @@ def test_the_way_back_starts_from_the_signals_spectrum():
     made = SignalWork(problem, "impulse", back=True).data(0)
     assert np.ptp(abs(made.input.values)) < 1e-6
     assert np.count_nonzero(abs(made.output.values) > 1e-4) == 1
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+def test_a_signal_made_in_pieces_is_the_whole_one(monkeypatch, name):
+    work = SignalWork(Problem((1, 5, 3, 22), (1, 3)), name, back=False)
+    whole = work.data(0).input.values
+    monkeypatch.setattr(precise, "PIECE", 8)
+    np.testing.assert_allclose(work.data(0).input.values, whole, 1e-6)
+
+
+def test_the_peak_is_found_in_any_piece(monkeypatch):
+    monkeypatch.setattr(precise, "PIECE", 8)
+    assert check._peak(data.distinct(np.eye(1, 100, 99))) == 10
+
+
+@pytest.mark.parametrize(
+    ("memory", "shape", "transform", "placement"),
+    [
+        ("host", (512, 512), "c2c", "in"),
+        ("opencl", (1024, 512), "c2r", "in"),
+        pytest.param("opencl", (2**19,), "r2c", "in", marks=slow),
+        pytest.param("opencl", (2**18,), "dct2", "out", marks=slow),
+    ],
+)
+def test_all_signals_are_verified_in_three_times_the_array(
+    monkeypatch, device, memory, shape, transform, placement
+):
+    """The library does nothing, so it takes no memory. Pieces and caches shrink with the array."""
+    monkeypatch.setattr(precise, "PIECE", 2**12)
+    monkeypatch.setattr(combs, "_COMB", 2**13)
+    monkeypatch.setattr(exact, "_LONG", 2**15)
+    monkeypatch.setattr(parking, "_SMALL_WORKSPACE", 0)
+    monkeypatch.setattr(data, "_KEPT_BYTES", 0)
+    for module in (exact, precise, combs):
+        monkeypatch.setattr(module, "usable_cores", lambda: 1)
+    Path("idle.py").write_text(IDLE.format(memory=memory, transforms=list(TRANSFORMS)))
+    info = host_info() if memory == "host" else device.info
+    bench = quick_bench(info, device, plugins={"idle": str(Path("idle.py").absolute())})
+    way = "forward" if transform == "r2c" else "inverse"
+    case = check_case("idle", shape, 1, transform=transform, direction=way, placement=placement)
+    bench.run(replace(case, shape=(4,) * len(shape)))  # imports and kernels
+
+    tracemalloc.start()
+    record = bench.run(case)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert all(name in record.message for name in SIGNALS)
+    array = work_of(case, 1, Settings()).row_bytes
+    own = (array + 2**20) * (memory == "host")  # the case's array, and the blocks of a comparison
+    assert peak < 3 * array + own + 2**19
+
+
+def test_a_check_is_budgeted_like_a_benchmark_of_its_ways_there_and_back():
+    def promised(case):
+        return size_up(case, host_info(), Settings()).footprint.host
+
+    image = "scipy", (16384, 16384), 1
+    assert promised(check_case(*image)) == promised(fft_case(*image))
+    # The reference of this r2c has a larger workspace than that of its c2r.
+    narrow = check_case("scipy", (2**19, 4), 1, transform="c2r", direction="inverse")
+    assert promised(narrow) > promised(replace(narrow, benchmark="fft"))
 
 
 def test_every_transform_goes_both_ways_unless_one_is_named():
