@@ -30,6 +30,7 @@ def close(found, expected, error=2e-6):
 def test_a_result_is_of_the_input_s_kind(user):
     x = user.put(X)
     for _ in range(2):
+        assert type(F.fft(lent(x))) is clbench.DeviceArray
         y = F.fft(x)
         assert type(y) is type(x) and y.dtype == x.dtype
         close(user.get(y), scipy.fft.fft(X))

@@ -43,7 +43,7 @@ def transform(call: tuple[Any, ...], x: Any, out: Any = None, plan: object = Non
     if dense:
         device, src, shape, dtype = dense
         # 8.0 is no length and no axis, though it equals one.
-        key: Any = call, device, shape, dtype, type(call[2]), type(call[3])
+        key: Any = call, library, device, shape, dtype, type(call[2]), type(call[3])
         try:
             usual = shortcuts.get(key)
         except TypeError:  # a list cannot be a key
