@@ -64,7 +64,8 @@ def stft(
         return np.empty(x.shape), np.empty(x.shape), np.empty(x.shape)
     asked = _asked(x, fs, window, nperseg, noverlap, 2, nfft, detrend, axis, scaling != "spectrum")
     asked = replace(asked, halves=_halves(x, return_onesided), boundary=boundary, padded=padded)
-    return asked.frequencies, asked.times, _result(x, asked, "complex")
+    spectra = _result(x, asked, "complex")  # a device works while the host makes the times
+    return asked.frequencies, asked.times, spectra
 
 
 @takes_foreign_arrays
@@ -88,7 +89,8 @@ def spectrogram(
         return np.empty(x.shape), np.empty(x.shape), np.empty(x.shape)
     asked = _asked(x, fs, window, nperseg, noverlap, 8, nfft, detrend, axis, scaling == "density")
     asked = replace(asked, halves=_halves(x, return_onesided))
-    return asked.frequencies, asked.times, _result(x, asked, mode)
+    result = _result(x, asked, mode)
+    return asked.frequencies, asked.times, result
 
 
 @takes_foreign_arrays
@@ -167,7 +169,8 @@ class _Asked:
     @property
     def times(self) -> Any:
         middle = 0 if self.boundary else self.size / 2
-        return (middle + self.hop * np.arange(self.frames)) / self.fs
+        times = np.arange(middle, middle + self.hop * self.frames, self.hop, np.float64)
+        return np.divide(times, self.fs, out=times)
 
 
 def _asked(
