@@ -16,6 +16,7 @@ import clbench
 from clbench import InputError
 from clbench import fft as F
 from clbench.cuda.arrays import lent
+from clbench.fft.runtime.frames import card_window
 
 X = noise((6, 20), "c8")
 ROWS = noise((3, 200), "f4")
@@ -166,6 +167,15 @@ def test_a_window_on_the_card_is_read_by_each_run_of_a_graph(user, name, dtype, 
     expected = work(scipy.signal, data, second[1::2].astype(float))
     for found, right in zip(results, expected, strict=True):
         close(user.get(found), right.astype(user.get(found).dtype))
+
+
+def test_the_self_check_sees_a_wrong_window(user, monkeypatch):
+    def render(*arguments, right=card_window.render, **keywords):
+        return right(*arguments, **keywords).replace("sums[item] +=", "sums[item] =")
+
+    monkeypatch.setattr(card_window, "render", render)
+    with pytest.raises(clbench.DeviceError, match="own check found wrong weights"):
+        F.welch(user.put(ROWS), window=user.put(np.ones(32, "u1")))
 
 
 def test_a_stream_is_taken_block_by_block(user):
