@@ -146,7 +146,7 @@ def test_the_peak_is_found_in_any_piece(monkeypatch):
         ("host", (512, 512), "c2c", "in"),
         ("opencl", (1024, 512), "c2r", "in"),
         pytest.param("opencl", (2**19,), "r2c", "in", marks=slow),
-        pytest.param("opencl", (2**18,), "dct2", "out", marks=slow),
+        pytest.param("opencl", (2**19,), "dct2", "out", marks=slow),
     ],
 )
 def test_all_signals_are_verified_in_three_times_the_array(
