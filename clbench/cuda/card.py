@@ -152,6 +152,7 @@ class Kernel:
         self._bytes = slots.data.cast("B")
         self.set_address = self._bytes.cast("Q")[:: _SLOT_BYTES // 8].__setitem__
         self._addresses = slots.ctypes.data + _SLOT_BYTES * np.arange(_MOST_ARGUMENTS, dtype="u8")
+        self._last: tuple[tuple[int, int, int], Launches] | None = None
 
     def set_arg(self, position: int, value: Any) -> None:
         """The value is an address, a NumPy scalar or vector, or bytes."""
@@ -162,7 +163,10 @@ class Kernel:
             self._bytes[start : start + len(data)] = data
 
     def on(self, stream: int, groups: int, group: int) -> "Launches":
-        return Launches(self._function, self._addresses, stream, groups, group)
+        if not (self._last and self._last[0] == (stream, groups, group)):
+            made = Launches(self._function, self._addresses, stream, groups, group)
+            self._last = (stream, groups, group), made
+        return self._last[1]
 
 
 class Launches:
@@ -181,8 +185,9 @@ class Launches:
         )
 
     def __call__(self, *_: object) -> None:
-        with self._card.current():
-            _checked(self.quick())
+        if self.quick()[0]:
+            with self._card.current():
+                _checked(self.quick())
 
 
 card_of = cache(Card)

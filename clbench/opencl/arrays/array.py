@@ -80,12 +80,8 @@ class DeviceArray(Storage):
         if not axes or (len(axes) == 1 and axes[0] is None):
             return self.T
         order = strides_module.whole_numbers("axes", axes)
-        if sorted(axis + self.ndim * (axis < 0) for axis in order) != list(range(self.ndim)):
-            raise InputError(f"axes {order} must name each of the array's {self.ndim} axes once")
-        shape = tuple(self.shape[axis] for axis in order)
-        return self.strided_view(
-            shape, tuple(self.element_strides[axis] for axis in order), self.element_offset
-        )
+        shape, strides = strides_module.permuted(self.shape, self.element_strides, order)
+        return self.strided_view(shape, strides, self.element_offset)
 
     @property
     def T(self) -> "DeviceArray":

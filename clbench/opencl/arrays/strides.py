@@ -26,6 +26,7 @@ def c_strides(shape: Shape) -> Shape:
     return tuple(reversed(strides))
 
 
+@lru_cache(maxsize=256)
 def is_contiguous(shape: Shape, strides: Shape) -> bool:
     """Whether they are in C order. The stride of an axis of length 1 does not matter."""
     dense = c_strides(shape)
@@ -34,6 +35,7 @@ def is_contiguous(shape: Shape, strides: Shape) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 @lru_cache(maxsize=256)
 def span(shape: Shape, strides: Shape, offset: int) -> tuple[int, int]:
     """The lowest element of a view, and one past the highest."""
@@ -61,6 +63,14 @@ def whole_numbers(what: str, given: Sequence[Any]) -> Shape:
         raise InputError(f"{what} {values!r} must be made of whole numbers") from None
 
 
+@lru_cache(maxsize=256)
+def permuted(shape: Shape, strides: Shape, order: Shape) -> tuple[Shape, Shape]:
+    if sorted(axis + len(shape) * (axis < 0) for axis in order) != list(range(len(shape))):
+        raise InputError(f"axes {order} must name each of the array's {len(shape)} axes once")
+    return tuple(shape[axis] for axis in order), tuple(strides[axis] for axis in order)
+
+
+@lru_cache(maxsize=256)
 def resolved_shape(old: Shape, new: Shape) -> Shape:
     """`new`, with its one -1 worked out."""
     if new.count(-1) > 1 or any(length < 1 and length != -1 for length in new):
@@ -72,6 +82,7 @@ def resolved_shape(old: Shape, new: Shape) -> Shape:
     return shape
 
 
+@lru_cache(maxsize=256)
 def reshaped_strides(old: Shape, strides: Shape, new: Shape) -> Shape | None:
     """None if no view has that shape, which is when a new axis would straddle two merged ones."""
     axes = iter(merged_axes(old, strides))

@@ -8,9 +8,12 @@
 // If a group has several pieces, they go to `fewer`, which takes the place of `sums` next.
 // A group that is not closed waits in `open`, as a sum and what its rounding has lost.
 __kernel void add_bundles(__global const real *sums, __global real *fewer, __global cplx *open,
-                          __global {{ "half" if is_half else "real" }} *out, uint bins, uint bundles, uint pieces, uint groups,
-                          long row, long rows, int resumes, int closes, int with_steps, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
+                          __global {{ "half" if is_half else "real" }} *out, long4 counts, long4 ending,
+                          int with_steps, real scale{% for type, name in (step.in_kernel if step else ()) %}, {{ type }} {{ name }}{% endfor %})
 {
+    // They come in vectors, since each argument takes the host time to set.
+    const uint bins = counts.s0, bundles = counts.s1, pieces = counts.s2, groups = counts.s3;
+    const long row = ending.s0, rows = ending.s1, resumes = ending.s2, closes = ending.s3;
     const uint across = (bins + {{ group - 1 }}) / {{ group }}, number = get_group_id(0) / across;
     const uint bin = get_group_id(0) % across * {{ group }} + get_local_id(0);
     const uint group = number / pieces, stream = group / groups, most = (bundles + pieces - 1) / pieces;

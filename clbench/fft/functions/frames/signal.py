@@ -32,6 +32,7 @@ from clbench.fft.runtime import cache
 from clbench.fft.runtime.frames.averages import Averages
 from clbench.fft.runtime.frames.card_window import CardWindow
 from clbench.fft.runtime.frames.transforms import Streams, Transforms
+from clbench.fft.runtime.host_pool import aligned_array
 from clbench.opencl.arrays.array import DeviceArray, pooled, to_device
 from clbench.opencl.arrays.interop import as_device_array, honouring_events
 from clbench.opencl.arrays.layout import COMPLEX_DTYPES, REAL_DTYPES
@@ -169,8 +170,11 @@ class _Asked:
     @property
     def times(self) -> Any:
         middle = 0 if self.boundary else self.size / 2
-        times = np.arange(middle, middle + self.hop * self.frames, self.hop, np.float64)
-        return np.divide(times, self.fs, out=times)
+        # Working out a million times takes the host far longer than their frames take a card.
+        if (made := cache.find(key := ("times", middle, self.hop, self.frames, self.fs))) is None:
+            made = cache.keep(key, (middle + self.hop * np.arange(self.frames)) / self.fs)
+        (times := aligned_array(made.shape, made.dtype))[:] = made
+        return times
 
 
 def _asked(
@@ -198,7 +202,9 @@ def _asked(
     hop = checked_hop(size, points, noverlap, overlaps)
     dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
     precision, detrend = precision_for(dtype, None), "constant" if detrend == "c" else detrend
-    return _Asked(x.shape[axis], axis % len(x.shape), fs, own, hop, points, detrend, precision)
+    return _Asked(
+        x.shape[axis], axis % len(x.shape), float(fs), own, hop, points, detrend, precision
+    )
 
 
 def _window(window: Any, size: int | None, x: Any, axis: int, fs: float) -> Window | CardWindow:

@@ -136,8 +136,9 @@ class Averages:
         """With no `out`, the group stays open."""
         streams, bundles = state.sums.shape[0], sums.shape[2] if sums is not None else 0
         rows = out.size // (streams * self._bins) if out is not None else 0
-        flags = map(np.int32, (state.frames > 0, out is not None, self._with_steps))
-        ending = *flags, self._problem.real_dtype.type(1 / (state.frames + count)), *self._arguments
+        ending = np.array((row, rows, state.frames > 0, out is not None), np.int64)
+        scale = self._problem.real_dtype.type(1 / (state.frames + count))
+        rest = ending, np.int32(self._with_steps), scale, *self._arguments
         self._device.keep_for_graph(*self._arguments)
         while True:
             # Two launches share the work evenly, as a third would take the host too long.
@@ -145,10 +146,9 @@ class Averages:
             pieces = max(least, math.isqrt(bundles)) if least > 1 else 1
             fewer = self._real((streams, groups, pieces, self._bins)) if pieces > 1 else None
             arrays = (state.sums if a is None else a for a in (sums, fewer, state.sums, out))
-            counts = map(np.uint32, (self._bins, bundles, pieces, groups))
-            numbers = *counts, np.int64(row), np.int64(rows), *ending
+            counts = np.array((self._bins, bundles, pieces, groups), np.int64)
             items = streams * groups * pieces * ceil_div(self._bins, self._group) * self._group
-            arguments = [*(array.pointers[0] for array in arrays), *numbers]
+            arguments = [*(array.pointers[0] for array in arrays), counts, *rest]
             with self._lock:
                 Launch(self._device, self._kernel, arguments, (items,), (self._group,))()
             if fewer is None:
