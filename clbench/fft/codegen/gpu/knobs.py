@@ -6,7 +6,7 @@ from dataclasses import replace
 from clbench.fft.codegen.gpu.radices import has_stages
 from clbench.fft.model.frames import FramesProblem
 from clbench.fft.model.target import Knobs, Target
-from clbench.fft.model.transforms import Transform
+from clbench.fft.model.transforms import FourierProblem, Transform
 from clbench.fft.planning.cyclic import CyclicConvolution
 from clbench.fft.planning.factors import has_butterflies, largest_factor
 
@@ -18,6 +18,7 @@ TILE_BYTES = 2**17  # the most that a work-group can hold
 _UNALIGNED_COLUMN = 1023  # short columns let a tile be wide, so unaligned ends waste little
 _SHORT_LINE = 1024
 _SHORT_FRAME = 256
+_SHORT_CACHED_ROW = 4096
 _WIDE_IMAGE = 128  # narrower rows are staged, so each point must look up its mirror row
 
 
@@ -88,8 +89,14 @@ def default_knobs(problem: Transform, target: Target) -> Knobs:
         streaming=target.ptx,
     )
     nbytes = math.prod(problem.shape) * size // (1 if problem.transform == "c2c" else 2)
-    if not target.shared_cache or nbytes > LAUNCH_BOUND_BYTES:
+    if not target.shared_cache or nbytes > target.shared_cache:
         return knobs
+    if nbytes > LAUNCH_BOUND_BYTES:
+        # Data from the cache is there so soon that short rows wait on arithmetic, which more
+        # work-items hide.
+        plain_rows = type(problem) is FourierProblem and rows and not real_rows and size == 8
+        is_short = plain_rows and smooth and longest <= _SHORT_CACHED_ROW
+        return replace(knobs, points=points // 2) if is_short else knobs
     # Small tiles spread little data over the card, and all passes share one launch.
     few = max(_FEWEST_POINTS, points // (4 if nbytes < FULL_TILE_BYTES else 2))
     return replace(knobs, radix=few, points=min(few, knobs.points), run=64, lead=0, streaming=False)
