@@ -5,6 +5,7 @@ loses no such comparison, so every figure quoted for it is at least 1.
 """
 
 import math
+import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from operator import attrgetter
 from typing import Literal, NamedTuple
@@ -30,6 +31,11 @@ class Entrant(NamedTuple):
     library: str
     place: Place
 
+    @property
+    def kernels(self) -> tuple[str, Place]:
+        """The same for one library under each of its runtimes."""
+        return re.sub(r"^builtin-cuda(?= |$)", "builtin", self.library), self.place
+
 
 Race = dict[Entrant, Row]  # the rows of one problem
 EntrantOf = Callable[[Row], Entrant]
@@ -50,13 +56,27 @@ class Ranking(NamedTuple):
     narrowed: bool = False  # to cases that the same entrants ran, since all gave no leader
 
     @property
+    def closest(self) -> Margin | None:
+        """Over the next library. The leader under another runtime counts only if there is none."""
+        others = [one for one in self.margins if one.rival.kernels != self.leader.kernels]
+        return next(iter(others or self.margins), None)
+
+    @property
+    def twin(self) -> Entrant | None:
+        """The leader under another runtime, if it is level and is not the only rival."""
+        if not self.margins or (first := self.margins[0]) == self.closest:
+            return None
+        is_level = first.ratio <= 1 + SAME_WITHIN and first.cases == len(self.races)
+        return first.rival if is_level else None
+
+    @property
     def elsewhere(self) -> Margin | None:
         """Over the closest rival on another device."""
         return next((one for one in self.margins if one.rival.place != self.leader.place), None)
 
     def verdicts(self) -> dict[Margin, Verdict]:
         """Of the leads over the closest rival, and over the closest on another device."""
-        return {one: self._verdict(one) for one in (*self.margins[:1], self.elsewhere) if one}
+        return {one: self._verdict(one) for one in (self.closest, self.elsewhere) if one}
 
     def _verdict(self, margin: Margin) -> Verdict:
         rival, ratio, _ = margin

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from clbench.analysis import traits
-from clbench.analysis.ranking import Margin, Race, Ranking, Verdict, rank
+from clbench.analysis.ranking import Margin, Race, Ranking, Verdict, rank, without
 from clbench.analysis.recommendation import Recommendation
 from clbench.results.frame.row import Row, grouped
 
@@ -61,6 +61,8 @@ def winners(found: Recommendation, most_rows: int) -> Winners:
 
     def win(own: Sequence[tuple[str, Race, Row]]) -> Win:
         ranking = rank([race for _, race, _ in own], own[0][0])
+        if ranking.twin and ranking.twin < ranking.leader:  # or noise would pick each tile's name
+            ranking = rank(without(ranking.races, [ranking.leader]), ranking.metric)
         alone = places > 1 and not ranking.elsewhere  # no other device ran these cases
         return Win(ranking, {} if alone else ranking.verdicts(), ranking.leader in found.faulty)
 

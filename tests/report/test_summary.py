@@ -80,6 +80,28 @@ def test_ties_and_noise_are_no_wins(summary, theirs, advice, cell):
     assert ("within the noise" in page.answer.reason) == ("noise" in cell)
 
 
+@pytest.mark.parametrize(
+    ("cuda", "vkfft", "sentence", "cell"),
+    [
+        (1.01, 1.5, "builtin or builtin-cuda on GPU: builtin is 1.50x", "builtin: 1.50x vkfft"),
+        (
+            0.99,
+            1.5,
+            "builtin-cuda or builtin on GPU: builtin-cuda is 1.52x",
+            "builtin: 1.50x vkfft",
+        ),
+        (1.01, 1.02, "builtin, builtin-cuda or vkfft on GPU", "builtin: tied with vkfft"),
+        (0.5, 1.5, "builtin-cuda on GPU: it is 3.00x", "builtin-cuda: 3.00x vkfft"),
+    ],
+)
+def test_a_second_runtime_hides_no_lead(summary, cuda, vkfft, sentence, cell):
+    ours = [fft(time=1), fft(time=cuda, backend="builtin-cuda")]
+    page = summary([*ours, fft(time=vkfft, backend="vkfft")])
+    assert str(page.answer).startswith(f"Use {sentence}")
+    assert page.winners.rows == [["1024", cell]]
+    assert "builtin-cuda" in str(summary(ours).answer)
+
+
 def test_in_one_round_the_samples_show_the_noise(summary):
     page = summary([fft(samples=(1, 2, 3, 4, 5, 6)), fft(time=4, backend="vkfft")])
     assert "(within the noise)" in page.answer.reason

@@ -31,8 +31,8 @@ def answer(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
     if not best:
         return _unopposed(found, wrong, names)
     leader, verdicts = best.leader, best.verdicts()
-    closest = best.margins[0]
-    picked = [leader] if verdicts[closest] == "clear" else [leader, closest.rival]
+    closest, verdict = next(iter(verdicts.items()))
+    picked = [leader, *filter(None, [best.twin]), *[closest.rival] * (verdict != "clear")]
     advice, who = f"Use {names.full(leader)}", "it"
     if found.strangers and not best.elsewhere:
         advice, who = "No device wins, as they share no case", names.full(leader)
@@ -40,8 +40,8 @@ def answer(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
         advice = f"Use {names.full(found.sound)}, the fastest with no wrong result"
         who = names.full(leader)
     elif picked[1:]:
-        who = names.beside(leader, closest.rival)
-        advice = f"Use {who} or {names.full(closest.rival)}"
+        who, *more = (names.beside(one, picked[-1]) for one in picked[:-1])
+        advice = f"Use {', '.join([who, *more])} or {names.full(picked[-1])}"
     leads = " and ".join(_over(margin, best, names) for margin in verdicts)
     counts = sorted({margin.cases for margin in verdicts})
     shared = " to ".join([*map("{:,}".format, counts[:-1]), counted(counts[-1], "shared case")])
@@ -56,7 +56,7 @@ def answer(found: Recommendation, wrong: Sequence[Row], names: Names) -> Answer:
         if not (other := found.rankings.get(metric)):
             continue
         if other.elsewhere or (other.leader != leader and "clear" in other.verdicts().values()):
-            margin = other.elsewhere or other.margins[0]
+            *_, margin = other.verdicts()
             picked.append(other.leader)
             named.append(margin.rival)
             name = names.beside(other.leader, leader)
