@@ -53,7 +53,7 @@ class _Wording:
             gain = f"{self._time(advice.plain) / self._time(row):.2f}x" if advice.plain else ""
             cells = [row.shape, row.solver, row.layout, self._origin(row)][: len(names)]
             body.append([*cells, format_seconds(self._time(row)), gain, self._extra(row)])
-        titles = [*names, f"{self._metric}/transform", "speed-up", "extra memory"]
+        titles = [*names, f"{self._metric}/FFT", "speed-up", "extra memory"]
         return Table(titled(titles, len(names)), body)
 
     def _sentences(self, advice: Advice) -> Iterator[str]:
