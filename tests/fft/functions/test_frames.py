@@ -180,6 +180,14 @@ def test_a_named_window_is_made_once_for_each_scale(monkeypatch):
     np.testing.assert_allclose(first[0], 4 * first[1], 1e-6)
 
 
+def test_each_call_has_times_of_its_own():
+    x = noise((100,), "f4")
+    for fs in (1, 1, 4):
+        times = spectrogram(x, fs, nperseg=SIZE)[1]
+        assert np.array_equal(times, scipy.signal.spectrogram(x, fs, nperseg=SIZE)[1])
+        times += 1
+
+
 @pytest.mark.parametrize("family", ["cpu", "gpu"])
 @pytest.mark.parametrize("dtype", ["f4", "c8"])
 def test_a_frame_that_fits_is_weighted_on_the_chip(device, family, dtype):
