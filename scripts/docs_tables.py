@@ -182,6 +182,9 @@ def summary(runs: Runs) -> str:
 
 
 def by_transform(cases: Sequence[Row]) -> str:
+    """A library that lacks a whole kind of transform has an empty cell."""
+    able = {(row.backend, row.transform) for row in cases if row.status != "unsupported"}
+    cases = [row for row in cases if (row.backend, row.transform) in able]
     groups = grouped(cases, lambda row: row.transform)
     works = {f"`{name}`": grouped(groups[name], lambda r: r.precision) for name in sorted(groups)}
     return _summary(works) + _unmeasured(cases)
@@ -297,6 +300,7 @@ def variants(cases: Sequence[Row]) -> str:
 
 def gpu_against_cpu(gpu: Sequence[Row], cpu: Sequence[Row], shapes: Sequence[str]) -> str:
     """The fastest backend on each device, per transform."""
+    gpu = [row for row in gpu if row.backend != UNDER_CUDA]
     sides = [list(filter(_measured, having(c, precision="single", **PLAIN))) for c in (gpu, cpu)]
     best = [
         {shape: min(own, key=_time) for shape, own in grouped(side, lambda r: r.shape).items()}

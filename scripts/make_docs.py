@@ -37,7 +37,7 @@ _WORK = {
     "16mib": "Standard suite, 16 MiB",
     "batch1": "Standard suite, batch 1",
 }
-_CALLED_MIB = 2, 32, 512
+_CALLED_MIB = {2: "gpu-calls-small", 32: "gpu-calls", 512: "gpu-calls"}
 _GPU_ONLY = ("16mib",)
 _FRAMES = {
     "spectrogram-real": "Spectrogram, real",
@@ -52,7 +52,8 @@ _PIPELINES = {
     "spectrum": "A power spectrum",
 }
 _HEADLINE_SHAPES = ("1024", "65536", "1048576", "1000", "1009", "1080x1920", "256x256x256")
-_PLAIN = [f"{column}={value}" for column, value in tables.PLAIN.items()]
+_ONE_RUNTIME = f"backend!={tables.UNDER_CUDA}"  # whose curves would lie on `builtin`'s
+_PLAIN = [_ONE_RUNTIME, *(f"{column}={value}" for column, value in tables.PLAIN.items())]
 _SINGLE = [*_PLAIN, "precision=single"]
 _LIBRARIES = ("pyvkfft", "cupy", "pyfftw", "mkl", "ducc0")
 
@@ -61,7 +62,7 @@ PICTURES: dict[str, tuple[list[str], dict[str, Any]]] = {
     "gpu-vs-cpu": (["gpu-standard", "xeon-standard"], {"where": [*_SINGLE, "ndim=1"]}),
     "winners": (
         ["gpu-standard", "xeon-standard", "gpu-transfer"],
-        {"kind": "winners", "where": "precision=single"},
+        {"kind": "winners", "where": [_ONE_RUNTIME, "precision=single"]},
     ),
     "gpu-paper": (
         ["gpu-pow2"],
@@ -104,7 +105,9 @@ class Reference:
             "gpu-half": of(tables.half, "gpu-half"),
             "gpu-streamed": of(tables.streamed, "gpu-streamed"),
             "pipelines": lambda: tables.pipelines_in_brief(list(map(self._pipelines, _DEVICES))),
-            **{f"{device}-frames": partial(self._frames, device) for device in ("gpu", "cpu")},
+            **{f"{d}-frames": partial(self._frames_table, d) for d in ("gpu", "cpu")},
+            "gpu-primes": of(tables.by_transform, "gpu-primes"),
+            "xeon-16-cores": lambda: tables.summary({"Batch 1": self._cases("xeon-16-cores")}),
             "distributed": of(tables.distributed, *_DISTRIBUTED),
             "gpu-output": self._output,
             "peak": of(tables.peaks, "gpu-peak", "cpu-peak"),
@@ -124,12 +127,12 @@ class Reference:
         return {_WORK[name]: self._cases(f"{device}-{name}") for name in names}
 
     def _calls(self) -> tables.Runs:
-        cases = self._cases("gpu-calls")
-        return {f"{size} MiB": tables.up_to(cases, size * 2**20) for size in _CALLED_MIB}
+        runs = _CALLED_MIB.items()
+        return {f"{size} MiB": tables.up_to(self._cases(run), size * 2**20) for size, run in runs}
 
     def _under_cuda(self) -> str:
-        runs = {"A plan, batch 1": self._cases("gpu-batch1")}
-        return tables.under_cuda(runs | {"`y = fft(x)`, 512 MiB": self._calls()["512 MiB"]})
+        runs = {**self._runs("gpu"), **self._pipelines("gpu"), **self._frames("gpu")}
+        return tables.under_cuda({k: tables.having(v, precision="single") for k, v in runs.items()})
 
     def _headline(self) -> str:
         gpu, cpu = ([(w, tables.OURS, c) for w, c in self._runs(d).items()] for d in _DEVICES)
@@ -143,10 +146,11 @@ class Reference:
     def _pipeline_table(self, device: str) -> str:
         return tables.pipelines(self._pipelines(device))
 
-    def _frames(self, device: str) -> str:
-        runs = {title: f"{device}-{name}" for name, title in _FRAMES.items()}
-        made = {title: run for title, run in runs.items() if self.path(run).exists()}
-        return tables.pipelines({title: self._cases(run) for title, run in made.items()})
+    def _frames(self, device: str) -> tables.Runs:
+        return {title: self._cases(f"{device}-{name}") for name, title in _FRAMES.items()}
+
+    def _frames_table(self, device: str) -> str:
+        return tables.pipelines(self._frames(device))
 
     def _summary(self, device: str) -> str:
         return tables.summary(self._runs(device))
