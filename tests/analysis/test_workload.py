@@ -106,6 +106,12 @@ def test_devices_that_split_the_jobs_count_as_one(tmp_path):
     assert "Fastest: fftw, 210 ms" in command("workload", "work.toml", "--results", path)[1]
 
 
+def test_the_lead_is_over_another_library_than_the_second_runtime(verdict_on):
+    ours = both("builtin", 1e-3) + both("builtin-cuda", 1.01e-3)
+    _, text = verdict_on(STREAM, gpu=ours + both("cufft", 2e-3))
+    assert "Fastest: builtin, 210 ms, 2.00x as fast as cufft." in text
+
+
 def test_a_close_lead_is_called_so(verdict_on):
     assert "may be noise" in verdict_on(STREAM, cpu=both("a", 1e-3) + both("b", 1.01e-3))[1]
 

@@ -41,11 +41,18 @@ class Verdict:
         return f"{self.metric}_s"
 
     @property
+    def second(self) -> Total | None:
+        """The next library. The best under another runtime counts only if there is none."""
+        rest = self.totals[1:]
+        others = [one for one in rest if one.entrant.kernels != self.totals[0].entrant.kernels]
+        return next(iter(others or rest), None)
+
+    @property
     def is_close(self) -> bool:
         """Whether noise could put the second in the place of the first."""
-        if len(self.totals) < 2:
+        if (second := self.second) is None:
             return False
-        best, second = self.totals[:2]
+        best = self.totals[0]
         overlap = best.of(f"{self.metric}_hi_s") >= second.of(f"{self.metric}_lo_s")
         return overlap or second.of(self.column) < (1 + SAME_WITHIN) * best.of(self.column)
 

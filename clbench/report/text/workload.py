@@ -111,13 +111,13 @@ class _Wording:
         if not verdict.totals:
             yield "No library ran every job."
             return
-        best, *others = verdict.totals
+        best = verdict.totals[0]
         time = best.of(verdict.column)
         copies = any(not one.of("total_s") <= one.of("time_s") for one in verdict.totals)
         basis = (" with" if verdict.metric == "total" else " without") + " transfers"
         lead = ""
-        if others:
-            rival, ratio = self._name(others[0].entrant), others[0].of(verdict.column) / time
+        if second := verdict.second:
+            rival, ratio = self._name(second.entrant), second.of(verdict.column) / time
             lead = (
                 f", {_times(ratio)} as fast as {rival}" + ", which may be noise" * verdict.is_close
             )
