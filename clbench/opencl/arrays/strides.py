@@ -36,7 +36,6 @@ def is_contiguous(shape: Shape, strides: Shape) -> bool:
 
 
 @lru_cache(maxsize=256)
-@lru_cache(maxsize=256)
 def span(shape: Shape, strides: Shape, offset: int) -> tuple[int, int]:
     """The lowest element of a view, and one past the highest."""
     reach = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
