@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from clbench.results.frame.row import Row, grouped
 from clbench.results.statistics import SAME_WITHIN
 
 _ROUNDING = 1e-9
+_T = TypeVar("_T")
 
 
 class Place(NamedTuple):
@@ -35,6 +36,12 @@ class Entrant(NamedTuple):
     def kernels(self) -> tuple[str, Place]:
         """The same for one library under each of its runtimes."""
         return re.sub(r"^builtin-cuda(?= |$)", "builtin", self.library), self.place
+
+
+def runner_up(leader: Entrant, rest: dict[Entrant, _T]) -> _T | None:
+    """The first of another library. The leader under another runtime counts only if none is."""
+    others = [one for entrant, one in rest.items() if entrant.kernels != leader.kernels]
+    return next(iter(others or rest.values()), None)
 
 
 Race = dict[Entrant, Row]  # the rows of one problem
@@ -57,9 +64,7 @@ class Ranking(NamedTuple):
 
     @property
     def closest(self) -> Margin | None:
-        """Over the next library. The leader under another runtime counts only if there is none."""
-        others = [one for one in self.margins if one.rival.kernels != self.leader.kernels]
-        return next(iter(others or self.margins), None)
+        return runner_up(self.leader, {one.rival: one for one in self.margins})
 
     @property
     def twin(self) -> Entrant | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from clbench.analysis.ranking import Entrant, entrants_of
+from clbench.analysis.ranking import Entrant, entrants_of, runner_up
 from clbench.analysis.transfers import with_totals
 from clbench.analysis.workload.switch import Predictor, Switch, is_drop_in, is_threaded
 from clbench.analysis.workload.totals import (
@@ -42,10 +42,8 @@ class Verdict:
 
     @property
     def second(self) -> Total | None:
-        """The next library. The best under another runtime counts only if there is none."""
-        rest = self.totals[1:]
-        others = [one for one in rest if one.entrant.kernels != self.totals[0].entrant.kernels]
-        return next(iter(others or rest), None)
+        rest = {one.entrant: one for one in self.totals[1:]}
+        return runner_up(self.totals[0].entrant, rest) if rest else None
 
     @property
     def is_close(self) -> bool:
