@@ -58,7 +58,7 @@ def winner_map(winners: Winners, table: Table, names: Names) -> WinnerMap:
         for at in range(0, len(sizes), wide)
     ]
     looks = {tile.look for row in rows.values() for tile in row if tile}
-    caption = "Each figure is the winner's lead over the next best."
+    caption = "Each figure is the winner's lead over the next library or device."
     if any(len(win.verdicts) > 1 for win in wins):
         caption = "Large: the lead over the best on another device. Small: over the next library."
     caption += " † It gave a wrong result elsewhere." * any(win.was_wrong for win in wins)
