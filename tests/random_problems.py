@@ -74,7 +74,12 @@ LIMITS = {
             for lanes in (8, 16, 32, 64)
         ),
     ],
-    "cpu": [{"local_memory": 2**14}, *({"vector_width": width} for width in (4, 8, 8, 16))],
+    "cpu": [
+        {"local_memory": 2**14},
+        {"compute_units": 7},
+        {"system_calls": False},
+        *({"vector_width": width} for width in (4, 8, 8, 16)),
+    ],
 }
 TINY_CACHE = {"limits": {"shared_cache": 2**10}, "knobs": {"fused_block": 2**20, "lead": 2**15}}
 # Each of these once went wrong on some compiler. They run before the random ones.

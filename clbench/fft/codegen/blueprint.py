@@ -63,4 +63,4 @@ def design(problem: AnyProblem, target: Target, knobs: Knobs | None = None) -> B
     if not (passes := Planner(SOLVERS, family.cost, knobs, solved.batch).solve(solved)):
         raise UnsupportedError(f"the device has too little local memory for the {problem}")
     groups = fuse(passes, solved.element_bytes, solved.batch, family.approve)
-    return Blueprint(solved, target, knobs, tuple(map(family.kernel, groups)), family.tables)
+    return Blueprint(solved, target, knobs, tuple(family.kernels(groups)), family.tables)

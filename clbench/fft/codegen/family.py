@@ -98,7 +98,8 @@ class Family(ABC):
         """These passes as they would share a kernel, or None if that does not pay."""
 
     @abstractmethod
-    def kernel(self, fused: Fused) -> Kernel: ...
+    def kernels(self, groups: list[Fused]) -> list[Kernel]:
+        """In the order of their launches."""
 
     def _too_long(self, pass_: Pass) -> bool:
         limit = min(self.knobs.longest, self.knobs.longest_column if pass_.is_columns else 2**62)

@@ -16,6 +16,7 @@ class Target:
     shared_cache: int = 0  # bytes, if work-groups may wait for earlier ones and share data there
     ptx: bool = False  # inline PTX builds
     clang_builtins: bool = False  # prefetches and streaming stores build
+    system_calls: bool = False  # a work-item that waits for another can give up its CPU core
     discards: bool = False  # a line can be dropped from the shared cache unwritten
     volatile_barriers: bool = False  # only memory keeps a work-item's values across a barrier
     short_loops: bool = False  # a work-item may make only some ten thousand turns of its loops

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from clbench.base.integers import ceil_div, ceil_power_of_two
 from clbench.fft.model.passes import ENDS, SCRATCH, End, Pass, Side
 
+_LONGEST_NAME = 120  # PoCL names a file after the kernel
+
 
 @dataclass(frozen=True)
 class Fused:
@@ -92,7 +94,7 @@ class Fused:
         return {name: n // self.blocks for name, n in sizes if name not in lasting}
 
     def __str__(self) -> str:
-        return "_".join(map(str, self.passes))
+        return "_".join(map(str, self.passes))[:_LONGEST_NAME]
 
 
 def fuse(

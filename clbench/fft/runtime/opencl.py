@@ -71,6 +71,7 @@ class Runtime:
             shared_cache=found.shared_cache,
             ptx=found.ptx,
             clang_builtins=found.clang_builtins,
+            system_calls=found.system_calls,
             discards=found.discards,
             volatile_barriers=quirks.loses_values_at_barriers(driver),
             short_loops=quirks.cuts_loops_short(driver),

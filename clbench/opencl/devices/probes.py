@@ -15,7 +15,7 @@ from clbench.base.errors import DeviceError
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.templates import render
 from clbench.opencl.drivers import nvidia
-from clbench.opencl.drivers.quirks import survives_clang_builtins
+from clbench.opencl.drivers.quirks import may_call_linux, survives_clang_builtins
 
 LEAST_SHARED_CACHE = 32 * 2**20  # the tiles under way fill a smaller one, so it keeps nothing
 _SIMD_WIDTHS = (8, 64)  # of real GPUs; a CPU's driver may prefer any multiple
@@ -29,6 +29,7 @@ class Abilities:
     shared_cache: int = 0
     ptx: bool = False
     clang_builtins: bool = False
+    system_calls: bool = False
     discards: bool = False
 
 
@@ -44,13 +45,18 @@ def abilities(device: Device) -> Abilities:
     if is_portable():
         return standard
     if device not in _known:
-        if nvidia.is_nvidia(device.queue.device):
-            _known[device] = _nvidia(device, standard)
-        else:
-            safe = survives_clang_builtins(device.queue.device)
-            builtins = safe and works(device, clang_builtins=True)
-            _known[device] = replace(standard, clang_builtins=builtins)
+        probe = _nvidia if nvidia.is_nvidia(device.queue.device) else _other
+        _known[device] = probe(device, standard)
     return _known[device]
+
+
+def _other(device: Device, standard: Abilities) -> Abilities:
+    if not survives_clang_builtins(device.queue.device):
+        return standard
+    can_call = may_call_linux(device.queue.device)
+    if can_call and works(device, clang_builtins=True, system_calls=True):
+        return replace(standard, clang_builtins=True, system_calls=True)
+    return replace(standard, clang_builtins=works(device, clang_builtins=True))
 
 
 def _nvidia(device: Device, standard: Abilities) -> Abilities:
@@ -70,19 +76,10 @@ def _nvidia(device: Device, standard: Abilities) -> Abilities:
     return found
 
 
-def works(
-    device: Device,
-    *,
-    local_bytes: int = 1024,
-    ptx: bool = False,
-    clang_builtins: bool = False,
-    discards: bool = False,
-) -> bool:
-    """Whether a kernel that uses these builds, runs and gives the right sums."""
+def works(device: Device, *, local_bytes: int = 1024, **uses: bool) -> bool:
+    """Whether a kernel that uses these `Abilities` builds, runs and gives the right sums."""
     words = local_bytes // 4
-    source = render(
-        "probe.cl", words=words, ptx=ptx, clang_builtins=clang_builtins, discards=discards
-    )
+    source = render("probe.cl", words=words, uses=Abilities(local_bytes, **uses))
     group_size = 1 if device.info.kind == "cpu" else _GROUP_SIZE
     sums = np.zeros((_GROUPS, group_size), np.uint32)
     try:
@@ -100,7 +97,7 @@ def simd_width(device: Device) -> int:
     """The work-items that run in step. OpenCL tells that only of a kernel."""
     if nvidia.is_nvidia(device.queue.device):
         return int(device.queue.device.warp_size_nv)
-    source = render("probe.cl", words=256, ptx=False, clang_builtins=False, discards=False)
+    source = render("probe.cl", words=256, uses=Abilities(1024))
     query = cl.kernel_work_group_info.PREFERRED_WORK_GROUP_SIZE_MULTIPLE
     kernel = cl.Kernel(device.build(source), "probe")
     multiple = cast(int, kernel.get_work_group_info(query, device.queue.device))

@@ -5,6 +5,7 @@ import mmap
 import re
 import shutil
 import sys
+from platform import machine
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ def _driver(device: cl.Device) -> tuple[str, Any]:
 def survives_clang_builtins(device: cl.Device) -> bool:
     """Whether they are safe to try. Rusticl ends the process at a prefetch, which SPIR-V lacks."""
     return _driver(device) in (_POCL_CPU, _INTEL_CPU)
+
+
+def may_call_linux(device: cl.Device) -> bool:
+    """Whether a kernel might make a system call. Intel's runtime takes no inline assembly."""
+    return _driver(device) == _POCL_CPU and (sys.platform, machine()) == ("linux", "x86_64")
 
 
 def loses_values_at_barriers(device: cl.Device) -> bool:

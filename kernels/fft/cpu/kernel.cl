@@ -24,6 +24,9 @@ typedef maskv mask;
 {% if normalizes %}
 {% include "fft/common/norms.cl" %}
 {% endif %}
+{% if kernel.supersteps[1:] %}
+{% include "fft/cpu/hand_over.cl" %}
+{% endif %}
 {% for p in passes %}
 {% set id, pass_, tile = loop.index0, p.pass_, p.tile %}
 
@@ -81,6 +84,11 @@ INLINE void pass{{ id }}(BUFFERS, __local cplxv *shared, count vector, count sta
 }
 {% endfor %}
 
+{% for superstep in kernel.supersteps %}
+{% set id = loop.index0 %}
+{% include "fft/cpu/superstep.cl" %}
+
+{% endfor %}
 __kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 void {{ fused }}(KERNEL_ARGUMENTS)
 {
@@ -91,33 +99,22 @@ void {{ fused }}(KERNEL_ARGUMENTS)
     // Not the group's number: PoCL puts barriers of its own into loops that it finds uniform within
     // a group, and version 7.1 then gets some of them wrong.
     const count worker = get_global_id(0);
-    // Only the self-check gives `progress`, which says what lots it needs.
-{% if passes | length == 1 %}
-    if (progress && !progress[worker])
-        return;
-{% if outbox %}
-    Outbox waiting = {shared, dst_a, 0}, *outbox = &waiting;
+{% if kernel.supersteps[1:] %}
+{% for superstep in kernel.supersteps %}
+{% set id = loop.index0 %}
+    {
+        count owner = worker, begin, end, done = 0;
+        for (; draw(progress, {{ id }}, units{{ id }}(batch), {{ superstep.share }}, &owner, &begin, &end); done += end - begin)
+            superstep{{ id }}(ALL_BUFFERS, shared, worker, begin, end, 0);
+{% if not loop.last %}
+        ADD(DONE({{ id }}), done);
+        await(DONE({{ id }}), units{{ id }}(batch));
 {% endif %}
-    const count begin = worker * {{ kernel.share }}, lines = {{ fused.lines_in_kernel(passes[0].pass_) }};
-    for (count vector = begin; vector < begin + {{ kernel.share }} && first_line0(vector) < lines; vector += {{ passes[0].tile.vectors }})
-        pass0(ALL_BUFFERS, shared, vector, 0, lines{{ outbox }});
-{% if outbox %}
-    send_all(outbox);
-{% endif %}
-{% else %}
-    __global real *const all_work = work, *const all_hold = hold;
-    const count chunks = ({{ fused.lines_in_kernel(passes[0].pass_) }} - 1) / {{ passes[0].chunk_lines }} + 1;
-    const count share = (chunks - 1) / (count)get_global_size(0) + 1;
-    for (count chunk = worker * share; chunk < least((worker + 1) * share, chunks); chunk++) {
-        if (progress && !progress[chunk])
-            continue;
-{% for buffer, reals in kernel.private.items() %}
-        {{ buffer }} = all_{{ buffer }} - (long)(chunk - worker) * {{ reals }}; // each chunk falls on this worker's part
-{% endfor %}
-{% for p in passes %}
-        for (count vector = 0; vector < {{ p.chunk_vectors }}; vector += {{ p.tile.vectors }})
-            pass{{ loop.index0 }}(ALL_BUFFERS, shared, vector, chunk * {{ p.chunk_lines }}, least((chunk + 1) * {{ p.chunk_lines }}, {{ fused.lines_in_kernel(p.pass_) }}));
-{% endfor %}
     }
+{% endfor %}
+    leave(progress);
+{% else %}
+    const count share = {{ "(units0(batch) - 1) / (count)get_global_size(0) + 1" if passes[1:] else kernel.supersteps[0].share }};
+    superstep0(ALL_BUFFERS, shared, worker, worker * share, least((worker + 1) * share, units0(batch)), progress);
 {% endif %}
 }

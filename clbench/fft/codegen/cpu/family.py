@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from clbench.base.integers import ceil_div
 from clbench.fft.codegen.cpu.moves import CACHED_BYTES, LINE_BYTES, Move, as_stored, traffic
 from clbench.fft.codegen.cpu.stages import Shuffles, shuffles
+from clbench.fft.codegen.cpu.supersteps import PassSchedule, Superstep
 from clbench.fft.codegen.cpu.sweeps import Sweeper
 from clbench.fft.codegen.cpu.tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
 from clbench.fft.codegen.family import Family, Kernel, Launch
-from clbench.fft.codegen.ports import Port
 from clbench.fft.model.passes import ENDS, Pass
 from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import Transform
@@ -28,28 +27,16 @@ _WORKERS_PER_CORE = 8  # of a fused kernel; more than one evens out a slow core
 
 
 @dataclass(frozen=True)
-class PassSchedule:
-    pass_: Pass
-    tile: Tile
-    src: Move
-    dst: Move
-    sweeps: Sweeper
-    prefetches: list[tuple[Port, str, int]]
-    chunk_lines: int
-    chunk_vectors: int
-
-
-@dataclass(frozen=True)
 class KernelSchedule:
     """What `kernels/fft/cpu/kernel.cl` prints."""
 
-    passes: list[PassSchedule]
+    supersteps: list[Superstep]
+    passes: list[PassSchedule]  # of all of them
     shuffles: Shuffles
     local_slots: int
-    share: int  # the vectors that a worker takes of a lone pass
-    private: dict[str, int]  # the reals of each scratch buffer that a worker uses over and over
     sample_layout: str  # of the complex array, if real samples move to or from it one by one
     outbox: int  # its slots, if a lone pass has one. They follow the tile's
+    counter_words: int = 32  # of each counter through which supersteps hand over
 
 
 class CpuFamily(Family):
@@ -85,7 +72,7 @@ class CpuFamily(Family):
         cores = target.compute_units
         yield _lanes(problem, target) * nbytes  # each lane can have an image
         yield 2 * cores * max(nbytes, _CHUNK_BYTES)  # every core has chunks
-        yield max(CACHED_BYTES + 1, cores * _IMAGE_CHUNK_BYTES)
+        yield _large_bytes(target)
 
     def __init__(self, problem: Transform, target: Target, knobs: Knobs) -> None:
         super().__init__(problem, target, knobs)
@@ -100,23 +87,30 @@ class CpuFamily(Family):
         enough = fused.chunks(self._chunk(fused), self.batch) >= 2 * self.target.compute_units
         return fused if enough and fused.block_bytes <= self.knobs.fused_block else None
 
-    def kernel(self, fused: Fused) -> Kernel:
-        blocks = self._chunk(fused)
-        passes = [self._pass(fused, number, blocks) for number in range(len(fused.passes))]
-        first, real_bytes = passes[0], self.problem.element_bytes // 2
-        tile_bytes = first.tile.vectors * first.pass_.length * self._slot_bytes
-        tiles = 1 if self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
+    def kernels(self, groups: list[Fused]) -> list[Kernel]:
+        # A launch wakes all of the driver's threads, which can take as long as a small pass.
+        is_small = all(g.blocks * g.block_bytes < _large_bytes(self.target) for g in groups)
+        if is_small and self.target.system_calls:
+            return [self._kernel(groups)]
+        return [self._kernel([fused]) for fused in groups]
+
+    def _kernel(self, groups: list[Fused]) -> Kernel:
+        passes: list[PassSchedule] = []
+        supersteps = []
+        for group in groups:
+            supersteps.append(self._superstep(group, len(passes)))
+            passes += supersteps[-1].passes
+        fused = replace(groups[0], passes=tuple(p.pass_ for p in passes))
         if outbox := self._outbox(passes):
-            in_all = first.tile.vectors_of(first.pass_.lines)
-            tiles = max(tiles, min(_OUTBOX_TILES, in_all // (2 * self.target.compute_units)))
-        private = {name: n * blocks for name, n in fused.transient_scratch().items()}
+            in_all = passes[0].tile.vectors_of(passes[0].pass_.lines)
+            tiles = min(_OUTBOX_TILES, in_all // (2 * self.target.compute_units))
+            supersteps = [replace(s, share=max(s.share, tiles)) for s in supersteps]
         ports = [move.lanes for p in passes for move in (p.src, p.dst)]
         schedule = KernelSchedule(
+            supersteps,
             passes,
-            shuffles(self._lanes, real_bytes),
+            shuffles(self._lanes, self.problem.element_bytes // 2),
             max(p.tile.vectors * p.tile.slots + p.tile.factor_slots for p in passes) + outbox,
-            first.tile.vectors * tiles,
-            {name: nbytes // real_bytes for name, nbytes in private.items()},
             self.problem.layout * any("_SAMPLE" in link.code for p in ports for link in p.links),
             outbox,
         )
@@ -126,41 +120,43 @@ class CpuFamily(Family):
             + ", an image in each lane" * p.tile.has_images
             + ", streamed" * p.dst.streams
             + " from an outbox" * bool(outbox)
+            + ", after a hand-over" * any(p is s.passes[0] for s in supersteps[1:])
             for p in passes
         )
         source = self._render(fused, (s.radix for p in passes for s in p.tile.stages), schedule)
 
         def launch(batch: int) -> Launch:
-            if len(passes) > 1:
-                chunks = fused.chunks(blocks, batch)
-                share = ceil_div(chunks, self.target.compute_units * _WORKERS_PER_CORE)
-                groups = ceil_div(chunks, share)
-            else:
-                vectors = first.tile.vectors_of(fused.lines(first.pass_, batch))
-                groups = ceil_div(vectors, schedule.share)
-            # Idle lanes load up to a vector past a chunk.
-            parts = {name: n * groups + self._slot_bytes for name, n in private.items()}
-            return Launch(groups, fused.scratch(batch) | parts)
-
-        def lot_of(number: int, lines: Any) -> Any:
-            if len(passes) > 1:
-                return lines // passes[number].chunk_lines
-            runs, within = divmod(lines, run := first.tile.run or self._lanes)
-            return (runs * ceil_div(run, self._lanes) + within // self._lanes) // schedule.share
+            workers, counters = max(s.lots(batch) for s in supersteps), 0
+            if supersteps[1:]:
+                workers = min(workers, self.target.compute_units)
+                counters = 1 + len(supersteps) * (workers + 1)
+            elif passes[1:]:  # each worker has scratch of its own
+                share = ceil_div(workers, self.target.compute_units * _WORKERS_PER_CORE)
+                workers = ceil_div(workers, share)
+            sizes = sorted(size for s in supersteps for size in s.scratch(batch, workers).items())
+            return Launch(workers, dict(sizes), 4 * schedule.counter_words * counters)
 
         spectrum = next(filter(None, (p.sweeps.spectrum for p in passes)), None)
+        lot_of = None if supersteps[1:] else supersteps[0].lot_of
         return Kernel(fused, source, 1, summary, launch, spectrum, lot_of=lot_of)
 
-    def _pass(self, fused: Fused, number: int, blocks: int) -> PassSchedule:
-        pass_, tables = fused.passes[number], self.tables
-        tile = self._tile(pass_)
+    def _superstep(self, fused: Fused, start: int) -> Superstep:
+        blocks = self._chunk(fused)
+        passes = [self._pass(fused, p, i, blocks) for i, p in enumerate(fused.passes, start)]
+        tile_bytes = passes[0].tile.vectors * passes[0].pass_.length * self._slot_bytes
+        share = 1 if passes[1:] or self.target.short_loops else max(1, _ITEM_BYTES // tile_bytes)
+        return Superstep(fused, passes, blocks, share)
+
+    def _pass(self, fused: Fused, pass_: Pass, number: int, blocks: int) -> PassSchedule:
+        tile, tables = self._tile(pass_), self.tables
         assert tile is not None
         sweeps, stored = Sweeper(pass_, tile, tables), as_stored(pass_, tile)
         streams, ends = traffic(fused, stored, tile.lanes, self.knobs)
         src, dst = (Move(number, e, stored, tile, sweeps.slots(e), tables, streams) for e in ENDS)
         ahead = [found for m in (src, dst) if m.end in ends for found in m.prefetches(tables)]
         lines = pass_.lines // fused.blocks * blocks
-        return PassSchedule(pass_, tile, src, dst, sweeps, ahead, lines, tile.vectors_of(lines))
+        vectors = tile.vectors_of(lines)
+        return PassSchedule(number, pass_, tile, src, dst, sweeps, ahead, lines, vectors)
 
     def _outbox(self, passes: list[PassSchedule]) -> int:
         (p, *later), target = passes, self.target
@@ -181,6 +177,11 @@ class CpuFamily(Family):
 
     def _tile(self, pass_: Pass) -> Tile | None:
         return tile_of(pass_, self.knobs, self._lanes, self._slot_bytes, self.target.local_memory)
+
+
+def _large_bytes(target: Target) -> int:
+    """From here on, data has a chunk of any kind for every core, and leaves the caches."""
+    return max(CACHED_BYTES + 1, target.compute_units * _IMAGE_CHUNK_BYTES)
 
 
 def _lanes(problem: Transform, target: Target) -> int:

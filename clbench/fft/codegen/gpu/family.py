@@ -111,7 +111,10 @@ class GpuFamily(Family):
         stalls = shared or any(pass_.src.has(Reorder) for pass_ in fused.passes)
         return None if stalls and self._tiler.resident(tilings) == 1 else fused
 
-    def kernel(self, fused: Fused) -> Kernel:
+    def kernels(self, groups: list[Fused]) -> list[Kernel]:
+        return [*map(self._kernel, groups)]
+
+    def _kernel(self, fused: Fused) -> Kernel:
         tilings = self._tiler.best(fused.passes)
         assert tilings is not None
         order = pipeline(fused, self.knobs)

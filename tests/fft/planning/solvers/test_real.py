@@ -130,7 +130,7 @@ def test_a_grid_is_accurate_wherever_the_signal_lies(device, family, transform, 
     distance = abs(np.arange(data.shape[1]) - places)
     data *= np.r_[distance < 20, distance == 0]
     how = {"family": family, "knobs": {"longest": 128}}
-    assert "pointwise" in [k.name for k in program_of(device, problem, **how).blueprint.kernels]
+    assert any("pointwise" in k.name for k in program_of(device, problem, **how).blueprint.kernels)
     result = transformed(device, problem, data, **how)
     assert worst_error(problem, result, reference(problem, data)) <= BOUNDS[precision]
 
