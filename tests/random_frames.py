@@ -220,7 +220,10 @@ def check_framed_call(device, case):
         if not expected.size and case.kind != "numpy":
             return
         *found_axes, found = ours(x := placed(device, case.kind, data), **keywords)
+        *axes_again, again = ours(placed(device, case.kind, data), **keywords)
         own = theirs(data, **keywords)[-1]
+    assert type(again) is type(x) and all(map(np.array_equal, axes_again, found_axes))
+    np.testing.assert_array_equal(fetched(again), fetched(found), strict=True)
     assert type(found) is type(x) and getattr(found, "layout", case.kind) == case.kind
     found = fetched(found)
     assert (found.shape, found.dtype) == (own.shape, own.dtype)

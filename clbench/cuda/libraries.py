@@ -59,6 +59,9 @@ class Library(ABC):
     def setting(self, value: Any) -> Any:
         """The library's device or dtype as clbench's. None for an array."""
 
+    def transposed(self, x: Any, order: Shape) -> Any:
+        return x.transpose(order)
+
     def zeros(self, like: Any, shape: Shape, dtype: np.dtype[Any]) -> Any:
         made, _ = self.empty(shape, dtype, like)
         made[...] = 0
@@ -172,6 +175,9 @@ class PyTorch(Library):
 
     def contiguous(self, x: Any) -> Any:
         return x.contiguous()
+
+    def transposed(self, x: Any, order: Shape) -> Any:
+        return x.permute(order)
 
     def setting(self, value: Any) -> Any:
         if isinstance(value, self.module.dtype):

@@ -4,6 +4,8 @@ import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ import clbench
 from clbench import InputError
 from clbench import fft as F
 from clbench.cuda.arrays import lent
+from clbench.fft.functions.frames import signal
 from clbench.fft.runtime.frames import card_window
 
 X = noise((6, 20), "c8")
@@ -167,6 +170,20 @@ def test_a_window_on_the_card_is_read_by_each_run_of_a_graph(user, name, dtype, 
     expected = work(scipy.signal, data, second[1::2].astype(float))
     for found, right in zip(results, expected, strict=True):
         close(user.get(found), right.astype(user.get(found).dtype))
+
+
+@pytest.mark.parametrize("is_captured", [False, True])
+def test_a_repeated_call_over_frames_reads_its_own_signal_and_window(user, is_captured):
+    how = {"nfft": 48, "scaling": "psd", "fs": 3, "nperseg": 31}
+    F.stft(user.put(ROWS), window=user.put(np.ones(31, "f4")), **how)
+    data, weights = ROWS[::-1].copy(), np.hamming(31).astype("f4")
+    x, window = user.put(data), user.put(weights)
+    with mock.patch.object(signal, "checked", side_effect=AssertionError("checked again")):
+        work = partial(F.stft, x, window=window, **how)
+        replay, found = user.captured(work) if is_captured else (int, work())
+        replay()
+    assert type(found[2]) is type(x)
+    close(user.get(found[2]), scipy.signal.stft(data, window=weights, **how)[2])
 
 
 def test_the_self_check_sees_a_wrong_window(user, monkeypatch):

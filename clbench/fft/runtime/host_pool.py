@@ -32,6 +32,13 @@ def aligned_array(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
     return memory.view(dtype).reshape(shape)
 
 
+def copied(x: NDArray[Any]) -> NDArray[Any]:
+    if x.nbytes < _LEAST_BYTES:
+        return x.copy()
+    (made := aligned_array(x.shape, x.dtype))[...] = x
+    return made
+
+
 def _leased(nbytes: int) -> NDArray[np.uint8]:
     if (block := _pool().take(nbytes)) is None:
         block = with_room(aligned_bytes, nbytes)

@@ -1,6 +1,7 @@
 """A window on a CUDA device. A small kernel makes its table, so that no call waits to read it."""
 
 import threading
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,13 @@ from clbench.fft.model.frames import WINDOW_MARGIN
 from clbench.fft.runtime import cache
 from clbench.fft.runtime.frames.check import check_sums
 from clbench.fft.runtime.self_check import is_wanted
-from clbench.opencl.arrays.array import DeviceArray, pooled, upload
+from clbench.opencl.arrays.array import DeviceArray, upload
 from clbench.opencl.arrays.layout import REAL_DTYPES
 from clbench.opencl.devices.device import Device
 from clbench.opencl.devices.launch import Launch, fitted_kernel
 from clbench.opencl.devices.templates import render
+
+Tables = Callable[[Any], Any]  # from the memory of a window's weights to that of their table
 
 
 class CardWindow(NamedTuple):
@@ -29,6 +32,11 @@ class CardWindow(NamedTuple):
         """As the kernels of a `FramesProblem` read it."""
         length = points + 2 * WINDOW_MARGIN
         return self._maker(precision).table(self, WINDOW_MARGIN, length, divides=True)
+
+    def scaler(self, points: int, precision: str) -> Tables:
+        """The same for any weights that lie as these do."""
+        length = points + 2 * WINDOW_MARGIN
+        return self._maker(precision).tables(self, WINDOW_MARGIN, length, divides=True)
 
     def with_gain(self, precision: str) -> DeviceArray:
         """As `overlap_add` reads it."""
@@ -57,12 +65,19 @@ class _Maker:
             check_sums("weights of a window", made, [*np.pad(weights / norm, (2, 3)), norm])
 
     def table(self, window: CardWindow, before: int, length: int, divides: bool) -> DeviceArray:
-        weights = window.weights
-        table = pooled(self._device, (length + 1,), self._real, "interleaved")
-        place = weights.element_offset, *weights.element_strides
-        numbers = np.array([*place, window.size, before, length], np.int64)
-        arguments = [weights.base_pointers[0], table.pointers[0], *numbers]
-        arguments += np.float64(window.rate), np.int32(divides)
-        with self._lock:
-            Launch(self._device, self._kernel, arguments, (self._group,), (self._group,))()
-        return table
+        memory = self.tables(window, before, length, divides)(window.weights.base_pointers[0])
+        return DeviceArray(self._device, (length + 1,), self._real, "interleaved", [memory])
+
+    def tables(self, window: CardWindow, before: int, length: int, divides: bool) -> Tables:
+        place = window.weights.element_offset, *window.weights.element_strides
+        numbers = [*np.array([*place, window.size, before, length], np.int64)]
+        numbers += np.float64(window.rate), np.int32(divides)
+        device, group = self._device, (self._group,)
+
+        def table_of(weights: Any) -> Any:
+            table = device.allocate((length + 1) * self._real.itemsize)
+            with self._lock:
+                Launch(device, self._kernel, (weights, table, *numbers), group, group)()
+            return table
+
+        return table_of
