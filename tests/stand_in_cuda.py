@@ -16,7 +16,7 @@ from unittest import mock
 import numpy as np
 import pyopencl as cl
 from cuda.bindings import driver
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 import clbench
 from clbench.cuda import card, compiler, libraries
@@ -188,7 +188,7 @@ def _cupy(stand_in):
     cupy = ModuleType("cupy")
     cupy.__getattr__ = partial(_of_numpy, ndarray)
     cupy.lib = SimpleNamespace(stride_tricks=SimpleNamespace())
-    cupy.lib.stride_tricks.sliding_window_view = partial(sliding_window_view, subok=True)
+    cupy.lib.stride_tricks.as_strided = partial(as_strided, subok=True)
     cupy.ndarray, cupy.array = ndarray, lambda data: np.array(data).view(ndarray)
     cupy.cuda = SimpleNamespace(
         Device=Device,

@@ -305,6 +305,8 @@ def test_work_that_is_pending_on_a_second_stream_comes_first(user):
 
     def work():
         F.istft(F.stft(rows, window=window, nperseg=32)[2], window=window)
+        F.stft(rows, nperseg=32, boundary="odd")
+        F.spectrogram(rows, nperseg=32, mode="phase")
         return F.fft(x), F.welch(rows, nperseg=32, average="median", detrend="linear")[1]
 
     with user.on(stream := user.stream()):

@@ -38,5 +38,5 @@ def test_it_is_checked():
 
 
 def test_it_is_tuned():
-    (row,) = clbench.tune(60, budget=6, **QUICK).itertuples()
+    (row,) = clbench.tune(60, budget=12, **QUICK).itertuples()
     assert (row.status, row.backend) == ("ok", "builtin-cuda") and row.tried

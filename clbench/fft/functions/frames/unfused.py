@@ -41,7 +41,10 @@ def frames_of(x: Any, size: int, hop: int) -> Any:
     """A copy, with the last axis as (frame, sample)."""
     if hasattr(x, "unfold"):
         return x.unfold(-1, size, hop).clone()
-    return module_of(x).lib.stride_tricks.sliding_window_view(x, size, -1)[..., ::hop, :].copy()
+    # CuPy's `sliding_window_view` would wait for the card.
+    shape, step = (*x.shape[:-1], (x.shape[-1] - size) // hop + 1, size), x.strides[-1]
+    strides = *x.strides[:-1], min(hop, x.shape[-1]) * step, step
+    return module_of(x).lib.stride_tricks.as_strided(x, shape, strides).copy()
 
 
 def without_trend(frames: Any) -> Any:
