@@ -1,8 +1,8 @@
 """Large copies between NumPy's memory and a GPU, through pinned memory that is kept.
 
 A driver copies pageable memory with one thread, at a fraction of the bus's rate. Here several
-threads each move a chunk between the array and a pinned slot, while others' are on the bus. That keeps
-the host's cores busy, so a call is slower if one block of a batch uploads while another downloads.
+threads each move a chunk between the array and a pinned slot, while others' are on the bus. That
+keeps the host's cores busy, so it is slower to upload one block of a batch while another downloads.
 """
 
 import os
