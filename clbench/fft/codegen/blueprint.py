@@ -7,7 +7,7 @@ from functools import cached_property
 
 from clbench.base.errors import UnsupportedError
 from clbench.fft.codegen.cpu.family import CpuFamily
-from clbench.fft.codegen.family import Family, Kernel
+from clbench.fft.codegen.family import Family, Kernel, largest_scratch
 from clbench.fft.codegen.gpu.family import GpuFamily
 from clbench.fft.model.convolution import AnyProblem, ConvolutionProblem
 from clbench.fft.model.tables import Tables
@@ -33,8 +33,7 @@ class Blueprint:
 
     def scratch(self, batch: int) -> dict[str, int]:
         """The bytes of each scratch buffer."""
-        sizes = sorted(item for k in self.kernels for item in k.launch(batch).scratch.items())
-        return dict(sizes)  # of each name, the last is the largest
+        return largest_scratch(kernel.launch(batch).scratch for kernel in self.kernels)
 
     @cached_property
     def digest(self) -> str:

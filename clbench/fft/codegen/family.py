@@ -45,6 +45,11 @@ class Kernel:
         return str(self.fused)
 
 
+def largest_scratch(needs: Iterable[dict[str, int]]) -> dict[str, int]:
+    """The bytes of each buffer, if these use it one after another."""
+    return dict(sorted(item for need in needs for item in need.items()))  # the last one stays
+
+
 def arguments_of(problem: Transform) -> list[tuple[str, str]]:
     """The type and the name of each argument, which all of a problem's kernels take."""
     # Only a kernel says `restrict`. Where a function that has it is inlined, Oclgrind fails.

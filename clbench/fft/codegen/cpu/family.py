@@ -10,7 +10,7 @@ from clbench.fft.codegen.cpu.stages import Shuffles, shuffles
 from clbench.fft.codegen.cpu.supersteps import PassSchedule, Superstep
 from clbench.fft.codegen.cpu.sweeps import Sweeper
 from clbench.fft.codegen.cpu.tiling import TILE_BYTES, Tile, blocks_to_fill, tile_of
-from clbench.fft.codegen.family import Family, Kernel, Launch
+from clbench.fft.codegen.family import Family, Kernel, Launch, largest_scratch
 from clbench.fft.model.passes import ENDS, Pass
 from clbench.fft.model.target import Knobs, Target
 from clbench.fft.model.transforms import Transform
@@ -133,8 +133,8 @@ class CpuFamily(Family):
             elif passes[1:]:  # each worker has scratch of its own
                 share = ceil_div(workers, self.target.compute_units * _WORKERS_PER_CORE)
                 workers = ceil_div(workers, share)
-            sizes = sorted(size for s in supersteps for size in s.scratch(batch, workers).items())
-            return Launch(workers, dict(sizes), 4 * schedule.counter_words * counters)
+            scratch = largest_scratch(s.scratch(batch, workers) for s in supersteps)
+            return Launch(workers, scratch, 4 * schedule.counter_words * counters)
 
         spectrum = next(filter(None, (p.sweeps.spectrum for p in passes)), None)
         lot_of = None if supersteps[1:] else supersteps[0].lot_of

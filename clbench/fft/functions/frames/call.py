@@ -127,7 +127,7 @@ def checked(x: Any, window: Any, call: FramesCall) -> Asked:
     hop = checked_hop(own.size, points, call.noverlap, call.overlaps)
     dtype = np.result_type(x.dtype, np.float32) if x.dtype.isnative else x.dtype
     precision, halves = precision_for(dtype, None), call.return_onesided and dtype.kind != "c"
-    if is_doubled := call.return_onesided and not halves and call.what not in AVERAGES:
+    if has_both_sides := call.return_onesided and not halves and call.what not in AVERAGES:
         warnings.warn("Input data is complex, so both sides are returned", stacklevel=_CALLER)
     return Asked(
         samples,
@@ -141,7 +141,7 @@ def checked(x: Any, window: Any, call: FramesCall) -> Asked:
         bool(halves),
         call.boundary,
         call.padded,
-        has_warned=is_cut or is_doubled,
+        has_warned=is_cut or has_both_sides,
     )
 
 

@@ -28,10 +28,9 @@ class CardWindow(NamedTuple):
     def size(self) -> int:
         return self.weights.size
 
-    def scaled(self, points: int, precision: str) -> DeviceArray:
-        """As the kernels of a `FramesProblem` read it."""
-        length = points + 2 * WINDOW_MARGIN
-        return self._maker(precision).table(self, WINDOW_MARGIN, length, divides=True)
+    def scaled(self, points: int, precision: str) -> Any:
+        """The memory of its table, as the kernels of a `FramesProblem` read it."""
+        return self.scaler(points, precision)(self.weights.base_pointers[0])
 
     def scaler(self, points: int, precision: str) -> Tables:
         """The same for any weights that lie as these do."""

@@ -10,6 +10,7 @@ from clbench.base.errors import UnsupportedError
 from clbench.fft.model.frames import FramesProblem, Framing, window_of
 from clbench.fft.model.views import plain
 from clbench.fft.runtime import cache
+from clbench.fft.runtime.opencl import Buffer
 from clbench.fft.runtime.prepare import prepare
 from clbench.fft.runtime.program import Launcher
 from clbench.opencl.arrays.array import DeviceArray, pooled
@@ -22,7 +23,7 @@ class Streams(NamedTuple):
     array: DeviceArray
     start: int = 0  # the first sample of the first frame, which may lie before the array
     origin: int = 0  # the position of the array's first sample in the whole stream
-    window: DeviceArray | None = None  # its table, if the problem has none
+    window: Buffer | None = None  # its table, if the problem has none
 
     def framing(self, hop: int, lines: int) -> Framing:
         array, parts = self.array, self.array.ndim - 1
@@ -76,7 +77,7 @@ class Transforms:
             self._means.enqueue(streams, framing, means)
             given.append(means.pointers[0])
         if self.problem.window is None and streams.window is not None:
-            given.append(streams.window.pointers[0])
+            given.append(streams.window)
         given += self._arguments
         self.launcher(lines).enqueue(src.base_pointers, dst.pointers, None, given)
 
